@@ -1,0 +1,67 @@
+package chord.proto;
+
+import chord.proto.v1.Entry;
+import com.google.protobuf.ByteString;
+import java.util.List;
+import java.util.Optional;
+
+/** The sizes that the API accepts. Each check returns the limit that was broken, in words. */
+public final class Limits {
+  public static final int MAX_KEY_BYTES = 1024;
+  public static final int MAX_VALUE_BYTES = 4 << 20;
+
+  /** The most entries in a batch or a page. */
+  public static final int MAX_BATCH_ENTRIES = 1000;
+
+  /** The most bytes of keys and values in a batch or a page. Any one entry fits. */
+  public static final int MAX_BATCH_BYTES = MAX_KEY_BYTES + MAX_VALUE_BYTES;
+
+  /** The inbound message size to give gRPC: a full batch, with room for its framing. */
+  public static final int MAX_MESSAGE_BYTES = 5 << 20;
+
+  private Limits() {}
+
+  public static Optional<String> checkKey(ByteString key) {
+    return key.isEmpty() || key.size() > MAX_KEY_BYTES
+        ? Optional.of("a key must be 1 to 1,024 bytes, and this one has " + key.size())
+        : Optional.empty();
+  }
+
+  public static Optional<String> checkPrefix(ByteString prefix) {
+    return prefix.size() > MAX_KEY_BYTES
+        ? Optional.of("a prefix must be at most 1,024 bytes, and this one has " + prefix.size())
+        : Optional.empty();
+  }
+
+  public static Optional<String> checkValue(ByteString value) {
+    return value.size() > MAX_VALUE_BYTES
+        ? Optional.of("a value must be at most 4 MiB (4,194,304 bytes)")
+        : Optional.empty();
+  }
+
+  public static Optional<String> checkEntry(ByteString key, ByteString value) {
+    return checkKey(key).or(() -> checkValue(value));
+  }
+
+  public static Optional<String> checkBatch(List<Entry> entries) {
+    if (entries.size() > MAX_BATCH_ENTRIES) {
+      return Optional.of("a batch must have at most 1,000 entries");
+    }
+    long bytes = 0;
+    for (Entry entry : entries) {
+      Optional<String> broken = checkEntry(entry.getKey(), entry.getValue());
+      if (broken.isPresent()) {
+        return broken;
+      }
+      bytes += batchBytes(entry);
+    }
+    return bytes > MAX_BATCH_BYTES
+        ? Optional.of("a batch must have at most 4 MiB + 1 KiB of keys and values")
+        : Optional.empty();
+  }
+
+  /** What an entry counts towards {@link #MAX_BATCH_BYTES}. */
+  public static int batchBytes(Entry entry) {
+    return entry.getKey().size() + entry.getValue().size();
+  }
+}
