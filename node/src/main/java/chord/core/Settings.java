@@ -1,0 +1,190 @@
+package chord.core;
+
+import java.time.Duration;
+
+/**
+ * How one node behaves. No value here bears on safety: the simulator draws them at random.
+ *
+ * @param positions how many places the node takes on the ring, which is its weight
+ * @param successors how many other nodes each successor list covers
+ * @param probeTimeout how long a peer may leave calls and pings unanswered before it is silent
+ * @param stabilizeEvery the longest pause between two checks of a position's successor
+ * @param fingersEvery the longest pause between two refreshes of a position's fingers
+ * @param mergeEvery the longest pause between two searches for a split-off part of the ring
+ * @param reportEvery the longest pause between two reports of a replica's ranges to their owners
+ * @param repairAfter how long a member must be silent before its copies are made again elsewhere
+ * @param purgeAfter the shortest pause between a delete and the search for its tombstone
+ * @param pageRecords the most records in one page of a range
+ * @param pageBytes the size at which a page ends; its last record may take it past this
+ * @param batchLimit the most requests for one key that share a round
+ * @param requestLimit the most requests that wait in any one stage; more are refused
+ * @param byteLimit the most bytes of values that wait in any one stage; more are refused
+ * @param cachedArcs the size of the location cache
+ * @param sequenceLimit how many stamps and steps a ballot gives out before it is replaced
+ */
+public record Settings(
+    int positions,
+    int successors,
+    Duration probeTimeout,
+    Duration stabilizeEvery,
+    Duration fingersEvery,
+    Duration mergeEvery,
+    Duration reportEvery,
+    Duration repairAfter,
+    Duration purgeAfter,
+    int pageRecords,
+    int pageBytes,
+    int batchLimit,
+    int requestLimit,
+    long byteLimit,
+    int cachedArcs,
+    long sequenceLimit) {
+  public static final int MAX_POSITIONS = 256;
+  public static final int MAX_SUCCESSORS = 64;
+
+  public Settings {
+    if (positions < 1 || positions > MAX_POSITIONS) {
+      throw new IllegalArgumentException("positions must be 1 to " + MAX_POSITIONS);
+    }
+    if (successors < 1 || successors > MAX_SUCCESSORS) {
+      throw new IllegalArgumentException("successors must be 1 to " + MAX_SUCCESSORS);
+    }
+  }
+
+  /** Starts from the defaults of a real node. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** How long to wait for an answer that involves a live peer's disk, before asking again. */
+  public Duration roundTimeout() {
+    return probeTimeout.multipliedBy(4);
+  }
+
+  /** The shortest pause worth taking: it lets a burst of changes be handled together. */
+  public Duration moment() {
+    return probeTimeout.dividedBy(200);
+  }
+
+  /** Collects settings; see {@link Settings} for their meaning. */
+  public static final class Builder {
+    private int positions = 16;
+    private int successors = 8;
+    private Duration probeTimeout = Duration.ofSeconds(1);
+    private Duration stabilizeEvery = Duration.ofSeconds(1);
+    private Duration fingersEvery = Duration.ofSeconds(60);
+    private Duration mergeEvery = Duration.ofSeconds(5);
+    private Duration reportEvery = Duration.ofSeconds(10);
+    private Duration repairAfter = Duration.ofSeconds(10);
+    private Duration purgeAfter = Duration.ofSeconds(10);
+    private int pageRecords = 512;
+    private int pageBytes = 1 << 20;
+    private int batchLimit = 256;
+    private int requestLimit = 16_384;
+    private long byteLimit = 64 << 20;
+    private int cachedArcs = 16_384;
+    private long sequenceLimit = 1L << 31;
+
+    private Builder() {}
+
+    public Builder positions(int value) {
+      positions = value;
+      return this;
+    }
+
+    public Builder successors(int value) {
+      successors = value;
+      return this;
+    }
+
+    public Builder probeTimeout(Duration value) {
+      probeTimeout = value;
+      return this;
+    }
+
+    public Builder stabilizeEvery(Duration value) {
+      stabilizeEvery = value;
+      return this;
+    }
+
+    public Builder fingersEvery(Duration value) {
+      fingersEvery = value;
+      return this;
+    }
+
+    public Builder mergeEvery(Duration value) {
+      mergeEvery = value;
+      return this;
+    }
+
+    public Builder reportEvery(Duration value) {
+      reportEvery = value;
+      return this;
+    }
+
+    public Builder repairAfter(Duration value) {
+      repairAfter = value;
+      return this;
+    }
+
+    public Builder purgeAfter(Duration value) {
+      purgeAfter = value;
+      return this;
+    }
+
+    public Builder pageRecords(int value) {
+      pageRecords = value;
+      return this;
+    }
+
+    public Builder pageBytes(int value) {
+      pageBytes = value;
+      return this;
+    }
+
+    public Builder batchLimit(int value) {
+      batchLimit = value;
+      return this;
+    }
+
+    public Builder requestLimit(int value) {
+      requestLimit = value;
+      return this;
+    }
+
+    public Builder byteLimit(long value) {
+      byteLimit = value;
+      return this;
+    }
+
+    public Builder cachedArcs(int value) {
+      cachedArcs = value;
+      return this;
+    }
+
+    public Builder sequenceLimit(long value) {
+      sequenceLimit = value;
+      return this;
+    }
+
+    public Settings build() {
+      return new Settings(
+          positions,
+          successors,
+          probeTimeout,
+          stabilizeEvery,
+          fingersEvery,
+          mergeEvery,
+          reportEvery,
+          repairAfter,
+          purgeAfter,
+          pageRecords,
+          pageBytes,
+          batchLimit,
+          requestLimit,
+          byteLimit,
+          cachedArcs,
+          sequenceLimit);
+    }
+  }
+}

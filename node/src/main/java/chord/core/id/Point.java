@@ -1,0 +1,108 @@
+package chord.core.id;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Objects;
+import java.util.random.RandomGenerator;
+
+/** An unsigned 160-bit number: a place on the ring. Arithmetic wraps around. */
+public record Point(int high, long middle, long low) implements Comparable<Point> {
+  public static final int BITS = 160;
+  public static final int BYTES = BITS / 8;
+  public static final Point ZERO = new Point(0, 0, 0);
+  public static final Point MAX = new Point(-1, -1, -1);
+
+  /** The SHA-1 of the bytes. */
+  public static Point hash(byte[] bytes) {
+    try {
+      return read(ByteBuffer.wrap(MessageDigest.getInstance("SHA-1").digest(bytes)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every Java platform has SHA-1", e);
+    }
+  }
+
+  public static Point random(RandomGenerator random) {
+    return new Point(random.nextInt(), random.nextLong(), random.nextLong());
+  }
+
+  public static Point read(ByteBuffer in) {
+    return new Point(in.getInt(), in.getLong(), in.getLong());
+  }
+
+  /** Writes big-endian, so that the bytes sort as the points do. */
+  public ByteBuffer write(ByteBuffer out) {
+    return out.putInt(high).putLong(middle).putLong(low);
+  }
+
+  public Point plusPowerOfTwo(int exponent) {
+    Objects.checkIndex(exponent, BITS);
+    long bit = 1L << (exponent % 64);
+    int word = exponent / 64;
+    Point power = new Point(word == 2 ? (int) bit : 0, word == 1 ? bit : 0, word == 0 ? bit : 0);
+    return minus(ZERO.minus(power));
+  }
+
+  public Point next() {
+    return minus(MAX);
+  }
+
+  public Point previous() {
+    return minus(ZERO.next());
+  }
+
+  /** How far this point lies clockwise from the other. */
+  public Point minus(Point other) {
+    int lowBorrow = Long.compareUnsigned(low, other.low) < 0 ? 1 : 0;
+    int order = Long.compareUnsigned(middle, other.middle);
+    int middleBorrow = order < 0 || (order == 0 && lowBorrow == 1) ? 1 : 0;
+    return new Point(
+        high - other.high - middleBorrow, middle - other.middle - lowBorrow, low - other.low);
+  }
+
+  /** The smallest n for which this number is below 2ⁿ. */
+  public int bitLength() {
+    if (high != 0) {
+      return BITS - Integer.numberOfLeadingZeros(high);
+    }
+    return middle != 0
+        ? 128 - Long.numberOfLeadingZeros(middle)
+        : 64 - Long.numberOfLeadingZeros(low);
+  }
+
+  /** This number as a share of the whole circle. */
+  public double fraction() {
+    return Math.scalb((double) Integer.toUnsignedLong(high), -32)
+        + Math.scalb((double) (middle >>> 1), -95);
+  }
+
+  /** Whether this lies in (from, to), clockwise. Equal ends leave out just that one point. */
+  public boolean isBetween(Point from, Point to) {
+    return from.compareTo(to) < 0
+        ? compareTo(from) > 0 && compareTo(to) < 0
+        : compareTo(from) > 0 || compareTo(to) < 0;
+  }
+
+  @Override
+  public int compareTo(Point other) {
+    if (high != other.high) {
+      return Integer.compareUnsigned(high, other.high);
+    }
+    return middle != other.middle
+        ? Long.compareUnsigned(middle, other.middle)
+        : Long.compareUnsigned(low, other.low);
+  }
+
+  /** All forty digits. */
+  public String toHex() {
+    HexFormat hex = HexFormat.of();
+    return hex.toHexDigits(high) + hex.toHexDigits(middle) + hex.toHexDigits(low);
+  }
+
+  /** The first eight digits, which are enough for people. */
+  @Override
+  public String toString() {
+    return HexFormat.of().toHexDigits(high);
+  }
+}

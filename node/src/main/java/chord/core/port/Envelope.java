@@ -1,0 +1,21 @@
+package chord.core.port;
+
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message on its way.
+ *
+ * @param ring the sender's ring; null only from a newcomer, which has none yet
+ * @param to the node it is meant for; null only in a hello
+ * @param call pairs a reply with its request; zero in a request that wants no reply
+ */
+public record Envelope(
+    @Nullable UUID ring,
+    Peer from,
+    @Nullable NodeId to,
+    long call,
+    boolean isReply,
+    Message message) {}

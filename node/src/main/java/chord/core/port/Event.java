@@ -1,0 +1,37 @@
+package chord.core.port;
+
+/** Something worth logging or counting. */
+public enum Event {
+  /** This node made a new ring. */
+  FOUNDED,
+  /** This node took its positions on the ring. */
+  JOINED,
+  /** No seed has let this newcomer in yet. Reported once. */
+  WAITING_FOR_SEEDS,
+  /** A peer that used to answer has stopped. */
+  PEER_SILENT,
+  /** A silent peer answers again. */
+  PEER_BACK,
+  /** A node of another ring called, or answered at a member's address. Reported once for each. */
+  FOREIGN_RING,
+  /** A lookup through an old acquaintance found a part of the ring that this node did not know. */
+  RING_MERGE,
+  /** This node won a range. */
+  TAKEOVER,
+  /** The range that this node won was in the middle of a move. */
+  JOINT_TAKEOVER,
+  /** A takeover met a newer group than it started from, and starts again from that one. */
+  CHASE,
+  /** A member has promised a range to a rival, so this node no longer leads it. */
+  DEPOSED,
+  /** One member of a range's group was added, removed or swapped. */
+  MOVE,
+  /** A move was given up, and its range is back with the old group. */
+  ABANDONED_MOVE,
+  /** A read found a half-written record, and wrote it again under a fresh stamp. */
+  RESTAMP,
+  /** A key on which the members of its group differed was brought up to date. */
+  REPAIR,
+  /** A tombstone was removed from every member. */
+  PURGE
+}

@@ -1,0 +1,7 @@
+package chord.core.port;
+
+import java.util.random.RandomGenerator;
+
+/** One node's view of the world. The ports call the core only on the scheduler's thread. */
+public record Ports(
+    Transport transport, Scheduler scheduler, Store store, RandomGenerator random, Events events) {}

@@ -1,0 +1,20 @@
+package chord.core.port;
+
+import java.time.Duration;
+
+/** The loop: it runs one task at a time, never inside the call that scheduled it. */
+public interface Scheduler {
+  /** A task that waits for its time. */
+  interface Timer {
+    /** The task will not run after this. Does nothing if it has run already. */
+    void cancel();
+  }
+
+  /** Nanoseconds since an origin that is this process's own. Never goes back, but may jump. */
+  long nanoTime();
+
+  /** Runs the task as soon as those handed to this method before it have run. */
+  void execute(Runnable task);
+
+  Timer after(Duration delay, Runnable task);
+}

@@ -1,0 +1,5 @@
+/** Everything the core needs from the world: a network, time, a disk and a source of chance. */
+@NullMarked
+package chord.core.port;
+
+import org.jspecify.annotations.NullMarked;

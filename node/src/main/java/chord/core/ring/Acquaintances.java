@@ -1,0 +1,91 @@
+package chord.core.ring;
+
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.ring.RingMessage.Check;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways into the ring that do not depend on the tables: the seeds, and the latest neighbours.
+ *
+ * <p>Silence does not remove a peer from here, since the silent ones may be the other half of a
+ * split ring. Only newer neighbours do.
+ */
+public final class Acquaintances {
+  private static final int LIMIT = 32;
+
+  private final Rpc rpc;
+  private final List<String> seeds;
+  private final Consumer<List<Peer>> save;
+  private final Map<NodeId, Peer> oldestFirst = new LinkedHashMap<>();
+
+  /** Hands {@code save} the peers to remember, whenever there is a new one among them. */
+  public Acquaintances(
+      Rpc rpc, List<String> seeds, List<Peer> remembered, Consumer<List<Peer>> save) {
+    this.rpc = rpc;
+    this.seeds = List.copyOf(seeds);
+    this.save = save;
+    remembered.forEach(peer -> oldestFirst.put(peer.id(), peer));
+  }
+
+  public List<Peer> peers() {
+    return List.copyOf(oldestFirst.values());
+  }
+
+  List<String> seeds() {
+    return seeds;
+  }
+
+  void meet(List<Peer> peers) {
+    boolean changed = false;
+    for (Peer peer : peers) {
+      if (!peer.is(rpc.self())) {
+        Peer known = oldestFirst.remove(peer.id());
+        Peer best = known != null && known.generation() >= peer.generation() ? known : peer;
+        oldestFirst.put(peer.id(), best);
+        changed |= !best.equals(known);
+      }
+    }
+    while (oldestFirst.size() > LIMIT) {
+      oldestFirst.remove(oldestFirst.keySet().iterator().next());
+    }
+    if (changed) {
+      save.accept(peers());
+    }
+  }
+
+  /** How many seeds and peers there are to try. */
+  int size() {
+    return seeds.size() + oldestFirst.size();
+  }
+
+  /** Tries one of them. Hands over the peer if it is another node, and on this ring right now. */
+  void reach(int which, Consumer<@Nullable Peer> done) {
+    if (which >= seeds.size()) {
+      check(peers().get(which - seeds.size()), done);
+      return;
+    }
+    rpc.greet(
+        seeds.get(which),
+        reply -> {
+          if (reply instanceof RpcMessage.Welcome welcome
+              && welcome.charter().equals(rpc.charter())
+              && !welcome.peer().is(rpc.self())) {
+            check(welcome.peer(), done);
+          } else {
+            done.accept(null);
+          }
+        });
+  }
+
+  private void check(Peer peer, Consumer<@Nullable Peer> done) {
+    rpc.call(
+        peer, new Check(0), reply -> done.accept(reply instanceof RpcMessage.Ack ? peer : null));
+  }
+}

@@ -1,0 +1,101 @@
+package chord.core.ring;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Position;
+import chord.core.port.Event;
+import chord.core.port.Ports;
+import chord.core.ring.RingMessage.Step;
+import chord.core.ring.RingMessage.Suggest;
+import chord.core.rpc.Rpc;
+import java.util.List;
+
+/**
+ * Joins split rings, which stabilization alone never would.
+ *
+ * <p>Now and then a position is looked up through an acquaintance. If that leads to another ring,
+ * or to another turn of a twisted one, a single adopted link is enough: stabilization zips up the
+ * rest.
+ */
+final class Merge {
+  private static final int TRIES_AT_A_TIME = 4;
+
+  private final Rpc rpc;
+  private final Ports ports;
+  private final Tables tables;
+  private final Acquaintances acquaintances;
+  private final Stabilization stabilization;
+  private final Timetable timetable;
+  private int turn;
+  private boolean stopped;
+
+  Merge(
+      Rpc rpc,
+      Ports ports,
+      Settings settings,
+      Tables tables,
+      Acquaintances acquaintances,
+      Stabilization stabilization) {
+    this.rpc = rpc;
+    this.ports = ports;
+    this.tables = tables;
+    this.acquaintances = acquaintances;
+    this.stabilization = stabilization;
+    this.timetable =
+        new Timetable(
+            ports.scheduler(),
+            1,
+            settings.probeTimeout().dividedBy(4),
+            settings.mergeEvery(),
+            due -> tryNext(Math.min(TRIES_AT_A_TIME, acquaintances.size())));
+  }
+
+  void stop() {
+    stopped = true;
+    timetable.stop();
+  }
+
+  void onSuggestion(Position candidate) {
+    if (stabilization.consider(candidate)) {
+      ports.events().report(Event.RING_MERGE, candidate);
+      timetable.hurry(0);
+    }
+  }
+
+  /** A peer is back from silence, and may have been living in a ring of its own meanwhile. */
+  void onBack(Peer peer) {
+    compareWith(peer);
+  }
+
+  private void tryNext(int tries) {
+    if (tries == 0 || stopped) {
+      return;
+    }
+    turn = (turn + 1) % acquaintances.size();
+    acquaintances.reach(
+        turn,
+        peer -> {
+          if (peer == null) {
+            tryNext(tries - 1);
+          } else {
+            compareWith(peer);
+          }
+        });
+  }
+
+  private void compareWith(Peer peer) {
+    Point point = tables.get(ports.random().nextInt(tables.size())).position().point();
+    Step step = new Step(point, List.of(rpc.self().id()), false);
+    new IterativeLookup(rpc, step, absent -> {}, this::onResult).startAt(peer);
+  }
+
+  private void onResult(Lookup result) {
+    if (result instanceof Lookup.Found found && !stopped) {
+      onSuggestion(found.owner().position());
+      Position before = found.lastHop();
+      Position own = tables.get(tables.atOrAfter(before.point())).position();
+      rpc.tell(before.peer(), new Suggest(own));
+    }
+  }
+}

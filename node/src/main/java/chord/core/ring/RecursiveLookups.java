@@ -1,0 +1,101 @@
+package chord.core.ring;
+
+import chord.core.Settings;
+import chord.core.id.NodeId;
+import chord.core.id.Position;
+import chord.core.port.Scheduler;
+import chord.core.ring.RingMessage.Absent;
+import chord.core.ring.RingMessage.Next;
+import chord.core.ring.RingMessage.Owner;
+import chord.core.ring.RingMessage.Route;
+import chord.core.ring.RingMessage.Routed;
+import chord.core.ring.RingMessage.Step;
+import chord.core.rpc.Failure;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** This node's part in recursive lookups: as their origin, and as a hop on their way. */
+final class RecursiveLookups {
+  private record Waiting(Consumer<Lookup> done, Scheduler.Timer timer) {}
+
+  /** The origin cannot see timeouts along the way, so it allows for many. */
+  private static final int PATIENCE_IN_TIMEOUTS = 64;
+
+  private final Rpc rpc;
+  private final Scheduler scheduler;
+  private final Tables tables;
+  private final Duration patience;
+  private final Consumer<NodeId> onAbsent;
+  private final Map<Long, Waiting> waiting = new HashMap<>();
+  private long lastLookup;
+
+  RecursiveLookups(
+      Rpc rpc, Scheduler scheduler, Settings settings, Tables tables, Consumer<NodeId> onAbsent) {
+    this.rpc = rpc;
+    this.scheduler = scheduler;
+    this.tables = tables;
+    this.patience = settings.probeTimeout().multipliedBy(PATIENCE_IN_TIMEOUTS);
+    this.onAbsent = onAbsent;
+    this.lastLookup = (long) rpc.self().generation() << 40;
+  }
+
+  void start(Step first, Consumer<Lookup> done) {
+    long id = ++lastLookup;
+    Routed failure = new Routed(id, new Lookup.Failed(0));
+    waiting.put(id, new Waiting(done, scheduler.after(patience, () -> finish(failure))));
+    pass(new Route(rpc.self(), id, first, List.of(), IterativeLookup.MAX_STEPS));
+  }
+
+  void finish(Routed routed) {
+    Waiting lookup = waiting.remove(routed.lookup());
+    if (lookup != null) {
+      lookup.timer().cancel();
+      lookup.done().accept(routed.result());
+    }
+  }
+
+  void pass(Route route) {
+    RingMessage decision = tables.route(route.step());
+    if (decision instanceof Next next && route.stepsLeft() > 0) {
+      forward(route, next);
+      return;
+    }
+    int timeouts = route.step().avoid().size();
+    Lookup result =
+        decision instanceof Owner owner
+            ? new Lookup.Found(owner.owner(), route.path(), timeouts)
+            : new Lookup.Failed(timeouts);
+    rpc.tell(route.origin(), new Routed(route.lookup(), result));
+  }
+
+  private void forward(Route route, Next next) {
+    Step step = route.step();
+    List<Position> path = new ArrayList<>(route.path());
+    if (!step.asOwner()) {
+      path.add(next.at());
+    }
+    Step onward = new Step(step.target(), step.avoid(), next.asOwner());
+    rpc.call(
+        next.next(),
+        advance(route, onward, List.copyOf(path)),
+        reply -> {
+          if (reply instanceof Absent) {
+            onAbsent.accept(next.next().id());
+          }
+          if (!(reply instanceof RpcMessage.Ack)) {
+            Step again = reply == Failure.LATE ? step : step.avoiding(next.next().id());
+            pass(advance(route, again, route.path()));
+          }
+        });
+  }
+
+  private static Route advance(Route route, Step step, List<Position> path) {
+    return new Route(route.origin(), route.lookup(), step, path, route.stepsLeft() - 1);
+  }
+}

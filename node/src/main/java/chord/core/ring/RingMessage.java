@@ -1,0 +1,66 @@
+package chord.core.ring;
+
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Position;
+import chord.core.port.Message;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Chord's messages. A node that is not on the ring answers any request with {@link Absent}. */
+public sealed interface RingMessage extends Message {
+  @Override
+  default boolean isUrgent() {
+    return true;
+  }
+
+  /** "These positions of mine take you for their successor": stabilize and notify in one. */
+  record Stabilize(List<Position> askers) implements RingMessage {}
+
+  /** For each asker, the first position of the answering node that follows it. */
+  record Stabilized(List<Neighbours> successors) implements RingMessage {}
+
+  /** Asks whether the receiver is on the ring at this index. Answered by an ack. */
+  record Check(int index) implements RingMessage {}
+
+  /** The node is joining or has withdrawn, or has no such position. */
+  record Absent() implements RingMessage {}
+
+  /** "Something changed at this position of mine: stabilize now." No reply. */
+  record Nudge(Position changed) implements RingMessage {}
+
+  /** "This position of mine may be your true successor." No reply. */
+  record Suggest(Position candidate) implements RingMessage {}
+
+  /** The sender is withdrawing all its positions. No reply. */
+  record Goodbye() implements RingMessage {}
+
+  /**
+   * Asks for one step of an iterative lookup.
+   *
+   * @param avoid nodes to route around
+   * @param asOwner whether the receiver is thought to own the target, rather than to precede it
+   */
+  record Step(Point target, List<NodeId> avoid, boolean asOwner) implements RingMessage {
+    Step avoiding(NodeId node) {
+      return new Step(target, Stream.concat(avoid.stream(), Stream.of(node)).toList(), asOwner);
+    }
+  }
+
+  /** Position {@code at} says to ask {@code next}. */
+  record Next(Position at, Peer next, boolean asOwner) implements RingMessage {}
+
+  /** The answering node owns the target. */
+  record Owner(Neighbours owner) implements RingMessage {}
+
+  /** The answering node knows no way on. */
+  record Stuck() implements RingMessage {}
+
+  /** Hands a recursive lookup on. Acked at once, so that the sender can route around silence. */
+  record Route(Peer origin, long lookup, Step step, List<Position> path, int stepsLeft)
+      implements RingMessage {}
+
+  /** Ends a recursive lookup, at its origin. No reply. */
+  record Routed(long lookup, Lookup result) implements RingMessage {}
+}

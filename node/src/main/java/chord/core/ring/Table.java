@@ -1,0 +1,118 @@
+package chord.core.ring;
+
+import chord.core.id.Arc;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Position;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What one position knows of the ring.
+ *
+ * @param successors the next position of each of the following nodes, nearest first. Nodes fail
+ *     whole, so their later positions could never be the first live successor and are left out.
+ * @param fingers the distinct entries of the finger table past the successor, nearest first
+ */
+public record Table(
+    Position position, Position predecessor, List<Position> successors, List<Position> fingers) {
+  public Table {
+    if (successors.isEmpty()) {
+      throw new IllegalArgumentException("a position always has a successor, if only itself");
+    }
+    successors = List.copyOf(successors);
+    fingers = List.copyOf(fingers);
+  }
+
+  public Position successor() {
+    return successors.get(0);
+  }
+
+  /** The points that this position owns. */
+  public Arc arc() {
+    return new Arc(predecessor.point(), position.point());
+  }
+
+  /** Entry {@code slot} of 160: the first known position at least 2^slot further on. */
+  public Position finger(int slot) {
+    if (reach(successor()) > slot) {
+      return successor();
+    }
+    for (Position finger : fingers) {
+      if (reach(finger) > slot) {
+        return finger;
+      }
+    }
+    return position;
+  }
+
+  /** How many slots start at or before the other position. For this position itself, all do. */
+  public int reach(Position other) {
+    int bits = other.point().minus(position.point()).bitLength();
+    return bits == 0 ? Point.BITS : bits;
+  }
+
+  /** The nodes that should hold this arc's copies: this one, then the following ones. */
+  public List<Peer> nodes() {
+    List<Peer> nodes = new ArrayList<>(List.of(position.peer()));
+    successors.stream().map(Position::peer).filter(p -> !p.is(position.peer())).forEach(nodes::add);
+    return nodes;
+  }
+
+  Table withPredecessor(Position other) {
+    return new Table(position, other, successors, fingers);
+  }
+
+  /** Makes the successor list from candidates in any order, covering {@code limit} other nodes. */
+  Table withSuccessors(List<Position> candidates, int limit) {
+    List<Position> sorted = new ArrayList<>(candidates);
+    Point start = position.point().next();
+    sorted.sort(Comparator.comparing(candidate -> candidate.point().minus(start)));
+    List<Position> list = new ArrayList<>();
+    Set<NodeId> seen = new HashSet<>();
+    int others = 0;
+    for (Position candidate : sorted) {
+      if (others < limit && seen.add(candidate.node())) {
+        list.add(candidate);
+        others += candidate.node().equals(position.node()) ? 0 : 1;
+      }
+    }
+    return new Table(position, predecessor, list, fingers);
+  }
+
+  /** Records the owner of a slot's start, which thereby fills every slot up to its reach. */
+  Table withFinger(int slot, Position owner) {
+    int reach = reach(owner) > slot ? reach(owner) : Point.BITS;
+    List<Position> list = new ArrayList<>();
+    fingers.stream()
+        .filter(f -> reach(f) <= slot && reach(f) > reach(successor()))
+        .forEach(list::add);
+    if (reach(owner) > slot && !owner.equals(position)) {
+      list.add(owner);
+    }
+    fingers.stream().filter(f -> reach(f) > reach).forEach(list::add);
+    return new Table(position, predecessor, successors, list);
+  }
+
+  Table withoutFingersOf(NodeId node) {
+    List<Position> list = fingers.stream().filter(f -> !f.node().equals(node)).toList();
+    return new Table(position, predecessor, successors, list);
+  }
+
+  /** The known position nearest before the target, or this one if none lies in between. */
+  Position closestPreceding(Point target, List<NodeId> avoid) {
+    Position best = position;
+    for (List<Position> known : List.of(fingers, successors)) {
+      for (Position other : known) {
+        if (other.point().isBetween(best.point(), target) && !avoid.contains(other.node())) {
+          best = other;
+        }
+      }
+    }
+    return best;
+  }
+}

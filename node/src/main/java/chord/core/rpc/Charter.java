@@ -1,0 +1,14 @@
+package chord.core.rpc;
+
+import java.util.UUID;
+
+/** What the founder fixes for the life of a ring: its name, and the number of copies of a key. */
+public record Charter(UUID ring, int replicas) {
+  public static final int MAX_REPLICAS = 9;
+
+  public Charter {
+    if (replicas < 1 || replicas > MAX_REPLICAS) {
+      throw new IllegalArgumentException("replicas must be 1 to " + MAX_REPLICAS);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package chord.core.rpc;
+
+import chord.core.id.Peer;
+import chord.core.port.Message;
+
+/** The messages that {@link Rpc} answers by itself. */
+public sealed interface RpcMessage extends Message {
+  @Override
+  default boolean isUrgent() {
+    return true;
+  }
+
+  /** Asks whoever is at an address for its id and its ring. */
+  record Hello() implements RpcMessage {}
+
+  /** Answers a hello. */
+  record Welcome(Peer peer, Charter charter) implements RpcMessage {}
+
+  /** Asks for a sign of life. */
+  record Ping() implements RpcMessage {}
+
+  /** Answers a ping, or any request whose answer has nothing more to say. */
+  record Ack() implements RpcMessage {}
+
+  /** Refuses a request that names another node or another ring. */
+  record Stranger() implements RpcMessage {}
+}
