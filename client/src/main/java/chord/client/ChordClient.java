@@ -1,0 +1,126 @@
+package chord.client;
+
+import static com.google.protobuf.ByteString.copyFromUtf8;
+
+import chord.proto.HostPort;
+import chord.proto.v1.BatchPutRequest;
+import chord.proto.v1.BatchPutResponse;
+import chord.proto.v1.DeleteRequest;
+import chord.proto.v1.DeleteResponse;
+import chord.proto.v1.DescribeResponse;
+import chord.proto.v1.GetRequest;
+import chord.proto.v1.GetResponse;
+import chord.proto.v1.LeaveResponse;
+import chord.proto.v1.LookupRequest;
+import chord.proto.v1.LookupResponse;
+import chord.proto.v1.PutRequest;
+import chord.proto.v1.PutResponse;
+import chord.proto.v1.ScanRequest;
+import chord.proto.v1.ScanResponse;
+import chord.proto.v1.StatusResponse;
+import java.util.Arrays;
+
+/**
+ * A connection to a ring through any of its peers. Safe to share between threads.
+ *
+ * <pre>{@code
+ * try (ChordClient chord = ChordClient.connect("10.0.0.1", "10.0.0.2")) {
+ *   chord.put("greeting", "hello").orThrow();
+ *   String value = chord.get("greeting").orThrow().getValue().toStringUtf8();
+ * }
+ * }</pre>
+ *
+ * <p>A call moves on to the next peer when one is down, frozen or refuses. A write that may have
+ * reached a node is never sent again: it ends as {@link Outcome.Unknown}.
+ */
+public final class ChordClient implements AutoCloseable {
+  private final Peers peers;
+  private final AsyncChordClient async;
+
+  private ChordClient(ClientSettings settings) {
+    peers = new Peers(settings);
+    async = new AsyncChordClient(peers);
+  }
+
+  /** Takes addresses as {@link HostPort#parse} reads them, with the default settings. */
+  public static ChordClient connect(String... peers) {
+    return connect(ClientSettings.of(Arrays.stream(peers).map(HostPort::parse).toList()));
+  }
+
+  /** Returns at once: connections are made when calls need them. */
+  public static ChordClient connect(ClientSettings settings) {
+    return new ChordClient(settings);
+  }
+
+  /** The same calls on the same connections, returning futures. */
+  public AsyncChordClient async() {
+    return async;
+  }
+
+  /** Reads a key. */
+  public Outcome<GetResponse> get(GetRequest request) {
+    return async.get(request).join();
+  }
+
+  /** A strong read of a key given as text. */
+  public Outcome<GetResponse> get(String key) {
+    return get(GetRequest.newBuilder().setKey(copyFromUtf8(key)).build());
+  }
+
+  /** Writes a key, if the request's condition holds. */
+  public Outcome<PutResponse> put(PutRequest request) {
+    return async.put(request).join();
+  }
+
+  /** An unconditional write of text. */
+  public Outcome<PutResponse> put(String key, String value) {
+    return put(
+        PutRequest.newBuilder().setKey(copyFromUtf8(key)).setValue(copyFromUtf8(value)).build());
+  }
+
+  /** Deletes a key, if the request's condition holds. Deleting an absent key succeeds. */
+  public Outcome<DeleteResponse> delete(DeleteRequest request) {
+    return async.delete(request).join();
+  }
+
+  /** An unconditional delete of a key given as text. */
+  public Outcome<DeleteResponse> delete(String key) {
+    return delete(DeleteRequest.newBuilder().setKey(copyFromUtf8(key)).build());
+  }
+
+  /** Makes independent puts. Even when the call is {@code Ok}, each has a result of its own. */
+  public Outcome<BatchPutResponse> batchPut(BatchPutRequest request) {
+    return async.batchPut(request).join();
+  }
+
+  /** Reads one page of keys. Go on until the next cursor is empty, even past an empty page. */
+  public Outcome<ScanResponse> scan(ScanRequest request) {
+    return async.scan(request).join();
+  }
+
+  /** Finds a key's owner and copies. */
+  public Outcome<LookupResponse> lookup(LookupRequest request) {
+    return async.lookup(request).join();
+  }
+
+  /** Reports the tables of whichever peer answers. */
+  public Outcome<StatusResponse> status() {
+    return async.status().join();
+  }
+
+  /** Surveys the members and health of the whole ring. */
+  public Outcome<DescribeResponse> describe() {
+    return async.describe().join();
+  }
+
+  /** Has the peer start or go on leaving its ring. Invalid if this client has several peers. */
+  public Outcome<LeaveResponse> leave() {
+    return async.leave().join();
+  }
+
+  /** Drops the connections. Writes still in flight end as {@link Outcome.Unknown}. */
+  @Override
+  public void close() {
+    peers.close();
+  }
+}

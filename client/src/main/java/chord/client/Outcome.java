@@ -1,0 +1,62 @@
+package chord.client;
+
+/** How a call ended. Everything that a caller should expect is a value here, never an exception. */
+public sealed interface Outcome<T> {
+  /**
+   * The answer, for callers to whom any failure is exceptional.
+   *
+   * @throws FailedException unless this is {@link Ok}
+   */
+  T orThrow();
+
+  /** The call did what was asked. */
+  record Ok<T>(T value) implements Outcome<T> {
+    @Override
+    public T orThrow() {
+      return value;
+    }
+  }
+
+  /** Any other ending. Only after {@link Unknown} can something have been written. */
+  sealed interface Failure<T> extends Outcome<T> {
+    String reason();
+
+    @Override
+    default T orThrow() {
+      throw new FailedException(this);
+    }
+  }
+
+  /** The key has no value. */
+  record NotFound<T>(String reason) implements Failure<T> {}
+
+  /** The request's condition did not hold. */
+  record Mismatch<T>(String reason) implements Failure<T> {}
+
+  /** The request is malformed or past a limit. */
+  record Invalid<T>(String reason) implements Failure<T> {}
+
+  /**
+   * The ring could not serve the request now. It is safe to try again.
+   *
+   * @param peerAnswered whether some peer refused it, rather than none being within reach
+   */
+  record Unavailable<T>(String reason, boolean peerAnswered) implements Failure<T> {}
+
+  /** The write may have happened, or may yet. */
+  record Unknown<T>(String reason) implements Failure<T> {}
+
+  /** What {@link #orThrow} throws. */
+  final class FailedException extends RuntimeException {
+    private final transient Failure<?> failure;
+
+    private FailedException(Failure<?> failure) {
+      super(failure.toString());
+      this.failure = failure;
+    }
+
+    public Failure<?> failure() {
+      return failure;
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package chord.client;
+
+import io.grpc.Status;
+import java.net.UnknownHostException;
+import java.util.Objects;
+import java.util.Optional;
+
+/** How one call to one peer ended, sorted by what that proves. */
+sealed interface Reply<R> {
+  /** The node's last word: no other peer would say anything else. */
+  record Verdict<R>(Outcome<R> outcome) implements Reply<R> {}
+
+  /** An ending after which another peer might do better. */
+  sealed interface Miss<R> extends Reply<R> {
+    Status status();
+
+    /** The status in a user's words. */
+    default String reason() {
+      Throwable cause = status().getCause();
+      while (cause != null && cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      if (cause instanceof UnknownHostException) {
+        return "unknown host";
+      }
+      if (status().getCode() == Status.Code.DEADLINE_EXCEEDED && !(this instanceof Refused)) {
+        return "no answer in time";
+      }
+      return Optional.ofNullable(cause)
+          .map(Throwable::getMessage)
+          .map(message -> message.replaceAll(".*(Connection refused).*", "$1"))
+          .orElse(describe(status()));
+    }
+  }
+
+  /** The node promised that it wrote nothing. */
+  record Refused<R>(Status status) implements Miss<R> {}
+
+  /** The call was never put on a connection. */
+  record Unsent<R>(Status status) implements Miss<R> {}
+
+  /** The call may have taken effect. */
+  record Inconclusive<R>(Status status) implements Miss<R> {}
+
+  /** Sorts a failed call. gRPC never makes up the three codes that are taken as verdicts. */
+  static <R> Reply<R> ofError(Status status, boolean refused, boolean sent) {
+    return switch (status.getCode()) {
+      case NOT_FOUND -> new Verdict<>(new Outcome.NotFound<>(describe(status)));
+      case FAILED_PRECONDITION -> new Verdict<>(new Outcome.Mismatch<>(describe(status)));
+      case INVALID_ARGUMENT -> new Verdict<>(new Outcome.Invalid<>(describe(status)));
+      default -> {
+        if (refused) {
+          yield new Refused<>(status);
+        }
+        yield sent ? new Inconclusive<>(status) : new Unsent<>(status);
+      }
+    };
+  }
+
+  private static String describe(Status status) {
+    return Objects.requireNonNullElse(status.getDescription(), status.getCode().name());
+  }
+}
