@@ -1,0 +1,157 @@
+package chord.cli;
+
+import chord.client.Outcome;
+import com.google.protobuf.ByteString;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point: finds the command, and turns every failure into a message and an exit code. */
+@Command(
+    name = "chord",
+    description = "A peer-to-peer, linearizable key-value store on the Chord DHT.",
+    synopsisSubcommandLabel = "COMMAND",
+    commandListHeading = "%nCommands:%n",
+    exitCodeListHeading = "%nExit codes:%n",
+    footer = {
+      "",
+      "Start with `chord swarm`, then `chord put greeting hello` in another terminal.",
+      "Every option is also read from the environment: --peer is CHORD_PEER."
+    })
+public final class Chord {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  private Chord() {}
+
+  public static void main(String[] args) {
+    System.exit(run(Console.system(), List.of(args)));
+  }
+
+  private static List<Object> commands(Console console) {
+    return List.of(
+        new SwarmCommand(console),
+        new PutCommand(console),
+        new GetCommand(console),
+        new DeleteCommand(console),
+        new LookupCommand(console),
+        new RingCommand(console),
+        new StatusCommand(console),
+        new ImportCommand(console),
+        new ExportCommand(console),
+        new LeaveCommand(console));
+  }
+
+  static int run(Console console, List<String> args) {
+    EnvironmentDefaults defaults = new EnvironmentDefaults(console.environment(), args);
+    StringWriter helpText = new StringWriter();
+    CommandLine chord =
+        commandLine(console)
+            .setDefaultValueProvider(defaults)
+            .setOut(new PrintWriter(helpText))
+            .setParameterExceptionHandler((e, given) -> badUsage(e, defaults).report(console))
+            .setExecutionExceptionHandler((e, command, parsed) -> explain(e).report(console));
+    try {
+      int exit = chord.execute(commandFirst(chord, args.isEmpty() ? List.of("--help") : args));
+      console.write(ByteString.copyFromUtf8(helpText.toString()));
+      return exit;
+    } catch (RuntimeException | Error e) {
+      // Left to the JVM this would exit with 1, which means "key not found".
+      return explain(e).report(console);
+    }
+  }
+
+  private static CommandLine commandLine(Console console) {
+    CommandLine chord = new CommandLine(new Chord());
+    commands(console).forEach(chord::addSubcommand);
+    Converters.register(chord);
+
+    Map<String, String> exits = new LinkedHashMap<>();
+    for (Exit exit : Exit.values()) {
+      exits.put(String.valueOf(exit.code), exit.meaning);
+    }
+    String release = Chord.class.getPackage().getImplementationVersion();
+    chord.getCommandSpec().version("chord " + Objects.requireNonNullElse(release, "(unpackaged)"));
+    chord.getCommandSpec().usageMessage().exitCodeList(exits);
+    for (CommandLine command : chord.getSubcommands().values()) {
+      command.getCommandSpec().usageMessage().abbreviateSynopsis(true).sortOptions(false);
+    }
+
+    // Keys and values are data: "@name" is no file to expand, and "-hello" is not -h.
+    return chord
+        .setExpandAtFiles(false)
+        .setPosixClusteredShortOptionsAllowed(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setUsageHelpLongOptionsMaxWidth(26);
+  }
+
+  /** Moves the command's name to the front, so that its options may also come before it. */
+  private static String[] commandFirst(CommandLine chord, List<String> args) {
+    List<String> ordered = new ArrayList<>(args);
+    int at = 0;
+    while (at < args.size() && args.get(at).startsWith("-")) {
+      at += takesValue(chord, args.get(at)) ? 2 : 1;
+    }
+    if (at < args.size()) {
+      Collections.rotate(ordered.subList(0, at + 1), 1);
+    }
+    return ordered.toArray(String[]::new);
+  }
+
+  private static boolean takesValue(CommandLine chord, String option) {
+    return chord.getSubcommands().values().stream()
+        .map(command -> command.getCommandSpec().optionsMap().get(option))
+        .anyMatch(spec -> spec != null && spec.arity().min() > 0);
+  }
+
+  private static CommandException badUsage(ParameterException e, EnvironmentDefaults defaults) {
+    CommandLine command = e.getCommandLine();
+    String happened = String.valueOf(e.getMessage());
+    String advice = "See `" + command.getCommandSpec().qualifiedName() + " --help`.";
+    if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
+      String word = unmatched.getUnmatched().get(0);
+      if (word.startsWith("-")) {
+        happened = "unknown option '" + word + "'";
+        advice += " Put -- before a key or value that starts with a dash.";
+      } else {
+        happened =
+            (command.getParent() == null ? "unknown command '" : "unexpected argument '")
+                + word
+                + "'";
+      }
+    } else if (e.getArgSpec() instanceof OptionSpec option
+        && defaults.defaultValue(option) != null) {
+      advice = "That value comes from " + EnvironmentDefaults.variable(option) + ". " + advice;
+    }
+    return CommandException.badInput(happened, advice);
+  }
+
+  private static CommandException explain(Throwable thrown) {
+    if (thrown instanceof CommandException expected) {
+      return expected;
+    }
+    if (thrown instanceof Outcome.FailedException failed) {
+      return CommandException.of(failed.failure());
+    }
+    return new CommandException(Exit.INTERNAL, "internal error: " + thrown, "");
+  }
+}

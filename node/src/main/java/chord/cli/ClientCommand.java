@@ -1,0 +1,54 @@
+package chord.cli;
+
+import chord.client.ChordClient;
+import chord.client.ClientSettings;
+import chord.proto.HostPort;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Option;
+
+/** A command that uses a ring through a peer, and the options that all of those take. */
+abstract class ClientCommand implements Callable<Integer> {
+  final Console console;
+
+  @Option(
+      names = "--peer",
+      paramLabel = "ADDR",
+      split = ",",
+      defaultValue = "127.0.0.1:4170",
+      description = "Nodes to ask, in order. Default: 127.0.0.1:4170.")
+  List<HostPort> peers = List.of();
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "How long to wait for an answer. Default: 10s.")
+  Duration timeout = Duration.ofSeconds(10);
+
+  @Option(names = "--json", description = "Print JSON.")
+  boolean json;
+
+  ClientCommand(Console console) {
+    this.console = console;
+  }
+
+  /** Does the work. A failed outcome may simply be thrown. */
+  abstract void run(ChordClient client) throws InterruptedException;
+
+  @Override
+  public final Integer call() throws InterruptedException {
+    try (ChordClient client = ChordClient.connect(settings())) {
+      run(client);
+      return Exit.DONE.code;
+    }
+  }
+
+  private ClientSettings settings() {
+    try {
+      return ClientSettings.of(peers).withTimeout(timeout);
+    } catch (IllegalArgumentException e) {
+      throw CommandException.badInput(String.valueOf(e.getMessage()), "");
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package chord.cli;
+
+/** The exit codes, which scripts rely on. */
+enum Exit {
+  DONE(0, "Done."),
+  NOT_FOUND(1, "Key not found."),
+  BAD_INPUT(2, "Bad usage or bad input, or the output could not be written."),
+  MISMATCH(3, "The condition did not hold."),
+  UNAVAILABLE(4, "Unavailable, nothing was written. For ring: not healthy."),
+  UNKNOWN(5, "Outcome unknown: the write may or may not have happened."),
+  INTERNAL(70, "A fault in chord itself or in its machine.");
+
+  final int code;
+  final String meaning;
+
+  Exit(int code, String meaning) {
+    this.code = code;
+    this.meaning = meaning;
+  }
+}

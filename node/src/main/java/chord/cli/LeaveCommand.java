@@ -1,0 +1,63 @@
+package chord.cli;
+
+import chord.client.ChordClient;
+import chord.client.Outcome;
+import chord.proto.HostPort;
+import chord.proto.v1.LeaveResponse;
+import java.time.Duration;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "leave",
+    description = {
+      "Have the peer hand its copies over and exit for good.",
+      "Waits for as long as that makes progress, and for --timeout without any."
+    })
+final class LeaveCommand extends ClientCommand {
+  LeaveCommand(Console console) {
+    super(console);
+  }
+
+  @Override
+  void run(ChordClient client) throws InterruptedException {
+    HostPort node = peers.get(0);
+    drive(client, node, timeout, console);
+    if (json) {
+      console.printJson(Json.object().put("left", node.toString()));
+    } else {
+      console.println(node + " has left the ring");
+    }
+  }
+
+  /** Returns once {@code node}, the client's only peer, has left. */
+  static void drive(ChordClient client, HostPort node, Duration stall, Console console)
+      throws InterruptedException {
+    LeaveResponse latest = client.leave().orThrow();
+    Patience patience = new Patience(stall);
+    try (Progress progress = new Progress(console)) {
+      while (!latest.getDone()) {
+        int held = latest.getRangesHeld();
+        String holding = Words.count(held, "range");
+        progress.show(node + " is leaving: " + holding + " to hand over");
+        if (!patience.pause()) {
+          throw new CommandException(
+              Exit.UNAVAILABLE,
+              node + " still holds " + holding + ", and has stopped making progress",
+              "It goes on trying until it is restarted. See what is wrong with `chord ring`.");
+        }
+        Outcome<LeaveResponse> outcome = client.leave();
+        // Never call again after a failure: by now the address may be another node's.
+        if (outcome instanceof Outcome.Failure<LeaveResponse> failure) {
+          throw new CommandException(
+              Exit.UNKNOWN,
+              "the leave broke off with " + holding + " to hand over: " + failure.reason(),
+              "No copy was lost. See with `chord ring` whether the node is still a member.");
+        }
+        latest = outcome.orThrow();
+        if (latest.getRangesHeld() != held) {
+          patience.renew();
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package chord.cli;
+
+import chord.client.ChordClient;
+import chord.client.Outcome;
+import chord.proto.v1.DescribeResponse;
+import chord.proto.v1.Member;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "ring", description = "Show the members and health of the whole ring.")
+final class RingCommand extends ClientCommand {
+  @Option(
+      names = "--wait",
+      paramLabel = "TIME",
+      description = "Wait this long for the peer to listen and the ring to be healthy.")
+  Duration wait = Duration.ZERO;
+
+  @Option(
+      names = "--expect-nodes",
+      paramLabel = "N",
+      description = "Healthy only with exactly N live nodes.")
+  @Nullable Integer expectedNodes;
+
+  RingCommand(Console console) {
+    super(console);
+  }
+
+  @Override
+  void run(ChordClient client) throws InterruptedException {
+    if (expectedNodes != null && expectedNodes < 1) {
+      throw CommandException.badInput("--expect-nodes must be at least 1", "");
+    }
+    DescribeResponse ring = survey(client).orThrow();
+    if (json) {
+      console.printJson(toJson(ring));
+    } else {
+      print(ring);
+    }
+    if (!ring.getHealthy()) {
+      throw new CommandException(
+          Exit.UNAVAILABLE,
+          "the ring is not healthy",
+          "Start any node that is down, or give repair time with `chord ring --wait 60s`.");
+    }
+  }
+
+  private Outcome<DescribeResponse> survey(ChordClient client) throws InterruptedException {
+    Patience patience = new Patience(wait);
+    Outcome<DescribeResponse> outcome;
+    do {
+      outcome = client.describe();
+      if (outcome instanceof Outcome.Ok<DescribeResponse> ok) {
+        DescribeResponse ring = withExpectation(ok.value());
+        outcome = new Outcome.Ok<>(ring);
+        if (ring.getHealthy()) {
+          break;
+        }
+      }
+    } while (patience.pause());
+    return outcome;
+  }
+
+  private DescribeResponse withExpectation(DescribeResponse ring) {
+    if (expectedNodes == null || expectedNodes == ring.getNodesCount()) {
+      return ring;
+    }
+    return ring.toBuilder()
+        .setHealthy(false)
+        .addProblems(
+            "expected " + Words.count(expectedNodes, "node") + ", found " + ring.getNodesCount())
+        .build();
+  }
+
+  private void print(DescribeResponse ring) {
+    Table table = new Table().row("ADDRESS", "ID", "POSITIONS", "SHARE", "STATE");
+    ring.getNodesList().stream()
+        .sorted(Comparator.comparing(Member::getAddress))
+        .forEach(
+            node ->
+                table.row(
+                    node.getAddress(),
+                    node.getId(),
+                    node.getPositions(),
+                    String.format(Locale.ROOT, "%5.1f%%", 100 * node.getShare()),
+                    node.getLeaving() ? "leaving" : "up"));
+    table.print(console);
+    console.println("");
+    console.println(
+        (ring.getHealthy() ? "Healthy: " : "Not healthy: ")
+            + Words.count(ring.getNodesCount(), "live node")
+            + ".");
+    console.println(tolerance(ring));
+    ring.getProblemsList().forEach(problem -> console.println("problem: " + problem));
+    ring.getWarningsList().forEach(warning -> console.println("warning: " + warning));
+  }
+
+  private static String tolerance(DescribeResponse ring) {
+    int copies = Math.min(ring.getReplicas(), ring.getNodesCount());
+    int failures = (copies - 1) / 2;
+    return "With "
+        + copies
+        + (copies < ring.getReplicas() ? " of " + ring.getReplicas() : "")
+        + (ring.getReplicas() == 1 ? " copy" : " copies")
+        + " of each key, a healthy ring tolerates "
+        + (failures == 0 ? "no failure." : Words.count(failures, "failure") + " at a time.");
+  }
+
+  private static ObjectNode toJson(DescribeResponse ring) {
+    ObjectNode json =
+        Json.object().put("healthy", ring.getHealthy()).put("replicas", ring.getReplicas());
+    ArrayNode nodes = json.putArray("nodes");
+    for (Member node : ring.getNodesList()) {
+      nodes
+          .addObject()
+          .put("id", node.getId())
+          .put("address", node.getAddress())
+          .put("positions", node.getPositions())
+          .put("share", node.getShare())
+          .put("leaving", node.getLeaving());
+    }
+    Json.putTexts(json, "problems", ring.getProblemsList());
+    Json.putTexts(json, "warnings", ring.getWarningsList());
+    return json;
+  }
+}

@@ -1,0 +1,93 @@
+package chord.cli;
+
+import chord.proto.HostPort;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "swarm",
+    description = {
+      "Run a local ring, one process for each node.",
+      "Ctrl-C stops them all. Run again, it has its data."
+    })
+final class SwarmCommand implements Callable<Integer> {
+  private static final int MAX_NODES = 64;
+  private static final int MAX_PORT = 65_535;
+
+  private final Console console;
+
+  @Option(names = "--nodes", paramLabel = "N", description = "How many nodes. Default: 5.")
+  int nodes = 5;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "The first of N consecutive ports. Default: 4170.")
+  int port = HostPort.DEFAULT_PORT;
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Each node keeps its data in DIR/PORT. Default: chord-data.")
+  @Nullable Path data;
+
+  @Option(names = "--memory", description = "Keep the data in memory only.")
+  boolean memory;
+
+  SwarmCommand(Console console) {
+    this.console = console;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    try (Swarm swarm = new Swarm(console, plan(), thisProgram())) {
+      Thread onSignal =
+          new Thread(
+              () -> {
+                // Being told to stop is success, so do not exit with the signal's code.
+                if (swarm.stop()) {
+                  Runtime.getRuntime().halt(Exit.DONE.code);
+                }
+              });
+      Runtime.getRuntime().addShutdownHook(onSignal);
+      swarm.run();
+      return Exit.DONE.code;
+    } catch (IOException e) {
+      throw CommandException.badInput(
+          "cannot start the swarm: " + e, "Check that --data names a directory you can write to.");
+    }
+  }
+
+  private SwarmPlan plan() throws IOException {
+    if (nodes < 1 || nodes > MAX_NODES) {
+      throw CommandException.badInput(
+          "--nodes must be from 1 to " + MAX_NODES, "For larger rings there is chord-sim.");
+    }
+    if (port < 1 || port > MAX_PORT - nodes + 1) {
+      throw CommandException.badInput("--port must be from 1 to " + (MAX_PORT - nodes + 1), "");
+    }
+    if (memory && data != null) {
+      throw CommandException.badInput("give --data or --memory, not both", "");
+    }
+    return memory
+        ? SwarmPlan.inMemory(port, nodes)
+        : SwarmPlan.onDisk(port, nodes, data == null ? Path.of("chord-data") : data);
+  }
+
+  /** The launcher gives a swarm the JVM flags of a node, to be passed on. */
+  private static List<String> thisProgram() {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.add("--enable-native-access=ALL-UNNAMED");
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Chord.class.getName()));
+    return command;
+  }
+}
