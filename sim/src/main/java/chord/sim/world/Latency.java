@@ -1,0 +1,26 @@
+package chord.sim.world;
+
+import java.time.Duration;
+import java.util.random.RandomGenerator;
+
+/** How long one message takes, one way. Each is drawn anew, so messages overtake one another. */
+@FunctionalInterface
+public interface Latency {
+  long nanos(String from, String to, RandomGenerator random);
+
+  static Latency constant(Duration delay) {
+    return uniform(delay, delay);
+  }
+
+  static Latency uniform(Duration least, Duration most) {
+    long origin = least.toNanos();
+    long spread = most.toNanos() - origin;
+    return (from, to, random) -> origin + (long) (spread * random.nextDouble());
+  }
+
+  static Latency exponential(Duration mean) {
+    long nanos = mean.toNanos();
+    // StrictMath gives the same bits on every JVM.
+    return (from, to, random) -> (long) (-nanos * StrictMath.log(1 - random.nextDouble()));
+  }
+}

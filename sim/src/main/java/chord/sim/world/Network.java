@@ -1,0 +1,158 @@
+package chord.sim.world;
+
+import chord.core.port.Envelope;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries envelopes between hosts. An envelope's fate is settled as it is sent, so all its copies
+ * go to the process that had the address then. One to the sender's own address meets no fault.
+ */
+public final class Network {
+  /** Sees every envelope as it is sent, before anything befalls it. */
+  @FunctionalInterface
+  public interface Observer {
+    void onSend(String from, String to, Envelope envelope);
+  }
+
+  /** Breaks the protocol on purpose: returns the envelope to carry instead, or null for none. */
+  @FunctionalInterface
+  public interface Rewriter {
+    @Nullable Envelope rewrite(String from, String to, Envelope envelope);
+  }
+
+  private record Connection(Host from, String to) {}
+
+  private final World world;
+  private final RandomGenerator random;
+  private final Map<String, Host> hosts = new HashMap<>();
+  private final Set<String> deadMachines = new HashSet<>();
+  private final Map<Connection, List<Envelope>> beingRefused = new HashMap<>();
+  private final List<Observer> observers = new ArrayList<>();
+  private Rewriter rewriter = (from, to, envelope) -> envelope;
+  private BiPredicate<String, String> cut = (from, to) -> false;
+  private Faults faults = Faults.NONE;
+  private Latency latency;
+
+  Network(World world, Latency latency, RandomGenerator random) {
+    this.world = world;
+    this.latency = latency;
+    this.random = random;
+  }
+
+  public void setLatency(Latency latency) {
+    this.latency = latency;
+  }
+
+  public void setFaults(Faults faults) {
+    this.faults = faults;
+  }
+
+  /** From now on, drops whatever goes from the first address to the second where this holds. */
+  public void partition(BiPredicate<String, String> cut) {
+    this.cut = cut;
+  }
+
+  /** Ends the partition. The faults stay as they are. */
+  public void heal() {
+    partition((from, to) -> false);
+  }
+
+  public void addObserver(Observer observer) {
+    observers.add(observer);
+  }
+
+  public void setRewriter(Rewriter rewriter) {
+    this.rewriter = rewriter;
+  }
+
+  void attach(Host host) {
+    if (hosts.putIfAbsent(host.address(), host) != null) {
+      throw new IllegalStateException("address in use: " + host.address());
+    }
+    deadMachines.remove(host.address());
+  }
+
+  void detach(Host host, Host.Crash how, List<Host> callers) {
+    hosts.remove(host.address());
+    switch (how) {
+      case PROCESS -> callers.forEach(caller -> breakConnection(caller, host.address()));
+      case MACHINE -> deadMachines.add(host.address());
+    }
+  }
+
+  void send(Host from, String to, Envelope sent) {
+    world.trace(sent.call());
+    world.trace(to.hashCode());
+    world.trace(sent.message().getClass().getName().hashCode());
+    for (Observer observer : observers) {
+      observer.onSend(from.address(), to, sent);
+    }
+    Envelope envelope = rewriter.rewrite(from.address(), to, sent);
+    if (envelope == null) {
+      return;
+    }
+    if (to.equals(from.address())) {
+      from.hear(0, receiver -> receiver.receive(envelope));
+    } else if (!cut.test(from.address(), to)) {
+      Host target = hosts.get(to);
+      if (target != null) {
+        carry(from, target, envelope);
+      } else if (!deadMachines.contains(to) && !cut.test(to, from.address())) {
+        refuse(new Connection(from, to), envelope);
+      }
+    }
+  }
+
+  private void carry(Host from, Host to, Envelope envelope) {
+    to.calledBy(from);
+    int copies = happens(faults.loss()) ? 0 : happens(faults.duplication()) ? 2 : 1;
+    for (int copy = 0; copy < copies; copy++) {
+      long delay = latency.nanos(from.address(), to.address(), random);
+      if (happens(faults.straggling())) {
+        delay += (long) (faults.longestStraggle().toNanos() * random.nextDouble());
+      }
+      to.hear(delay, receiver -> receiver.receive(envelope));
+    }
+    if (happens(faults.falseBreak())) {
+      breakConnection(from, to.address());
+    }
+  }
+
+  /** All that is sent while a connection is being tried waits for it, and is unsent with it. */
+  private void refuse(Connection connection, Envelope envelope) {
+    List<Envelope> waiting = beingRefused.computeIfAbsent(connection, c -> new ArrayList<>());
+    waiting.add(envelope);
+    if (waiting.size() == 1) {
+      Host from = connection.from();
+      String to = connection.to();
+      long roundTrip =
+          latency.nanos(from.address(), to, random) + latency.nanos(to, from.address(), random);
+      world.schedule(
+          null,
+          roundTrip,
+          () -> {
+            beingRefused.remove(connection);
+            waiting.forEach(unsent -> from.hear(0, receiver -> receiver.unsent(unsent)));
+            from.hear(0, receiver -> receiver.broken(to));
+          });
+    }
+  }
+
+  private void breakConnection(Host from, String to) {
+    if (!cut.test(to, from.address())) {
+      from.hear(latency.nanos(to, from.address(), random), receiver -> receiver.broken(to));
+    }
+  }
+
+  private boolean happens(double chance) {
+    return chance > 0 && random.nextDouble() < chance;
+  }
+}

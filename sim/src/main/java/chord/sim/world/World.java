@@ -1,0 +1,125 @@
+package chord.sim.world;
+
+import chord.core.port.Scheduler;
+import java.time.Duration;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One simulated run. As a scheduler it serves the simulator's own events, on true time.
+ *
+ * <p>An exception thrown by an event leaves through the method that runs the world, and ends the
+ * run.
+ */
+public final class World implements Scheduler {
+  private final EventQueue queue = new EventQueue();
+  private final SplittableRandom seeds;
+  private final Network network;
+  private long sequence;
+  private long events;
+  private long traceHash;
+
+  public World(long seed, Latency latency) {
+    seeds = new SplittableRandom(seed);
+    network = new Network(this, latency, seeds.split());
+  }
+
+  public Network network() {
+    return network;
+  }
+
+  /** A source of chance for one component, so that its draws do not shift any other's. */
+  public RandomGenerator forkRandom() {
+    return seeds.split();
+  }
+
+  /** Starts a process at an address that has no live one. */
+  public Host start(String address) {
+    Host host = new Host(this, address, seeds.split());
+    network.attach(host);
+    return host;
+  }
+
+  /** Nanoseconds since the run began. */
+  @Override
+  public long nanoTime() {
+    return queue.now();
+  }
+
+  public Duration elapsed() {
+    return Duration.ofNanos(nanoTime());
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    schedule(null, 0, task);
+  }
+
+  @Override
+  public Timer after(Duration delay, Runnable task) {
+    return schedule(null, delay.toNanos(), task);
+  }
+
+  public void runFor(Duration time) {
+    runUntil(() -> false, time);
+  }
+
+  /** Runs until the condition holds, asking after every event. False if time ran out first. */
+  public boolean runUntil(BooleanSupplier condition, Duration limit) {
+    long deadline = Math.addExact(nanoTime(), limit.toNanos());
+    while (!condition.getAsBoolean()) {
+      Task task = queue.next(deadline);
+      if (task == null) {
+        return false;
+      }
+      if (task.host == null || !task.host.defers(task)) {
+        run(task);
+      }
+    }
+    return true;
+  }
+
+  /** The same for a costly condition, which is asked only once in each step of time. */
+  public boolean runUntil(BooleanSupplier condition, Duration step, Duration limit) {
+    long deadline = Math.addExact(nanoTime(), limit.toNanos());
+    while (!condition.getAsBoolean()) {
+      if (nanoTime() >= deadline) {
+        return false;
+      }
+      runFor(step);
+    }
+    return true;
+  }
+
+  /** How many events have run. */
+  public long events() {
+    return events;
+  }
+
+  /** A digest of every event and envelope so far. Two runs that differ anywhere differ here. */
+  public long traceHash() {
+    return traceHash;
+  }
+
+  /** Adds a fact, which must be the same in every JVM, to the trace hash. */
+  public void trace(long fact) {
+    traceHash = Long.rotateLeft((traceHash ^ fact) * 0x9E3779B97F4A7C15L, 29);
+  }
+
+  Task schedule(@Nullable Host host, long delay, Runnable action) {
+    Task task = new Task(sequence++, host, action);
+    queue.add(delay, task);
+    return task;
+  }
+
+  void run(Task task) {
+    if (task.isLive()) {
+      events++;
+      trace(nanoTime());
+      trace(task.sequence);
+      task.run();
+    }
+  }
+}
