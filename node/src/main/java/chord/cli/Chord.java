@@ -1,7 +1,6 @@
 package chord.cli;
 
 import chord.client.Outcome;
-import com.google.protobuf.ByteString;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -67,12 +67,13 @@ public final class Chord {
     CommandLine chord =
         commandLine(console)
             .setDefaultValueProvider(defaults)
+            .setColorScheme(Help.defaultColorScheme(Help.Ansi.OFF))
             .setOut(new PrintWriter(helpText))
             .setParameterExceptionHandler((e, given) -> badUsage(e, defaults).report(console))
             .setExecutionExceptionHandler((e, command, parsed) -> explain(e).report(console));
     try {
       int exit = chord.execute(commandFirst(chord, args.isEmpty() ? List.of("--help") : args));
-      console.write(ByteString.copyFromUtf8(helpText.toString()));
+      helpText.toString().lines().forEach(console::println);
       return exit;
     } catch (RuntimeException | Error e) {
       // Left to the JVM this would exit with 1, which means "key not found".
@@ -129,14 +130,13 @@ public final class Chord {
     String advice = "See `" + command.getCommandSpec().qualifiedName() + " --help`.";
     if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
       String word = unmatched.getUnmatched().get(0);
-      if (word.startsWith("-")) {
+      if (command.getParent() == null) {
+        happened = word.startsWith("-") ? "no command given" : "unknown command '" + word + "'";
+      } else if (word.startsWith("-")) {
         happened = "unknown option '" + word + "'";
         advice += " Put -- before a key or value that starts with a dash.";
       } else {
-        happened =
-            (command.getParent() == null ? "unknown command '" : "unexpected argument '")
-                + word
-                + "'";
+        happened = "unexpected argument '" + word + "'";
       }
     } else if (e.getArgSpec() instanceof OptionSpec option
         && defaults.defaultValue(option) != null) {

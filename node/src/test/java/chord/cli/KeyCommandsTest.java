@@ -103,7 +103,7 @@ class KeyCommandsTest extends CommandFixture {
   @Test
   void badUsageIsExplainedInTwoLines() {
     chord("fetch", "k").failsWith(2, "unknown command 'fetch'");
-    chord("--json").failsWith(2, "--help");
+    chord("--json").failsWith(2, "no command given");
     chord("get").failsWith(2, "KEY", "chord get --help");
     chord("put", "k", "two", "words").failsWith(2, "unexpected argument 'words'");
     chord("put", "k", "--file", "no/such/file").failsWith(2, "no/such/file");
@@ -139,6 +139,7 @@ class KeyCommandsTest extends CommandFixture {
     stdout = OutputStream.nullOutputStream();
     stdout.close();
 
+    assertThat(chord("get", "k").err()).hasLineCount(1);
     chord("get", "k").failsWith(2, "cannot write the output");
     chord("export").failsWith(2, "cannot write the output");
   }
