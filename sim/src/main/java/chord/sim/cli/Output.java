@@ -1,0 +1,25 @@
+package chord.sim.cli;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The mixin through which every subcommand prints its result, for people or as JSON. */
+@SuppressWarnings("NullAway.Init") // picocli fills the fields in.
+final class Output {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
+
+  @Spec(Spec.Target.MIXEE)
+  CommandSpec command;
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  /** The result is a record or a map. A component {@code meanHops} prints as "mean_hops". */
+  void print(Object result, String text) {
+    command.commandLine().getOut().println(json ? JSON.valueToTree(result) : text.stripTrailing());
+  }
+}

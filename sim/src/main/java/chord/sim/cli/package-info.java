@@ -1,0 +1,5 @@
+/** The {@code chord-sim} command: one class for each subcommand. */
+@NullMarked
+package chord.sim.cli;
+
+import org.jspecify.annotations.NullMarked;
