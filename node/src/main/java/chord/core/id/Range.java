@@ -26,6 +26,13 @@ public record Range(Point first, Point last) {
     return contains(other.first) || other.contains(first);
   }
 
+  /** The smallest range that holds both. */
+  public Range hull(Range other) {
+    return new Range(
+        first.compareTo(other.first) < 0 ? first : other.first,
+        last.compareTo(other.last) > 0 ? last : other.last);
+  }
+
   /** The points that two overlapping ranges share. */
   public Range intersection(Range other) {
     return new Range(

@@ -14,6 +14,10 @@ final class Contact {
   long pingedAtTick = NEVER;
   long silentSince = NEVER;
   long backSince = NEVER;
+
+  /** The generation that has said it is closing. Its last answers do not end its silence. */
+  int closedGeneration = -1;
+
   private long @Nullable [] newestCalls;
 
   Contact(Peer peer) {

@@ -75,6 +75,10 @@ public final class Contacts {
     return contact;
   }
 
+  List<Peer> answering() {
+    return contacts.values().stream().filter(c -> !c.isSilent()).map(c -> c.peer).toList();
+  }
+
   List<Contact> at(String address) {
     return contacts.values().stream().filter(c -> c.peer.address().equals(address)).toList();
   }
@@ -82,7 +86,7 @@ public final class Contacts {
   void markHeard(Contact contact, long tick) {
     boolean wasKnown = contact.heardAtTick != Contact.NEVER;
     contact.heardAtTick = tick;
-    if (contact.isSilent()) {
+    if (contact.isSilent() && contact.closedGeneration != contact.peer.generation()) {
       contact.silentSince = Contact.NEVER;
       contact.backSince = scheduler.nanoTime();
       if (wasKnown) {

@@ -11,6 +11,7 @@ import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.port.Transport;
 import chord.core.rpc.RpcMessage.Ack;
+import chord.core.rpc.RpcMessage.Closing;
 import chord.core.rpc.RpcMessage.Hello;
 import chord.core.rpc.RpcMessage.Ping;
 import chord.core.rpc.RpcMessage.Stranger;
@@ -18,8 +19,10 @@ import chord.core.rpc.RpcMessage.Welcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -128,6 +131,23 @@ public final class Rpc {
     open(address, null, new Hello(), probeTimeout, done);
   }
 
+  /** Tells every peer it has dealt with that this process is about to end. */
+  public void close(Runnable done) {
+    Set<Peer> untold = new LinkedHashSet<>(contacts.answering());
+    untold.add(self);
+    for (Peer peer : List.copyOf(untold)) {
+      call(
+          peer,
+          new Closing(),
+          reply -> {
+            untold.remove(peer);
+            if (untold.isEmpty()) {
+              done.run();
+            }
+          });
+    }
+  }
+
   /** Finds out whether the peer answers; {@link #contacts} will know. */
   public void ping(Peer peer) {
     ping(contacts.of(peer));
@@ -229,6 +249,12 @@ public final class Rpc {
     }
     Contact contact = contacts.of(from);
     if (request instanceof Ping) {
+      reply.accept(new Ack());
+    } else if (request instanceof Closing) {
+      if (!from.is(self) && from.generation() == contact.peer.generation()) {
+        contact.closedGeneration = from.generation();
+        contacts.markSilent(contact);
+      }
       reply.accept(new Ack());
     } else if (!request.isAtMostOnce() || contact.admitOnce(envelope.call())) {
       if (contact.isSilent()) {

@@ -22,6 +22,9 @@ public sealed interface RpcMessage extends Message {
   /** Answers a ping, or any request whose answer has nothing more to say. */
   record Ack() implements RpcMessage {}
 
+  /** "This process is about to end: count it as silent from now on." Acked. */
+  record Closing() implements RpcMessage {}
+
   /** Refuses a request that names another node or another ring. */
   record Stranger() implements RpcMessage {}
 }

@@ -1,0 +1,163 @@
+package chord.core.node;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.Arc;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.id.RangeMap.Run;
+import chord.core.node.NodeMessage.Report;
+import chord.core.replication.Group;
+import chord.core.replication.Standing;
+import chord.core.replication.leader.Leader.Led;
+import chord.core.ring.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Finds what keeps a ring from being healthy: its successor pointers must form one cycle in order,
+ * and every arc must be led by its owner, with all its copies on the right live nodes, none
+ * lagging.
+ */
+final class Diagnosis {
+  private final int replicas;
+  private final List<Report> reports;
+  private final NavigableMap<Point, Table> ring = new TreeMap<>();
+  private final Map<NodeId, RangeMap<Led>> led = new HashMap<>();
+  private final Map<NodeId, RangeMap<Group>> held = new HashMap<>();
+  private final RangeMap<Group> groups = new RangeMap<>();
+
+  /** How often each problem was found. Its text names no range, so that the list stays short. */
+  private final Map<String, Integer> found = new TreeMap<>();
+
+  Diagnosis(int replicas, List<Report> reports) {
+    this.replicas = replicas;
+    this.reports = reports;
+    for (Report report : reports) {
+      RangeMap<Led> leads = new RangeMap<>();
+      RangeMap<Group> holds = new RangeMap<>();
+      report.tables().forEach(table -> ring.put(table.position().point(), table));
+      report.led().forEach(piece -> leads.put(piece.range(), piece));
+      report.held().forEach(run -> holds.put(run.range(), run.value()));
+      led.put(report.peer().id(), leads);
+      held.put(report.peer().id(), holds);
+    }
+  }
+
+  double share(Table table) {
+    return trueArc(table).share();
+  }
+
+  List<String> problems() {
+    if (ring.isEmpty()) {
+      return List.of("no node that answered is on the ring");
+    }
+    long nodes = reports.stream().filter(report -> !report.tables().isEmpty()).count();
+    for (Table table : ring.values()) {
+      checkLinks(table);
+      List<Peer> wanted = nodesFrom(table, (int) Math.min(replicas, nodes));
+      trueArc(table).ranges().forEach(range -> checkArc(table.position().peer(), range, wanted));
+    }
+    reports.forEach(this::checkLeftovers);
+    List<String> problems = new ArrayList<>();
+    for (Report report : reports) {
+      if (report.standing() != Standing.ACTIVE) {
+        problems.add(report.peer() + " is " + report.standing().name().toLowerCase(Locale.ROOT));
+      }
+    }
+    found.forEach((text, count) -> problems.add(text + ": " + count));
+    return problems;
+  }
+
+  private void checkLinks(Table table) {
+    if (!table.successor().point().equals(after(table).position().point())
+        || !table.arc().equals(trueArc(table))) {
+      note("positions whose successor or predecessor is not yet the right one");
+    }
+  }
+
+  private void checkArc(Peer owner, Range arc, List<Peer> wanted) {
+    RangeMap<Led> leads = requireNonNull(led.get(owner.id()));
+    if (!leads.gaps(arc).isEmpty()) {
+      note("arcs that their owner does not lead");
+      // Whatever the owner holds of the arc is the best clue to who is missing.
+      requireNonNull(held.get(owner.id())).within(arc).forEach(run -> checkAlive(run.value()));
+    }
+    for (Run<Led> run : leads.within(arc)) {
+      Group group = run.value().group();
+      groups.put(run.range(), group);
+      if (!checkAlive(group)) {
+        continue;
+      }
+      if (group.isJoint() || !Group.areSame(group.old(), wanted)) {
+        note("ranges whose copies are still moving to the right nodes");
+      } else if (run.value().lagging()
+          || !group.old().stream().allMatch(member -> hasInstalled(member, run.range(), group))) {
+        note("ranges with a copy that may lag");
+      }
+    }
+  }
+
+  private boolean checkAlive(Group group) {
+    List<Peer> dead = group.members().stream().filter(m -> !held.containsKey(m.id())).toList();
+    dead.forEach(member -> note("ranges with a copy on " + member + ", which does not answer"));
+    List<Peer> alive = group.members().stream().filter(m -> !m.isAmong(dead)).toList();
+    if (!group.isQuorum(alive)) {
+      note("ranges that are unavailable, with no majority of their copies alive");
+    }
+    return dead.isEmpty();
+  }
+
+  /** A repair may renew the term between two reports, so only the ballot and members must match. */
+  private boolean hasInstalled(Peer member, Range range, Group group) {
+    RangeMap<Group> holds = requireNonNull(held.get(member.id()));
+    return holds.gaps(range).isEmpty()
+        && holds.within(range).stream()
+            .map(Run::value)
+            .allMatch(
+                its ->
+                    its.term().ballot().equals(group.term().ballot()) && its.hasSameMembers(group));
+  }
+
+  private void checkLeftovers(Report report) {
+    for (Run<Group> run : report.held()) {
+      if (groups.within(run.range()).stream()
+          .anyMatch(now -> !now.value().includes(report.peer()))) {
+        note("ranges whose former member has yet to drop its copy");
+      }
+    }
+  }
+
+  private List<Peer> nodesFrom(Table start, int count) {
+    List<Peer> nodes = new ArrayList<>();
+    for (Table table = start; nodes.size() < count; table = after(table)) {
+      if (!table.position().peer().isAmong(nodes)) {
+        nodes.add(table.position().peer());
+      }
+    }
+    return nodes;
+  }
+
+  private Table after(Table table) {
+    Map.Entry<Point, Table> next = ring.higherEntry(table.position().point());
+    return (next != null ? next : ring.firstEntry()).getValue();
+  }
+
+  private Arc trueArc(Table table) {
+    Point point = table.position().point();
+    Point before = ring.lowerKey(point);
+    return new Arc(before != null ? before : ring.lastKey(), point);
+  }
+
+  private void note(String problem) {
+    found.merge(problem, 1, Integer::sum);
+  }
+}

@@ -1,0 +1,39 @@
+package chord.core.node;
+
+import chord.core.id.Peer;
+import chord.core.node.NodeMessage.Report;
+import chord.core.replication.Standing;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * The state of a whole ring.
+ *
+ * @param members the nodes that answered, by address
+ * @param problems why the ring is not healthy; empty if it is
+ * @param warnings what deserves a look, but has no bearing on health
+ */
+public record Health(
+    int replicas, List<Member> members, List<String> problems, List<String> warnings) {
+  /** A live node, and the share of all points that it owns. */
+  public record Member(Peer peer, Standing standing, int positions, double share) {}
+
+  /** Judges a ring by the reports of all its live nodes. */
+  public static Health of(int replicas, List<Report> reports) {
+    Diagnosis diagnosis = new Diagnosis(replicas, reports);
+    List<Member> members = new ArrayList<>();
+    List<String> warnings = new ArrayList<>();
+    for (Report report :
+        reports.stream().sorted(Comparator.comparing(r -> r.peer().address())).toList()) {
+      double share = report.tables().stream().mapToDouble(diagnosis::share).sum();
+      members.add(new Member(report.peer(), report.standing(), report.tables().size(), share));
+      report.warnings().forEach(text -> warnings.add(report.peer().address() + ": " + text));
+    }
+    return new Health(replicas, members, diagnosis.problems(), warnings);
+  }
+
+  public boolean isHealthy() {
+    return problems.isEmpty();
+  }
+}

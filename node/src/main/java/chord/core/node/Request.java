@@ -1,0 +1,157 @@
+package chord.core.node;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.port.Message;
+import chord.core.port.Scheduler;
+import chord.core.replication.Command;
+import chord.core.replication.Outcome;
+import chord.core.replication.Outcome.Unavailable;
+import chord.core.replication.Outcome.Unknown;
+import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.OwnerMessage.Forward;
+import chord.core.ring.Locator;
+import chord.core.ring.Neighbours;
+import chord.core.rpc.Failure;
+import chord.core.rpc.Rpc;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Carries one client command to the leader of its key, trying again until its time is up.
+ *
+ * <p>It tries again only when it knows that the last try had no effect. An update that may have
+ * reached a leader is never sent twice and never called failed: its outcome is unknown.
+ */
+final class Request {
+  private static final int MAX_DOUBLINGS = 4;
+  private static final long NEVER = Long.MAX_VALUE;
+
+  private final Rpc rpc;
+  private final Scheduler scheduler;
+  private final Settings settings;
+  private final Locator locator;
+  private final Command command;
+  private final Duration timeout;
+  private final BooleanSupplier stopping;
+  private final Consumer<Outcome> done;
+  private final Scheduler.Timer deadline;
+  private String obstacle = "no leader was found for the key in time";
+  private long shortOfQuorumSince = NEVER;
+  private int retries;
+  private boolean mayHaveWritten;
+  private boolean ended;
+
+  Request(
+      Rpc rpc,
+      Scheduler scheduler,
+      Settings settings,
+      Locator locator,
+      Command command,
+      Duration timeout,
+      BooleanSupplier stopping,
+      Consumer<Outcome> done) {
+    this.rpc = rpc;
+    this.scheduler = scheduler;
+    this.settings = settings;
+    this.locator = locator;
+    this.command = command;
+    this.timeout = timeout;
+    this.stopping = stopping;
+    this.done = done;
+    this.deadline = scheduler.after(timeout, this::onDeadline);
+  }
+
+  void attempt() {
+    Point point = command.key().point();
+    Neighbours known = locator.known(point);
+    if (known != null) {
+      forward(known.position().peer(), false);
+      return;
+    }
+    locator.locate(
+        point,
+        owner -> {
+          if (owner == null) {
+            retry();
+          } else {
+            forward(owner.position().peer(), false);
+          }
+        });
+  }
+
+  private void forward(Peer leader, boolean redirected) {
+    if (ended) {
+      return;
+    }
+    if (rpc.contacts().isSilent(leader)) {
+      rpc.ping(leader);
+      retry();
+      return;
+    }
+    mayHaveWritten = command instanceof Command.Update;
+    Duration limit = mayHaveWritten ? timeout : settings.roundTimeout();
+    rpc.call(leader, new Forward(command), limit, reply -> onReply(leader, redirected, reply));
+  }
+
+  private void onReply(Peer leader, boolean redirected, Message reply) {
+    if (reply instanceof Outcome outcome) {
+      end(outcome);
+      return;
+    }
+    locator.evict(command.key().point());
+    if (mayHaveWritten && reply != Failure.UNSENT && !(reply instanceof Bounce)) {
+      end(new Unknown("the key's leader, " + leader + ", did not answer"));
+      return;
+    }
+    mayHaveWritten = false;
+    if (reply instanceof Bounce bounce && bounce.leader() != null && !redirected) {
+      forward(bounce.leader(), true);
+    } else if (reply instanceof Bounce bounce && !bounce.missing().isEmpty()) {
+      onNoQuorum(bounce.missing());
+    } else {
+      retry();
+    }
+  }
+
+  /** Waits just long enough to ride out a broken connection or a member that is coming up. */
+  private void onNoQuorum(List<Peer> missing) {
+    String names = missing.stream().map(Peer::toString).collect(Collectors.joining(", "));
+    obstacle = "too few of the key's copies answer; missing: " + names;
+    long now = scheduler.nanoTime();
+    shortOfQuorumSince = Math.min(shortOfQuorumSince, now);
+    if (now - shortOfQuorumSince >= 3 * settings.probeTimeout().toNanos() / 2) {
+      end(new Unavailable(obstacle));
+    } else {
+      retry();
+    }
+  }
+
+  private void retry() {
+    if (stopping.getAsBoolean()) {
+      end(new Unavailable(Node.STOPPING));
+    } else if (!ended) {
+      long factor = 1L << Math.min(retries++, MAX_DOUBLINGS);
+      scheduler.after(settings.moment().multipliedBy(factor), this::attempt);
+    }
+  }
+
+  private void onDeadline() {
+    end(
+        mayHaveWritten
+            ? new Unknown("the key's leader did not answer in time")
+            : new Unavailable(obstacle));
+  }
+
+  private void end(Outcome outcome) {
+    if (!ended) {
+      ended = true;
+      deadline.cancel();
+      done.accept(outcome);
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package chord.core.node;
+
+import chord.core.Settings;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.node.NodeMessage.Inspect;
+import chord.core.node.NodeMessage.Report;
+import chord.core.port.Message;
+import chord.core.ring.Table;
+import chord.core.rpc.Rpc;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Collects a report from every node that any report names, and judges the ring by them. */
+final class Survey {
+  private static final int AT_ONCE = 32;
+
+  private final Rpc rpc;
+  private final Duration limit;
+  private final Consumer<Health> done;
+  private final Set<NodeId> seen = new HashSet<>();
+  private final Deque<Peer> waiting = new ArrayDeque<>();
+  private final List<Report> reports = new ArrayList<>();
+  private int asking;
+
+  Survey(Rpc rpc, Settings settings, Consumer<Health> done) {
+    this.rpc = rpc;
+    this.limit = settings.roundTimeout();
+    this.done = done;
+  }
+
+  void start() {
+    meet(rpc.self());
+    askMore();
+  }
+
+  private void meet(Peer peer) {
+    if (seen.add(peer.id())) {
+      waiting.add(peer);
+    }
+  }
+
+  private void askMore() {
+    for (; asking < AT_ONCE && !waiting.isEmpty(); asking++) {
+      rpc.call(waiting.remove(), new Inspect(), limit, this::onReply);
+    }
+    if (asking == 0) {
+      done.accept(Health.of(rpc.charter().replicas(), reports));
+    }
+  }
+
+  private void onReply(Message reply) {
+    asking--;
+    if (reply instanceof Report report) {
+      reports.add(report);
+      for (Table table : report.tables()) {
+        meet(table.predecessor().peer());
+        table.nodes().forEach(this::meet);
+      }
+      report.led().forEach(led -> led.group().members().forEach(this::meet));
+      report.held().forEach(held -> held.value().members().forEach(this::meet));
+    }
+    askMore();
+  }
+}

@@ -1,0 +1,12 @@
+package chord.core.replication;
+
+/** One attempt to lead. The random token tells apart two attempts that chose the same number. */
+public record Ballot(int number, long token) {
+  /** The ballot of the founder's first group, below every real one. */
+  public static final Ballot FIRST = new Ballot(0, 0);
+
+  /** Whether a replica that has promised this ballot must refuse the other. */
+  public boolean excludes(Ballot other) {
+    return number >= other.number && !equals(other);
+  }
+}

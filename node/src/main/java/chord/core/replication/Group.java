@@ -1,0 +1,72 @@
+package chord.core.replication;
+
+import chord.core.id.Peer;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The nodes that hold a point's copies. Only their ids count; the addresses are hints.
+ *
+ * @param next the members to be, during a move; otherwise empty
+ */
+public record Group(Term term, List<Peer> old, List<Peer> next) {
+  public Group {
+    if (old.isEmpty()) {
+      throw new IllegalArgumentException("a group is never empty");
+    }
+    old = List.copyOf(old);
+    next = List.copyOf(next);
+  }
+
+  public boolean isJoint() {
+    return !next.isEmpty();
+  }
+
+  public List<Peer> members() {
+    return isJoint() ? Stream.concat(old.stream(), newcomers().stream()).toList() : old;
+  }
+
+  public boolean includes(Peer peer) {
+    return peer.isAmong(old) || peer.isAmong(next);
+  }
+
+  /** The member that a move adds, if it adds one. */
+  public List<Peer> newcomers() {
+    return next.stream().filter(peer -> !peer.isAmong(old)).toList();
+  }
+
+  /** A majority of {@code old}, and during a move also a majority of {@code next}. */
+  public boolean isQuorum(List<Peer> peers) {
+    return isMajority(old, peers) && (!isJoint() || isMajority(next, peers));
+  }
+
+  /** Whether both have the same quorums, whatever their terms. */
+  public boolean hasSameMembers(Group other) {
+    return areSame(old, other.old) && areSame(next, other.next);
+  }
+
+  public static boolean isMajority(List<Peer> members, List<Peer> peers) {
+    return 2 * countAmong(members, peers) > members.size();
+  }
+
+  public static boolean areAllAmong(List<Peer> members, List<Peer> peers) {
+    return countAmong(members, peers) == members.size();
+  }
+
+  public static boolean areSame(List<Peer> some, List<Peer> others) {
+    return some.size() == others.size() && areAllAmong(some, others);
+  }
+
+  private static int countAmong(List<Peer> members, List<Peer> peers) {
+    int count = 0;
+    for (Peer member : members) {
+      count += member.isAmong(peers) ? 1 : 0;
+    }
+    return count;
+  }
+
+  @Override
+  public String toString() {
+    return "term " + term + " " + old + (isJoint() ? " -> " + next : "");
+  }
+}

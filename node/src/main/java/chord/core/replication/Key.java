@@ -1,0 +1,69 @@
+package chord.core.replication;
+
+import chord.core.id.Bytes;
+import chord.core.id.Point;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+
+/**
+ * Names a record. Keys sort as the store keeps them: by point, space, name and sort key.
+ *
+ * @param space keeps kinds of record apart, 0 to 255
+ * @param sortKey orders the records of one name; empty for plain keys
+ */
+public record Key(Point point, int space, Bytes name, Bytes sortKey) implements Comparable<Key> {
+  /** The space of the keys that users put and get. */
+  public static final int PLAIN = 0;
+
+  private static final Comparator<Key> ORDER =
+      Comparator.comparing(Key::point)
+          .thenComparingInt(Key::space)
+          .thenComparingInt(key -> key.name().size())
+          .thenComparing(Key::name)
+          .thenComparing(Key::sortKey);
+
+  public Key {
+    if (space >>> 8 != 0 || name.size() >>> 16 != 0) {
+      throw new IllegalArgumentException("space or name out of range");
+    }
+  }
+
+  public static Key plain(Bytes name) {
+    return new Key(Point.hash(name.unwrap()), PLAIN, name, Bytes.EMPTY);
+  }
+
+  /** Sorts before every other key at the point. */
+  public static Key firstAt(Point point) {
+    return new Key(point, 0, Bytes.EMPTY, Bytes.EMPTY);
+  }
+
+  /** Bytes that sort as the key does. They are part of the store's format. */
+  public byte[] toBytes() {
+    ByteBuffer out = ByteBuffer.allocate(Point.BYTES + 3 + name.size() + sortKey.size());
+    point.write(out).put((byte) space).putShort((short) name.size());
+    return out.put(name.unwrap()).put(sortKey.unwrap()).array();
+  }
+
+  /**
+   * Reads the rest of the buffer; throws {@link java.nio.BufferUnderflowException} if too short.
+   */
+  public static Key read(ByteBuffer in) {
+    Point point = Point.read(in);
+    int space = Byte.toUnsignedInt(in.get());
+    byte[] name = new byte[Short.toUnsignedInt(in.getShort())];
+    in.get(name);
+    byte[] sortKey = new byte[in.remaining()];
+    in.get(sortKey);
+    return new Key(point, space, Bytes.wrap(name), Bytes.wrap(sortKey));
+  }
+
+  @Override
+  public int compareTo(Key other) {
+    return ORDER.compare(this, other);
+  }
+
+  @Override
+  public String toString() {
+    return name + "@" + point;
+  }
+}

@@ -1,0 +1,34 @@
+package chord.core.replication;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One write, as replicas keep it.
+ *
+ * @param stamp orders the key's records; a leader may write the same record again under a new one
+ * @param version the stamp that the user's write got, which never changes
+ * @param value null in a tombstone
+ */
+public record KeyRecord(Key key, Stamp stamp, Stamp version, @Nullable Value value) {
+  private static final int OVERHEAD = 64;
+
+  public boolean isTombstone() {
+    return value == null;
+  }
+
+  public KeyRecord restamped(Stamp fresh) {
+    return new KeyRecord(key, fresh, version, value);
+  }
+
+  /** Roughly its size in a message or a queue. */
+  public int weight() {
+    return weight(key, value);
+  }
+
+  public static int weight(Key key, @Nullable Value value) {
+    return OVERHEAD
+        + key.name().size()
+        + key.sortKey().size()
+        + (value == null ? 0 : value.bytes().size());
+  }
+}

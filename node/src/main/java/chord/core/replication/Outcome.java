@@ -1,0 +1,43 @@
+package chord.core.replication;
+
+import chord.core.id.Peer;
+import chord.core.port.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How a {@link Command} ended. The last three can end any command. */
+public sealed interface Outcome extends Message {
+  /** The answer to a read that found this record, or none. */
+  static Outcome of(@Nullable KeyRecord record) {
+    return record == null || record.value() == null
+        ? new NotFound()
+        : new Found(record.value(), record.version());
+  }
+
+  /** The key has this value. */
+  record Found(Value value, Stamp version) implements Outcome {}
+
+  /** The key has no value. */
+  record NotFound() implements Outcome {}
+
+  /** The update is on the disks of a quorum. */
+  record Written(Stamp version) implements Outcome {}
+
+  /** The condition did not hold, and nothing was written. */
+  record Mismatch() implements Outcome {}
+
+  /** Live records, perhaps none, and the key to go on from; null at the end of the ring. */
+  record Listing(List<KeyRecord> records, @Nullable Key next) implements Outcome {}
+
+  /** The members of the key's group. */
+  record Copies(List<Peer> members) implements Outcome {}
+
+  /** Nothing was written. */
+  record Unavailable(String reason) implements Outcome {}
+
+  /** Too many requests are waiting. Nothing was written. */
+  record Overloaded() implements Outcome {}
+
+  /** The update may have happened, or may yet. */
+  record Unknown(String reason) implements Outcome {}
+}

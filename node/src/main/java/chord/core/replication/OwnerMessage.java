@@ -1,0 +1,39 @@
+package chord.core.replication;
+
+import chord.core.id.Peer;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What nodes say to a point's owner or leader, and what it answers. */
+public sealed interface OwnerMessage extends Message {
+  /** Hands a client's command on. Answered by an {@link Outcome} or a {@link Bounce}. */
+  record Forward(Command command) implements OwnerMessage {
+    @Override
+    public boolean isAtMostOnce() {
+      return command instanceof Command.Update;
+    }
+  }
+
+  /**
+   * "Not here, or not now." The request had no effect.
+   *
+   * @param leader who still leads the point, if that is known
+   * @param missing the members whose silence leaves the point without a quorum, if that is why
+   */
+  record Bounce(@Nullable Peer leader, List<Peer> missing) implements OwnerMessage {}
+
+  /** Asks a leader to give a range up. Acked once its rounds there have ended, or else bounced. */
+  record Yield(Range range) implements OwnerMessage {}
+
+  /** Asks which groups the receiver has heard of. Answered by {@link Groups}. */
+  record AskGroups(Range range) implements OwnerMessage {}
+
+  /** The newest groups that the answering node has heard of. */
+  record Groups(List<Run<Group>> groups) implements OwnerMessage {}
+
+  /** "I hold these parts of your arcs." Acked, or bounced if some are not the receiver's. */
+  record Holding(List<Run<Pledge>> pledges) implements OwnerMessage {}
+}

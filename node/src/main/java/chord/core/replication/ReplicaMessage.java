@@ -1,0 +1,81 @@
+package chord.core.replication;
+
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a leader says to a replica, and what it answers. A request with nothing to report is acked;
+ * any may be {@link Refused}, or find the replica {@link Busy}. A term carries its leader's ballot.
+ */
+public sealed interface ReplicaMessage extends Message {
+  /** Asks how the node stands. Answered by {@link Present}. */
+  record RollCall() implements ReplicaMessage {}
+
+  /** Answers a roll call. */
+  record Present(Standing standing) implements ReplicaMessage {}
+
+  /** Asks for a range's pledges, and to have its leaders yield. Promises nothing. */
+  record Probe(Range range) implements ReplicaMessage {}
+
+  /** Answers a probe. The rival is a leader within the replica's reach that did not yield. */
+  record Probed(List<Run<Pledge>> pledges, @Nullable Peer rival) implements ReplicaMessage {}
+
+  /** Asks for a promise (rule 5). Answered by {@link Promised}. */
+  record Prepare(Range range, Ballot ballot) implements ReplicaMessage {}
+
+  /** The range's pledges, once promised. */
+  record Promised(List<Run<Pledge>> pledges) implements ReplicaMessage {}
+
+  /** Installs a group (rule 3). */
+  record Install(Range range, Group group) implements ReplicaMessage {}
+
+  /** Has a newcomer install a group that it is not in, and drop the range's records (rule 11). */
+  record Clear(Range range, Group group) implements ReplicaMessage {}
+
+  /** The same for a former member. Unlike a clear, it is welcome at a node that is leaving. */
+  record Release(Range range, Group group) implements ReplicaMessage {}
+
+  /** Reads a record. Without {@code withValue} its value comes back empty. Gives {@link Held}. */
+  record Read(Term term, Key key, boolean withValue) implements ReplicaMessage {}
+
+  /** Reads a record at any term, if the replica holds the key's range. Gives {@link Held}. */
+  record Peek(Key key) implements ReplicaMessage {}
+
+  /** The replica's record, if it has one. */
+  record Held(@Nullable KeyRecord record) implements ReplicaMessage {}
+
+  /** Stores a record unless one with a higher stamp is there (rule 4). */
+  record Write(Term term, KeyRecord record) implements ReplicaMessage {
+    /** A refusal is taken as proof that the write did not land, so no copy may land instead. */
+    @Override
+    public boolean isAtMostOnce() {
+      return true;
+    }
+  }
+
+  /** Removes a tombstone if it has this stamp (rule 12). */
+  record Remove(Term term, Key key, Stamp stamp) implements ReplicaMessage {}
+
+  /** Reads a page. Without {@code withValues} they come back empty. Gives {@link Scanned}. */
+  record Scan(Term term, Window window, boolean withValues) implements ReplicaMessage {}
+
+  /** A page, and the first key left out of it; null if it reaches the window's end. */
+  record Scanned(List<KeyRecord> records, @Nullable Key next) implements ReplicaMessage {}
+
+  /** Asks for the summary of a page. Gives {@link Digested}. */
+  record Digest(Term term, Window window) implements ReplicaMessage {}
+
+  /** A hash of a page's keys and stamps, its tombstones, and the first key left out of it. */
+  record Digested(Point hash, List<Key> tombstones, @Nullable Key next) implements ReplicaMessage {}
+
+  /** Nothing changed, because of these pledges (rule 1). */
+  record Refused(List<Run<Pledge>> pledges) implements ReplicaMessage {}
+
+  /** Nothing changed, because too much is waiting for the disk. */
+  record Busy() implements ReplicaMessage {}
+}

@@ -1,0 +1,65 @@
+package chord.core.replication.leader;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.id.Range;
+import chord.core.port.Event;
+import chord.core.port.Ports;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.Window;
+import chord.core.rpc.Rpc;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** What a leader's operations share. */
+record Context(
+    Rpc rpc,
+    Ports ports,
+    Settings settings,
+    Leadership leadership,
+    Hearsay hearsay,
+    Backlog backlog,
+    Gate gate,
+    Rounds rounds,
+    Installs installs) {
+  /**
+   * Wires the parts together.
+   *
+   * @param replan called whenever there may be new work
+   * @param onNewMembers called for a range whose newest known group has changed members
+   */
+  static Context create(
+      Rpc rpc, Ports ports, Settings settings, Runnable replan, Consumer<Range> onNewMembers) {
+    Leadership leadership = new Leadership(replan);
+    Hearsay hearsay = new Hearsay(onNewMembers);
+    Backlog backlog = new Backlog(ports.scheduler(), settings, replan);
+    Gate gate = new Gate(ports.scheduler());
+    Rounds rounds = new Rounds(rpc, settings, ports.events(), leadership, hearsay, backlog);
+    Installs installs = new Installs(gate, leadership, hearsay, rounds);
+    return new Context(rpc, ports, settings, leadership, hearsay, backlog, gate, rounds, installs);
+  }
+
+  void report(Event event, Object subject) {
+    ports.events().report(event, subject);
+  }
+
+  /** Those of the peers that are not known to be silent. */
+  List<Peer> answering(List<Peer> peers) {
+    return peers.stream().filter(peer -> !rpc.contacts().isSilent(peer)).toList();
+  }
+
+  /** Those of the peers that are silent, at their latest known addresses. */
+  List<Peer> silent(List<Peer> peers) {
+    return peers.stream().filter(rpc.contacts()::isSilent).map(rpc.contacts()::freshest).toList();
+  }
+
+  /** The silent members of the group, if the others make no quorum without them; else none. */
+  List<Peer> missing(Group group) {
+    return group.isQuorum(answering(group.members())) ? List.of() : silent(group.members());
+  }
+
+  Window window(Key from, Piece piece) {
+    return new Window(from, piece.range().last(), settings.pageRecords(), settings.pageBytes());
+  }
+}

@@ -1,0 +1,82 @@
+package chord.core.replication.leader;
+
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.id.RangeMap.Run;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Pledge;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/** The newest groups and the highest ballot number heard of: where takeovers start (rule 5). */
+final class Hearsay {
+  private final RangeMap<Group> groups = new RangeMap<>();
+  private final Consumer<Range> onNewMembers;
+  private int highestBallot;
+
+  Hearsay(Consumer<Range> onNewMembers) {
+    this.onNewMembers = onNewMembers;
+  }
+
+  void learn(List<Run<Pledge>> pledges) {
+    for (Run<Pledge> run : pledges) {
+      highestBallot = Math.max(highestBallot, run.value().promise().number());
+      if (run.value().group() != null) {
+        learn(run.range(), run.value().group());
+      }
+    }
+  }
+
+  void learn(Range range, Group group) {
+    highestBallot = Math.max(highestBallot, group.term().ballot().number());
+    boolean news =
+        !groups.gaps(range).isEmpty()
+            || groups.overlapping(range).stream()
+                .map(Run::value)
+                .anyMatch(old -> group.term().isAfter(old.term()) && !group.hasSameMembers(old));
+    groups.update(range, old -> old == null || group.term().isAfter(old.term()) ? group : old);
+    if (news) {
+      onNewMembers.accept(range);
+    }
+  }
+
+  Ballot nextBallot(RandomGenerator random) {
+    highestBallot = Math.addExact(highestBallot, 1);
+    return new Ballot(highestBallot, random.nextLong());
+  }
+
+  List<Run<Group>> within(Range range) {
+    return groups.within(range);
+  }
+
+  List<Range> gaps(Range range) {
+    return groups.gaps(range);
+  }
+
+  /** The known parts of the range, cut only where the members change. */
+  List<Run<Group>> byMembers(Range range) {
+    List<Run<Group>> parts = new ArrayList<>();
+    for (Run<Group> run : groups.within(range)) {
+      Run<Group> last = parts.isEmpty() ? null : parts.get(parts.size() - 1);
+      if (last != null
+          && last.range().last().next().equals(run.range().first())
+          && last.value().hasSameMembers(run.value())) {
+        parts.set(parts.size() - 1, new Run<>(last.range().hull(run.range()), last.value()));
+      } else {
+        parts.add(run);
+      }
+    }
+    return parts;
+  }
+
+  int size() {
+    return groups.size();
+  }
+
+  void forget(Range range) {
+    groups.remove(range);
+  }
+}

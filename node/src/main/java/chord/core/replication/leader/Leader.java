@@ -1,0 +1,155 @@
+package chord.core.replication.leader;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Message;
+import chord.core.port.Ports;
+import chord.core.replication.Allowance;
+import chord.core.replication.Command;
+import chord.core.replication.Command.FindCopies;
+import chord.core.replication.Command.Get;
+import chord.core.replication.Command.GetEventual;
+import chord.core.replication.Command.ListFrom;
+import chord.core.replication.Command.Update;
+import chord.core.replication.Group;
+import chord.core.replication.Outcome;
+import chord.core.replication.OwnerMessage;
+import chord.core.replication.OwnerMessage.AskGroups;
+import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.OwnerMessage.Forward;
+import chord.core.replication.OwnerMessage.Groups;
+import chord.core.replication.OwnerMessage.Holding;
+import chord.core.replication.OwnerMessage.Yield;
+import chord.core.replication.Pledge;
+import chord.core.replication.replica.Pledges;
+import chord.core.ring.Ring;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage.Ack;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Answers for this node's arcs: clients' commands, and what replicas and rivals have to say. */
+public final class Leader {
+  /**
+   * A range that this node leads.
+   *
+   * @param lagging whether some member may lack some of its records
+   */
+  public record Led(Range range, Group group, boolean lagging) {}
+
+  private final Ring ring;
+  private final Pledges ownPledges;
+  private final Steward steward;
+  private final Context context;
+  private final Allowance allowance;
+
+  public Leader(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges) {
+    this.ring = ring;
+    this.ownPledges = ownPledges;
+    this.steward = new Steward(rpc, ports, settings, ring, ownPledges);
+    this.context = steward.context();
+    this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
+    rpc.serve(OwnerMessage.class, this::handle);
+  }
+
+  public List<Led> led() {
+    List<Led> led = new ArrayList<>();
+    for (Piece piece : context.leadership().overlapping(Range.ALL)) {
+      boolean lagging =
+          context.backlog().isLagging(piece.range())
+              || !context.silent(piece.group().members()).isEmpty();
+      led.add(new Led(piece.range(), piece.group(), lagging));
+    }
+    return led;
+  }
+
+  /** How many commands have been admitted and not yet answered. */
+  public int commandsInFlight() {
+    return allowance.requests();
+  }
+
+  private void handle(Peer from, OwnerMessage message, Consumer<Message> reply) {
+    if (message instanceof Forward forward) {
+      admit(forward.command(), reply);
+    } else if (message instanceof Yield request) {
+      onYield(request.range(), reply);
+    } else if (message instanceof AskGroups ask) {
+      reply.accept(new Groups(groups(ask.range())));
+    } else if (message instanceof Holding holding) {
+      onHolding(from, holding.pledges(), reply);
+    }
+  }
+
+  private void admit(Command command, Consumer<Message> reply) {
+    int weight = command.weight();
+    if (!allowance.take(weight)) {
+      reply.accept(new Outcome.Overloaded());
+      return;
+    }
+    execute(
+        command,
+        answer -> {
+          allowance.giveBack(weight);
+          reply.accept(answer);
+        });
+  }
+
+  private void execute(Command command, Consumer<Message> reply) {
+    if (command instanceof Get || command instanceof Update) {
+      steward.keys().submit(command, reply);
+      return;
+    }
+    Point point = command.key().point();
+    Piece piece = context.leadership().at(point);
+    List<Run<Group>> known = ring.tableOwning(point) == null ? List.of() : groups(Range.of(point));
+    if (command instanceof ListFrom list && piece != null) {
+      new PageRead(context, steward.keys(), piece, list, reply).start();
+    } else if (command instanceof GetEventual && !known.isEmpty()) {
+      EventualRead.run(context, known.get(0).value(), command.key(), reply);
+    } else if (command instanceof FindCopies && !known.isEmpty()) {
+      List<Peer> members = known.get(0).value().members();
+      reply.accept(
+          new Outcome.Copies(members.stream().map(context.rpc().contacts()::freshest).toList()));
+    } else {
+      reply.accept(steward.claims().obstacle(point));
+    }
+  }
+
+  private List<Run<Group>> groups(Range range) {
+    context.hearsay().learn(ownPledges.around(range));
+    return context.hearsay().within(range);
+  }
+
+  private void onYield(Range range, Consumer<Message> reply) {
+    if (context.leadership().overlapping(range).stream()
+        .anyMatch(piece -> steward.ownsAny(piece.range().intersection(range)))) {
+      reply.accept(new Bounce(context.rpc().self(), List.of()));
+      return;
+    }
+    context
+        .gate()
+        .hold(
+            range,
+            letGo -> {
+              context.leadership().drop(range);
+              letGo.run();
+              reply.accept(new Ack());
+            });
+  }
+
+  private void onHolding(Peer replica, List<Run<Pledge>> pledges, Consumer<Message> reply) {
+    context.rounds().heed(pledges);
+    Set<Piece> overdue = new LinkedHashSet<>();
+    pledges.forEach(run -> overdue.addAll(context.leadership().overlapping(run.range())));
+    overdue.removeIf(piece -> piece.group().includes(replica));
+    overdue.forEach(piece -> context.rounds().release(piece, replica));
+    boolean allMine = pledges.stream().allMatch(run -> steward.ownsAll(run.range()));
+    reply.accept(allMine ? new Ack() : new Bounce(null, List.of()));
+  }
+}

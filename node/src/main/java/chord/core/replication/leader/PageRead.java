@@ -1,0 +1,98 @@
+package chord.core.replication.leader;
+
+import chord.core.id.Point;
+import chord.core.port.Message;
+import chord.core.replication.Command.ListFrom;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome.Listing;
+import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Lists one page of plain keys for a client, settling those on which no quorum agrees. */
+final class PageRead {
+  private final Context context;
+  private final KeyQueues keys;
+  private final Piece piece;
+  private final ListFrom command;
+  private final Consumer<Message> reply;
+  private final NavigableMap<Key, KeyRecord> records = new TreeMap<>();
+
+  PageRead(
+      Context context, KeyQueues keys, Piece piece, ListFrom command, Consumer<Message> reply) {
+    this.context = context;
+    this.keys = keys;
+    this.piece = piece;
+    this.command = command;
+    this.reply = reply;
+  }
+
+  void start() {
+    Page.read(context, piece, command.key(), true, List.of(), this::onPage);
+  }
+
+  private void onPage(@Nullable Page page) {
+    if (page == null) {
+      bounce();
+      return;
+    }
+    page.records().stream().filter(r -> isWanted(r.key())).forEach(r -> records.put(r.key(), r));
+    AllOf.run(
+        page.nominees(piece.group()::isQuorum).stream().filter(this::isWanted).toList(),
+        this::settle,
+        all -> {
+          if (all) {
+            reply.accept(listing(page.next()));
+          } else {
+            bounce();
+          }
+        });
+  }
+
+  private void settle(Key key, Consumer<Boolean> settled) {
+    records.remove(key);
+    keys.settle(
+        piece,
+        key,
+        List.of(),
+        result -> {
+          if (result != null && result.record() != null) {
+            records.put(key, result.record());
+          }
+          settled.accept(result != null);
+        });
+  }
+
+  /** The union of several replies may be larger than a page, so it is cut to size again. */
+  private Listing listing(@Nullable Key next) {
+    Window window = context.window(command.key(), piece);
+    List<KeyRecord> live = new ArrayList<>();
+    long bytes = 0;
+    for (KeyRecord record : records.values()) {
+      if (!window.admits(live.size(), bytes, record)) {
+        return new Listing(live, record.key());
+      }
+      if (!record.isTombstone()) {
+        live.add(record);
+        bytes += record.weight();
+      }
+    }
+    Point last = piece.range().last();
+    return new Listing(
+        live, next != null || last.equals(Point.MAX) ? next : Key.firstAt(last.next()));
+  }
+
+  private boolean isWanted(Key key) {
+    return key.space() == Key.PLAIN && key.name().startsWith(command.prefix());
+  }
+
+  private void bounce() {
+    reply.accept(new Bounce(null, context.missing(piece.group())));
+  }
+}

@@ -1,0 +1,95 @@
+package chord.core.replication.leader;
+
+import chord.core.id.Peer;
+import chord.core.port.Event;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage.Remove;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes tombstones from a stable piece (rule 12).
+ *
+ * <p>Once every member has the tombstone, none has an older record that could come back. Once every
+ * member has then installed a newer term, no older write that is still on its way can land.
+ */
+final class Purge {
+  private final Context context;
+  private final KeyQueues keys;
+  private final Piece piece;
+  private final List<Peer> everyone;
+  private final Consumer<@Nullable Piece> done;
+  private final List<KeyRecord> buried = new ArrayList<>();
+
+  /** Hands {@code done} the piece under its new term, or null if anything failed. */
+  Purge(Context context, KeyQueues keys, Piece piece, Consumer<@Nullable Piece> done) {
+    this.context = context;
+    this.keys = keys;
+    this.piece = piece;
+    this.everyone = piece.group().members();
+    this.done = done;
+  }
+
+  void start(List<Key> nominees) {
+    AllOf.run(
+        nominees,
+        this::bury,
+        all -> {
+          if (all) {
+            context.installs().renew(piece, everyone, this::removeAll);
+          } else {
+            done.accept(null);
+          }
+        });
+  }
+
+  private void bury(Key key, Consumer<Boolean> stored) {
+    keys.settle(
+        piece,
+        key,
+        everyone,
+        result -> {
+          if (result != null && result.record() != null && result.record().isTombstone()) {
+            buried.add(result.record());
+          }
+          stored.accept(result != null);
+        });
+  }
+
+  private void removeAll(@Nullable Piece renewed) {
+    if (renewed == null) {
+      done.accept(null);
+      return;
+    }
+    AllOf.run(
+        buried,
+        (tombstone, removed) ->
+            keys.withKey(
+                renewed,
+                tombstone.key(),
+                end -> remove(renewed, tombstone, end, removed),
+                () -> removed.accept(false)),
+        all -> done.accept(all ? renewed : null));
+  }
+
+  private void remove(Piece renewed, KeyRecord tombstone, Runnable end, Consumer<Boolean> removed) {
+    Key key = tombstone.key();
+    context
+        .rounds()
+        .change(
+            renewed,
+            key,
+            new Tally(everyone, Rounds.all(everyone)),
+            new Remove(renewed.term(), key, tombstone.stamp()),
+            tally -> {
+              end.run();
+              if (tally.isReached()) {
+                context.report(Event.PURGE, key.point());
+              }
+              removed.accept(tally.isReached());
+            });
+  }
+}

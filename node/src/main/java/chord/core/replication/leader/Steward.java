@@ -1,0 +1,195 @@
+package chord.core.replication.leader;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.id.Position;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.port.Ports;
+import chord.core.replication.Group;
+import chord.core.replication.replica.Pledges;
+import chord.core.ring.Lookup;
+import chord.core.ring.Ring;
+import chord.core.ring.Table;
+import chord.core.rpc.Contacts;
+import chord.core.rpc.Rpc;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The one loop for join, leave and crash. It keeps making this true of each of the node's arcs: I
+ * lead all of it, and its group is my node and the next R−1 distinct nodes.
+ *
+ * <p>It keeps no plan between runs. After any change it compares what is with what should be, and
+ * starts whatever is not already running or resting.
+ */
+final class Steward implements Contacts.Listener {
+  private static final int HEARSAY_LIMIT = 1024;
+
+  private final Ring ring;
+  private final Pledges ownPledges;
+  private final Context context;
+  private final KeyQueues keys;
+  private final Claims claims;
+  private final Chores chores;
+  private final Set<Peer> sought = new LinkedHashSet<>();
+  private boolean planning;
+  private boolean waiting;
+
+  Steward(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges) {
+    this.ring = ring;
+    this.ownPledges = ownPledges;
+    this.context = Context.create(rpc, ports, settings, this::replan, this::onNewMembers);
+    this.claims = new Claims(context, this::replan);
+    this.keys = new KeyQueues(context, claims::obstacle);
+    this.chores = new Chores(context, keys, this::replan);
+    ring.addListener(this::replan);
+    rpc.contacts().addListener(this);
+  }
+
+  Context context() {
+    return context;
+  }
+
+  KeyQueues keys() {
+    return keys;
+  }
+
+  Claims claims() {
+    return claims;
+  }
+
+  /** Whether every point of the range is in one of this node's arcs. */
+  boolean ownsAll(Range range) {
+    return owned().gaps(range).isEmpty();
+  }
+
+  boolean ownsAny(Range range) {
+    return !owned().overlapping(range).isEmpty();
+  }
+
+  @Override
+  public void onSilent(Peer peer) {
+    replan();
+  }
+
+  @Override
+  public void onBack(Peer peer) {
+    for (Piece piece : context.leadership().overlapping(Range.ALL)) {
+      if (piece.group().includes(peer)) {
+        context.backlog().noteLag(piece.range());
+      }
+    }
+    claims.reset(Range.ALL);
+    replan();
+  }
+
+  private void onNewMembers(Range range) {
+    claims.reset(range);
+    replan();
+  }
+
+  private void replan() {
+    if (!planning) {
+      planning = true;
+      context.ports().scheduler().execute(this::plan);
+    }
+  }
+
+  private void plan() {
+    planning = false;
+    RangeMap<Table> owned = owned();
+    owned.gaps(Range.ALL).forEach(this::resign);
+    List<Piece> pieces = new ArrayList<>();
+    for (RangeMap.Run<Table> arc : owned.runs()) {
+      lead(arc.range(), arc.value().nodes());
+      for (Piece piece : context.leadership().overlapping(arc.range())) {
+        if (!claims.isClaiming(piece.range())) {
+          pieces.add(piece);
+          place(piece, arc.value().nodes());
+        }
+      }
+    }
+    pieces.forEach(chores::repair);
+    seek(claims.missing());
+  }
+
+  private RangeMap<Table> owned() {
+    RangeMap<Table> owned = new RangeMap<>();
+    for (Table table : ring.tables()) {
+      table.arc().ranges().forEach(range -> owned.put(range, table));
+    }
+    return owned;
+  }
+
+  /** Rounds that are running finish undisturbed: the next leader's probe waits for them. */
+  private void resign(Range range) {
+    context.leadership().drop(range);
+    context.backlog().forget(range);
+    claims.reset(range);
+    chores.reset(range);
+    // Recent hearsay is kept, because the new owner will come asking for it.
+    if (context.hearsay().size() > HEARSAY_LIMIT) {
+      context.hearsay().forget(range);
+    }
+  }
+
+  private void lead(Range arc, List<Peer> neighbours) {
+    for (Range gap : context.leadership().gaps(arc)) {
+      context.hearsay().learn(ownPledges.within(gap));
+      claims.claim(gap, neighbours);
+    }
+    List<Piece> pieces = context.leadership().overlapping(arc);
+    for (int i = 1; i < pieces.size(); i++) {
+      Piece left = pieces.get(i - 1);
+      Piece right = pieces.get(i);
+      Range both = left.range().hull(right.range());
+      if (left.range().last().next().equals(right.range().first())
+          && !left.group().isJoint()
+          && left.group().hasSameMembers(right.group())
+          && !chores.isBusyWith(both)
+          && !claims.isClaiming(both)) {
+        claims.claim(both, neighbours);
+      }
+    }
+  }
+
+  private void place(Piece piece, List<Peer> neighbours) {
+    int replicas = context.rpc().charter().replicas();
+    List<Peer> wanted = neighbours.subList(0, Math.min(replicas, neighbours.size()));
+    Group group = piece.group();
+    if (group.isJoint() || !Group.areSame(group.old(), wanted)) {
+      chores.move(piece, wanted);
+      seek(context.silent(wanted));
+      lookAgainLater();
+    }
+    seek(context.silent(group.members()));
+  }
+
+  private void seek(List<Peer> silent) {
+    if (sought.addAll(silent)) {
+      lookAgainLater();
+    }
+  }
+
+  /** Silence and its end are not events that anybody reports, so they are polled for. */
+  private void lookAgainLater() {
+    if (!waiting) {
+      waiting = true;
+      context.ports().scheduler().after(context.settings().probeTimeout(), this::lookAgain);
+    }
+  }
+
+  private void lookAgain() {
+    waiting = false;
+    for (Peer peer : context.silent(List.copyOf(sought))) {
+      context.rpc().ping(peer);
+      // It may be back at another address, which its first position will tell.
+      ring.lookup(Position.of(peer, 0).point(), Lookup.Mode.ITERATIVE, result -> {});
+    }
+    sought.clear();
+    replan();
+  }
+}

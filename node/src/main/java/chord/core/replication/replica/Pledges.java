@@ -1,0 +1,134 @@
+package chord.core.replication.replica;
+
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Store.Transaction;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Pledge;
+import chord.core.replication.Term;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica's promises and groups.
+ *
+ * <p>The map in memory changes at once, so that the next message sees it. Each change returns the
+ * work that saves it, and no answer leaves before that work is durable.
+ */
+public final class Pledges {
+  private final RangeMap<Pledge> map = new RangeMap<>();
+
+  private Pledges() {}
+
+  public static Pledges load(Transaction store) {
+    Pledges pledges = new Pledges();
+    store.scan(
+        StoreFormat.pledgeKey(Point.ZERO),
+        StoreFormat.pledgeKeysEnd(),
+        (key, value) -> {
+          Run<Pledge> run = StoreFormat.readPledge(key, value);
+          pledges.map.put(run.range(), run.value());
+          return true;
+        });
+    return pledges;
+  }
+
+  /** Makes up the first group of a ring: the founder alone, for all points. */
+  public Consumer<Transaction> found(Peer founder) {
+    return install(Range.ALL, new Group(Term.FIRST, List.of(founder), List.of()), founder);
+  }
+
+  public List<Run<Pledge>> within(Range range) {
+    return map.within(range);
+  }
+
+  /** The runs that overlap the range, whole. */
+  public List<Run<Pledge>> around(Range range) {
+    return map.overlapping(range);
+  }
+
+  /** The runs whose newest group includes the node: those it may have records of. */
+  public List<Run<Pledge>> heldBy(Peer node) {
+    return map.runs().stream()
+        .filter(run -> run.value().group() != null && run.value().group().includes(node))
+        .toList();
+  }
+
+  /** Rule 1. */
+  boolean admits(Range range, Ballot ballot) {
+    return map.overlapping(range).stream().noneMatch(run -> run.value().promise().excludes(ballot));
+  }
+
+  /** Rules 1 and 3. */
+  boolean admits(Range range, Group group) {
+    return admits(range, group.term().ballot())
+        && map.overlapping(range).stream()
+            .map(run -> run.value().group())
+            .noneMatch(present -> present != null && present.term().isAfter(group.term()));
+  }
+
+  /**
+   * Rules 1 and 4. Where the term is installed its ballot has been promised, so serving changes no
+   * pledge, and requests for single keys never splinter the map.
+   */
+  boolean serves(Range range, Term term) {
+    Point from = range.first();
+    while (true) {
+      Run<Pledge> run = map.runAt(from);
+      Group group = run == null ? null : run.value().group();
+      if (run == null
+          || group == null
+          || !group.term().equals(term)
+          || run.value().promise().excludes(term.ballot())) {
+        return false;
+      }
+      if (run.range().contains(range.last())) {
+        return true;
+      }
+      from = run.range().last().next();
+    }
+  }
+
+  /** Whether the node has had the point's records in full, unlike a newcomer in mid-move. */
+  boolean hasFullCopy(Point point, Peer node) {
+    Pledge pledge = map.get(point);
+    return pledge != null && pledge.group() != null && node.isAmong(pledge.group().old());
+  }
+
+  Consumer<Transaction> promise(Range range, Ballot ballot, Peer leader) {
+    return change(range, old -> new Pledge(ballot, leader, old == null ? null : old.group()));
+  }
+
+  Consumer<Transaction> install(Range range, Group group, Peer leader) {
+    return change(range, old -> new Pledge(group.term().ballot(), leader, group));
+  }
+
+  private Consumer<Transaction> change(
+      Range range, Function<@Nullable Pledge, @Nullable Pledge> change) {
+    // A change may merge with the run on either side, so those are saved too.
+    Range touched =
+        new Range(
+            range.first().equals(Point.ZERO) ? range.first() : range.first().previous(),
+            range.last().equals(Point.MAX) ? range.last() : range.last().next());
+    List<Run<Pledge>> before = map.overlapping(touched);
+    map.update(range, change);
+    Range span = touched;
+    for (Run<Pledge> run : before) {
+      span = span.hull(run.range());
+    }
+    List<Run<Pledge>> after = map.overlapping(span);
+    return store -> {
+      if (!after.equals(before)) {
+        before.forEach(run -> store.delete(StoreFormat.pledgeKey(run.range().first())));
+        after.forEach(
+            run -> store.put(StoreFormat.pledgeKey(run.range().first()), StoreFormat.pledge(run)));
+      }
+    };
+  }
+}

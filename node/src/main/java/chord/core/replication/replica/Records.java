@@ -1,0 +1,99 @@
+package chord.core.replication.replica;
+
+import chord.core.id.Bytes;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.port.Store.Transaction;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage.Digested;
+import chord.core.replication.ReplicaMessage.Held;
+import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import chord.core.replication.Window;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** What a replica does to its records. Each method is the body of one store transaction. */
+public final class Records {
+  private Records() {}
+
+  static Held read(Transaction store, Key key, boolean withValue) {
+    byte[] bytes = store.get(StoreFormat.recordKey(key));
+    if (bytes == null) {
+      return new Held(null);
+    }
+    KeyRecord record = StoreFormat.readRecord(key, bytes);
+    return new Held(withValue ? record : withoutValue(record));
+  }
+
+  static void keepNewer(Transaction store, KeyRecord record) {
+    byte[] key = StoreFormat.recordKey(record.key());
+    byte[] present = store.get(key);
+    if (present == null || record.stamp().isAfter(StoreFormat.readStamp(present))) {
+      store.put(key, StoreFormat.record(record));
+    }
+  }
+
+  static void remove(Transaction store, Key key, Stamp stamp) {
+    byte[] stored = StoreFormat.recordKey(key);
+    byte[] present = store.get(stored);
+    if (present != null && StoreFormat.readStamp(present).equals(stamp)) {
+      store.delete(stored);
+    }
+  }
+
+  static void drop(Transaction store, Range range) {
+    store.deleteRange(
+        StoreFormat.recordKey(Key.firstAt(range.first())),
+        StoreFormat.recordKeyAfter(range.last()));
+  }
+
+  /** One page. Its length does not depend on whether the values are wanted. */
+  public static Scanned scan(Transaction store, Window window, boolean withValues) {
+    var page =
+        new BiPredicate<byte[], byte[]>() {
+          final List<KeyRecord> records = new ArrayList<>();
+          long bytes;
+          @Nullable Key next;
+
+          @Override
+          public boolean test(byte[] key, byte[] value) {
+            KeyRecord record = StoreFormat.readRecord(StoreFormat.readRecordKey(key), value);
+            if (!window.admits(records.size(), bytes, record)) {
+              next = record.key();
+              return false;
+            }
+            records.add(withValues ? record : withoutValue(record));
+            bytes += record.weight();
+            return true;
+          }
+        };
+    store.scan(
+        StoreFormat.recordKey(window.from()), StoreFormat.recordKeyAfter(window.last()), page);
+    return new Scanned(List.copyOf(page.records), page.next);
+  }
+
+  static Digested digest(Transaction store, Window window) {
+    Scanned page = scan(store, window, false);
+    ByteArrayOutputStream summary = new ByteArrayOutputStream();
+    for (KeyRecord record : page.records()) {
+      summary.writeBytes(record.key().toBytes());
+      summary.writeBytes(ByteBuffer.allocate(8).putLong(record.stamp().bits()).array());
+    }
+    List<Key> tombstones =
+        page.records().stream().filter(KeyRecord::isTombstone).map(KeyRecord::key).toList();
+    return new Digested(Point.hash(summary.toByteArray()), tombstones, page.next());
+  }
+
+  private static KeyRecord withoutValue(KeyRecord record) {
+    return record.isTombstone()
+        ? record
+        : new KeyRecord(record.key(), record.stamp(), record.version(), Value.of(Bytes.EMPTY));
+  }
+}

@@ -1,0 +1,184 @@
+package chord.core.replication.replica;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Message;
+import chord.core.port.Ports;
+import chord.core.port.Scheduler;
+import chord.core.port.Store;
+import chord.core.port.Store.Transaction;
+import chord.core.replication.Allowance;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Pledge;
+import chord.core.replication.ReplicaMessage;
+import chord.core.replication.ReplicaMessage.Busy;
+import chord.core.replication.ReplicaMessage.Clear;
+import chord.core.replication.ReplicaMessage.Digest;
+import chord.core.replication.ReplicaMessage.Install;
+import chord.core.replication.ReplicaMessage.Peek;
+import chord.core.replication.ReplicaMessage.Prepare;
+import chord.core.replication.ReplicaMessage.Present;
+import chord.core.replication.ReplicaMessage.Probe;
+import chord.core.replication.ReplicaMessage.Promised;
+import chord.core.replication.ReplicaMessage.Read;
+import chord.core.replication.ReplicaMessage.Refused;
+import chord.core.replication.ReplicaMessage.Release;
+import chord.core.replication.ReplicaMessage.Remove;
+import chord.core.replication.ReplicaMessage.RollCall;
+import chord.core.replication.ReplicaMessage.Scan;
+import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Standing;
+import chord.core.replication.Term;
+import chord.core.replication.Window;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage.Ack;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Answers leaders.
+ *
+ * <p>Each request is judged against the pledges at once, on the loop, and then becomes one store
+ * transaction. The store keeps their order, so a request sees all that was admitted before it, and
+ * its answer leaves only when all of that is on disk.
+ */
+public final class Replica {
+  /** A replica serves several leaders, each of which is let as far ahead as the settings allow. */
+  private static final int LEADERS = 4;
+
+  private final Rpc rpc;
+  private final Store store;
+  private final Scheduler scheduler;
+  private final Pledges pledges;
+  private final Supplier<Standing> standing;
+  private final Allowance allowance;
+  private long lastClearAt = Long.MIN_VALUE;
+  private long moveSteps;
+
+  public Replica(
+      Rpc rpc, Ports ports, Settings settings, Pledges pledges, Supplier<Standing> standing) {
+    this.rpc = rpc;
+    this.store = ports.store();
+    this.scheduler = ports.scheduler();
+    this.pledges = pledges;
+    this.standing = standing;
+    this.allowance =
+        new Allowance(LEADERS * settings.requestLimit(), LEADERS * settings.byteLimit());
+    rpc.serve(ReplicaMessage.class, this::handle);
+  }
+
+  /** Whether this replica has agreed to become some range's newcomer, less than this long ago. */
+  public boolean wasClearedWithin(Duration time) {
+    return lastClearAt > scheduler.nanoTime() - time.toNanos();
+  }
+
+  /** Grows for as long as moves that involve this replica make progress. */
+  public long moveSteps() {
+    return moveSteps;
+  }
+
+  private void handle(Peer from, ReplicaMessage request, Consumer<Message> reply) {
+    if (request instanceof RollCall) {
+      reply.accept(new Present(standing.get()));
+      return;
+    }
+    if (request instanceof Probe probe) {
+      new Yielding(rpc, pledges, probe.range(), reply).onBehalfOf(from);
+      return;
+    }
+    int weight = request instanceof Write write ? write.record().weight() : 0;
+    if (!allowance.take(weight)) {
+      reply.accept(new Busy());
+      return;
+    }
+    store.submit(
+        admit(from, request),
+        answer -> {
+          allowance.giveBack(weight);
+          reply.accept(answer);
+        });
+  }
+
+  private Function<Transaction, Message> admit(Peer from, ReplicaMessage request) {
+    if (request instanceof Write write) {
+      Range range = Range.of(write.record().key().point());
+      return at(write.term(), range, acked(store -> Records.keepNewer(store, write.record())));
+    } else if (request instanceof Read read) {
+      Range range = Range.of(read.key().point());
+      return at(read.term(), range, store -> Records.read(store, read.key(), read.withValue()));
+    } else if (request instanceof Remove remove) {
+      Range range = Range.of(remove.key().point());
+      return at(
+          remove.term(),
+          range,
+          acked(store -> Records.remove(store, remove.key(), remove.stamp())));
+    } else if (request instanceof Scan scan) {
+      moveSteps += scan.withValues() ? 0 : 1;
+      Window window = scan.window();
+      return at(
+          scan.term(), window.range(), store -> Records.scan(store, window, scan.withValues()));
+    } else if (request instanceof Digest digest) {
+      Window window = digest.window();
+      return at(digest.term(), window.range(), store -> Records.digest(store, window));
+    } else if (request instanceof Peek peek) {
+      return pledges.hasFullCopy(peek.key().point(), rpc.self())
+          ? store -> Records.read(store, peek.key(), true)
+          : refuse(Range.of(peek.key().point()));
+    } else if (request instanceof Prepare prepare) {
+      return promise(from, prepare.range(), prepare.ballot());
+    } else if (request instanceof Install install) {
+      return pledges.admits(install.range(), install.group())
+          ? acked(pledges.install(install.range(), install.group(), from))
+          : refuse(install.range());
+    } else if (request instanceof Clear clear && standing.get() == Standing.ACTIVE) {
+      lastClearAt = scheduler.nanoTime();
+      return vacate(from, clear.range(), clear.group());
+    } else if (request instanceof Release release) {
+      moveSteps++;
+      return vacate(from, release.range(), release.group());
+    }
+    return store -> new Refused(List.of());
+  }
+
+  private Function<Transaction, Message> promise(Peer from, Range range, Ballot ballot) {
+    if (!pledges.admits(range, ballot)) {
+      return refuse(range);
+    }
+    Consumer<Transaction> save = pledges.promise(range, ballot, from);
+    Promised promised = new Promised(pledges.within(range));
+    return store -> {
+      save.accept(store);
+      return promised;
+    };
+  }
+
+  private Function<Transaction, Message> vacate(Peer from, Range range, Group group) {
+    if (group.includes(rpc.self()) || !pledges.admits(range, group)) {
+      return refuse(range);
+    }
+    return acked(pledges.install(range, group, from).andThen(store -> Records.drop(store, range)));
+  }
+
+  private Function<Transaction, Message> at(
+      Term term, Range range, Function<Transaction, Message> work) {
+    return pledges.serves(range, term) ? work : refuse(range);
+  }
+
+  private Function<Transaction, Message> refuse(Range range) {
+    List<Run<Pledge>> reasons = pledges.around(range);
+    return store -> new Refused(reasons);
+  }
+
+  private static Function<Transaction, Message> acked(Consumer<Transaction> work) {
+    return store -> {
+      work.accept(store);
+      return new Ack();
+    };
+  }
+}

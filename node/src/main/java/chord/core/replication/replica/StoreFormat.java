@@ -1,0 +1,168 @@
+package chord.core.replication.replica;
+
+import chord.core.id.Bytes;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Pledge;
+import chord.core.replication.Stamp;
+import chord.core.replication.Term;
+import chord.core.replication.Value;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * The bytes in a store. The first byte of an entry's key says what it is; numbers are big-endian.
+ *
+ * <pre>
+ * 'i'              id:8 generation:4 [ring:16 replicas:1]
+ * 'a'              peers: the acquaintances
+ * 'p' first:20     last:20 ballot peer [ballot step:8 peers peers]
+ * 'r' key          stamp:8 version:8 kind:1 [flags:4 origin:1 value]
+ *
+ * key     point:20 space:1 length:2 name sortKey
+ * kind    0 for a tombstone, 1 for a value
+ * ballot  number:4 token:8
+ * peer    id:8 generation:4 length:2 address
+ * peers   count:1 peer...
+ * </pre>
+ */
+public final class StoreFormat {
+  /** Raise this with any change that an older node would misread, and migrate older stores. */
+  public static final int VERSION = 1;
+
+  public static final byte IDENTITY = 'i';
+  public static final byte ACQUAINTANCES = 'a';
+  private static final byte PLEDGE = 'p';
+  private static final byte RECORD = 'r';
+
+  private static final byte TOMBSTONE = 0;
+  private static final byte VALUE = 1;
+  private static final int BALLOT_BYTES = 12;
+
+  private StoreFormat() {}
+
+  static byte[] recordKey(Key key) {
+    byte[] bytes = key.toBytes();
+    return ByteBuffer.allocate(1 + bytes.length).put(RECORD).put(bytes).array();
+  }
+
+  /** Sorts after the key of every record at the point, and before those of later points. */
+  static byte[] recordKeyAfter(Point point) {
+    return point.equals(Point.MAX) ? new byte[] {RECORD + 1} : recordKey(Key.firstAt(point.next()));
+  }
+
+  static Key readRecordKey(byte[] bytes) {
+    return Key.read(ByteBuffer.wrap(bytes, 1, bytes.length - 1));
+  }
+
+  static byte[] record(KeyRecord record) {
+    Value value = record.value();
+    ByteBuffer out = ByteBuffer.allocate(17 + (value == null ? 0 : 5 + value.bytes().size()));
+    out.putLong(record.stamp().bits()).putLong(record.version().bits());
+    if (value == null) {
+      return out.put(TOMBSTONE).array();
+    }
+    out.put(VALUE).putInt(value.flags()).put((byte) value.origin());
+    return out.put(value.bytes().unwrap()).array();
+  }
+
+  static Stamp readStamp(byte[] record) {
+    return new Stamp(ByteBuffer.wrap(record).getLong());
+  }
+
+  static KeyRecord readRecord(Key key, byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    Stamp stamp = new Stamp(in.getLong());
+    Stamp version = new Stamp(in.getLong());
+    if (in.get() == TOMBSTONE) {
+      return new KeyRecord(key, stamp, version, null);
+    }
+    int flags = in.getInt();
+    int origin = Byte.toUnsignedInt(in.get());
+    Bytes value = Bytes.wrap(Arrays.copyOfRange(bytes, in.position(), bytes.length));
+    return new KeyRecord(key, stamp, version, new Value(value, flags, origin));
+  }
+
+  static byte[] pledgeKey(Point first) {
+    return first.write(ByteBuffer.allocate(1 + Point.BYTES).put(PLEDGE)).array();
+  }
+
+  static byte[] pledgeKeysEnd() {
+    return new byte[] {PLEDGE + 1};
+  }
+
+  static byte[] pledge(Run<Pledge> run) {
+    Group group = run.value().group();
+    byte[] leader = peer(run.value().leader());
+    byte[] old = group == null ? new byte[0] : peers(group.old());
+    byte[] next = group == null ? new byte[0] : peers(group.next());
+    int groupBytes = group == null ? 0 : BALLOT_BYTES + 8 + old.length + next.length;
+    ByteBuffer out = ByteBuffer.allocate(Point.BYTES + BALLOT_BYTES + leader.length + groupBytes);
+    ballot(run.range().last().write(out), run.value().promise()).put(leader);
+    if (group != null) {
+      ballot(out, group.term().ballot()).putLong(group.term().step()).put(old).put(next);
+    }
+    return out.array();
+  }
+
+  static Run<Pledge> readPledge(byte[] key, byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    Range range = new Range(Point.read(ByteBuffer.wrap(key, 1, Point.BYTES)), Point.read(in));
+    Ballot promise = readBallot(in);
+    Peer leader = readPeer(in);
+    Group group =
+        in.hasRemaining()
+            ? new Group(new Term(readBallot(in), in.getLong()), readPeers(in), readPeers(in))
+            : null;
+    return new Run<>(range, new Pledge(promise, leader, group));
+  }
+
+  public static byte[] peers(List<Peer> peers) {
+    List<byte[]> parts = peers.stream().map(StoreFormat::peer).toList();
+    ByteBuffer out = ByteBuffer.allocate(1 + parts.stream().mapToInt(part -> part.length).sum());
+    out.put((byte) peers.size());
+    parts.forEach(out::put);
+    return out.array();
+  }
+
+  public static List<Peer> readPeers(ByteBuffer in) {
+    List<Peer> peers = new ArrayList<>();
+    for (int left = Byte.toUnsignedInt(in.get()); left > 0; left--) {
+      peers.add(readPeer(in));
+    }
+    return peers;
+  }
+
+  private static byte[] peer(Peer peer) {
+    byte[] address = peer.address().getBytes(StandardCharsets.UTF_8);
+    ByteBuffer out = ByteBuffer.allocate(14 + address.length);
+    out.putLong(peer.id().bits()).putInt(peer.generation());
+    return out.putShort((short) address.length).put(address).array();
+  }
+
+  private static Peer readPeer(ByteBuffer in) {
+    NodeId id = new NodeId(in.getLong());
+    int generation = in.getInt();
+    byte[] address = new byte[Short.toUnsignedInt(in.getShort())];
+    in.get(address);
+    return new Peer(id, new String(address, StandardCharsets.UTF_8), generation);
+  }
+
+  private static ByteBuffer ballot(ByteBuffer out, Ballot ballot) {
+    return out.putInt(ballot.number()).putLong(ballot.token());
+  }
+
+  private static Ballot readBallot(ByteBuffer in) {
+    return new Ballot(in.getInt(), in.getLong());
+  }
+}
