@@ -1,0 +1,110 @@
+package chord.adapter.loop;
+
+import chord.core.port.Scheduler;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.netty.shaded.io.netty.channel.EventLoop;
+import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.epoll.Epoll;
+import io.grpc.netty.shaded.io.netty.channel.epoll.EpollIoHandler;
+import io.grpc.netty.shaded.io.netty.channel.epoll.EpollServerSocketChannel;
+import io.grpc.netty.shaded.io.netty.channel.epoll.EpollSocketChannel;
+import io.grpc.netty.shaded.io.netty.channel.nio.NioIoHandler;
+import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
+import io.grpc.netty.shaded.io.netty.util.concurrent.FastThreadLocalThread;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * One Netty event loop that runs the core, the gRPC server and every channel to a peer, so that a
+ * request crosses no thread but the store's. Nothing on it may block.
+ *
+ * <p>Netty and gRPC would log an exception from a task and carry on. One that escapes the core is a
+ * bug that leaves its state unknown, so it goes to {@code onFatal} instead.
+ */
+public final class Loop implements Scheduler, AutoCloseable {
+  private static final boolean EPOLL = Epoll.isAvailable();
+  private static final long CLOSE_SECONDS = 2;
+
+  private final EventLoopGroup group;
+  private final EventLoop loop;
+  private final Consumer<Throwable> onFatal;
+
+  /** The handler is called on the loop. */
+  public Loop(String threadName, Consumer<Throwable> onFatal) {
+    ThreadFactory threads = task -> new FastThreadLocalThread(task, threadName);
+    this.group =
+        new MultiThreadIoEventLoopGroup(
+            1, threads, EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    this.loop = group.next();
+    this.onFatal = onFatal;
+  }
+
+  /** Has the server accept, read and call its services on this loop. */
+  public void configure(NettyServerBuilder server) {
+    server
+        .bossEventLoopGroup(group)
+        .workerEventLoopGroup(group)
+        .channelType(EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+        .directExecutor();
+  }
+
+  /** Has the channel do its I/O on this loop. It still resolves names on gRPC's own threads. */
+  public void configure(NettyChannelBuilder channel) {
+    channel
+        .eventLoopGroup(group)
+        .channelType(EPOLL ? EpollSocketChannel.class : NioSocketChannel.class)
+        .directExecutor();
+  }
+
+  @Override
+  public long nanoTime() {
+    return System.nanoTime();
+  }
+
+  /** May be called from any thread. A closed loop drops the task. */
+  @Override
+  public void execute(Runnable task) {
+    try {
+      loop.execute(() -> runGuarded(task));
+    } catch (RejectedExecutionException closed) {
+      // The store and gRPC may still report from their own threads; nobody is left to hear it.
+    }
+  }
+
+  @Override
+  public Timer after(Duration delay, Runnable task) {
+    // Netty takes a cancelled task out of its queue, so cancelled timers do not pile up.
+    Future<?> timer = loop.schedule(() -> runGuarded(task), delay.toNanos(), TimeUnit.NANOSECONDS);
+    return () -> timer.cancel(false);
+  }
+
+  /** Whether the caller is on the loop's thread. */
+  public boolean isCurrent() {
+    return loop.inEventLoop();
+  }
+
+  /** Runs the task at once. For a gRPC callback, already on the loop, that enters the core. */
+  public void runGuarded(Runnable task) {
+    try {
+      task.run();
+    } catch (Throwable bug) {
+      onFatal.accept(bug);
+    }
+  }
+
+  /** Closes every socket on the loop and ends its thread. Waits for that, unless on the loop. */
+  @Override
+  public void close() {
+    var ended = group.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
+    if (!isCurrent()) {
+      ended.awaitUninterruptibly(CLOSE_SECONDS, TimeUnit.SECONDS);
+    }
+  }
+}
