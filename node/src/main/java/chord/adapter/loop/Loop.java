@@ -7,6 +7,7 @@ import io.grpc.netty.shaded.io.netty.channel.EventLoop;
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.epoll.Epoll;
+import io.grpc.netty.shaded.io.netty.channel.epoll.EpollChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.epoll.EpollIoHandler;
 import io.grpc.netty.shaded.io.netty.channel.epoll.EpollServerSocketChannel;
 import io.grpc.netty.shaded.io.netty.channel.epoll.EpollSocketChannel;
@@ -32,6 +33,9 @@ public final class Loop implements Scheduler, AutoCloseable {
   private static final boolean EPOLL = Epoll.isAvailable();
   private static final long CLOSE_SECONDS = 2;
 
+  /** Data that waits in the kernel cannot be overtaken by a probe, so little should wait there. */
+  private static final long KERNEL_BACKLOG_BYTES = 64 << 10;
+
   private final EventLoopGroup group;
   private final EventLoop loop;
   private final Consumer<Throwable> onFatal;
@@ -55,12 +59,15 @@ public final class Loop implements Scheduler, AutoCloseable {
         .directExecutor();
   }
 
-  /** Has the channel do its I/O on this loop. It still resolves names on gRPC's own threads. */
+  /** Has the channel do its I/O on this loop. */
   public void configure(NettyChannelBuilder channel) {
     channel
         .eventLoopGroup(group)
         .channelType(EPOLL ? EpollSocketChannel.class : NioSocketChannel.class)
         .directExecutor();
+    if (EPOLL) {
+      channel.withOption(EpollChannelOption.TCP_NOTSENT_LOWAT, KERNEL_BACKLOG_BYTES);
+    }
   }
 
   @Override

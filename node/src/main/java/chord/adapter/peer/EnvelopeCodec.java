@@ -1,0 +1,76 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.id.NodeId;
+import chord.core.node.NodeMessage;
+import chord.core.port.Envelope;
+import chord.core.port.Message;
+import chord.core.replication.Outcome;
+import chord.core.replication.OwnerMessage;
+import chord.core.replication.ReplicaMessage;
+import chord.core.ring.RingMessage;
+import chord.core.rpc.RpcMessage;
+import chord.proto.peer.v1.TransportProto;
+
+/** The way into the codec: an envelope with a message of any family, and its sender. */
+final class EnvelopeCodec {
+  /** The largest envelope. A page that ends in the largest value fits several times over. */
+  static final int MAX_BYTES = 32 << 20;
+
+  private EnvelopeCodec() {}
+
+  static TransportProto.Sender encode(Sender sender) {
+    var out = TransportProto.Sender.newBuilder().setPeer(IdCodec.encode(sender.peer()));
+    if (sender.ring() != null) {
+      out.setRing(IdCodec.encode(sender.ring()));
+    }
+    return out.build();
+  }
+
+  static TransportProto.Envelope encode(Envelope envelope) {
+    var out =
+        TransportProto.Envelope.newBuilder()
+            .setCall(envelope.call())
+            .setIsReply(envelope.isReply());
+    if (envelope.to() != null) {
+      out.setTo(envelope.to().bits());
+    }
+    Message message = envelope.message();
+    if (message instanceof ReplicaMessage m) {
+      out.setReplica(ReplicaCodec.encode(m));
+    } else if (message instanceof RpcMessage m) {
+      out.setRpc(RpcCodec.encode(m));
+    } else if (message instanceof OwnerMessage m) {
+      out.setOwner(OwnerCodec.encode(m));
+    } else if (message instanceof Outcome m) {
+      out.setOutcome(OutcomeCodec.encode(m));
+    } else if (message instanceof RingMessage m) {
+      out.setRing(RingCodec.encode(m));
+    } else if (message instanceof NodeMessage m) {
+      out.setNode(NodeCodec.encode(m));
+    } else {
+      throw unknownKind("message: " + message.getClass());
+    }
+    return out.build();
+  }
+
+  static Sender sender(TransportProto.Sender in) {
+    return new Sender(in.hasRing() ? IdCodec.ring(in.getRing()) : null, IdCodec.peer(in.getPeer()));
+  }
+
+  static Envelope decode(Sender sender, TransportProto.Envelope in) {
+    Message message =
+        switch (in.getFamilyCase()) {
+          case REPLICA -> ReplicaCodec.decode(in.getReplica());
+          case RPC -> RpcCodec.decode(in.getRpc());
+          case OWNER -> OwnerCodec.decode(in.getOwner());
+          case OUTCOME -> OutcomeCodec.decode(in.getOutcome());
+          case RING -> RingCodec.decode(in.getRing());
+          case NODE -> NodeCodec.decode(in.getNode());
+          case FAMILY_NOT_SET -> throw unknownKind("message");
+        };
+    NodeId to = in.hasTo() ? new NodeId(in.getTo()) : null;
+    return new Envelope(sender.ring(), sender.peer(), to, in.getCall(), in.getIsReply(), message);
+  }
+}

@@ -1,0 +1,53 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.require;
+
+import chord.core.port.Envelope;
+import chord.proto.peer.v1.TransportProto;
+import chord.proto.peer.v1.TransportProto.Frame;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the frames of one stream back into envelopes. It holds at most one unfinished envelope. */
+final class FrameReader {
+  private @Nullable Sender sender;
+  private ByteString chunks = ByteString.EMPTY;
+
+  /**
+   * The envelopes that end in this frame.
+   *
+   * @throws IllegalArgumentException if it is malformed, after which the reader is of no more use
+   */
+  List<Envelope> read(Frame frame) {
+    if (frame.hasSender()) {
+      sender = EnvelopeCodec.sender(frame.getSender());
+    }
+    if (sender == null) {
+      throw new IllegalArgumentException("the first frame names no sender");
+    }
+    List<Envelope> envelopes = new ArrayList<>(frame.getEnvelopesCount());
+    for (TransportProto.Envelope envelope : frame.getEnvelopesList()) {
+      envelopes.add(EnvelopeCodec.decode(sender, envelope));
+    }
+    require(
+        frame.getChunk().size() <= EnvelopeCodec.MAX_BYTES - chunks.size(),
+        "an envelope is too large");
+    chunks = chunks.concat(frame.getChunk());
+    if (frame.getIsLastChunk()) {
+      envelopes.add(EnvelopeCodec.decode(sender, parse(chunks)));
+      chunks = ByteString.EMPTY;
+    }
+    return envelopes;
+  }
+
+  private static TransportProto.Envelope parse(ByteString bytes) {
+    try {
+      return TransportProto.Envelope.parseFrom(bytes);
+    } catch (InvalidProtocolBufferException e) {
+      throw new IllegalArgumentException("the chunks do not make an envelope", e);
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.require;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.id.Peer;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Pledge;
+import chord.core.replication.Standing;
+import chord.core.replication.Term;
+import chord.core.rpc.Charter;
+import chord.proto.peer.v1.GroupProto;
+import chord.proto.peer.v1.IdProto;
+import java.util.List;
+
+/** Ballots, terms, groups and pledges. */
+final class GroupCodec {
+  private GroupCodec() {}
+
+  static GroupProto.Ballot encode(Ballot ballot) {
+    return GroupProto.Ballot.newBuilder()
+        .setNumber(ballot.number())
+        .setToken(ballot.token())
+        .build();
+  }
+
+  static GroupProto.Term encode(Term term) {
+    return GroupProto.Term.newBuilder()
+        .setBallot(encode(term.ballot()))
+        .setStep(term.step())
+        .build();
+  }
+
+  static GroupProto.Group encode(Group group) {
+    return GroupProto.Group.newBuilder()
+        .setTerm(encode(group.term()))
+        .addAllOld(each(group.old(), IdCodec::encode))
+        .addAllNext(each(group.next(), IdCodec::encode))
+        .build();
+  }
+
+  static GroupProto.RangeGroup encode(Range range, Group group) {
+    return GroupProto.RangeGroup.newBuilder()
+        .setRange(IdCodec.encode(range))
+        .setGroup(encode(group))
+        .build();
+  }
+
+  static GroupProto.Standing encode(Standing standing) {
+    return switch (standing) {
+      case JOINING -> GroupProto.Standing.STANDING_JOINING;
+      case ACTIVE -> GroupProto.Standing.STANDING_ACTIVE;
+      case STOPPING -> GroupProto.Standing.STANDING_STOPPING;
+      case LEAVING -> GroupProto.Standing.STANDING_LEAVING;
+    };
+  }
+
+  static List<GroupProto.RangeGroup> encodeGroups(List<Run<Group>> groups) {
+    return each(groups, run -> encode(run.range(), run.value()));
+  }
+
+  static GroupProto.Pledges encodePledges(List<Run<Pledge>> pledges) {
+    var out = GroupProto.Pledges.newBuilder();
+    for (Run<Pledge> run : pledges) {
+      Pledge pledge = run.value();
+      var one =
+          out.addPledgesBuilder()
+              .setRange(IdCodec.encode(run.range()))
+              .setPromise(encode(pledge.promise()))
+              .setLeader(IdCodec.encode(pledge.leader()));
+      if (pledge.group() != null) {
+        one.setGroup(encode(pledge.group()));
+      }
+    }
+    return out.build();
+  }
+
+  static Ballot ballot(GroupProto.Ballot in) {
+    require(in.getNumber() >= 0, "ballot number out of range");
+    return new Ballot(in.getNumber(), in.getToken());
+  }
+
+  static Term term(GroupProto.Term in) {
+    require(in.hasBallot(), "a term has no ballot");
+    require(in.getStep() >= 0, "step out of range");
+    return new Term(ballot(in.getBallot()), in.getStep());
+  }
+
+  static Group group(GroupProto.Group in) {
+    return new Group(term(in.getTerm()), members(in.getOldList()), members(in.getNextList()));
+  }
+
+  static Standing standing(GroupProto.Standing in) {
+    return switch (in) {
+      case STANDING_JOINING -> Standing.JOINING;
+      case STANDING_ACTIVE -> Standing.ACTIVE;
+      case STANDING_STOPPING -> Standing.STOPPING;
+      case STANDING_LEAVING -> Standing.LEAVING;
+      case STANDING_UNSPECIFIED, UNRECOGNIZED -> throw unknownKind("standing");
+    };
+  }
+
+  static List<Run<Group>> groups(List<GroupProto.RangeGroup> in) {
+    return each(in, run -> new Run<>(IdCodec.range(run.getRange()), group(run.getGroup())));
+  }
+
+  static List<Run<Pledge>> pledges(List<GroupProto.Pledge> in) {
+    return each(in, run -> new Run<>(IdCodec.range(run.getRange()), pledge(run)));
+  }
+
+  private static Pledge pledge(GroupProto.Pledge in) {
+    return new Pledge(
+        ballot(in.getPromise()),
+        IdCodec.peer(in.getLeader()),
+        in.hasGroup() ? group(in.getGroup()) : null);
+  }
+
+  /** A member listed twice would count twice towards a quorum. */
+  private static List<Peer> members(List<IdProto.Peer> in) {
+    require(in.size() <= Charter.MAX_REPLICAS + 1, "a group is too large");
+    require(
+        in.stream().map(IdProto.Peer::getId).distinct().count() == in.size(),
+        "a group names a member twice");
+    return each(in, IdCodec::peer);
+  }
+}

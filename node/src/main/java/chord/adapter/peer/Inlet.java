@@ -1,0 +1,81 @@
+package chord.adapter.peer;
+
+import chord.core.port.Envelope;
+import chord.proto.peer.v1.IdProto.Empty;
+import chord.proto.peer.v1.TransportProto.Frame;
+import io.grpc.Grpc;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The receiving end of one peer's stream. It asks for a frame only when the core has dealt with the
+ * one before, so a busy node slows its senders down rather than buffer for them.
+ */
+final class Inlet extends ServerCall.Listener<Frame> {
+  private static final Logger LOG = LoggerFactory.getLogger(Inlet.class);
+
+  private final ServerCall<Frame, Empty> call;
+  private final Consumer<List<Envelope>> deliver;
+  private final Consumer<Inlet> onEnd;
+  private final FrameReader reader = new FrameReader();
+  private boolean ended;
+
+  Inlet(ServerCall<Frame, Empty> call, Consumer<List<Envelope>> deliver, Consumer<Inlet> onEnd) {
+    this.call = call;
+    this.deliver = deliver;
+    this.onEnd = onEnd;
+  }
+
+  /** Tells the sender that the stream is open. */
+  void open() {
+    call.sendHeaders(new Metadata());
+    call.request(1);
+  }
+
+  void close(Status status) {
+    if (!ended) {
+      end();
+      call.close(status, new Metadata());
+    }
+  }
+
+  @Override
+  public void onMessage(Frame frame) {
+    if (ended) {
+      return;
+    }
+    List<Envelope> envelopes;
+    try {
+      envelopes = reader.read(frame);
+    } catch (IllegalArgumentException malformed) {
+      LOG.warn(
+          "Dropped the stream from {}: {}",
+          call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR),
+          malformed.getMessage());
+      close(Status.INVALID_ARGUMENT.withDescription(malformed.getMessage()));
+      return;
+    }
+    deliver.accept(envelopes);
+    call.request(1);
+  }
+
+  @Override
+  public void onHalfClose() {
+    close(Status.OK);
+  }
+
+  @Override
+  public void onCancel() {
+    end();
+  }
+
+  private void end() {
+    ended = true;
+    onEnd.accept(this);
+  }
+}

@@ -1,0 +1,126 @@
+package chord.adapter.peer;
+
+import chord.adapter.loop.Loop;
+import chord.core.port.Envelope;
+import chord.core.port.Transport.Receiver;
+import io.grpc.Status;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The way to one address: an outbox, and a connection whenever there is something to send.
+ *
+ * <p>Each connection has an outbox to itself. When it ends, what is left there is unsent, and
+ * nothing is ever sent again, so no envelope can reach two processes.
+ */
+final class Link {
+  private static final Logger LOG = LoggerFactory.getLogger(Link.class);
+
+  /** The least time between the starts of two attempts. Envelopes wait for the next one. */
+  private static final Duration ATTEMPT_SPACING = Duration.ofMillis(25);
+
+  private final Loop loop;
+  private final Dialer dialer;
+  private final String address;
+  private final Receiver receiver;
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private Outbox outbox = new Outbox();
+  private @Nullable Connection connection;
+  private long nextAttemptAt;
+  private boolean flushScheduled;
+  private boolean used;
+  private boolean closing;
+
+  Link(Loop loop, Dialer dialer, String address, Receiver receiver) {
+    this.loop = loop;
+    this.dialer = dialer;
+    this.address = address;
+    this.receiver = receiver;
+    this.nextAttemptAt = loop.nanoTime();
+  }
+
+  /** All that is sent in one turn of the loop leaves together, at the end of it. */
+  void send(Envelope envelope) {
+    used = true;
+    if (!outbox.offer(envelope)) {
+      loop.execute(() -> receiver.unsent(envelope));
+    } else if (!flushScheduled) {
+      flushScheduled = true;
+      long wait = connection == null ? nextAttemptAt - loop.nanoTime() : 0;
+      if (wait > 0) {
+        loop.after(Duration.ofNanos(wait), this::flush);
+      } else {
+        loop.execute(this::flush);
+      }
+    }
+  }
+
+  /** Whether the link has had nothing to do since this was last asked. */
+  boolean stayedIdle() {
+    boolean idle = !used;
+    used = !outbox.isEmpty();
+    return idle;
+  }
+
+  /** Sends what is waiting, for at most this long, and ends without a word to the receiver. */
+  CompletableFuture<Void> close(Duration grace) {
+    closing = true;
+    if (connection == null && outbox.isEmpty()) {
+      closed.complete(null);
+    } else {
+      loop.after(grace, this::abort);
+      write();
+    }
+    return closed;
+  }
+
+  private void flush() {
+    flushScheduled = false;
+    if (connection == null && !outbox.isEmpty()) {
+      nextAttemptAt = loop.nanoTime() + ATTEMPT_SPACING.toNanos();
+      connection = new Connection(loop, dialer.dial(address), this::write, this::onEnd);
+    }
+    write();
+  }
+
+  private void write() {
+    if (connection == null) {
+      return;
+    }
+    while (!outbox.isEmpty() && connection.isReady()) {
+      connection.send(outbox.nextFrame());
+    }
+    if (closing && outbox.isEmpty()) {
+      connection.finish();
+    }
+  }
+
+  private void abort() {
+    if (connection != null) {
+      connection.end(Status.CANCELLED);
+    } else {
+      onEnd(Status.CANCELLED);
+    }
+  }
+
+  private void onEnd(Status status) {
+    List<Envelope> unsent = outbox.unsent();
+    outbox = new Outbox();
+    connection = null;
+    if (closing) {
+      closed.complete(null);
+      return;
+    }
+    LOG.debug("The stream to {} ended: {}", address, status);
+    // A task, so that it follows the reports of envelopes that found the outbox full.
+    loop.execute(
+        () -> {
+          unsent.forEach(receiver::unsent);
+          receiver.broken(address);
+        });
+  }
+}

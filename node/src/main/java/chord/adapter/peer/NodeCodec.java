@@ -1,0 +1,85 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.EMPTY;
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.node.NodeMessage;
+import chord.core.replication.leader.Leader.Led;
+import chord.core.ring.Table;
+import chord.proto.peer.v1.NodeProto;
+import java.util.List;
+
+/** The messages of a survey. */
+final class NodeCodec {
+  private NodeCodec() {}
+
+  static NodeProto.NodeMessage encode(NodeMessage message) {
+    var out = NodeProto.NodeMessage.newBuilder();
+    if (message instanceof NodeMessage.Inspect) {
+      out.setInspect(EMPTY);
+    } else if (message instanceof NodeMessage.Report m) {
+      out.setReport(encodeReport(m));
+    } else {
+      throw unknownKind("node message");
+    }
+    return out.build();
+  }
+
+  static NodeMessage decode(NodeProto.NodeMessage in) {
+    return switch (in.getKindCase()) {
+      case INSPECT -> new NodeMessage.Inspect();
+      case REPORT -> report(in.getReport());
+      case KIND_NOT_SET -> throw unknownKind("node message");
+    };
+  }
+
+  private static NodeProto.Report.Builder encodeReport(NodeMessage.Report report) {
+    return NodeProto.Report.newBuilder()
+        .setPeer(IdCodec.encode(report.peer()))
+        .setStanding(GroupCodec.encode(report.standing()))
+        .addAllTables(each(report.tables(), NodeCodec::encodeTable))
+        .addAllLed(each(report.led(), NodeCodec::encodeLed))
+        .addAllHeld(GroupCodec.encodeGroups(report.held()))
+        .addAllWarnings(report.warnings());
+  }
+
+  private static NodeProto.Table encodeTable(Table table) {
+    return NodeProto.Table.newBuilder()
+        .setPosition(IdCodec.encode(table.position()))
+        .setPredecessor(IdCodec.encode(table.predecessor()))
+        .addAllSuccessors(each(table.successors(), IdCodec::encode))
+        .addAllFingers(each(table.fingers(), IdCodec::encode))
+        .build();
+  }
+
+  private static NodeProto.Led encodeLed(Led led) {
+    return NodeProto.Led.newBuilder()
+        .setRange(IdCodec.encode(led.range()))
+        .setGroup(GroupCodec.encode(led.group()))
+        .setLagging(led.lagging())
+        .build();
+  }
+
+  private static NodeMessage.Report report(NodeProto.Report in) {
+    return new NodeMessage.Report(
+        IdCodec.peer(in.getPeer()),
+        GroupCodec.standing(in.getStanding()),
+        each(in.getTablesList(), NodeCodec::table),
+        each(in.getLedList(), NodeCodec::led),
+        GroupCodec.groups(in.getHeldList()),
+        List.copyOf(in.getWarningsList()));
+  }
+
+  private static Table table(NodeProto.Table in) {
+    return new Table(
+        IdCodec.position(in.getPosition()),
+        IdCodec.position(in.getPredecessor()),
+        each(in.getSuccessorsList(), IdCodec::position),
+        each(in.getFingersList(), IdCodec::position));
+  }
+
+  private static Led led(NodeProto.Led in) {
+    return new Led(IdCodec.range(in.getRange()), GroupCodec.group(in.getGroup()), in.getLagging());
+  }
+}

@@ -1,0 +1,67 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.EMPTY;
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.require;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.replication.Outcome;
+import chord.core.replication.Stamp;
+import chord.proto.peer.v1.OutcomeProto;
+
+/** How a forwarded command ended. */
+final class OutcomeCodec {
+  private OutcomeCodec() {}
+
+  static OutcomeProto.Outcome encode(Outcome message) {
+    var out = OutcomeProto.Outcome.newBuilder();
+    if (message instanceof Outcome.Found m) {
+      out.setFound(
+          OutcomeProto.Found.newBuilder()
+              .setValue(RecordCodec.encode(m.value()))
+              .setVersion(m.version().bits()));
+    } else if (message instanceof Outcome.NotFound) {
+      out.setNotFound(EMPTY);
+    } else if (message instanceof Outcome.Written m) {
+      out.setWritten(m.version().bits());
+    } else if (message instanceof Outcome.Mismatch) {
+      out.setMismatch(EMPTY);
+    } else if (message instanceof Outcome.Listing m) {
+      out.setListing(RecordCodec.encodePage(m.records(), m.next()));
+    } else if (message instanceof Outcome.Copies m) {
+      out.setCopies(
+          OutcomeProto.Copies.newBuilder().addAllMembers(each(m.members(), IdCodec::encode)));
+    } else if (message instanceof Outcome.Unavailable m) {
+      out.setUnavailable(m.reason());
+    } else if (message instanceof Outcome.Overloaded) {
+      out.setOverloaded(EMPTY);
+    } else if (message instanceof Outcome.Unknown m) {
+      out.setUnknown(m.reason());
+    } else {
+      throw unknownKind("outcome");
+    }
+    return out.build();
+  }
+
+  static Outcome decode(OutcomeProto.Outcome in) {
+    return switch (in.getKindCase()) {
+      case FOUND -> found(in.getFound());
+      case NOT_FOUND -> new Outcome.NotFound();
+      case WRITTEN -> new Outcome.Written(new Stamp(in.getWritten()));
+      case MISMATCH -> new Outcome.Mismatch();
+      case LISTING ->
+          new Outcome.Listing(
+              RecordCodec.records(in.getListing()), RecordCodec.next(in.getListing()));
+      case COPIES -> new Outcome.Copies(each(in.getCopies().getMembersList(), IdCodec::peer));
+      case UNAVAILABLE -> new Outcome.Unavailable(in.getUnavailable());
+      case OVERLOADED -> new Outcome.Overloaded();
+      case UNKNOWN -> new Outcome.Unknown(in.getUnknown());
+      case KIND_NOT_SET -> throw unknownKind("outcome");
+    };
+  }
+
+  private static Outcome.Found found(OutcomeProto.Found in) {
+    require(in.hasValue(), "a key was found without a value");
+    return new Outcome.Found(RecordCodec.value(in.getValue()), new Stamp(in.getVersion()));
+  }
+}

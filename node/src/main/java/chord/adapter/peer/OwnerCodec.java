@@ -1,0 +1,117 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.EMPTY;
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.replication.Command;
+import chord.core.replication.Condition;
+import chord.core.replication.Key;
+import chord.core.replication.OwnerMessage;
+import chord.core.replication.Stamp;
+import chord.proto.peer.v1.OwnerProto;
+
+/** What nodes say to a point's owner, and the commands that they forward to it. */
+final class OwnerCodec {
+  private OwnerCodec() {}
+
+  static OwnerProto.OwnerMessage encode(OwnerMessage message) {
+    var out = OwnerProto.OwnerMessage.newBuilder();
+    if (message instanceof OwnerMessage.Forward m) {
+      out.setForward(encodeCommand(m.command()));
+    } else if (message instanceof OwnerMessage.Bounce m) {
+      out.setBounce(encodeBounce(m));
+    } else if (message instanceof OwnerMessage.Yield m) {
+      out.setYield(IdCodec.encode(m.range()));
+    } else if (message instanceof OwnerMessage.AskGroups m) {
+      out.setAskGroups(IdCodec.encode(m.range()));
+    } else if (message instanceof OwnerMessage.Groups m) {
+      out.setGroups(
+          OwnerProto.Groups.newBuilder().addAllGroups(GroupCodec.encodeGroups(m.groups())));
+    } else if (message instanceof OwnerMessage.Holding m) {
+      out.setHolding(GroupCodec.encodePledges(m.pledges()));
+    } else {
+      throw unknownKind("owner message");
+    }
+    return out.build();
+  }
+
+  static OwnerMessage decode(OwnerProto.OwnerMessage in) {
+    return switch (in.getKindCase()) {
+      case FORWARD -> new OwnerMessage.Forward(command(in.getForward()));
+      case BOUNCE -> bounce(in.getBounce());
+      case YIELD -> new OwnerMessage.Yield(IdCodec.range(in.getYield()));
+      case ASK_GROUPS -> new OwnerMessage.AskGroups(IdCodec.range(in.getAskGroups()));
+      case GROUPS -> new OwnerMessage.Groups(GroupCodec.groups(in.getGroups().getGroupsList()));
+      case HOLDING ->
+          new OwnerMessage.Holding(GroupCodec.pledges(in.getHolding().getPledgesList()));
+      case KIND_NOT_SET -> throw unknownKind("owner message");
+    };
+  }
+
+  private static OwnerProto.Command.Builder encodeCommand(Command command) {
+    var out = OwnerProto.Command.newBuilder().setKey(RecordCodec.encode(command.key()));
+    if (command instanceof Command.Get) {
+      return out.setGet(EMPTY);
+    } else if (command instanceof Command.Update update) {
+      return out.setUpdate(encodeUpdate(update));
+    } else if (command instanceof Command.GetEventual) {
+      return out.setGetEventual(EMPTY);
+    } else if (command instanceof Command.ListFrom list) {
+      return out.setListPrefix(RecordCodec.encode(list.prefix()));
+    } else if (command instanceof Command.FindCopies) {
+      return out.setFindCopies(EMPTY);
+    }
+    throw unknownKind("command");
+  }
+
+  private static OwnerProto.Update.Builder encodeUpdate(Command.Update update) {
+    var out = OwnerProto.Update.newBuilder();
+    if (update.value() != null) {
+      out.setValue(RecordCodec.encode(update.value()));
+    }
+    if (update.condition() instanceof Condition.Always) {
+      return out.setAlways(EMPTY);
+    } else if (update.condition() instanceof Condition.IfAbsent) {
+      return out.setIfAbsent(EMPTY);
+    } else if (update.condition() instanceof Condition.IfVersion condition) {
+      return out.setIfVersion(condition.expected().bits());
+    }
+    throw unknownKind("condition");
+  }
+
+  private static OwnerProto.Bounce.Builder encodeBounce(OwnerMessage.Bounce bounce) {
+    var out = OwnerProto.Bounce.newBuilder().addAllMissing(each(bounce.missing(), IdCodec::encode));
+    return bounce.leader() == null ? out : out.setLeader(IdCodec.encode(bounce.leader()));
+  }
+
+  private static Command command(OwnerProto.Command in) {
+    Key key = RecordCodec.key(in.getKey());
+    return switch (in.getKindCase()) {
+      case GET -> new Command.Get(key);
+      case UPDATE -> update(key, in.getUpdate());
+      case GET_EVENTUAL -> new Command.GetEventual(key);
+      case LIST_PREFIX -> new Command.ListFrom(key, RecordCodec.keyBytes(in.getListPrefix()));
+      case FIND_COPIES -> new Command.FindCopies(key);
+      case KIND_NOT_SET -> throw unknownKind("command");
+    };
+  }
+
+  private static Command.Update update(Key key, OwnerProto.Update in) {
+    Condition condition =
+        switch (in.getConditionCase()) {
+          case ALWAYS -> Condition.ALWAYS;
+          case IF_ABSENT -> new Condition.IfAbsent();
+          case IF_VERSION -> new Condition.IfVersion(new Stamp(in.getIfVersion()));
+          case CONDITION_NOT_SET -> throw unknownKind("condition");
+        };
+    return new Command.Update(
+        key, in.hasValue() ? RecordCodec.value(in.getValue()) : null, condition);
+  }
+
+  private static OwnerMessage.Bounce bounce(OwnerProto.Bounce in) {
+    return new OwnerMessage.Bounce(
+        in.hasLeader() ? IdCodec.peer(in.getLeader()) : null,
+        each(in.getMissingList(), IdCodec::peer));
+  }
+}

@@ -1,0 +1,184 @@
+package chord.adapter.peer;
+
+import chord.adapter.loop.Loop;
+import chord.core.port.Envelope;
+import chord.core.port.Transport;
+import chord.proto.peer.v1.IdProto.Empty;
+import chord.proto.peer.v1.PeerServiceGrpc;
+import chord.proto.peer.v1.TransportProto.Frame;
+import io.grpc.ChannelCredentials;
+import io.grpc.ServerCall;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The transport between real nodes: one long-lived gRPC stream for each ordered pair of them.
+ *
+ * <p>{@link #send} belongs to the loop; the other methods may be called from any thread. The server
+ * that offers {@link #service} must be configured by the same loop, and by {@link #configure}.
+ */
+public final class PeerTransport implements Transport, AutoCloseable {
+  private static final Duration IDLE_AFTER = Duration.ofMinutes(3);
+  private static final Duration CLOSE_GRACE = Duration.ofSeconds(1);
+  private static final Status CLOSING = Status.UNAVAILABLE.withDescription("the node is closing");
+
+  /** Bounds the data in flight ahead of a probe. A fixed window also spares gRPC's sizing pings. */
+  private static final int WINDOW_BYTES = 1 << 20;
+
+  private final Loop loop;
+  private final String ownAddress;
+  private final Dialer dialer;
+  private final Duration idleAfter;
+  private final Inbox inbox = new Inbox();
+  private final Map<String, Link> links = new HashMap<>();
+  private final Set<Inlet> inlets = new HashSet<>();
+  private boolean closed;
+
+  public PeerTransport(Loop loop, String ownAddress, ChannelCredentials credentials) {
+    this(loop, ownAddress, credentials, IDLE_AFTER);
+  }
+
+  PeerTransport(Loop loop, String ownAddress, ChannelCredentials credentials, Duration idleAfter) {
+    this.loop = loop;
+    this.ownAddress = ownAddress;
+    this.dialer = new Dialer(loop, credentials);
+    this.idleAfter = idleAfter;
+  }
+
+  /** Has the server allow the peers' keepalive pings, and drop callers that have vanished. */
+  public static void configure(NettyServerBuilder server) {
+    server
+        .flowControlWindow(WINDOW_BYTES)
+        .permitKeepAliveTime(Dialer.KEEPALIVE_SECONDS / 4, TimeUnit.SECONDS)
+        .keepAliveTime(3 * Dialer.KEEPALIVE_SECONDS, TimeUnit.SECONDS)
+        .keepAliveTimeout(2 * Dialer.KEEPALIVE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+  }
+
+  /** The service that other nodes' transports call. */
+  public ServerServiceDefinition service() {
+    return ServerServiceDefinition.builder(PeerServiceGrpc.getServiceDescriptor())
+        .addMethod(PeerServiceGrpc.getCarryMethod(), (call, headers) -> accept(call))
+        .build();
+  }
+
+  @Override
+  public void listen(Receiver receiver) {
+    inbox.receiver = receiver;
+  }
+
+  @Override
+  public void send(String address, Envelope envelope) {
+    if (closed) {
+      loop.execute(() -> inbox.unsent(envelope));
+    } else if (address.equals(ownAddress)) {
+      loop.execute(() -> inbox.receive(envelope));
+    } else {
+      Link link = links.get(address);
+      (link != null ? link : newLink(address)).send(envelope);
+    }
+  }
+
+  /**
+   * Sends what is waiting, for at most a second, and ends every stream. Waits for that, unless on
+   * the loop. Call it before shutting down the server, which would wait for the peers' streams.
+   */
+  @Override
+  public void close() {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    loop.execute(
+        () ->
+            closeLinks(
+                () -> {
+                  // Last, because peers take this for a break, and stop waiting for our replies.
+                  List.copyOf(inlets).forEach(inlet -> inlet.close(CLOSING));
+                  dialer.close();
+                  done.complete(true);
+                }));
+    if (!loop.isCurrent()) {
+      done.completeOnTimeout(false, 2 * CLOSE_GRACE.toMillis(), TimeUnit.MILLISECONDS).join();
+    }
+  }
+
+  private void closeLinks(Runnable then) {
+    closed = true;
+    CompletableFuture<?>[] closing =
+        links.values().stream()
+            .map(link -> link.close(CLOSE_GRACE))
+            .toArray(CompletableFuture<?>[]::new);
+    links.clear();
+    var unused = CompletableFuture.allOf(closing).thenRunAsync(then, loop::execute);
+  }
+
+  private Link newLink(String address) {
+    Link link = new Link(loop, dialer, address, inbox);
+    links.put(address, link);
+    closeWhenIdle(address, link);
+    return link;
+  }
+
+  private void closeWhenIdle(String address, Link link) {
+    loop.after(
+        idleAfter,
+        () -> {
+          if (!link.stayedIdle()) {
+            closeWhenIdle(address, link);
+          } else if (links.remove(address, link)) {
+            var unused = link.close(CLOSE_GRACE);
+          }
+        });
+  }
+
+  private Inlet accept(ServerCall<Frame, Empty> call) {
+    if (!loop.isCurrent()) {
+      throw new IllegalStateException("the peer service must be served on the node's loop");
+    }
+    Inlet inlet =
+        new Inlet(
+            call,
+            envelopes -> loop.runGuarded(() -> envelopes.forEach(inbox::receive)),
+            inlets::remove);
+    if (closed) {
+      inlet.close(CLOSING);
+    } else {
+      inlets.add(inlet);
+      inlet.open();
+    }
+    return inlet;
+  }
+
+  /** Passes news on to the receiver, once there is one. */
+  private static final class Inbox implements Receiver {
+    volatile @Nullable Receiver receiver;
+
+    @Override
+    public void receive(Envelope envelope) {
+      if (receiver != null) {
+        receiver.receive(envelope);
+      }
+    }
+
+    @Override
+    public void unsent(Envelope envelope) {
+      if (receiver != null) {
+        receiver.unsent(envelope);
+      }
+    }
+
+    @Override
+    public void broken(String address) {
+      if (receiver != null) {
+        receiver.broken(address);
+      }
+    }
+  }
+}

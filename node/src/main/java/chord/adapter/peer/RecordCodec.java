@@ -1,0 +1,114 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.require;
+
+import chord.core.id.Bytes;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import chord.core.replication.Window;
+import chord.proto.Limits;
+import chord.proto.peer.v1.RecordProto;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Keys, values and records. Encoding shares their bytes, which are immutable, rather than copy. */
+final class RecordCodec {
+  private RecordCodec() {}
+
+  static ByteString encode(Bytes bytes) {
+    return UnsafeByteOperations.unsafeWrap(bytes.unwrap());
+  }
+
+  static RecordProto.Key encode(Key key) {
+    return RecordProto.Key.newBuilder()
+        .setPoint(IdCodec.encode(key.point()))
+        .setSpace(key.space())
+        .setName(encode(key.name()))
+        .setSortKey(encode(key.sortKey()))
+        .build();
+  }
+
+  static RecordProto.Value encode(Value value) {
+    return RecordProto.Value.newBuilder()
+        .setBytes(encode(value.bytes()))
+        .setFlags(value.flags())
+        .setOrigin(value.origin())
+        .build();
+  }
+
+  static RecordProto.KeyRecord encode(KeyRecord record) {
+    var out =
+        RecordProto.KeyRecord.newBuilder()
+            .setKey(encode(record.key()))
+            .setStamp(record.stamp().bits())
+            .setVersion(record.version().bits());
+    if (record.value() != null) {
+      out.setValue(encode(record.value()));
+    }
+    return out.build();
+  }
+
+  static RecordProto.Window encode(Window window) {
+    return RecordProto.Window.newBuilder()
+        .setFrom(encode(window.from()))
+        .setLast(IdCodec.encode(window.last()))
+        .setRecords(window.records())
+        .setBytes(window.bytes())
+        .build();
+  }
+
+  static RecordProto.Page encodePage(List<KeyRecord> records, @Nullable Key next) {
+    var out = RecordProto.Page.newBuilder().addAllRecords(each(records, RecordCodec::encode));
+    if (next != null) {
+      out.setNext(encode(next));
+    }
+    return out.build();
+  }
+
+  /** A name, a sort key or a prefix. */
+  static Bytes keyBytes(ByteString in) {
+    require(in.size() <= Limits.MAX_KEY_BYTES, "a key is too long");
+    return in.isEmpty() ? Bytes.EMPTY : Bytes.wrap(in.toByteArray());
+  }
+
+  static Key key(RecordProto.Key in) {
+    return new Key(
+        IdCodec.point(in.getPoint()),
+        in.getSpace(),
+        keyBytes(in.getName()),
+        keyBytes(in.getSortKey()));
+  }
+
+  static Value value(RecordProto.Value in) {
+    require(in.getBytes().size() <= Limits.MAX_VALUE_BYTES, "a value is too long");
+    return new Value(Bytes.wrap(in.getBytes().toByteArray()), in.getFlags(), in.getOrigin());
+  }
+
+  static KeyRecord record(RecordProto.KeyRecord in) {
+    return new KeyRecord(
+        key(in.getKey()),
+        new Stamp(in.getStamp()),
+        new Stamp(in.getVersion()),
+        in.hasValue() ? value(in.getValue()) : null);
+  }
+
+  static Window window(RecordProto.Window in) {
+    require(
+        in.getBytes() >= 0 && in.getBytes() <= EnvelopeCodec.MAX_BYTES, "page size out of range");
+    return new Window(
+        key(in.getFrom()), IdCodec.point(in.getLast()), in.getRecords(), in.getBytes());
+  }
+
+  static List<KeyRecord> records(RecordProto.Page in) {
+    return each(in.getRecordsList(), RecordCodec::record);
+  }
+
+  static @Nullable Key next(RecordProto.Page in) {
+    return in.hasNext() ? key(in.getNext()) : null;
+  }
+}

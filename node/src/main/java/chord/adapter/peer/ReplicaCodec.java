@@ -1,0 +1,191 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.EMPTY;
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.id.Range;
+import chord.core.replication.Group;
+import chord.core.replication.ReplicaMessage;
+import chord.core.replication.Stamp;
+import chord.proto.peer.v1.GroupProto;
+import chord.proto.peer.v1.ReplicaProto;
+
+/** What leaders and replicas say to each other. The most frequent kinds are tried first. */
+final class ReplicaCodec {
+  private ReplicaCodec() {}
+
+  static ReplicaProto.ReplicaMessage encode(ReplicaMessage message) {
+    var out = ReplicaProto.ReplicaMessage.newBuilder();
+    if (message instanceof ReplicaMessage.Write m) {
+      out.setWrite(
+          ReplicaProto.Write.newBuilder()
+              .setTerm(GroupCodec.encode(m.term()))
+              .setRecord(RecordCodec.encode(m.record())));
+    } else if (message instanceof ReplicaMessage.Read m) {
+      out.setRead(
+          ReplicaProto.Read.newBuilder()
+              .setTerm(GroupCodec.encode(m.term()))
+              .setKey(RecordCodec.encode(m.key()))
+              .setWithValue(m.withValue()));
+    } else if (message instanceof ReplicaMessage.Held m) {
+      out.setHeld(encodeHeld(m));
+    } else if (message instanceof ReplicaMessage.Peek m) {
+      out.setPeek(RecordCodec.encode(m.key()));
+    } else if (message instanceof ReplicaMessage.Remove m) {
+      out.setRemove(
+          ReplicaProto.Remove.newBuilder()
+              .setTerm(GroupCodec.encode(m.term()))
+              .setKey(RecordCodec.encode(m.key()))
+              .setStamp(m.stamp().bits()));
+    } else if (message instanceof ReplicaMessage.Scan m) {
+      out.setScan(
+          ReplicaProto.Scan.newBuilder()
+              .setTerm(GroupCodec.encode(m.term()))
+              .setWindow(RecordCodec.encode(m.window()))
+              .setWithValues(m.withValues()));
+    } else if (message instanceof ReplicaMessage.Scanned m) {
+      out.setScanned(RecordCodec.encodePage(m.records(), m.next()));
+    } else if (message instanceof ReplicaMessage.Digest m) {
+      out.setDigest(
+          ReplicaProto.Digest.newBuilder()
+              .setTerm(GroupCodec.encode(m.term()))
+              .setWindow(RecordCodec.encode(m.window())));
+    } else if (message instanceof ReplicaMessage.Digested m) {
+      out.setDigested(encodeDigested(m));
+    } else if (message instanceof ReplicaMessage.RollCall) {
+      out.setRollCall(EMPTY);
+    } else if (message instanceof ReplicaMessage.Present m) {
+      out.setPresent(GroupCodec.encode(m.standing()));
+    } else if (message instanceof ReplicaMessage.Probe m) {
+      out.setProbe(IdCodec.encode(m.range()));
+    } else if (message instanceof ReplicaMessage.Probed m) {
+      out.setProbed(encodeProbed(m));
+    } else if (message instanceof ReplicaMessage.Prepare m) {
+      out.setPrepare(
+          ReplicaProto.Prepare.newBuilder()
+              .setRange(IdCodec.encode(m.range()))
+              .setBallot(GroupCodec.encode(m.ballot())));
+    } else if (message instanceof ReplicaMessage.Promised m) {
+      out.setPromised(GroupCodec.encodePledges(m.pledges()));
+    } else if (message instanceof ReplicaMessage.Install m) {
+      out.setInstall(GroupCodec.encode(m.range(), m.group()));
+    } else if (message instanceof ReplicaMessage.Clear m) {
+      out.setClear(GroupCodec.encode(m.range(), m.group()));
+    } else if (message instanceof ReplicaMessage.Release m) {
+      out.setRelease(GroupCodec.encode(m.range(), m.group()));
+    } else if (message instanceof ReplicaMessage.Refused m) {
+      out.setRefused(GroupCodec.encodePledges(m.pledges()));
+    } else if (message instanceof ReplicaMessage.Busy) {
+      out.setBusy(EMPTY);
+    } else {
+      throw unknownKind("replica message");
+    }
+    return out.build();
+  }
+
+  static ReplicaMessage decode(ReplicaProto.ReplicaMessage in) {
+    return switch (in.getKindCase()) {
+      case WRITE -> write(in.getWrite());
+      case READ -> read(in.getRead());
+      case HELD -> held(in.getHeld());
+      case PEEK -> new ReplicaMessage.Peek(RecordCodec.key(in.getPeek()));
+      case REMOVE -> remove(in.getRemove());
+      case SCAN -> scan(in.getScan());
+      case SCANNED ->
+          new ReplicaMessage.Scanned(
+              RecordCodec.records(in.getScanned()), RecordCodec.next(in.getScanned()));
+      case DIGEST -> digest(in.getDigest());
+      case DIGESTED -> digested(in.getDigested());
+      case ROLL_CALL -> new ReplicaMessage.RollCall();
+      case PRESENT -> new ReplicaMessage.Present(GroupCodec.standing(in.getPresent()));
+      case PROBE -> new ReplicaMessage.Probe(IdCodec.range(in.getProbe()));
+      case PROBED -> probed(in.getProbed());
+      case PREPARE -> prepare(in.getPrepare());
+      case PROMISED ->
+          new ReplicaMessage.Promised(GroupCodec.pledges(in.getPromised().getPledgesList()));
+      case INSTALL -> new ReplicaMessage.Install(range(in.getInstall()), group(in.getInstall()));
+      case CLEAR -> new ReplicaMessage.Clear(range(in.getClear()), group(in.getClear()));
+      case RELEASE -> new ReplicaMessage.Release(range(in.getRelease()), group(in.getRelease()));
+      case REFUSED ->
+          new ReplicaMessage.Refused(GroupCodec.pledges(in.getRefused().getPledgesList()));
+      case BUSY -> new ReplicaMessage.Busy();
+      case KIND_NOT_SET -> throw unknownKind("replica message");
+    };
+  }
+
+  private static ReplicaProto.Held.Builder encodeHeld(ReplicaMessage.Held held) {
+    var out = ReplicaProto.Held.newBuilder();
+    return held.record() == null ? out : out.setRecord(RecordCodec.encode(held.record()));
+  }
+
+  private static ReplicaProto.Digested.Builder encodeDigested(ReplicaMessage.Digested digested) {
+    var out =
+        ReplicaProto.Digested.newBuilder()
+            .setHash(IdCodec.encode(digested.hash()))
+            .addAllTombstones(each(digested.tombstones(), RecordCodec::encode));
+    return digested.next() == null ? out : out.setNext(RecordCodec.encode(digested.next()));
+  }
+
+  private static ReplicaProto.Probed.Builder encodeProbed(ReplicaMessage.Probed probed) {
+    var out =
+        ReplicaProto.Probed.newBuilder()
+            .addAllPledges(GroupCodec.encodePledges(probed.pledges()).getPledgesList());
+    return probed.rival() == null ? out : out.setRival(IdCodec.encode(probed.rival()));
+  }
+
+  private static ReplicaMessage.Write write(ReplicaProto.Write in) {
+    return new ReplicaMessage.Write(
+        GroupCodec.term(in.getTerm()), RecordCodec.record(in.getRecord()));
+  }
+
+  private static ReplicaMessage.Read read(ReplicaProto.Read in) {
+    return new ReplicaMessage.Read(
+        GroupCodec.term(in.getTerm()), RecordCodec.key(in.getKey()), in.getWithValue());
+  }
+
+  private static ReplicaMessage.Held held(ReplicaProto.Held in) {
+    return new ReplicaMessage.Held(in.hasRecord() ? RecordCodec.record(in.getRecord()) : null);
+  }
+
+  private static ReplicaMessage.Remove remove(ReplicaProto.Remove in) {
+    return new ReplicaMessage.Remove(
+        GroupCodec.term(in.getTerm()), RecordCodec.key(in.getKey()), new Stamp(in.getStamp()));
+  }
+
+  private static ReplicaMessage.Scan scan(ReplicaProto.Scan in) {
+    return new ReplicaMessage.Scan(
+        GroupCodec.term(in.getTerm()), RecordCodec.window(in.getWindow()), in.getWithValues());
+  }
+
+  private static ReplicaMessage.Digest digest(ReplicaProto.Digest in) {
+    return new ReplicaMessage.Digest(
+        GroupCodec.term(in.getTerm()), RecordCodec.window(in.getWindow()));
+  }
+
+  private static ReplicaMessage.Digested digested(ReplicaProto.Digested in) {
+    return new ReplicaMessage.Digested(
+        IdCodec.point(in.getHash()),
+        each(in.getTombstonesList(), RecordCodec::key),
+        in.hasNext() ? RecordCodec.key(in.getNext()) : null);
+  }
+
+  private static ReplicaMessage.Probed probed(ReplicaProto.Probed in) {
+    return new ReplicaMessage.Probed(
+        GroupCodec.pledges(in.getPledgesList()),
+        in.hasRival() ? IdCodec.peer(in.getRival()) : null);
+  }
+
+  private static ReplicaMessage.Prepare prepare(ReplicaProto.Prepare in) {
+    return new ReplicaMessage.Prepare(
+        IdCodec.range(in.getRange()), GroupCodec.ballot(in.getBallot()));
+  }
+
+  private static Range range(GroupProto.RangeGroup in) {
+    return IdCodec.range(in.getRange());
+  }
+
+  private static Group group(GroupProto.RangeGroup in) {
+    return GroupCodec.group(in.getGroup());
+  }
+}

@@ -1,0 +1,158 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.EMPTY;
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.require;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.id.NodeId;
+import chord.core.id.Position;
+import chord.core.ring.Lookup;
+import chord.core.ring.Neighbours;
+import chord.core.ring.RingMessage;
+import chord.proto.peer.v1.IdProto;
+import chord.proto.peer.v1.RingProto;
+import java.util.List;
+
+/** Chord's messages. */
+final class RingCodec {
+  private RingCodec() {}
+
+  static RingProto.RingMessage encode(RingMessage message) {
+    var out = RingProto.RingMessage.newBuilder();
+    if (message instanceof RingMessage.Stabilize m) {
+      out.setStabilize(
+          RingProto.Stabilize.newBuilder().addAllAskers(each(m.askers(), IdCodec::encode)));
+    } else if (message instanceof RingMessage.Stabilized m) {
+      out.setStabilized(
+          RingProto.Stabilized.newBuilder()
+              .addAllSuccessors(each(m.successors(), RingCodec::encodeNeighbours)));
+    } else if (message instanceof RingMessage.Check m) {
+      out.setCheck(m.index());
+    } else if (message instanceof RingMessage.Absent) {
+      out.setAbsent(EMPTY);
+    } else if (message instanceof RingMessage.Nudge m) {
+      out.setNudge(IdCodec.encode(m.changed()));
+    } else if (message instanceof RingMessage.Suggest m) {
+      out.setSuggest(IdCodec.encode(m.candidate()));
+    } else if (message instanceof RingMessage.Goodbye) {
+      out.setGoodbye(EMPTY);
+    } else if (message instanceof RingMessage.Step m) {
+      out.setStep(encodeStep(m));
+    } else if (message instanceof RingMessage.Next m) {
+      out.setNext(
+          RingProto.Next.newBuilder()
+              .setAt(IdCodec.encode(m.at()))
+              .setNext(IdCodec.encode(m.next()))
+              .setAsOwner(m.asOwner()));
+    } else if (message instanceof RingMessage.Owner m) {
+      out.setOwner(encodeNeighbours(m.owner()));
+    } else if (message instanceof RingMessage.Stuck) {
+      out.setStuck(EMPTY);
+    } else if (message instanceof RingMessage.Route m) {
+      out.setRoute(encodeRoute(m));
+    } else if (message instanceof RingMessage.Routed m) {
+      out.setRouted(encodeRouted(m));
+    } else {
+      throw unknownKind("ring message");
+    }
+    return out.build();
+  }
+
+  static RingMessage decode(RingProto.RingMessage in) {
+    return switch (in.getKindCase()) {
+      case STABILIZE -> new RingMessage.Stabilize(positions(in.getStabilize().getAskersList()));
+      case STABILIZED ->
+          new RingMessage.Stabilized(
+              each(in.getStabilized().getSuccessorsList(), RingCodec::neighbours));
+      case CHECK -> new RingMessage.Check(IdCodec.index(in.getCheck()));
+      case ABSENT -> new RingMessage.Absent();
+      case NUDGE -> new RingMessage.Nudge(IdCodec.position(in.getNudge()));
+      case SUGGEST -> new RingMessage.Suggest(IdCodec.position(in.getSuggest()));
+      case GOODBYE -> new RingMessage.Goodbye();
+      case STEP -> step(in.getStep());
+      case NEXT -> next(in.getNext());
+      case OWNER -> new RingMessage.Owner(neighbours(in.getOwner()));
+      case STUCK -> new RingMessage.Stuck();
+      case ROUTE -> route(in.getRoute());
+      case ROUTED -> routed(in.getRouted());
+      case KIND_NOT_SET -> throw unknownKind("ring message");
+    };
+  }
+
+  private static RingProto.Neighbours encodeNeighbours(Neighbours around) {
+    return RingProto.Neighbours.newBuilder()
+        .setPosition(IdCodec.encode(around.position()))
+        .setPredecessor(IdCodec.encode(around.predecessor()))
+        .addAllSuccessors(each(around.successors(), IdCodec::encode))
+        .build();
+  }
+
+  private static RingProto.Step.Builder encodeStep(RingMessage.Step step) {
+    return RingProto.Step.newBuilder()
+        .setTarget(IdCodec.encode(step.target()))
+        .addAllAvoid(each(step.avoid(), NodeId::bits))
+        .setAsOwner(step.asOwner());
+  }
+
+  private static RingProto.Route.Builder encodeRoute(RingMessage.Route route) {
+    return RingProto.Route.newBuilder()
+        .setOrigin(IdCodec.encode(route.origin()))
+        .setLookup(route.lookup())
+        .setStep(encodeStep(route.step()))
+        .addAllPath(each(route.path(), IdCodec::encode))
+        .setStepsLeft(route.stepsLeft());
+  }
+
+  private static RingProto.Routed.Builder encodeRouted(RingMessage.Routed routed) {
+    var out =
+        RingProto.Routed.newBuilder()
+            .setLookup(routed.lookup())
+            .setTimeouts(routed.result().timeouts());
+    if (routed.result() instanceof Lookup.Found found) {
+      out.setOwner(encodeNeighbours(found.owner())).addAllPath(each(found.path(), IdCodec::encode));
+    }
+    return out;
+  }
+
+  private static List<Position> positions(List<IdProto.Position> in) {
+    return each(in, IdCodec::position);
+  }
+
+  private static Neighbours neighbours(RingProto.Neighbours in) {
+    require(in.getSuccessorsCount() > 0, "a position has no successor");
+    return new Neighbours(
+        IdCodec.position(in.getPosition()),
+        IdCodec.position(in.getPredecessor()),
+        positions(in.getSuccessorsList()));
+  }
+
+  private static RingMessage.Step step(RingProto.Step in) {
+    return new RingMessage.Step(
+        IdCodec.point(in.getTarget()), each(in.getAvoidList(), NodeId::new), in.getAsOwner());
+  }
+
+  private static RingMessage.Next next(RingProto.Next in) {
+    return new RingMessage.Next(
+        IdCodec.position(in.getAt()), IdCodec.peer(in.getNext()), in.getAsOwner());
+  }
+
+  private static RingMessage.Route route(RingProto.Route in) {
+    return new RingMessage.Route(
+        IdCodec.peer(in.getOrigin()),
+        in.getLookup(),
+        step(in.getStep()),
+        positions(in.getPathList()),
+        in.getStepsLeft());
+  }
+
+  private static RingMessage.Routed routed(RingProto.Routed in) {
+    require(in.getTimeouts() >= 0, "timeouts out of range");
+    Lookup result =
+        in.hasOwner()
+            ? new Lookup.Found(
+                neighbours(in.getOwner()), positions(in.getPathList()), in.getTimeouts())
+            : new Lookup.Failed(in.getTimeouts());
+    return new RingMessage.Routed(in.getLookup(), result);
+  }
+}

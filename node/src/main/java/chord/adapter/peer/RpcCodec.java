@@ -1,0 +1,56 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.EMPTY;
+import static chord.adapter.peer.Codecs.require;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.rpc.Charter;
+import chord.core.rpc.RpcMessage;
+import chord.proto.peer.v1.RpcProto;
+
+/** Introductions and signs of life. */
+final class RpcCodec {
+  private RpcCodec() {}
+
+  static RpcProto.RpcMessage encode(RpcMessage message) {
+    var out = RpcProto.RpcMessage.newBuilder();
+    if (message instanceof RpcMessage.Hello) {
+      out.setHello(EMPTY);
+    } else if (message instanceof RpcMessage.Welcome m) {
+      out.setWelcome(
+          RpcProto.Welcome.newBuilder()
+              .setPeer(IdCodec.encode(m.peer()))
+              .setRing(IdCodec.encode(m.charter().ring()))
+              .setReplicas(m.charter().replicas()));
+    } else if (message instanceof RpcMessage.Ping) {
+      out.setPing(EMPTY);
+    } else if (message instanceof RpcMessage.Ack) {
+      out.setAck(EMPTY);
+    } else if (message instanceof RpcMessage.Closing) {
+      out.setClosing(EMPTY);
+    } else if (message instanceof RpcMessage.Stranger) {
+      out.setStranger(EMPTY);
+    } else {
+      throw unknownKind("rpc message");
+    }
+    return out.build();
+  }
+
+  static RpcMessage decode(RpcProto.RpcMessage in) {
+    return switch (in.getKindCase()) {
+      case HELLO -> new RpcMessage.Hello();
+      case WELCOME -> welcome(in.getWelcome());
+      case PING -> new RpcMessage.Ping();
+      case ACK -> new RpcMessage.Ack();
+      case CLOSING -> new RpcMessage.Closing();
+      case STRANGER -> new RpcMessage.Stranger();
+      case KIND_NOT_SET -> throw unknownKind("rpc message");
+    };
+  }
+
+  private static RpcMessage.Welcome welcome(RpcProto.Welcome in) {
+    require(in.hasRing(), "a welcome names no ring");
+    return new RpcMessage.Welcome(
+        IdCodec.peer(in.getPeer()), new Charter(IdCodec.ring(in.getRing()), in.getReplicas()));
+  }
+}
