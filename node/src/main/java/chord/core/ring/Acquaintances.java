@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The ways into the ring that do not depend on the tables: the seeds, and the latest neighbours.
  *
  * <p>Silence does not remove a peer from here, since the silent ones may be the other half of a
- * split ring. Only newer neighbours do.
+ * split ring. Only newer neighbours do, and they leave up to half of the places to the silent.
  */
 public final class Acquaintances {
   private static final int LIMIT = 32;
@@ -53,11 +53,20 @@ public final class Acquaintances {
       }
     }
     while (oldestFirst.size() > LIMIT) {
-      oldestFirst.remove(oldestFirst.keySet().iterator().next());
+      oldestFirst.remove(leastUseful().id());
     }
     if (changed) {
       save.accept(peers());
     }
+  }
+
+  private Peer leastUseful() {
+    List<Peer> peers = peers();
+    boolean tooManySilent = peers.stream().filter(rpc.contacts()::isSilent).count() > LIMIT / 2;
+    return peers.stream()
+        .filter(peer -> rpc.contacts().isSilent(peer) == tooManySilent)
+        .findFirst()
+        .orElseThrow();
   }
 
   /** How many seeds and peers there are to try. */

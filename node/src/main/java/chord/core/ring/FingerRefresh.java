@@ -65,7 +65,7 @@ final class FingerRefresh {
     Table table = tables.get(local);
     Position present = table.finger(slot);
     // A finger beyond the slot's own stretch may only be filling a hole, far from the true owner.
-    boolean near = table.reach(present) <= slot + 2 && !present.equals(table.position());
+    boolean near = table.reach(present) == slot + 1 && !present.equals(table.position());
     find(local, slot, near ? present.peer() : rpc.self(), near);
   }
 

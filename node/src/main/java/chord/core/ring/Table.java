@@ -81,7 +81,9 @@ public record Table(
         others += candidate.node().equals(position.node()) ? 0 : 1;
       }
     }
-    return new Table(position, predecessor, list, fingers);
+    int covered = reach(list.get(0));
+    return new Table(
+        position, predecessor, list, fingers.stream().filter(f -> reach(f) > covered).toList());
   }
 
   /** Records the owner of a slot's start, which thereby fills every slot up to its reach. */
