@@ -19,7 +19,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     sortOptions = false,
-    subcommands = {CheckCommand.class})
+    subcommands = {LookupsCommand.class, PaperCommand.class, CheckCommand.class})
 public final class ChordSim {
   static final class Version implements IVersionProvider {
     @Override

@@ -19,8 +19,7 @@ public interface Latency {
   }
 
   static Latency exponential(Duration mean) {
-    long nanos = mean.toNanos();
-    // StrictMath gives the same bits on every JVM.
-    return (from, to, random) -> (long) (-nanos * StrictMath.log(1 - random.nextDouble()));
+    double nanos = (double) mean.toNanos();
+    return (from, to, random) -> World.drawExponential(nanos, random);
   }
 }

@@ -62,6 +62,21 @@ public final class World implements Scheduler {
     return schedule(null, delay.toNanos(), task);
   }
 
+  /** Runs the task for ever at random times, as a Poisson process with this mean rate. */
+  public void atRandom(double perSecond, Runnable task) {
+    atRandom(1e9 / perSecond, forkRandom(), task);
+  }
+
+  private void atRandom(double meanPause, RandomGenerator random, Runnable task) {
+    schedule(
+        null,
+        drawExponential(meanPause, random),
+        () -> {
+          atRandom(meanPause, random, task);
+          task.run();
+        });
+  }
+
   public void runFor(Duration time) {
     runUntil(() -> false, time);
   }
@@ -106,6 +121,11 @@ public final class World implements Scheduler {
   /** Adds a fact, which must be the same in every JVM, to the trace hash. */
   public void trace(long fact) {
     traceHash = Long.rotateLeft((traceHash ^ fact) * 0x9E3779B97F4A7C15L, 29);
+  }
+
+  /** By StrictMath, which gives the same bits on every JVM. */
+  static long drawExponential(double mean, RandomGenerator random) {
+    return (long) (-mean * StrictMath.log(1 - random.nextDouble()));
   }
 
   Task schedule(@Nullable Host host, long delay, Runnable action) {

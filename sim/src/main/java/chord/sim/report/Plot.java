@@ -1,0 +1,137 @@
+package chord.sim.report;
+
+import java.awt.BasicStroke;
+import java.awt.Color;
+import java.awt.Font;
+import java.awt.geom.Ellipse2D;
+import java.io.IOException;
+import java.text.NumberFormat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jfree.chart.ChartUtils;
+import org.jfree.chart.JFreeChart;
+import org.jfree.chart.axis.LogAxis;
+import org.jfree.chart.axis.NumberAxis;
+import org.jfree.chart.axis.NumberTickUnit;
+import org.jfree.chart.axis.ValueAxis;
+import org.jfree.chart.plot.XYPlot;
+import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
+import org.jfree.chart.ui.RectangleInsets;
+import org.jfree.data.xy.XYSeries;
+import org.jfree.data.xy.XYSeriesCollection;
+
+/** A line chart of some columns of a sheet against one other. */
+public final class Plot {
+  private record Line(Column column, String label, int colour, boolean dashed) {}
+
+  /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
+  private static final int[] COLOURS = {0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9};
+
+  private static final Font FONT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
+  private static final int WIDTH = 640;
+  private static final int HEIGHT = 380;
+  private static final int MOST_DOTS = 40;
+
+  private final String name;
+  private final Column x;
+  private final String quantity;
+  private final List<Line> lines = new ArrayList<>();
+  private int colours;
+  private int logBase;
+
+  /** The name is that of its file, and the quantity labels the vertical axis. */
+  public Plot(String name, Column x, String quantity) {
+    this.name = name;
+    this.x = x;
+    this.quantity = quantity;
+  }
+
+  /** Adds a solid line in a new colour. */
+  public Plot line(Column column, String label) {
+    lines.add(new Line(column, label, colours++, false));
+    return this;
+  }
+
+  /** Adds a dashed line in the colour of the last solid one: what that should be compared with. */
+  public Plot reference(Column column, String label) {
+    lines.add(new Line(column, label, colours - 1, true));
+    return this;
+  }
+
+  /** Makes the horizontal axis logarithmic. */
+  public Plot logarithmic(int base) {
+    logBase = base;
+    return this;
+  }
+
+  String name() {
+    return name;
+  }
+
+  String caption() {
+    return quantity + " against " + x.title();
+  }
+
+  byte[] toPng(Sheet sheet) throws IOException {
+    XYSeriesCollection data = new XYSeriesCollection();
+    XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer();
+    renderer.setDrawSeriesLineAsPath(true);
+    for (Line line : lines) {
+      XYSeries series = series(sheet, line);
+      style(renderer, data.getSeriesCount(), line, series.getItemCount() <= MOST_DOTS);
+      data.addSeries(series);
+    }
+    NumberAxis y = new NumberAxis(quantity);
+    y.setNumberFormatOverride(NumberFormat.getInstance(Locale.ROOT));
+    XYPlot plot = new XYPlot(data, styled(horizontalAxis()), styled(y), renderer);
+    plot.setOutlineVisible(false);
+    JFreeChart chart = new JFreeChart(null, FONT, plot, true);
+    chart.setBackgroundPaint(Color.WHITE);
+    chart.setPadding(new RectangleInsets(8, 4, 4, 16));
+    chart.getLegend().setItemFont(FONT);
+    chart.getLegend().setItemLabelPadding(new RectangleInsets(2, 4, 2, 12));
+    return ChartUtils.encodeAsPNG(chart.createBufferedImage(WIDTH, HEIGHT));
+  }
+
+  private XYSeries series(Sheet sheet, Line line) {
+    XYSeries series = new XYSeries(line.label());
+    double[] xs = sheet.values(x);
+    double[] ys = sheet.values(line.column());
+    for (int row = 0; row < xs.length; row++) {
+      if (!Double.isNaN(ys[row])) {
+        series.add(xs[row], ys[row]);
+      }
+    }
+    return series;
+  }
+
+  private static void style(XYLineAndShapeRenderer renderer, int index, Line line, boolean dots) {
+    float[] dashes = line.dashed() ? new float[] {5, 5} : null;
+    renderer.setSeriesPaint(index, new Color(COLOURS[line.colour() % COLOURS.length]));
+    renderer.setSeriesStroke(
+        index, new BasicStroke(1.8f, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
+    renderer.setSeriesShape(index, new Ellipse2D.Double(-3.5, -3.5, 7, 7));
+    renderer.setSeriesShapesVisible(index, dots);
+    renderer.setSeriesShapesFilled(index, !line.dashed());
+  }
+
+  private ValueAxis horizontalAxis() {
+    if (logBase == 0) {
+      NumberAxis axis = new NumberAxis(x.title());
+      axis.setNumberFormatOverride(NumberFormat.getInstance(Locale.ROOT));
+      return axis;
+    }
+    LogAxis axis = new LogAxis(x.title());
+    axis.setBase(logBase);
+    axis.setTickUnit(new NumberTickUnit(1));
+    axis.setNumberFormatOverride(NumberFormat.getIntegerInstance(Locale.ROOT));
+    return axis;
+  }
+
+  private static ValueAxis styled(ValueAxis axis) {
+    axis.setLabelFont(FONT);
+    axis.setTickLabelFont(FONT.deriveFont(12f));
+    return axis;
+  }
+}

@@ -1,0 +1,40 @@
+package chord.sim.routing;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.port.Ports;
+import chord.core.port.Store;
+import chord.core.ring.Acquaintances;
+import chord.core.ring.Ring;
+import chord.core.rpc.Charter;
+import chord.core.rpc.Rpc;
+import chord.sim.world.Host;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One process that runs the ring layer and nothing above it. */
+public record RoutingNode(Host host, Rpc rpc, Ring ring) {
+  private static final Charter CHARTER = new Charter(new UUID(0, 0), 1);
+  private static final Store NO_STORE =
+      new Store() {
+        @Override
+        public <T> void submit(Function<Transaction, T> work, Consumer<T> done) {
+          throw new AssertionError("routing stores nothing");
+        }
+      };
+
+  /** Starts the process, not yet on the ring. */
+  static RoutingNode start(Host host, Peer self, Settings settings, List<Peer> known) {
+    Ports ports = host.ports(NO_STORE, (event, subject) -> {});
+    Rpc rpc = new Rpc(self, settings, ports);
+    rpc.belongTo(CHARTER);
+    Acquaintances acquaintances = new Acquaintances(rpc, List.of(), known, peers -> {});
+    return new RoutingNode(host, rpc, new Ring(rpc, ports, settings, acquaintances));
+  }
+
+  public Peer peer() {
+    return rpc.self();
+  }
+}

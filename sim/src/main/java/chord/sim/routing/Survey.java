@@ -1,0 +1,80 @@
+package chord.sim.routing;
+
+import chord.core.id.Point;
+import chord.core.ring.Lookup;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.HdrHistogram.Histogram;
+
+/** Looks up random points from random members, and checks each answer against the true owner. */
+public final class Survey {
+  /** A pace for rings in which nothing happens meanwhile. */
+  public static final Duration BRISK = Duration.ofMillis(1);
+
+  private final RoutingRing ring;
+  private final Lookup.Mode mode;
+  private final Runnable onLookup;
+  private final RandomGenerator random;
+  private final Histogram hops = new Histogram(3);
+  private int ended;
+  private int wrong;
+  private int failed;
+  private long timeouts;
+
+  public Survey(RoutingRing ring, Lookup.Mode mode, Runnable onLookup) {
+    this.ring = ring;
+    this.mode = mode;
+    this.onLookup = onLookup;
+    this.random = ring.world().forkRandom();
+  }
+
+  /** Runs lookups one pause apart. One whose origin dies has nobody to answer, and is replaced. */
+  public LookupStats run(int count, Duration pause) {
+    List<Attempt> open = new ArrayList<>();
+    while (ended < count) {
+      if (ended + open.size() < count) {
+        open.add(new Attempt(ring.randomMember(), Point.random(random)).start());
+      }
+      ring.world().runFor(pause);
+      open.removeIf(attempt -> attempt.over || !attempt.origin.host().isAlive());
+    }
+    return new LookupStats(
+        count,
+        wrong,
+        failed,
+        hops.getMean(),
+        hops.getValueAtPercentile(99),
+        1.0 * timeouts / count);
+  }
+
+  private final class Attempt {
+    final RoutingNode origin;
+    final Point target;
+    boolean over;
+
+    Attempt(RoutingNode origin, Point target) {
+      this.origin = origin;
+      this.target = target;
+    }
+
+    Attempt start() {
+      origin.ring().lookup(target, mode, this::judge);
+      return this;
+    }
+
+    private void judge(Lookup result) {
+      over = true;
+      ended++;
+      timeouts += result.timeouts();
+      if (result instanceof Lookup.Found found) {
+        hops.recordValue(found.hops());
+        wrong += found.owner().position().equals(ring.truth().owner(target)) ? 0 : 1;
+      } else {
+        failed++;
+      }
+      onLookup.run();
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package chord.sim.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class LookupsCommandTest {
+  @Test
+  void joinedRingReportsItsFiguresAsJson() throws IOException {
+    JsonNode json = lookups("--nodes 50 --fail 0.2 --lookups 300 --mode recursive --json").json();
+    assertThat(json.toString())
+        .contains("\"nodes\":50,\"dead\":10", "\"lookups\":300,\"wrong\":0,\"failed\":0");
+    assertThat(json.get("mean_hops").asDouble()).isBetween(1.0, json.get("p99_hops").asDouble());
+    assertThat(json.get("mean_timeouts").asDouble()).isPositive();
+  }
+
+  @Test
+  void computedTablesAreDeclared() {
+    assertThat(lookups("--nodes 50 --lookups 10 --start converged").out())
+        .contains("computed directly");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--seed 1, --nodes",
+    "--nodes 0, --nodes",
+    "--nodes 2000000000, heap",
+    "--nodes 9 --lookups 0, --lookups",
+    "--nodes 9 --fail 30, --fail",
+    "--nodes 9 --fail NaN, --fail",
+    "--nodes 9 --positions 999, --positions",
+    "--nodes 9 --successors 0, --successors",
+    "--nodes 9 --routing kademlia, --routing"
+  })
+  void badUsageIsRefusedByName(String arguments, String name) {
+    Run run = lookups(arguments);
+    assertThat(run.exit()).isEqualTo(2);
+    assertThat(run.err()).contains(name);
+    assertThat(run.err().lines()).hasSizeLessThanOrEqualTo(2);
+  }
+
+  private static Run lookups(String arguments) {
+    return Run.of(("lookups " + arguments).split(" "));
+  }
+}

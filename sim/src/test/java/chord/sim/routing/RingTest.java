@@ -1,0 +1,192 @@
+package chord.sim.routing;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.Settings;
+import chord.core.id.Point;
+import chord.core.id.Position;
+import chord.core.ring.Lookup;
+import chord.core.ring.Table;
+import chord.sim.world.Faults;
+import chord.sim.world.Host;
+import chord.sim.world.Latency;
+import chord.sim.world.World;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * The ring's protocol on simulated time. To converge is to get every entry of every table right.
+ */
+class RingTest {
+  static IntStream seeds() {
+    return IntStream.range(0, Integer.getInteger("seeds", 12));
+  }
+
+  @Test
+  void thousandJoinedNodesFindEveryOwnerInLogarithmicHops() {
+    RoutingRing ring = RoutingRing.asInThePaper(1, 1, 8);
+    ring.growTo(1000, () -> {});
+    for (Lookup.Mode mode : Lookup.Mode.values()) {
+      LookupStats stats = survey(ring, mode);
+      assertThat(stats.wrong() + stats.failed()).isZero();
+      assertThat(stats.meanHops()).isBetween(3.0, Math.log(1000) / Math.log(2) / 2 + 1);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void lookupsRouteAroundDeadNodesWithSeveralPositions(Lookup.Mode mode) {
+    RoutingRing ring = RoutingRing.asInThePaper(1, 4, 16);
+    ring.assumeConverged(100, () -> {});
+    ring.freezeAndFail(40);
+    LookupStats stats = survey(ring, mode);
+    assertThat(stats.wrong() + stats.failed()).isZero();
+    assertThat(stats.meanTimeouts()).isPositive();
+  }
+
+  @Test
+  void surveyNoticesWrongAndFailedLookups() {
+    RoutingRing ring = RoutingRing.asInThePaper(1, 1, 1);
+    ring.assumeConverged(50, () -> {});
+    ring.truth().remove(ring.randomMember().peer());
+    assertThat(survey(ring, Lookup.Mode.ITERATIVE).wrong()).isPositive();
+    ring.freezeAndFail(25);
+    assertThat(survey(ring, Lookup.Mode.ITERATIVE).failed()).isPositive();
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void nodesThatJoinAllAtOnceMakeOneRing(int seed) {
+    RoutingRing ring = onALan(seed, 1 + seed % 6, 1 + seed % 4);
+    ring.growTo(1, () -> {});
+    for (int node = 0; node < 30; node++) {
+      ring.join(() -> {});
+    }
+    ring.world().runFor(ofSeconds(1));
+    assertThat(ring.members()).hasSize(31);
+    assertThat(ring.converge(ofMinutes(1))).isTrue();
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void splitRingsMergeAfterThePartitionHeals(int seed) {
+    RoutingRing ring = onALan(seed, 1 + seed % 3, 3);
+    ring.growTo(2 + new Random(seed).nextInt(25), () -> {});
+    splitAndHeal(ring, 2 + seed % 2);
+  }
+
+  @Test
+  void splitRingsMergeThoughEachNodeHasMetManyNewNeighboursSince() {
+    RoutingRing ring = onALan(1, 16, 8);
+    ring.assumeConverged(90, () -> {});
+    ring.members().forEach(node -> node.ring().resume());
+    splitAndHeal(ring, 2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"3,1", "5,1", "7,2", "21,1", "21,3", "101,1", "101,8"})
+  void ringThatWrapsTwiceUntwists(int size, int successors) {
+    RoutingRing ring = onALan(size, 1, successors);
+    ring.assumeConverged(size, () -> {});
+    List<Position> order = List.copyOf(ring.truth().positions());
+    for (int i = 0; i < size; i++) {
+      Position before = order.get((i + size - 2) % size);
+      Table table = new Table(order.get(i), before, List.of(order.get((i + 2) % size)), List.of());
+      ring.members().get(i).ring().assume(List.of(table));
+      ring.members().get(i).ring().resume();
+    }
+    assertThat(ring.isConverged()).isFalse();
+    assertThat(ring.converge(ofMinutes(3))).isTrue();
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void deadNodesDropOutOfEveryTableDownToTheLastOne(int seed) {
+    RoutingRing ring = onALan(seed, 1 + seed % 3, 2 + seed % 4);
+    ring.growTo(8, () -> {});
+    while (ring.members().size() > 1) {
+      switch ((seed + ring.members().size()) % 3) {
+        case 0 -> ring.crash(ring.randomMember(), Host.Crash.MACHINE);
+        case 1 -> ring.crash(ring.randomMember(), Host.Crash.PROCESS);
+        default -> ring.leave(ring.randomMember());
+      }
+      assertThat(ring.isConverged()).isFalse();
+      assertThat(ring.converge(ofSeconds(70))).isTrue();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void ringConvergesOnceLossAndChurnStop(int seed) {
+    RoutingRing ring = onALan(seed, 1 + seed % 4, 4);
+    ring.growTo(12, () -> {});
+    ring.world().network().setFaults(new Faults(0.2, 0.1, 0.1, ofSeconds(3), 0.02));
+    for (int round = 0; round < 5; round++) {
+      ring.join(() -> {});
+      ring.world().runFor(ofSeconds(5));
+      ring.crash(ring.randomMember(), round % 2 == 0 ? Host.Crash.PROCESS : Host.Crash.MACHINE);
+    }
+    ring.world().network().setFaults(Faults.NONE);
+    ring.world().runFor(ofSeconds(5));
+    assertThat(ring.converge(ofMinutes(2))).isTrue();
+  }
+
+  @Test
+  void withdrawnNodeCanStillLookPointsUp() {
+    RoutingRing ring = onALan(1, 2, 3);
+    ring.growTo(10, () -> {});
+    RoutingNode leaver = ring.randomMember();
+    Point point = leaver.ring().tables().get(0).position().point();
+    leaver.ring().withdraw();
+    ring.truth().remove(leaver.peer());
+    Lookup[] result = new Lookup[1];
+    leaver.ring().lookup(point, Lookup.Mode.RECURSIVE, found -> result[0] = found);
+    ring.world().runFor(ofSeconds(1));
+    assertThat(((Lookup.Found) result[0]).owner().position()).isEqualTo(ring.truth().owner(point));
+  }
+
+  @Test
+  void seedAloneDecidesTheTrace() {
+    assertThat(traceOf(1)).isEqualTo(traceOf(1)).isNotEqualTo(traceOf(2));
+  }
+
+  private static long traceOf(long seed) {
+    RoutingRing ring = onALan(seed, 2, 3);
+    ring.growTo(10, () -> {});
+    return ring.world().traceHash();
+  }
+
+  private static void splitAndHeal(RoutingRing ring, int sides) {
+    ring.world().network().partition((from, to) -> (from.hashCode() - to.hashCode()) % sides != 0);
+    ring.world().runFor(ofSeconds(40));
+    for (RoutingNode node : ring.members()) {
+      int side = node.peer().address().hashCode();
+      Predicate<Table> closed =
+          t -> (t.successor().peer().address().hashCode() - side) % sides == 0;
+      assertThat(node.ring().tables()).allMatch(closed);
+    }
+    ring.world().network().heal();
+    assertThat(ring.converge(ofMinutes(3))).isTrue();
+  }
+
+  /** With a real node's timers. */
+  static RoutingRing onALan(long seed, int positions, int successors) {
+    return new RoutingRing(
+        new World(seed, Latency.exponential(ofMillis(1))),
+        Settings.builder().positions(positions).successors(successors).build());
+  }
+
+  private static LookupStats survey(RoutingRing ring, Lookup.Mode mode) {
+    return new Survey(ring, mode, () -> {}).run(3000, Survey.BRISK);
+  }
+}
