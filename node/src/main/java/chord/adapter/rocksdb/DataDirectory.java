@@ -1,0 +1,175 @@
+package chord.adapter.rocksdb;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import chord.core.replication.replica.StoreFormat;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.RocksDB;
+
+/**
+ * A node's directory, held by one process at a time.
+ *
+ * <pre>
+ * FORMAT    the version of the store's format, as text
+ * LOCK      locked while a node runs
+ * native/   RocksDB's library, unpacked at each start
+ * rocksdb/  the data
+ * </pre>
+ */
+final class DataDirectory implements AutoCloseable {
+  private static final String FORMAT = "FORMAT";
+  private static final String DRAFT = "FORMAT.new";
+  private static final String LOCK = "LOCK";
+
+  /** What a fresh volume holds, or a first start that was cut short. */
+  private static final Set<String> AS_GOOD_AS_EMPTY = Set.of("lost+found", LOCK, DRAFT);
+
+  private final Path path;
+  private final FileChannel lock;
+
+  private DataDirectory(Path path, FileChannel lock) {
+    this.path = path;
+    this.lock = lock;
+  }
+
+  /** Takes the directory, making it if need be. One that is not a store is left untouched. */
+  static DataDirectory claim(Path path) {
+    try {
+      Files.createDirectories(path);
+      if (Files.exists(path.resolve(FORMAT))) {
+        checkFormat(path);
+      } else {
+        checkEmpty(path);
+      }
+      DataDirectory directory =
+          new DataDirectory(path, FileChannel.open(path.resolve(LOCK), CREATE, WRITE));
+      try {
+        directory.lock();
+        directory.prepare();
+        return directory;
+      } catch (IOException | RuntimeException e) {
+        directory.close();
+        throw e;
+      }
+    } catch (IOException e) {
+      throw new StoreException(
+          "cannot use the data directory " + path + ": " + reason(e),
+          "Give --data a directory that you can write to.",
+          e);
+    }
+  }
+
+  Path database() {
+    return path.resolve("rocksdb");
+  }
+
+  @Override
+  public void close() {
+    try {
+      lock.close();
+    } catch (IOException e) {
+      throw new StoreException("cannot unlock " + path + ": " + reason(e), "", e);
+    }
+  }
+
+  private static void checkFormat(Path path) throws IOException {
+    String text = Files.readString(path.resolve(FORMAT), ISO_8859_1).strip();
+    if (!text.matches("[1-9]\\d{0,8}")) {
+      throw new StoreException(
+          path.resolve(FORMAT) + " does not hold a format number",
+          "Give --data the directory of a chord node, or an empty one.",
+          null);
+    }
+    if (Integer.parseInt(text) > StoreFormat.VERSION) {
+      throw new StoreException(
+          "the data directory %s has format %s, which is newer than this chord's format %s"
+              .formatted(path, text, StoreFormat.VERSION),
+          "Run the newer chord that wrote it.",
+          null);
+    }
+  }
+
+  private static void checkEmpty(Path path) throws IOException {
+    try (Stream<Path> files = Files.list(path)) {
+      if (!files.allMatch(file -> AS_GOOD_AS_EMPTY.contains(file.getFileName().toString()))) {
+        throw new StoreException(
+            "the directory " + path + " is not empty, and is not a node's data directory",
+            "Give --data a new or empty directory.",
+            null);
+      }
+    }
+  }
+
+  private void lock() throws IOException {
+    boolean locked;
+    try {
+      locked = lock.tryLock() != null;
+    } catch (OverlappingFileLockException heldInThisProcess) {
+      locked = false;
+    }
+    if (!locked) {
+      throw new StoreException(
+          "the data directory " + path + " is in use by another node",
+          "Stop that node, or give this one a directory of its own with --data.",
+          null);
+    }
+  }
+
+  private void prepare() throws IOException {
+    if (!Files.exists(path.resolve(FORMAT))) {
+      sync(Files.writeString(path.resolve(DRAFT), StoreFormat.VERSION + "\n"));
+      Files.move(path.resolve(DRAFT), path.resolve(FORMAT), StandardCopyOption.ATOMIC_MOVE);
+    }
+    Files.createDirectories(database());
+    sync(path);
+    sync(path.toRealPath().resolve(".."));
+    loadLibrary(Files.createDirectories(path.resolve("native")));
+  }
+
+  /**
+   * Left to itself, RocksDB strands a copy of its library in the temp directory at each crash. Here
+   * it replaces the last one, and the lock keeps other nodes from doing so at the same time.
+   */
+  private static void loadLibrary(Path place) throws IOException {
+    try {
+      NativeLibraryLoader.getInstance().loadLibrary(place.toAbsolutePath().toString());
+      RocksDB.loadLibrary();
+    } catch (UnsatisfiedLinkError | RuntimeException e) {
+      throw new StoreException(
+          "cannot load RocksDB from " + place + ": " + e.getMessage(),
+          "The data directory must be writable, and not mounted noexec.",
+          e);
+    }
+  }
+
+  private static void sync(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, READ)) {
+      channel.force(true);
+    }
+  }
+
+  private static String reason(IOException e) {
+    if (e instanceof AccessDeniedException) {
+      return "permission denied";
+    } else if (e instanceof FileAlreadyExistsException inTheWay) {
+      return inTheWay.getFile() + " is not a directory";
+    } else if (e instanceof FileSystemException known && known.getReason() != null) {
+      return known.getReason();
+    }
+    return String.valueOf(e.getMessage());
+  }
+}

@@ -1,0 +1,113 @@
+package chord.adapter.rocksdb;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.CompressionType;
+import org.rocksdb.IndexType;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WALRecoveryMode;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** An open RocksDB, how it is tuned, and the native objects that live as long as it does. */
+final class Database implements AutoCloseable {
+  private static final long MIB = 1 << 20;
+
+  private final Path path;
+  private final DataDirectory directory;
+  private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final WriteOptions synced;
+  private final RocksDB rocks;
+
+  Database(Path path) {
+    this.path = path;
+    this.directory = DataDirectory.claim(path);
+    this.synced = own(new WriteOptions()).setSync(true);
+    try {
+      this.rocks = own(RocksDB.open(options(), directory.database().toString()));
+    } catch (RocksDBException e) {
+      close();
+      throw new StoreException(
+          "cannot open the store in " + path + ": " + e.getMessage(),
+          "Check the disk. If the store is damaged, join the ring from an empty directory.",
+          e);
+    }
+  }
+
+  RocksDB rocks() {
+    return rocks;
+  }
+
+  void writeSynced(WriteBatch batch) throws RocksDBException {
+    rocks.write(synced, batch);
+  }
+
+  StoreException failure(RocksDBException cause) {
+    return new StoreException(
+        "the store in " + path + " failed: " + cause.getMessage(),
+        "The node has stopped. Check the disk and its free space, then start it again.",
+        cause);
+  }
+
+  @Override
+  public void close() {
+    owned.forEach(AbstractNativeReference::close);
+    directory.close();
+  }
+
+  private Options options() {
+    return own(new Options())
+        .setCreateIfMissing(true)
+        // Each write is synced before the next, so a crash can tear only the last. Damage anywhere
+        // else must stop the node: the default mode would silently drop all that follows it, and a
+        // replica that forgets its promises can lose acknowledged writes.
+        .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
+        .setWriteBufferSize(16 * MIB)
+        .setMaxWriteBufferNumber(3)
+        .setMaxBytesForLevelBase(64 * MIB)
+        .setTargetFileSizeBase(32 * MIB)
+        .setMaxOpenFiles(512)
+        // Every write first reads its key, which is often new.
+        .setMemtableWholeKeyFiltering(true)
+        .setMemtablePrefixBloomSizeRatio(0.02)
+        // Reads slow down with each range deletion that is still in memory.
+        .setMemtableMaxRangeDeletions(256)
+        .setTableFormatConfig(tables())
+        .setCompressionType(CompressionType.LZ4_COMPRESSION)
+        // Large values go in files of their own, so that compactions seldom copy them.
+        .setEnableBlobFiles(true)
+        .setMinBlobSize(16 << 10)
+        .setBlobCompressionType(CompressionType.LZ4_COMPRESSION)
+        .setEnableBlobGarbageCollection(true)
+        .setBlobGarbageCollectionForceThreshold(0.5)
+        .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+        .setMaxLogFileSize(MIB)
+        .setKeepLogFileNum(3)
+        .setStatsDumpPeriodSec(0);
+  }
+
+  /** Indexes and filters are cached in parts, so memory does not grow with the data. */
+  private BlockBasedTableConfig tables() {
+    return new BlockBasedTableConfig()
+        .setBlockCache(own(new LRUCache(16 * MIB, 2)))
+        .setFilterPolicy(own(new BloomFilter(10)))
+        .setIndexType(IndexType.kTwoLevelIndexSearch)
+        .setPartitionFilters(true)
+        .setCacheIndexAndFilterBlocks(true)
+        .setCacheIndexAndFilterBlocksWithHighPriority(true)
+        .setPinL0FilterAndIndexBlocksInCache(true);
+  }
+
+  private <T extends AbstractNativeReference> T own(T object) {
+    owned.push(object);
+    return object;
+  }
+}

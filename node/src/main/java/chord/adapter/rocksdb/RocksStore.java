@@ -1,0 +1,99 @@
+package chord.adapter.rocksdb;
+
+import chord.core.port.Store;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * The store on disk. One thread runs all waiting transactions, syncs them together, and hands their
+ * results to the loop in one task. The longer a sync takes, the more the next one carries.
+ *
+ * <p>The first failure ends it: nothing in that group or after it is reported done.
+ */
+public final class RocksStore implements Store, AutoCloseable {
+  private static final int GROUP_TRANSACTIONS = 1024;
+  private static final long GROUP_BYTES = 4 << 20;
+
+  private final Database database;
+  private final Executor loop;
+  private final Consumer<Throwable> onFailure;
+  private final Thread thread = new Thread(this::run, "chord-store");
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
+  /** Each runs its work, and returns the way to report it done. The core bounds how many wait. */
+  private final Queue<Function<Transaction, Runnable>> waiting = new ConcurrentLinkedQueue<>();
+
+  private volatile boolean closed;
+
+  private RocksStore(Database database, Executor loop, Consumer<Throwable> onFailure) {
+    this.database = database;
+    this.loop = loop;
+    this.onFailure = onFailure;
+  }
+
+  /**
+   * Opens the store in the directory, or makes one there.
+   *
+   * @param onFailure hears, on the store's thread, of a failed disk or a bug in a transaction
+   * @throws StoreException if the directory cannot be used
+   */
+  public static RocksStore open(Path directory, Executor loop, Consumer<Throwable> onFailure) {
+    RocksStore store = new RocksStore(new Database(directory), loop, onFailure);
+    store.thread.start();
+    return store;
+  }
+
+  @Override
+  public <T> void submit(Function<Transaction, T> work, Consumer<T> done) {
+    waiting.add(
+        transaction -> {
+          T result = work.apply(transaction);
+          return () -> done.accept(result);
+        });
+    LockSupport.unpark(thread);
+  }
+
+  /** Finishes the group in hand, drops the transactions that wait, and frees the directory. */
+  @Override
+  public void close() {
+    closed = true;
+    LockSupport.unpark(thread);
+    ended.join();
+  }
+
+  private void run() {
+    try (database) {
+      while (!closed) {
+        if (waiting.isEmpty()) {
+          LockSupport.park(this);
+        } else {
+          commitGroup();
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      onFailure.accept(e);
+    } finally {
+      ended.complete(true);
+    }
+  }
+
+  private void commitGroup() {
+    GroupCommit group = new GroupCommit(database);
+    List<Runnable> reports = new ArrayList<>();
+    while (!waiting.isEmpty()
+        && reports.size() < GROUP_TRANSACTIONS
+        && group.bytes() < GROUP_BYTES) {
+      reports.add(waiting.remove().apply(group));
+    }
+    group.commit();
+    loop.execute(() -> reports.forEach(Runnable::run));
+  }
+}

@@ -1,0 +1,122 @@
+package chord.adapter.rocksdb;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import chord.core.port.Store;
+import chord.core.port.StoreContract;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RocksStoreTest extends StoreContract {
+  private final BlockingQueue<Runnable> loop = new LinkedBlockingQueue<>();
+  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  @TempDir Path directory;
+  private RocksStore store;
+
+  @BeforeEach
+  void open() {
+    store = RocksStore.open(directory, loop::add, failure::complete);
+  }
+
+  @AfterEach
+  void close() {
+    store.close();
+  }
+
+  @Override
+  protected Store store() {
+    return store;
+  }
+
+  @Override
+  protected void runUntil(BooleanSupplier condition) {
+    try {
+      while (!condition.getAsBoolean()) {
+        Runnable task = loop.poll(30, SECONDS);
+        assertThat(task).as("a result; failure: %s", failure).isNotNull();
+        task.run();
+      }
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  @Test
+  void transactionsThatWaitTogetherShareOneCommit() throws Exception {
+    CompletableFuture<Object> gate = new CompletableFuture<>();
+    submit(held -> gate.join());
+    for (int i = 0; i < 100; i++) {
+      write(map -> map.put(bytes("01"), bytes("aa")));
+    }
+    gate.complete("open");
+
+    loop.take().run();
+    store.close();
+    assertThat(loop).isEmpty();
+    assertThat(finish()).hasSize(101);
+  }
+
+  @Test
+  void failedTransactionEndsTheStoreAndLeavesNoTrace() throws Exception {
+    write(
+        map -> {
+          map.put(bytes("01"), bytes("aa"));
+          throw new IllegalStateException("bug");
+        });
+    write(map -> map.put(bytes("02"), bytes("bb")));
+
+    assertThat(failure.get(30, SECONDS)).hasMessage("bug");
+    close();
+    assertThat(loop).isEmpty();
+    open();
+    store.submit(map -> scan(map, "00", "ff", 9), found -> assertThat(found).isEmpty());
+    loop.take().run();
+  }
+
+  @Test
+  void tornLastWriteIsDroppedAndTheRestKept() throws IOException {
+    writeTwiceThenDamageLog(log -> Arrays.copyOf(log, log.length - 1));
+
+    open();
+    submit(map -> scan(map, "00", "ff", 9));
+    assertThat(finish()).containsExactly(List.of("01=aa"));
+  }
+
+  @Test
+  void damageBeforeAnAcknowledgedWriteIsRefusedRatherThanForgotten() throws IOException {
+    writeTwiceThenDamageLog(
+        log -> {
+          log[10] ^= 1;
+          return log;
+        });
+
+    assertThatThrownBy(this::open).hasMessageContainingAll("cannot open the store", "checksum");
+  }
+
+  private void writeTwiceThenDamageLog(UnaryOperator<byte[]> damage) throws IOException {
+    for (String key : List.of("01", "02")) {
+      write(map -> map.put(bytes(key), bytes("aa")));
+      finish();
+    }
+    close();
+    try (Stream<Path> files = Files.list(directory.resolve("rocksdb"))) {
+      Path log = files.filter(file -> file.toString().endsWith(".log")).findAny().orElseThrow();
+      Files.write(log, damage.apply(Files.readAllBytes(log)));
+    }
+  }
+}
