@@ -12,10 +12,12 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +25,14 @@ import org.jspecify.annotations.Nullable;
  * Writes a stream of entries with a few batches in flight.
  *
  * <p>No key is ever in flight twice, so the last entry for a key wins however the batches are
- * reordered or retried. For the same reason a write of unknown outcome ends the import: it could
- * still land, after a later one.
+ * reordered or retried. A write of unknown outcome is sent again, but its first try could still
+ * land at any time. So its key stays in doubt, and a later line for that key ends the import.
  */
 final class Importer {
   private static final int BATCHES_IN_FLIGHT = 4;
   private static final int BATCH_ENTRIES = Limits.MAX_BATCH_ENTRIES / 2;
+
+  private static final int MAX_KEYS_IN_DOUBT = 20_000;
 
   /** Consecutive lines, with only the last entry for each key. */
   private static final class Batch {
@@ -44,6 +48,7 @@ final class Importer {
   private final Duration timeout;
   private final Progress progress;
   private final Queue<Sent> inFlight = new ArrayDeque<>();
+  private final Set<ByteString> inDoubt = new HashSet<>();
   private Batch filling = new Batch();
   private long imported;
   private long importedUpToLine;
@@ -81,6 +86,10 @@ final class Importer {
     while (inFlight.size() == BATCHES_IN_FLIGHT || inFlight.stream().anyMatch(this::sharesAKey)) {
       completeOldest();
     }
+    if (!Collections.disjoint(inDoubt, filling.entries.keySet())) {
+      throw stopped(
+          new Outcome.Unknown<>("a key comes again, and an earlier write to it could still land"));
+    }
     inFlight.add(new Sent(filling, client.async().batchPut(request(filling.entries.values()))));
     filling = new Batch();
   }
@@ -89,7 +98,7 @@ final class Importer {
     return !Collections.disjoint(sent.batch().entries.keySet(), filling.entries.keySet());
   }
 
-  /** Resends what was unavailable, until the timeout has passed with no progress. */
+  /** Resends what was not written for sure, until the timeout has passed with no progress. */
   private void completeOldest() throws InterruptedException {
     Sent oldest = inFlight.remove();
     List<Entry> unwritten = new ArrayList<>(oldest.batch().entries.values());
@@ -104,7 +113,9 @@ final class Importer {
       if (unwritten.size() < before) {
         patience.renew();
       }
-      if (!(failure instanceof Outcome.Unavailable) || !peerAnswered || !patience.pause()) {
+      boolean hopeless =
+          failure instanceof Outcome.Invalid || !peerAnswered || inDoubt.size() > MAX_KEYS_IN_DOUBT;
+      if (hopeless || !patience.pause()) {
         throw stopped(failure);
       }
       outcome = client.batchPut(request(unwritten));
@@ -119,6 +130,9 @@ final class Importer {
       List<Entry> entries, Outcome<BatchPutResponse> outcome) {
     peerAnswered |= !(outcome instanceof Outcome.Unavailable<?> down) || down.peerAnswered();
     if (outcome instanceof Outcome.Failure<?> failure) {
+      if (failure instanceof Outcome.Unknown) {
+        entries.forEach(entry -> inDoubt.add(entry.getKey()));
+      }
       return failure;
     }
     List<Entry> sent = List.copyOf(entries);
@@ -128,9 +142,11 @@ final class Importer {
       PutResult result = outcome.orThrow().getResults(i);
       if (result.hasUnavailable()) {
         entries.add(sent.get(i));
-        worst = new Outcome.Unavailable<>(result.getUnavailable(), true);
+        worst = worst != null ? worst : new Outcome.Unavailable<>(result.getUnavailable(), true);
       } else if (!result.hasVersion()) {
-        return new Outcome.Unknown<>(result.getUnknown());
+        entries.add(sent.get(i));
+        inDoubt.add(sent.get(i).getKey());
+        worst = new Outcome.Unknown<>(result.getUnknown());
       }
     }
     return worst;

@@ -119,16 +119,28 @@ class ImportExportTest extends CommandFixture {
   }
 
   @Test
-  void writeOfUnknownOutcomeEndsTheImportAndIsNotResent() {
+  void writeOfUnknownOutcomeIsSentAgain() {
+    pipe(linesWhoseFirstWriteIsInDoubt(), "import").out();
+
+    assertThat(peer.entries).hasSize(700);
+  }
+
+  @Test
+  void laterLineForAKeyInDoubtEndsTheImport() {
+    pipe(linesWhoseFirstWriteIsInDoubt() + line(0, "later"), "import")
+        .failsWith(5, "could still land", "up to line 500");
+
+    assertThat(chord("get", "0").out()).isEqualTo("0");
+  }
+
+  private String linesWhoseFirstWriteIsInDoubt() {
     AtomicInteger tries = new AtomicInteger();
     peer.batchFault =
         entry ->
-            entry.getKey().toStringUtf8().equals("600")
-                ? PutResult.newBuilder().setUnknown("try " + tries.incrementAndGet()).build()
+            entry.getKey().toStringUtf8().equals("0") && tries.incrementAndGet() == 1
+                ? PutResult.newBuilder().setUnknown("the leader did not answer").build()
                 : null;
-    String lines = IntStream.range(0, 700).mapToObj(i -> line(i, i)).collect(joining());
-
-    pipe(lines, "import").failsWith(5, "try 1", "up to line 500");
+    return IntStream.range(0, 700).mapToObj(i -> line(i, i)).collect(joining());
   }
 
   @Test
