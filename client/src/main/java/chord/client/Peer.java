@@ -135,6 +135,10 @@ final class Peer {
     @Override
     public ClientStreamTracer newClientStreamTracer(
         ClientStreamTracer.StreamInfo info, Metadata headers) {
+      // gRPC retries by itself only what the node provably never saw, as when it was closing.
+      if (info.isTransparentRetry()) {
+        left = false;
+      }
       return new ClientStreamTracer() {
         @Override
         public void streamCreated(Attributes transport, Metadata sentHeaders) {

@@ -50,6 +50,7 @@ public final class Chord {
   private static List<Object> commands(Console console) {
     return List.of(
         new SwarmCommand(console),
+        new NodeCommand(console),
         new PutCommand(console),
         new GetCommand(console),
         new DeleteCommand(console),

@@ -46,6 +46,9 @@ final class LeaveCommand extends ClientCommand {
               "It goes on trying until it is restarted. See what is wrong with `chord ring`.");
         }
         Outcome<LeaveResponse> outcome = client.leave();
+        if (outcome instanceof Outcome.Mismatch<LeaveResponse> lastNode) {
+          throw CommandException.of(lastNode).withAdvice("It stays in the ring.");
+        }
         // Never call again after a failure: by now the address may be another node's.
         if (outcome instanceof Outcome.Failure<LeaveResponse> failure) {
           throw new CommandException(
@@ -53,8 +56,9 @@ final class LeaveCommand extends ClientCommand {
               "the leave broke off with " + holding + " to hand over: " + failure.reason(),
               "No copy was lost. See with `chord ring` whether the node is still a member.");
         }
+        long progressBefore = latest.getProgress();
         latest = outcome.orThrow();
-        if (latest.getRangesHeld() != held) {
+        if (latest.getRangesHeld() != held || latest.getProgress() != progressBefore) {
           patience.renew();
         }
       }

@@ -1,43 +1,11 @@
 package chord.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.google.protobuf.ByteString;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintStream;
-import java.util.Arrays;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
 /** Runs commands in this process against a {@link FakePeer}. */
-abstract class CommandFixture {
-  record Run(int exit, ByteString bytes, String err) {
-    /** The output of a command that must have succeeded. */
-    String out() {
-      assertThat(err).isEmpty();
-      assertThat(exit).isZero();
-      return bytes.toStringUtf8();
-    }
-
-    void failsWith(int code, String... words) {
-      assertThat(err).contains(words);
-      assertThat(err.lines()).hasSizeBetween(1, 2);
-      assertThat(exit).isEqualTo(code);
-    }
-  }
-
-  final Map<String, String> environment = new HashMap<>();
+abstract class CommandFixture extends Shell {
   FakePeer peer;
-  InputStream stdin = InputStream.nullInputStream();
-  OutputStream stdout;
-  boolean terminal;
 
   @BeforeEach
   void startPeer() throws Exception {
@@ -48,43 +16,5 @@ abstract class CommandFixture {
   @AfterEach
   void stopPeer() throws Exception {
     peer.stop();
-  }
-
-  Run chord(String... args) {
-    ByteString.Output out = ByteString.newOutput();
-    ByteArrayOutputStream err = new ByteArrayOutputStream();
-    Console console =
-        new Console(
-            stdin,
-            stdout == null ? out : stdout,
-            new PrintStream(err, true, UTF_8),
-            terminal,
-            false,
-            environment);
-    return new Run(Chord.run(console, List.of(args)), out.toByteString(), err.toString(UTF_8));
-  }
-
-  Run pipe(byte[] input, String... args) {
-    stdin = new ByteArrayInputStream(input);
-    return chord(args);
-  }
-
-  Run pipe(String input, String... args) {
-    return pipe(input.getBytes(UTF_8), args);
-  }
-
-  static InputStream endless(char filler) {
-    return new InputStream() {
-      @Override
-      public int read() {
-        return filler;
-      }
-
-      @Override
-      public int read(byte[] buffer, int offset, int length) {
-        Arrays.fill(buffer, offset, offset + length, (byte) filler);
-        return length;
-      }
-    };
   }
 }

@@ -1,0 +1,117 @@
+package chord.adapter.api;
+
+import chord.adapter.loop.Loop;
+import chord.core.node.Node;
+import chord.core.replication.Command;
+import chord.core.replication.Outcome;
+import chord.proto.Refusal;
+import io.grpc.Context;
+import io.grpc.Deadline;
+import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The way from a call to the node and back: who gets in, for how long, and how a call ends. */
+final class Gateway {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+  private static final long MAX_NANOS = Duration.ofSeconds(60).toNanos();
+  private static final long MAX_MARGIN_NANOS = Duration.ofMillis(500).toNanos();
+
+  private final Loop loop;
+  private @Nullable Node node;
+  private String closedBecause = "the node has not joined its ring yet";
+
+  Gateway(Loop loop) {
+    this.loop = loop;
+  }
+
+  void open(Node started) {
+    node = started;
+  }
+
+  void close() {
+    node = null;
+    closedBecause = "the node is stopping";
+  }
+
+  /** Runs the work, unless the call breaks a rule or the node does not serve. */
+  void enter(StreamObserver<?> call, Optional<String> brokenRule, Consumer<Node> work) {
+    Node serving = node;
+    if (brokenRule.isPresent()) {
+      refuse(call, Status.INVALID_ARGUMENT, brokenRule.get());
+    } else if (serving == null) {
+      refuse(call, Status.UNAVAILABLE, closedBecause);
+    } else {
+      loop.runGuarded(() -> work.accept(serving));
+    }
+  }
+
+  /** How long the current call may work, so that its verdict still beats the caller's deadline. */
+  static Duration timeLeft() {
+    Deadline deadline = Context.current().getDeadline();
+    if (deadline == null) {
+      return DEFAULT_TIMEOUT;
+    }
+    long left = Math.max(0, deadline.timeRemaining(TimeUnit.NANOSECONDS));
+    return Duration.ofNanos(Math.min(MAX_NANOS, left - Math.min(left / 10, MAX_MARGIN_NANOS)));
+  }
+
+  /** Carries the command out, and ends the call with its response or its failure. */
+  static <O extends Outcome, R> void execute(
+      Node node,
+      Command command,
+      Duration timeout,
+      StreamObserver<R> call,
+      Class<O> success,
+      Function<O, R> response) {
+    node.execute(
+        command,
+        timeout,
+        outcome -> {
+          if (success.isInstance(outcome)) {
+            answer(call, response.apply(success.cast(outcome)));
+          } else {
+            Status status = statusOf(outcome);
+            call.onError(
+                outcome instanceof Outcome.Unknown
+                    ? status.asRuntimeException()
+                    : Refusal.of(status));
+          }
+        });
+  }
+
+  static <R> void answer(StreamObserver<R> call, R response) {
+    call.onNext(response);
+    call.onCompleted();
+  }
+
+  /** Ends a call that has written nothing. */
+  static void refuse(StreamObserver<?> call, Status status, String reason) {
+    call.onError(Refusal.of(status.withDescription(reason)));
+  }
+
+  static Status statusOf(Outcome failure) {
+    if (failure instanceof Outcome.NotFound) {
+      return Status.NOT_FOUND.withDescription("key not found");
+    } else if (failure instanceof Outcome.Mismatch) {
+      return Status.FAILED_PRECONDITION.withDescription("the condition did not hold");
+    } else if (failure instanceof Outcome.Unavailable unavailable) {
+      return Status.UNAVAILABLE.withDescription(unavailable.reason());
+    } else if (failure instanceof Outcome.Overloaded) {
+      return Status.RESOURCE_EXHAUSTED.withDescription("too many requests are waiting");
+    } else if (failure instanceof Outcome.Unknown unknown) {
+      return Status.UNKNOWN.withDescription(unknown.reason());
+    }
+    throw new IllegalArgumentException("not a failure: " + failure.getClass());
+  }
+
+  /** Protobuf lets through an enum number that it has no name for. */
+  static Optional<String> checkKnown(Enum<?> value, String field) {
+    return value.name().equals("UNRECOGNIZED") ? Optional.of("unknown " + field) : Optional.empty();
+  }
+}

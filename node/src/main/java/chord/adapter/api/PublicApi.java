@@ -1,0 +1,45 @@
+package chord.adapter.api;
+
+import chord.adapter.loop.Loop;
+import chord.core.node.Node;
+import chord.proto.Limits;
+import io.grpc.ServerBuilder;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
+import io.grpc.protobuf.services.HealthStatusManager;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+
+/** Everything that clients can call. It refuses their calls until it is opened, and once closed. */
+public final class PublicApi {
+  private final Gateway gateway;
+  private final AdminService admin;
+  private final HealthStatusManager health = new HealthStatusManager();
+
+  /** Runs {@code stop} once a caller has been told that the node has left its ring. */
+  public PublicApi(Loop loop, Runnable stop) {
+    gateway = new Gateway(loop);
+    admin = new AdminService(gateway, stop);
+    health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.NOT_SERVING);
+  }
+
+  /** Adds the services to a server that calls them on the loop. */
+  public void configure(ServerBuilder<?> server) {
+    server
+        .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
+        .addService(new KeyValueService(gateway))
+        .addService(new RingService(gateway))
+        .addService(admin)
+        .addService(health.getHealthService())
+        .addService(ProtoReflectionServiceV1.newInstance());
+  }
+
+  public void open(Node node, Handover handover) {
+    gateway.open(node);
+    admin.open(handover);
+    health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.SERVING);
+  }
+
+  public void close() {
+    gateway.close();
+    health.enterTerminalState();
+  }
+}

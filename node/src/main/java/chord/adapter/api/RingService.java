@@ -1,0 +1,154 @@
+package chord.adapter.api;
+
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Position;
+import chord.core.node.Health;
+import chord.core.node.Node;
+import chord.core.node.NodeMessage.Report;
+import chord.core.replication.Command;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.Standing;
+import chord.core.ring.Lookup;
+import chord.core.ring.Table;
+import chord.proto.Limits;
+import chord.proto.v1.DescribeRequest;
+import chord.proto.v1.DescribeResponse;
+import chord.proto.v1.Finger;
+import chord.proto.v1.LookupMode;
+import chord.proto.v1.LookupRequest;
+import chord.proto.v1.LookupResponse;
+import chord.proto.v1.Member;
+import chord.proto.v1.Neighbor;
+import chord.proto.v1.PositionStatus;
+import chord.proto.v1.RingGrpc;
+import chord.proto.v1.StatusRequest;
+import chord.proto.v1.StatusResponse;
+import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Shows how the ring is laid out. */
+final class RingService extends RingGrpc.RingImplBase {
+  private final Gateway gateway;
+
+  RingService(Gateway gateway) {
+    this.gateway = gateway;
+  }
+
+  @Override
+  public void lookup(LookupRequest request, StreamObserver<LookupResponse> call) {
+    gateway.enter(
+        call,
+        Limits.checkKey(request.getKey()).or(() -> Gateway.checkKnown(request.getMode(), "mode")),
+        node -> lookup(node, request, call));
+  }
+
+  @Override
+  public void status(StatusRequest request, StreamObserver<StatusResponse> call) {
+    gateway.enter(call, Optional.empty(), node -> Gateway.answer(call, status(node)));
+  }
+
+  @Override
+  public void describe(DescribeRequest request, StreamObserver<DescribeResponse> call) {
+    gateway.enter(
+        call,
+        Optional.empty(),
+        node -> node.survey(health -> Gateway.answer(call, description(health))));
+  }
+
+  private static void lookup(
+      Node node, LookupRequest request, StreamObserver<LookupResponse> call) {
+    Key key = KeyValueService.key(request.getKey());
+    boolean iterative = request.getMode() == LookupMode.LOOKUP_MODE_ITERATIVE;
+    Duration timeout = Gateway.timeLeft();
+    long began = System.nanoTime();
+    node.lookup(
+        key.point(),
+        iterative ? Lookup.Mode.ITERATIVE : Lookup.Mode.RECURSIVE,
+        lookup -> {
+          Duration left = timeout.minusNanos(System.nanoTime() - began);
+          if (lookup instanceof Lookup.Found found && !left.isNegative()) {
+            Gateway.execute(
+                node,
+                new Command.FindCopies(key),
+                left,
+                call,
+                Outcome.Copies.class,
+                copies -> route(key, found, copies.members()));
+          } else {
+            Gateway.refuse(call, Status.UNAVAILABLE, "no route to the key's owner was found");
+          }
+        });
+  }
+
+  private static LookupResponse route(Key key, Lookup.Found found, List<Peer> copies) {
+    return LookupResponse.newBuilder()
+        .setPoint(key.point().toHex())
+        .setOwner(found.owner().position().peer().address())
+        .setHops(found.hops())
+        .addAllPath(found.path().stream().map(hop -> hop.peer().address()).toList())
+        .addAllReplicas(copies.stream().map(Peer::address).toList())
+        .build();
+  }
+
+  private static StatusResponse status(Node node) {
+    Report report = node.report();
+    return StatusResponse.newBuilder()
+        .setId(report.peer().id().toString())
+        .setAddress(report.peer().address())
+        .setRingId(node.charter().ring().toString())
+        .setReplicas(node.charter().replicas())
+        .setLeaving(report.standing() == Standing.LEAVING)
+        .addAllPositions(report.tables().stream().map(RingService::position).toList())
+        .setRangesLed(report.led().size())
+        .setRangesHeld(report.held().size())
+        .build();
+  }
+
+  private static PositionStatus position(Table table) {
+    PositionStatus.Builder status =
+        PositionStatus.newBuilder()
+            .setIndex(table.position().index())
+            .setPoint(table.position().point().toHex())
+            .setPredecessor(neighbor(table.predecessor()))
+            .addAllSuccessors(table.successors().stream().map(RingService::neighbor).toList());
+    for (int slot = 0; slot < Point.BITS; slot++) {
+      if (slot == 0 || !table.finger(slot).equals(table.finger(slot - 1))) {
+        status.addFingers(
+            Finger.newBuilder().setFirstSlot(slot).setTarget(neighbor(table.finger(slot))));
+      }
+    }
+    return status.build();
+  }
+
+  private static Neighbor neighbor(Position position) {
+    return Neighbor.newBuilder()
+        .setPoint(position.point().toHex())
+        .setAddress(position.peer().address())
+        .build();
+  }
+
+  private static DescribeResponse description(Health health) {
+    return DescribeResponse.newBuilder()
+        .setHealthy(health.isHealthy())
+        .setReplicas(health.replicas())
+        .addAllNodes(health.members().stream().map(RingService::member).toList())
+        .addAllProblems(health.problems())
+        .addAllWarnings(health.warnings())
+        .build();
+  }
+
+  private static Member member(Health.Member member) {
+    return Member.newBuilder()
+        .setId(member.peer().id().toString())
+        .setAddress(member.peer().address())
+        .setPositions(member.positions())
+        .setShare(member.share())
+        .setLeaving(member.standing() == Standing.LEAVING)
+        .build();
+  }
+}

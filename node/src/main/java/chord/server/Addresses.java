@@ -1,0 +1,84 @@
+package chord.server;
+
+import chord.proto.HostPort;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Where a node listens, and where it tells others to find it.
+ *
+ * @param advertised port 0 stands for the one that is bound
+ */
+record Addresses(InetSocketAddress socket, HostPort advertised) {
+  private static final String NAME_IT = "Name the address that other nodes reach with --advertise.";
+
+  static Addresses of(ServerConfig config) {
+    HostPort listen = config.listen();
+    InetSocketAddress socket = new InetSocketAddress(listen.host(), listen.port());
+    if (socket.isUnresolved()) {
+      throw ServerException.refused("cannot listen on " + listen + ": unknown host", "");
+    }
+    if (!socket.getAddress().isLoopbackAddress() && !config.insecure()) {
+      throw ServerException.refused(
+          "listening on " + listen + " would let anyone who can reach it read and change all data",
+          "Listen on 127.0.0.1, or give --insecure if you trust that network.");
+    }
+    HostPort given = config.advertise();
+    if (given != null) {
+      if (isWildcard(given)) {
+        throw ServerException.refused("cannot advertise the wildcard address " + given, NAME_IT);
+      }
+      return new Addresses(socket, given);
+    }
+    return new Addresses(
+        socket,
+        socket.getAddress().isAnyLocalAddress() ? new HostPort(ownHost(), listen.port()) : listen);
+  }
+
+  HostPort advertisedOn(int boundPort) {
+    return advertised.port() == 0 ? new HostPort(advertised.host(), boundPort) : advertised;
+  }
+
+  /** Looks at numeric hosts only: a name may mean nothing here, or nothing yet. */
+  private static boolean isWildcard(HostPort address) {
+    return address.host().matches("[0.:]+");
+  }
+
+  /** The machine's only address, by preference IPv4, or else the one that its name stands for. */
+  private static String ownHost() {
+    try {
+      List<InetAddress> all = reachableAddresses();
+      List<InetAddress> v4 = all.stream().filter(Inet4Address.class::isInstance).toList();
+      List<InetAddress> candidates = new ArrayList<>(v4.isEmpty() ? all : v4);
+      if (candidates.size() > 1) {
+        candidates.retainAll(List.of(InetAddress.getLocalHost()));
+      }
+      if (candidates.size() == 1) {
+        // Without an IPv6 scope, which means nothing to other machines.
+        return InetAddress.getByAddress(candidates.get(0).getAddress()).getHostAddress();
+      }
+    } catch (SocketException | UnknownHostException e) {
+      throw ServerException.refused(
+          "cannot find this machine's address: " + e.getMessage(), NAME_IT);
+    }
+    throw ServerException.refused(
+        "cannot tell which address of this machine to advertise", NAME_IT);
+  }
+
+  private static List<InetAddress> reachableAddresses() throws SocketException {
+    List<InetAddress> found = new ArrayList<>();
+    for (NetworkInterface device : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+      if (device.isUp() && !device.isLoopback()) {
+        device.inetAddresses().filter(address -> !address.isLinkLocalAddress()).forEach(found::add);
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,82 @@
+package chord.server;
+
+import static java.util.stream.Collectors.joining;
+
+import chord.core.port.Event;
+import chord.core.port.Events;
+import chord.core.port.Scheduler;
+import chord.core.rpc.Charter;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import org.slf4j.Logger;
+
+/**
+ * Logs one line for each event that an operator cares about. Events on ranges come in bursts, so
+ * they are counted and summed up; their details, and events on single keys, show at debug level.
+ */
+final class EventLog implements Events {
+  private static final Duration SUMMARY_AFTER = Duration.ofSeconds(3);
+
+  private final Logger log;
+  private final Scheduler loop;
+  private final Map<Event, Integer> counts = new EnumMap<>(Event.class);
+
+  EventLog(Logger log, Scheduler loop) {
+    this.log = log;
+    this.loop = loop;
+  }
+
+  @Override
+  public void report(Event event, Object subject) {
+    switch (event) {
+      case FOUNDED -> log.info("founded a new ring");
+      case JOINED -> {
+        Charter charter = (Charter) subject;
+        log.info("serving in ring {}, replicas {}", charter.ring(), charter.replicas());
+      }
+      case WAITING_FOR_SEEDS -> log.warn("no answer yet from {}; still trying", text(subject));
+      case PEER_SILENT -> log.warn("{} does not answer", text(subject));
+      case PEER_BACK -> log.info("{} answers again", text(subject));
+      case FOREIGN_RING -> log.warn("{}; check --join and --data", text(subject));
+      case RING_MERGE, TAKEOVER, JOINT_TAKEOVER, DEPOSED, MOVE, ABANDONED_MOVE -> {
+        debug(event, subject);
+        if (counts.isEmpty()) {
+          loop.after(SUMMARY_AFTER, this::summarise);
+        }
+        counts.merge(event == Event.JOINT_TAKEOVER ? Event.TAKEOVER : event, 1, Integer::sum);
+      }
+      default -> debug(event, subject);
+    }
+  }
+
+  private void debug(Event event, Object subject) {
+    if (log.isDebugEnabled()) {
+      log.debug("{} {}", event, text(subject));
+    }
+  }
+
+  private void summarise() {
+    log.info(
+        counts.entrySet().stream()
+            .map(count -> label(count.getKey()) + ": " + count.getValue())
+            .collect(joining(", ")));
+    counts.clear();
+  }
+
+  private static String label(Event event) {
+    return switch (event) {
+      case RING_MERGE -> "ring links mended";
+      case TAKEOVER -> "ranges taken over";
+      case DEPOSED -> "ranges lost to another leader";
+      case MOVE -> "copies moved";
+      case ABANDONED_MOVE -> "moves abandoned";
+      default -> throw new IllegalArgumentException("not counted: " + event);
+    };
+  }
+
+  /** Addresses come from the network, and must neither add lines nor drive a terminal. */
+  private static String text(Object subject) {
+    return subject.toString().replaceAll("\\p{Cc}", " ");
+  }
+}

@@ -1,0 +1,138 @@
+package chord.server;
+
+import chord.adapter.api.Handover;
+import chord.adapter.api.PublicApi;
+import chord.adapter.loop.Loop;
+import chord.core.node.Boot;
+import chord.core.node.Node;
+import chord.core.port.Ports;
+import chord.proto.HostPort;
+import io.grpc.ServerBuilder;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+
+/** Takes a node from its start to its stop. Once booted, it lives on the loop. */
+final class Lifecycle {
+  private static final Duration POLL = Duration.ofMillis(250);
+  private static final Duration STALL = Duration.ofSeconds(15);
+
+  /** How long a node that has left waits for whoever asked it to come back for the answer. */
+  private static final Duration LINGER = Duration.ofSeconds(2);
+
+  private record Running(Node node, Handover handover) {}
+
+  private final ServerConfig config;
+  private final Loop loop;
+  private final Logger log;
+  private final Runnable onReady;
+  private final Consumer<Optional<ServerException>> onEnd;
+  private final PublicApi api;
+  private @Nullable Running running;
+  private boolean askedToStop;
+  private boolean stopping;
+
+  Lifecycle(
+      ServerConfig config,
+      Loop loop,
+      Logger log,
+      Runnable onReady,
+      Consumer<Optional<ServerException>> onEnd) {
+    this.config = config;
+    this.loop = loop;
+    this.log = log;
+    this.onReady = onReady;
+    this.onEnd = onEnd;
+    this.api = new PublicApi(loop, this::stopNow);
+  }
+
+  void configure(ServerBuilder<?> server) {
+    api.configure(server);
+  }
+
+  void boot(HostPort address, Ports ports) {
+    Boot.Options options =
+        new Boot.Options(
+            address.toString(),
+            config.seeds().stream().map(HostPort::toString).toList(),
+            config.replicas());
+    Boot.start(options, config.settings(), ports, this::onBooted);
+  }
+
+  /** Stops as the configuration says: at once, or after handing the copies over. */
+  void stop() {
+    if (askedToStop || stopping) {
+      return;
+    }
+    askedToStop = true;
+    if (running != null && config.leaveOnStop()) {
+      log.info("handing copies over before stopping");
+      handOver(running.handover(), loop.nanoTime());
+    } else {
+      stopNow();
+    }
+  }
+
+  private void onBooted(Boot.Result result) {
+    if (result instanceof Boot.WrongReplicas wrong) {
+      onEnd.accept(
+          Optional.of(
+              ServerException.refused(
+                  "--replicas is %s, but the ring was founded with %s"
+                      .formatted(wrong.expected(), wrong.actual()),
+                  "The number is fixed for the life of a ring. Leave --replicas out.")));
+    } else if (result instanceof Boot.Started started && !stopping) {
+      running = new Running(started.node(), new Handover(started.node(), loop, this::onReleased));
+      api.open(running.node(), running.handover());
+      onReady.run();
+    }
+  }
+
+  private void onReleased() {
+    log.info("left the ring: all copies are handed over");
+    loop.after(LINGER, this::stopNow);
+  }
+
+  private void handOver(Handover handover, long lastProgressAt) {
+    long progress = handover.progress();
+    int heldBefore = handover.rangesHeld();
+    handover.drive(
+        POLL,
+        state -> {
+          int held = handover.rangesHeld();
+          if (state == Handover.State.RELEASED) {
+            stopNow();
+          } else if (state == Handover.State.STAYING) {
+            giveUp("no other node is left", held);
+          } else if (handover.progress() != progress || held < heldBefore) {
+            handOver(handover, loop.nanoTime());
+          } else if (loop.nanoTime() - lastProgressAt < STALL.toNanos()) {
+            handOver(handover, lastProgressAt);
+          } else {
+            giveUp("the handover has stalled", held);
+          }
+        });
+  }
+
+  private void giveUp(String why, int held) {
+    String fate = config.data() == null ? "are lost with this process" : "stay in " + config.data();
+    log.warn("{}; ranges still held: {}, whose copies {}", why, held, fate);
+    stopNow();
+  }
+
+  private void stopNow() {
+    if (stopping) {
+      return;
+    }
+    stopping = true;
+    api.close();
+    Runnable end = () -> onEnd.accept(Optional.empty());
+    if (running == null) {
+      end.run();
+    } else {
+      running.node().stop(end);
+    }
+  }
+}

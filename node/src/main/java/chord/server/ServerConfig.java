@@ -1,0 +1,59 @@
+package chord.server;
+
+import chord.core.Settings;
+import chord.core.rpc.Charter;
+import chord.proto.HostPort;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to run one node.
+ *
+ * @param listen port 0 takes any free one
+ * @param advertise where other nodes reach this one; null to work it out from {@code listen}
+ * @param seeds nodes to join through. With none, a new store founds a ring.
+ * @param data the node's directory; null to keep everything in memory
+ * @param replicas the copies of each key. A founder sets it; any other node only checks it.
+ * @param leaveOnStop whether a stop first hands the node's copies over; always so in memory
+ * @param insecure whether to allow plaintext off loopback
+ */
+public record ServerConfig(
+    HostPort listen,
+    @Nullable HostPort advertise,
+    List<HostPort> seeds,
+    @Nullable Path data,
+    OptionalInt replicas,
+    boolean leaveOnStop,
+    boolean insecure,
+    Settings settings) {
+
+  public ServerConfig {
+    seeds = List.copyOf(seeds);
+    leaveOnStop |= data == null;
+    if (replicas.orElse(1) < 1 || replicas.orElse(1) > Charter.MAX_REPLICAS) {
+      throw new IllegalArgumentException("replicas must be 1 to " + Charter.MAX_REPLICAS);
+    }
+    if (seeds.stream().anyMatch(seed -> seed.port() == 0)) {
+      throw new IllegalArgumentException("join cannot name port 0");
+    }
+  }
+
+  /** A node with the default settings, in a directory or, given null, in memory. */
+  public static ServerConfig of(HostPort listen, @Nullable Path data, HostPort... seeds) {
+    return new ServerConfig(
+        listen,
+        null,
+        List.of(seeds),
+        data,
+        OptionalInt.empty(),
+        false,
+        false,
+        Settings.builder().build());
+  }
+
+  public ServerConfig withSettings(Settings other) {
+    return new ServerConfig(listen, advertise, seeds, data, replicas, leaveOnStop, insecure, other);
+  }
+}
