@@ -61,6 +61,8 @@ final class Departure {
     pledges.heldBy(rpc.self()).stream()
         .flatMap(run -> requireNonNull(run.value().group()).members().stream())
         .forEach(peer -> others.putIfAbsent(peer.id(), peer));
+    // A node that has only just joined is in no table or group yet.
+    rpc.contacts().answering().forEach(peer -> others.putIfAbsent(peer.id(), peer));
     others.put(rpc.self().id(), rpc.self());
     unanswered = others.size();
     anyoneLeft = false;

@@ -75,7 +75,8 @@ public final class Contacts {
     return contact;
   }
 
-  List<Peer> answering() {
+  /** Every peer that this node has dealt with lately, and has not found silent. */
+  public List<Peer> answering() {
     return contacts.values().stream().filter(c -> !c.isSilent()).map(c -> c.peer).toList();
   }
 
