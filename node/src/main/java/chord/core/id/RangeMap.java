@@ -37,8 +37,13 @@ public final class RangeMap<V> {
   /** The runs that overlap the range, whole and in order. */
   public List<Run<V>> overlapping(Range range) {
     Run<V> head = runAt(range.first());
+    if (head != null && head.range().contains(range.last())) {
+      return List.of(head);
+    }
     Point from = head == null ? range.first() : head.range().first();
-    return List.copyOf(runs.subMap(from, true, range.last(), true).values());
+    List<Run<V>> found = new ArrayList<>();
+    runs.subMap(from, true, range.last(), true).values().forEach(found::add);
+    return found;
   }
 
   /** The runs that overlap the range, cut to fit it. */

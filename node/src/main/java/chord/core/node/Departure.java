@@ -11,7 +11,6 @@ import chord.core.replication.ReplicaMessage.Present;
 import chord.core.replication.ReplicaMessage.RollCall;
 import chord.core.replication.Standing;
 import chord.core.replication.replica.Pledges;
-import chord.core.replication.replica.Replica;
 import chord.core.ring.Ring;
 import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
@@ -29,7 +28,7 @@ final class Departure {
   private final Scheduler scheduler;
   private final Duration pause;
   private final Ring ring;
-  private final Replica replica;
+
   private final Pledges pledges;
   private final Consumer<Boolean> done;
 
@@ -42,14 +41,13 @@ final class Departure {
       Scheduler scheduler,
       Settings settings,
       Ring ring,
-      Replica replica,
       Pledges pledges,
       Consumer<Boolean> done) {
     this.rpc = rpc;
     this.scheduler = scheduler;
     this.pause = settings.probeTimeout().dividedBy(4);
     this.ring = ring;
-    this.replica = replica;
+
     this.pledges = pledges;
     this.done = done;
   }
@@ -81,17 +79,10 @@ final class Departure {
     } else if (!ring.tables().isEmpty()) {
       ring.withdraw();
       scheduler.after(pause, this::poll);
-    } else if (pledges.heldBy(rpc.self()).isEmpty() && !mayBeAboutToGetCopies()) {
+    } else if (pledges.heldBy(rpc.self()).isEmpty()) {
       done.accept(true);
     } else {
       scheduler.after(pause, this::poll);
     }
-  }
-
-  /**
-   * A clear accepted just before the leave is followed by a joint install, which needs this node.
-   */
-  private boolean mayBeAboutToGetCopies() {
-    return replica.wasClearedWithin(pause.multipliedBy(8));
   }
 }

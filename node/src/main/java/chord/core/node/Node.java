@@ -54,7 +54,7 @@ public final class Node {
     this.pledges = pledges;
     this.ring = new Ring(rpc, ports, settings, acquaintances);
     this.locator = new Locator(ring, rpc.contacts(), ports.scheduler(), settings);
-    this.replica = new Replica(rpc, ports, settings, pledges, () -> standing);
+    this.replica = new Replica(rpc, ports.store(), settings, pledges, () -> standing);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
     this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
     ring.addListener(new Reports(rpc, ports.scheduler(), settings, locator, pledges)::hurry);
@@ -132,7 +132,7 @@ public final class Node {
           }
           done.accept(released);
         };
-    new Departure(rpc, ports.scheduler(), settings, ring, replica, pledges, end).poll();
+    new Departure(rpc, ports.scheduler(), settings, ring, pledges, end).poll();
   }
 
   /** A number that grows for as long as a leave makes progress. */

@@ -25,7 +25,7 @@ public sealed interface OwnerMessage extends Message {
    */
   record Bounce(@Nullable Peer leader, List<Peer> missing) implements OwnerMessage {}
 
-  /** Asks a leader to give a range up. Acked once its rounds there have ended, or else bounced. */
+  /** Acked if the receiver has given the range up and its rounds there have ended; else bounced. */
   record Yield(Range range) implements OwnerMessage {}
 
   /** Asks which groups the receiver has heard of. Answered by {@link Groups}. */

@@ -9,4 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param leader who the promise was made to
  * @param group the newest group installed here, which need not include this replica
  */
-public record Pledge(Ballot promise, Peer leader, @Nullable Group group) {}
+public record Pledge(Ballot promise, Peer leader, @Nullable Group group) {
+  public boolean includes(Peer node) {
+    return group != null && group.includes(node);
+  }
+}

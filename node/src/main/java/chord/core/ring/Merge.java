@@ -10,6 +10,7 @@ import chord.core.ring.RingMessage.Step;
 import chord.core.ring.RingMessage.Suggest;
 import chord.core.rpc.Rpc;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Joins split rings, which stabilization alone never would.
@@ -27,6 +28,7 @@ final class Merge {
   private final Acquaintances acquaintances;
   private final Stabilization stabilization;
   private final Timetable timetable;
+  private @Nullable Peer returned;
   private int turn;
   private boolean stopped;
 
@@ -48,7 +50,7 @@ final class Merge {
             1,
             settings.probeTimeout().dividedBy(4),
             settings.mergeEvery(),
-            due -> tryNext(Math.min(TRIES_AT_A_TIME, acquaintances.size())));
+            due -> onTurn());
   }
 
   void stop() {
@@ -63,9 +65,22 @@ final class Merge {
     }
   }
 
-  /** A peer is back from silence, and may have been living in a ring of its own meanwhile. */
+  /**
+   * A peer is back from silence, and may have been living in a ring of its own meanwhile. It is
+   * next in turn rather than looked into at once, or a flapping network would feed on the lookups.
+   */
   void onBack(Peer peer) {
-    compareWith(peer);
+    returned = peer;
+    timetable.hurry(0);
+  }
+
+  private void onTurn() {
+    if (returned == null) {
+      tryNext(Math.min(TRIES_AT_A_TIME, acquaintances.size()));
+    } else {
+      compareWith(returned);
+      returned = null;
+    }
   }
 
   private void tryNext(int tries) {

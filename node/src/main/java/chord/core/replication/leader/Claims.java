@@ -63,6 +63,12 @@ final class Claims {
     return obstacles.runs().stream().flatMap(run -> run.value().missing().stream()).toList();
   }
 
+  void onBack(Peer peer) {
+    obstacles.runs().stream()
+        .filter(run -> peer.isAmong(run.value().missing()))
+        .forEach(run -> reset(run.range()));
+  }
+
   /** Whatever stood in the way may be gone. */
   void reset(Range range) {
     backoff.reset(range);

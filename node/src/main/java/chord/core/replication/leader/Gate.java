@@ -69,6 +69,11 @@ final class Gate {
     startHolds();
   }
 
+  boolean isIdle(Range range) {
+    return inside.keySet().stream().noneMatch(range::contains)
+        && holds.stream().noneMatch(hold -> hold.range.overlaps(range));
+  }
+
   private void startHolds() {
     for (int i = 0; i < holds.size(); i++) {
       Hold hold = holds.get(i);

@@ -32,15 +32,17 @@ final class Hearsay {
 
   void learn(Range range, Group group) {
     highestBallot = Math.max(highestBallot, group.term().ballot().number());
-    boolean news =
-        !groups.gaps(range).isEmpty()
-            || groups.overlapping(range).stream()
-                .map(Run::value)
-                .anyMatch(old -> group.term().isAfter(old.term()) && !group.hasSameMembers(old));
-    groups.update(range, old -> old == null || group.term().isAfter(old.term()) ? group : old);
-    if (news) {
-      onNewMembers.accept(range);
+    List<Range> news = groups.gaps(range);
+    news.forEach(gap -> groups.put(gap, group));
+    for (Run<Group> old : groups.within(range)) {
+      if (group.term().isAfter(old.value().term())) {
+        groups.put(old.range(), group);
+        if (!group.hasSameMembers(old.value())) {
+          news.add(old.range());
+        }
+      }
     }
+    news.forEach(onNewMembers);
   }
 
   Ballot nextBallot(RandomGenerator random) {

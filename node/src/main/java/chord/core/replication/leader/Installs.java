@@ -2,6 +2,7 @@ package chord.core.replication.leader;
 
 import chord.core.id.Peer;
 import chord.core.replication.Group;
+import chord.core.replication.ReplicaMessage.Install;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,20 +21,27 @@ final class Installs {
     this.rounds = rounds;
   }
 
-  /** Installs these members under a new term. Hands over the new piece, or null. */
+  /**
+   * Installs these members under a new term. Hands over the new piece, or null.
+   *
+   * <p>A newcomer gets the install before anyone else. So no group that the others could find ever
+   * counts on a node that does not know it is a member, and that might leave for good.
+   */
   void change(Piece piece, List<Peer> old, List<Peer> next, Consumer<@Nullable Piece> done) {
-    gate.hold(
-        piece.range(),
-        letGo -> {
-          Consumer<@Nullable Piece> end =
-              result -> {
-                letGo.run();
-                done.accept(result);
-              };
-          if (leadership.holds(piece)) {
-            install(piece, new Group(piece.tenure().nextTerm(), old, next), end);
+    Group group = new Group(piece.tenure().nextTerm(), old, next);
+    List<Peer> newcomers = next.stream().filter(peer -> !piece.group().includes(peer)).toList();
+    if (newcomers.isEmpty()) {
+      installOnQuorum(piece, group, done);
+      return;
+    }
+    rounds.tell(
+        newcomers,
+        new Install(piece.range(), group),
+        installed -> {
+          if (installed) {
+            installOnQuorum(piece, group, done);
           } else {
-            end.accept(null);
+            giveUp(piece, done);
           }
         });
   }
@@ -50,28 +58,42 @@ final class Installs {
             return;
           }
           // The gate is open again, so clients do not wait for the slowest member.
-          rounds.install(
-              renewed,
-              Rounds.all(including),
-              tally -> done.accept(tally.isReached() ? renewed : null));
+          Install install = new Install(renewed.range(), renewed.group());
+          rounds.tell(including, install, all -> done.accept(all ? renewed : null));
         });
   }
 
-  private void install(Piece piece, Group group, Consumer<@Nullable Piece> done) {
+  private void installOnQuorum(Piece piece, Group group, Consumer<@Nullable Piece> done) {
     Piece changed = new Piece(piece.range(), piece.tenure(), group);
-    rounds.install(
-        changed,
-        group::isQuorum,
-        tally -> {
-          if (tally.isReached()) {
-            leadership.advance(piece, group);
-            hearsay.learn(piece.range(), group);
-            done.accept(changed);
-          } else {
-            // Rule 6: an unfinished install may be followed only by a new takeover.
-            leadership.drop(piece.range());
-            done.accept(null);
+    gate.hold(
+        piece.range(),
+        letGo -> {
+          Consumer<@Nullable Piece> end =
+              result -> {
+                letGo.run();
+                done.accept(result);
+              };
+          if (!leadership.holds(piece)) {
+            giveUp(piece, end);
+            return;
           }
+          rounds.install(
+              changed,
+              installed -> {
+                if (installed) {
+                  leadership.advance(piece, group);
+                  hearsay.learn(piece.range(), group);
+                  end.accept(changed);
+                } else {
+                  giveUp(piece, end);
+                }
+              });
         });
+  }
+
+  /** Rule 6: an unfinished install may be followed only by a new takeover. */
+  private void giveUp(Piece piece, Consumer<@Nullable Piece> done) {
+    leadership.drop(piece);
+    done.accept(null);
   }
 }

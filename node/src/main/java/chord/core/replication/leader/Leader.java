@@ -78,7 +78,7 @@ public final class Leader {
     if (message instanceof Forward forward) {
       admit(forward.command(), reply);
     } else if (message instanceof Yield request) {
-      onYield(request.range(), reply);
+      reply.accept(answerYield(request.range()));
     } else if (message instanceof AskGroups ask) {
       reply.accept(new Groups(groups(ask.range())));
     } else if (message instanceof Holding holding) {
@@ -126,21 +126,13 @@ public final class Leader {
     return context.hearsay().within(range);
   }
 
-  private void onYield(Range range, Consumer<Message> reply) {
-    if (context.leadership().overlapping(range).stream()
-        .anyMatch(piece -> steward.ownsAny(piece.range().intersection(range)))) {
-      reply.accept(new Bounce(context.rpc().self(), List.of()));
-      return;
-    }
-    context
-        .gate()
-        .hold(
-            range,
-            letGo -> {
-              context.leadership().drop(range);
-              letGo.run();
-              reply.accept(new Ack());
-            });
+  /**
+   * The steward resigns whatever the ring takes away, so yielding is only a matter of being done.
+   */
+  private Message answerYield(Range range) {
+    boolean done =
+        context.leadership().overlapping(range).isEmpty() && context.gate().isIdle(range);
+    return done ? new Ack() : new Bounce(context.rpc().self(), List.of());
   }
 
   private void onHolding(Peer replica, List<Run<Pledge>> pledges, Consumer<Message> reply) {

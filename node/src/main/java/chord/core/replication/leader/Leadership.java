@@ -49,9 +49,13 @@ final class Leadership {
 
   /** Puts a newly installed group in the old one's place, on what is left of the piece. */
   void advance(Piece piece, Group group) {
-    Lead before = new Lead(piece.tenure(), piece.group());
-    Lead after = new Lead(piece.tenure(), group);
-    leads.update(piece.range(), lead -> before.equals(lead) ? after : lead);
+    replace(piece, new Lead(piece.tenure(), group));
+  }
+
+  /** Gives up what is left of the piece, but nothing that has been won again since. */
+  void drop(Piece piece) {
+    replace(piece, null);
+    onLoss.run();
   }
 
   void drop(Range range) {
@@ -59,6 +63,11 @@ final class Leadership {
       leads.remove(range);
       onLoss.run();
     }
+  }
+
+  private void replace(Piece piece, @Nullable Lead after) {
+    Lead before = new Lead(piece.tenure(), piece.group());
+    leads.update(piece.range(), lead -> before.equals(lead) ? after : lead);
   }
 
   private static Piece piece(Run<Lead> run) {

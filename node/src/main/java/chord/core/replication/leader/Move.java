@@ -10,7 +10,6 @@ import chord.core.replication.ReplicaMessage.RollCall;
 import chord.core.replication.Standing;
 import chord.core.replication.leader.Placement.Look;
 import chord.core.rpc.Contacts;
-import chord.core.rpc.RpcMessage.Ack;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -86,12 +85,11 @@ final class Move {
     }
     context
         .rounds()
-        .ask(
-            new Tally(newcomer, Rounds.all(newcomer)),
+        .tell(
+            newcomer,
             new Clear(piece.range(), piece.group()),
-            Ack.class,
-            tally -> {
-              if (tally.isReached()) {
+            cleared -> {
+              if (cleared) {
                 goJoint(next, done);
               } else {
                 done.accept(false);

@@ -64,6 +64,11 @@ final class Rounds {
     new Round(rpc, limit, peer -> request, reply, new Lessons(null, null), tally, done).start();
   }
 
+  /** The same for a few peers that must all ack. */
+  void tell(List<Peer> peers, Message request, Consumer<Boolean> done) {
+    ask(new Tally(peers, all(peers)), request, Ack.class, tally -> done.accept(tally.isReached()));
+  }
+
   /** A round that reads at the piece's term, starting at the point. */
   void read(
       Piece piece,
@@ -89,11 +94,14 @@ final class Rounds {
     change(piece, record.key(), tally, new Write(piece.term(), record), done);
   }
 
-  /** Sends the piece's group to all its members. One that misses it lags. */
-  void install(Piece piece, Predicate<List<Peer>> goal, Consumer<Tally> done) {
+  /**
+   * Sends the piece's group to all its members, and waits for a quorum. One that misses it lags.
+   */
+  void install(Piece piece, Consumer<Boolean> done) {
     Install install = new Install(piece.range(), piece.group());
-    Tally tally = new Tally(piece.group().members(), goal);
-    new Round(rpc, limit, peer -> install, Ack.class, new Lessons(null, piece.range()), tally, done)
+    Tally tally = new Tally(piece.group().members(), piece.group()::isQuorum);
+    Consumer<Tally> end = same -> done.accept(tally.isReached());
+    new Round(rpc, limit, peer -> install, Ack.class, new Lessons(null, piece.range()), tally, end)
         .start();
   }
 
@@ -102,12 +110,7 @@ final class Rounds {
    * this.
    */
   void release(Piece piece, Peer former) {
-    List<Peer> target = List.of(former);
-    ask(
-        new Tally(target, all(target)),
-        new Release(piece.range(), piece.group()),
-        Ack.class,
-        tally -> {});
+    tell(List.of(former), new Release(piece.range(), piece.group()), released -> {});
   }
 
   /** Takes in a replica's pledges, and gives up any piece that they show promised to a rival. */
@@ -143,12 +146,7 @@ final class Rounds {
         retry.accept(false);
         return;
       }
-      List<Peer> target = List.of(peer);
-      ask(
-          new Tally(target, all(target)),
-          new Install(piece.range(), piece.group()),
-          Ack.class,
-          tally -> retry.accept(tally.isReached()));
+      tell(List.of(peer), new Install(piece.range(), piece.group()), retry);
     }
 
     @Override

@@ -35,6 +35,9 @@ final class Steward implements Contacts.Listener {
   private final Claims claims;
   private final Chores chores;
   private final Set<Peer> sought = new LinkedHashSet<>();
+  private RangeMap<Table> owned = new RangeMap<>();
+  private List<Range> foreign = List.of();
+  private boolean ringChanged;
   private boolean planning;
   private boolean waiting;
 
@@ -45,7 +48,7 @@ final class Steward implements Contacts.Listener {
     this.claims = new Claims(context, this::replan);
     this.keys = new KeyQueues(context, claims::obstacle);
     this.chores = new Chores(context, keys, this::replan);
-    ring.addListener(this::replan);
+    ring.addListener(this::onRingChange);
     rpc.contacts().addListener(this);
   }
 
@@ -63,11 +66,7 @@ final class Steward implements Contacts.Listener {
 
   /** Whether every point of the range is in one of this node's arcs. */
   boolean ownsAll(Range range) {
-    return owned().gaps(range).isEmpty();
-  }
-
-  boolean ownsAny(Range range) {
-    return !owned().overlapping(range).isEmpty();
+    return owned.gaps(range).isEmpty();
   }
 
   @Override
@@ -82,7 +81,12 @@ final class Steward implements Contacts.Listener {
         context.backlog().noteLag(piece.range());
       }
     }
-    claims.reset(Range.ALL);
+    claims.onBack(peer);
+    replan();
+  }
+
+  private void onRingChange() {
+    ringChanged = true;
     replan();
   }
 
@@ -100,8 +104,11 @@ final class Steward implements Contacts.Listener {
 
   private void plan() {
     planning = false;
-    RangeMap<Table> owned = owned();
-    owned.gaps(Range.ALL).forEach(this::resign);
+    if (ringChanged) {
+      surveyArcs();
+    }
+    // A takeover may end after its range has been taken away.
+    foreign.forEach(context.leadership()::drop);
     List<Piece> pieces = new ArrayList<>();
     for (RangeMap.Run<Table> arc : owned.runs()) {
       lead(arc.range(), arc.value().nodes());
@@ -116,12 +123,14 @@ final class Steward implements Contacts.Listener {
     seek(claims.missing());
   }
 
-  private RangeMap<Table> owned() {
-    RangeMap<Table> owned = new RangeMap<>();
+  private void surveyArcs() {
+    ringChanged = false;
+    owned = new RangeMap<>();
     for (Table table : ring.tables()) {
       table.arc().ranges().forEach(range -> owned.put(range, table));
     }
-    return owned;
+    foreign = owned.gaps(Range.ALL);
+    foreign.forEach(this::resign);
   }
 
   /** Rounds that are running finish undisturbed: the next leader's probe waits for them. */

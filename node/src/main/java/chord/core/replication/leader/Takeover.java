@@ -101,16 +101,15 @@ final class Takeover {
         .rounds()
         .install(
             piece,
-            own::isQuorum,
-            tally -> {
-              if (tally.isReached()) {
+            installed -> {
+              if (installed) {
                 context.leadership().take(piece);
                 context.hearsay().learn(range, own);
                 // The last leader's notes on who lags, and on tombstones, went with it.
                 context.backlog().noteLag(range);
                 context.report(own.isJoint() ? Event.JOINT_TAKEOVER : Event.TAKEOVER, piece);
               }
-              end.accept(tally.isReached() ? null : obstacle());
+              end.accept(installed ? null : obstacle());
             });
   }
 

@@ -55,9 +55,12 @@ public final class Pledges {
 
   /** The runs whose newest group includes the node: those it may have records of. */
   public List<Run<Pledge>> heldBy(Peer node) {
-    return map.runs().stream()
-        .filter(run -> run.value().group() != null && run.value().group().includes(node))
-        .toList();
+    return map.runs().stream().filter(run -> run.value().includes(node)).toList();
+  }
+
+  boolean includes(Range range, Peer node) {
+    return map.gaps(range).isEmpty()
+        && map.overlapping(range).stream().allMatch(run -> run.value().includes(node));
   }
 
   /** Rule 1. */

@@ -5,8 +5,6 @@ import chord.core.id.Peer;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
-import chord.core.port.Ports;
-import chord.core.port.Scheduler;
 import chord.core.port.Store;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Allowance;
@@ -35,7 +33,6 @@ import chord.core.replication.Term;
 import chord.core.replication.Window;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -54,28 +51,22 @@ public final class Replica {
 
   private final Rpc rpc;
   private final Store store;
-  private final Scheduler scheduler;
+
   private final Pledges pledges;
   private final Supplier<Standing> standing;
   private final Allowance allowance;
-  private long lastClearAt = Long.MIN_VALUE;
+
   private long moveSteps;
 
   public Replica(
-      Rpc rpc, Ports ports, Settings settings, Pledges pledges, Supplier<Standing> standing) {
+      Rpc rpc, Store store, Settings settings, Pledges pledges, Supplier<Standing> standing) {
     this.rpc = rpc;
-    this.store = ports.store();
-    this.scheduler = ports.scheduler();
+    this.store = store;
     this.pledges = pledges;
     this.standing = standing;
     this.allowance =
         new Allowance(LEADERS * settings.requestLimit(), LEADERS * settings.byteLimit());
     rpc.serve(ReplicaMessage.class, this::handle);
-  }
-
-  /** Whether this replica has agreed to become some range's newcomer, less than this long ago. */
-  public boolean wasClearedWithin(Duration time) {
-    return lastClearAt > scheduler.nanoTime() - time.toNanos();
   }
 
   /** Grows for as long as moves that involve this replica make progress. */
@@ -133,17 +124,22 @@ public final class Replica {
     } else if (request instanceof Prepare prepare) {
       return promise(from, prepare.range(), prepare.ballot());
     } else if (request instanceof Install install) {
-      return pledges.admits(install.range(), install.group())
+      return pledges.admits(install.range(), install.group()) && mayHold(install.range())
           ? acked(pledges.install(install.range(), install.group(), from))
           : refuse(install.range());
     } else if (request instanceof Clear clear && standing.get() == Standing.ACTIVE) {
-      lastClearAt = scheduler.nanoTime();
+
       return vacate(from, clear.range(), clear.group());
     } else if (request instanceof Release release) {
       moveSteps++;
       return vacate(from, release.range(), release.group());
     }
     return store -> new Refused(List.of());
+  }
+
+  /** A node on its way out takes on nothing new, so once it holds nothing it is free to go. */
+  private boolean mayHold(Range range) {
+    return standing.get() == Standing.ACTIVE || pledges.includes(range, rpc.self());
   }
 
   private Function<Transaction, Message> promise(Peer from, Range range, Ballot ballot) {
