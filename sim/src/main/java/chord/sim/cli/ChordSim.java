@@ -19,7 +19,12 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     showDefaultValues = true,
     sortOptions = false,
-    subcommands = {LookupsCommand.class, PaperCommand.class, CheckCommand.class})
+    subcommands = {
+      LookupsCommand.class,
+      PaperCommand.class,
+      ChaosCommand.class,
+      CheckCommand.class
+    })
 public final class ChordSim {
   static final class Version implements IVersionProvider {
     @Override

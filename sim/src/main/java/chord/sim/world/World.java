@@ -19,6 +19,7 @@ public final class World implements Scheduler {
   private final Network network;
   private long sequence;
   private long events;
+  private long eventLimit = Long.MAX_VALUE;
   private long traceHash;
 
   public World(long seed, Latency latency) {
@@ -108,6 +109,11 @@ public final class World implements Scheduler {
     return true;
   }
 
+  /** Ends the run with an exception after this many events, as time stands still in a livelock. */
+  public void limitEvents(long limit) {
+    eventLimit = limit;
+  }
+
   /** How many events have run. */
   public long events() {
     return events;
@@ -136,7 +142,9 @@ public final class World implements Scheduler {
 
   void run(Task task) {
     if (task.isLive()) {
-      events++;
+      if (++events > eventLimit) {
+        throw new IllegalStateException("livelock: more than " + eventLimit + " events");
+      }
       trace(nanoTime());
       trace(task.sequence);
       task.run();

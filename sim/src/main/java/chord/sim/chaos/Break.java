@@ -1,0 +1,15 @@
+package chord.sim.chaos;
+
+/** A rule to break on purpose, to show that chaos would see the bug. */
+public enum Break {
+  /** A move's pages come back empty. */
+  SWEEP,
+  /** Replicas serve a leader whose ballot has been beaten. */
+  PROMISE,
+  /** Disks report writes done before they are synced. */
+  FSYNC,
+  /** Deletes are dropped during a move. */
+  TOMBSTONE,
+  /** Other nodes' acknowledgements of writes are forged. */
+  QUORUM
+}

@@ -1,0 +1,145 @@
+package chord.sim.chaos;
+
+import chord.core.port.Event;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.sim.cluster.Audit;
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.history.Operation;
+import chord.sim.world.Latency;
+import chord.sim.world.World;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One seed, from founding the ring to the verdict. */
+public final class ChaosRun {
+  /**
+   * How a seed went.
+   *
+   * @param violations empty if it passed
+   * @param lostMajority whether wiped disks put some range beyond saving, so the ring could not
+   *     heal
+   * @param faults the plan, then every fault
+   * @param trace the same, with every event of every node
+   */
+  public record Result(
+      long seed,
+      List<String> violations,
+      List<Operation> history,
+      Map<Event, Long> events,
+      boolean lostMajority,
+      long traceHash,
+      Supplier<List<String>> faults,
+      Supplier<List<String>> trace) {}
+
+  /** The bound on healing, in probe timeouts. */
+  private static final int HEALING_BEATS = 400;
+
+  private static final long MOST_EVENTS = 5_000_000;
+
+  private final Plan plan;
+  private final World world;
+  private final Cluster cluster;
+  private final Trace trace;
+  private final Losses losses;
+  private final Recorder recorder;
+  private final Clients clients;
+  private final Nemesis nemesis;
+  private final List<String> violations = new ArrayList<>();
+
+  private ChaosRun(long seed, @Nullable Break rule) {
+    plan = Plan.draw(new SplittableRandom(~seed));
+    world =
+        new World(
+            seed, Latency.uniform(plan.longestLatency().dividedBy(10), plan.longestLatency()));
+    world.limitEvents(MOST_EVENTS);
+    cluster = new Cluster(world, plan.replicas(), plan.longestSync());
+    trace = new Trace(world);
+    losses = new Losses(cluster);
+    recorder = new Recorder(world);
+    clients = new Clients(plan, cluster, recorder);
+    cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
+    Consumer<Machine> onNewMachine = machine -> {};
+    if (rule != null) {
+      Saboteur saboteur = new Saboteur(rule, plan);
+      world.network().setRewriter(saboteur);
+      onNewMachine = saboteur::onNewMachine;
+    }
+    nemesis = new Nemesis(plan, cluster, losses, trace, onNewMachine);
+  }
+
+  /** Runs a seed, with one rule broken or none. */
+  public static Result run(long seed, @Nullable Break rule) {
+    ChaosRun run = new ChaosRun(seed, rule);
+    try {
+      run.play();
+      run.violations.addAll(0, run.recorder.violations());
+    } catch (RuntimeException | AssertionError | StackOverflowError e) {
+      StringWriter stack = new StringWriter();
+      e.printStackTrace(new PrintWriter(stack));
+      run.violations.add("crashed: " + stack);
+    }
+    return new Result(
+        seed,
+        run.violations,
+        run.recorder.history(),
+        run.cluster.counts(),
+        !run.losses.doomed().isEmpty(),
+        run.world.traceHash(),
+        () -> run.story(false),
+        () -> run.story(true));
+  }
+
+  private List<String> story(boolean withEvents) {
+    return Stream.concat(Stream.of(plan.toString()), trace.lines(withEvents).stream()).toList();
+  }
+
+  private void play() {
+    nemesis.begin();
+    clients.start();
+    world.runFor(plan.beats(plan.faultBeats()));
+    clients.stop();
+    nemesis.calmDown();
+    world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
+    if (losses.doomed().isEmpty()) {
+      heal();
+    } else {
+      world.runFor(plan.beats(HEALING_BEATS / 4.0));
+    }
+    clients.keys().forEach(this::readAtRest);
+  }
+
+  private void heal() {
+    BooleanSupplier healed = () -> Audit.problems(cluster).isEmpty();
+    if (!world.runUntil(healed, plan.beats(2), plan.beats(HEALING_BEATS))
+        && losses.doomed().isEmpty()) {
+      violations.add(
+          "not healed after "
+              + HEALING_BEATS
+              + " probe timeouts: "
+              + String.join("; ", Audit.problems(cluster)));
+    }
+  }
+
+  private void readAtRest(Key key) {
+    clients.get(
+        key,
+        outcome -> {
+          if (!(outcome instanceof Outcome.Found || outcome instanceof Outcome.NotFound)
+              && losses.doomed().stream().noneMatch(range -> range.contains(key.point()))) {
+            violations.add(key + " cannot be read, though the faults have stopped: " + outcome);
+          }
+        });
+    world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
+  }
+}

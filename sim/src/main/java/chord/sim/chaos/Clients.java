@@ -1,0 +1,205 @@
+package chord.sim.chaos;
+
+import chord.core.id.Bytes;
+import chord.core.replication.Command;
+import chord.core.replication.Command.Get;
+import chord.core.replication.Command.GetEventual;
+import chord.core.replication.Command.ListFrom;
+import chord.core.replication.Command.Update;
+import chord.core.replication.Condition;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.core.replication.Outcome.Listing;
+import chord.core.replication.Outcome.Unavailable;
+import chord.core.replication.Outcome.Unknown;
+import chord.core.replication.Outcome.Written;
+import chord.core.replication.Value;
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The workload. Clients fight over a few hot keys, and now and then write a cold key, which is left
+ * alone or deleted once. Nothing reads a cold key before the end, so no read can mend it by
+ * accident.
+ */
+final class Clients {
+  private static final int MOST_COLD_KEYS = 60;
+
+  private final Plan plan;
+  private final Cluster cluster;
+  private final World world;
+  private final Recorder recorder;
+  private final RandomGenerator random;
+  private final List<Key> hot;
+  private final List<Key> cold = new ArrayList<>();
+  private final Map<Key, String> lastSeen = new HashMap<>();
+  private int coldDeleted;
+  private int values;
+  private int inFlight;
+  private boolean stopped;
+
+  Clients(Plan plan, Cluster cluster, Recorder recorder) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.world = cluster.world();
+    this.recorder = recorder;
+    this.random = world.forkRandom();
+    this.hot = IntStream.range(0, plan.hotKeys()).mapToObj(i -> key("hot" + i)).toList();
+  }
+
+  void start() {
+    for (int client = 0; client < plan.clients(); client++) {
+      think();
+    }
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  boolean isIdle() {
+    return inFlight == 0;
+  }
+
+  List<Key> keys() {
+    return Stream.concat(hot.stream(), cold.stream()).toList();
+  }
+
+  void get(Key key, Consumer<Outcome> done) {
+    long start = world.nanoTime();
+    send(
+        new Get(key),
+        outcome -> {
+          lastSeen.put(key, recorder.read(key, start, outcome));
+          done.accept(outcome);
+        });
+  }
+
+  private void think() {
+    world.after(plan.beats(random.nextDouble(random.nextBoolean() ? 0.02 : 1)), this::act);
+  }
+
+  private void act() {
+    if (stopped) {
+      return;
+    }
+    Key key = hot.get(random.nextInt(hot.size()));
+    int dice = random.nextInt(100);
+    if (dice < 30) {
+      get(key, outcome -> think());
+    } else if (dice < 45) {
+      update(key, newValue(key), false);
+    } else if (dice < 65) {
+      update(key, newValue(key), true);
+    } else if (dice < 77) {
+      update(key, null, dice < 69);
+    } else if (dice < 80) {
+      send(
+          new GetEventual(key),
+          outcome -> {
+            recorder.valueIn(key, outcome);
+            think();
+          });
+    } else if (dice < 84) {
+      list(key);
+    } else if (dice < 96 && cold.size() < MOST_COLD_KEYS) {
+      Key fresh = key("cold" + cold.size());
+      cold.add(fresh);
+      update(fresh, newValue(fresh), false);
+    } else if (2 * coldDeleted < cold.size()) {
+      update(cold.get(2 * coldDeleted++), null, false);
+    } else {
+      think();
+    }
+  }
+
+  private void update(Key key, @Nullable Value value, boolean conditional) {
+    String expect = conditional ? lastSeen.get(key) : null;
+    Condition ifUnchanged =
+        expect == null
+            ? new Condition.IfAbsent()
+            : new Condition.IfVersion(recorder.versionOf(expect));
+    Update update = new Update(key, value, conditional ? ifUnchanged : Condition.ALWAYS);
+    long start = world.nanoTime();
+    send(
+        update,
+        outcome -> {
+          recorder.update(update, expect, start, outcome);
+          if (outcome instanceof Written) {
+            lastSeen.put(key, value == null ? null : value.bytes().toString());
+          }
+          think();
+        });
+  }
+
+  /** A page is a read of every hot key that it covers, whether it lists the key or not. */
+  private void list(Key from) {
+    long start = world.nanoTime();
+    send(
+        new ListFrom(from, Bytes.utf8("hot")),
+        outcome -> {
+          if (outcome instanceof Listing page) {
+            for (Key key : hot) {
+              if (key.compareTo(from) >= 0
+                  && (page.next() == null || key.compareTo(page.next()) < 0)) {
+                Optional<KeyRecord> listed =
+                    page.records().stream().filter(r -> r.key().equals(key)).findAny();
+                recorder.read(key, start, Outcome.of(listed.orElse(null)));
+              }
+            }
+          }
+          think();
+        });
+  }
+
+  /**
+   * Sends through any node, even one that is paused or leaving, and gives up if it never answers.
+   */
+  private void send(Command command, Consumer<Outcome> done) {
+    List<Machine> up = cluster.machines().stream().filter(m -> m.node() != null).toList();
+    if (up.isEmpty()) {
+      world.after(plan.beat(), () -> done.accept(new Unavailable("no node is up")));
+      return;
+    }
+    inFlight++;
+    Duration timeout = plan.beats(stopped ? 40 : random.nextDouble(1, 8));
+    var once =
+        new Consumer<Outcome>() {
+          boolean ended;
+
+          @Override
+          public void accept(Outcome outcome) {
+            if (!ended) {
+              ended = true;
+              inFlight--;
+              done.accept(outcome);
+            }
+          }
+        };
+    world.after(timeout.plus(plan.beat()), () -> once.accept(new Unknown("no answer")));
+    up.get(random.nextInt(up.size())).call(node -> node.execute(command, timeout, once));
+  }
+
+  private Value newValue(Key key) {
+    String text = "v" + ++values;
+    recorder.offer(key, text);
+    return Value.of(Bytes.utf8(text));
+  }
+
+  private static Key key(String name) {
+    return Key.plain(Bytes.utf8(name));
+  }
+}

@@ -1,0 +1,25 @@
+package chord.sim.chaos;
+
+/** The kinds of trouble that a seed may draw. */
+enum Fault {
+  /** A process or its machine dies, losing unsynced writes, and restarts later. */
+  CRASH,
+  /** Every process dies at once. */
+  BLACKOUT,
+  /** A clean stop and a later restart. */
+  STOP,
+  /** A restart at a new address. */
+  RELOCATION,
+  /** A disk is lost, and a stranger may start at its address. */
+  WIPE,
+  JOINS,
+  LEAVES,
+  PAUSE,
+  CLOCK_JUMP,
+  PARTITION,
+  ONE_WAY_PARTITION,
+  /** Some pairs of nodes cannot talk, though others reach both. */
+  PARTIAL_PARTITION,
+  /** Loss, delay, reordering, duplicates, and deliveries that are reported as failed. */
+  BAD_NETWORK
+}

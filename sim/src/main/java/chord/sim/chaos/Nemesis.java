@@ -1,0 +1,193 @@
+package chord.sim.chaos;
+
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.world.Host;
+import chord.sim.world.Host.Crash;
+import chord.sim.world.World;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/** Plays the operator and the weather: starts the machines, and then makes trouble for them. */
+final class Nemesis {
+  private static final int MOST_MACHINES = 34;
+
+  private final Plan plan;
+  private final Cluster cluster;
+  private final World world;
+  private final Losses losses;
+  private final Trace trace;
+  private final Consumer<Machine> onNewMachine;
+  private final RandomGenerator random;
+  private final Weather weather;
+  private boolean calm;
+
+  Nemesis(Plan plan, Cluster cluster, Losses losses, Trace trace, Consumer<Machine> onNewMachine) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.world = cluster.world();
+    this.losses = losses;
+    this.trace = trace;
+    this.onNewMachine = onNewMachine;
+    this.random = world.forkRandom();
+    this.weather = new Weather(plan, cluster, trace);
+  }
+
+  /** Founds the ring, lets the others join all at once, and sets the first fault. */
+  void begin() {
+    Machine founder = cluster.add();
+    onNewMachine.accept(founder);
+    founder.start(plan.settingsForStart(random), List.of());
+    world.runUntil(() -> founder.node() != null, plan.beats(10));
+    for (int i = 1; i < plan.nodes(); i++) {
+      launch(cluster.add());
+    }
+    world.after(plan.beats(random.nextDouble(10)), this::strike);
+  }
+
+  /** Ends all trouble, and starts whatever has a disk and is not serving. */
+  void calmDown() {
+    calm = true;
+    trace.add("chaos", "faults stop", "");
+    weather.clear();
+    for (Machine machine : List.copyOf(cluster.machines())) {
+      if (machine.host() != null && machine.node() == null) {
+        machine.crash(Crash.PROCESS); // Its seeds may all have gone since it was started.
+      } else if (machine.host() != null && machine.host().isPaused()) {
+        machine.host().resume();
+      }
+      restart(machine);
+    }
+    // Silence never shrinks a group, so a lost disk stays a member until a node can take its place.
+    while (losses.any()
+        && cluster.machines().stream().filter(m -> !m.isDeparting()).count() < plan.replicas()) {
+      launch(cluster.add());
+    }
+  }
+
+  private void strike() {
+    if (calm) {
+      return;
+    }
+    world.after(plan.beats(random.nextDouble(2 * plan.faultGap())), this::strike);
+    Fault fault = plan.faults().get(random.nextInt(plan.faults().size()));
+    Machine victim = cluster.machines().get(random.nextInt(cluster.machines().size()));
+    switch (fault) {
+      case CRASH -> crash(victim);
+      case BLACKOUT -> List.copyOf(cluster.machines()).forEach(this::crash);
+      case STOP -> stop(victim);
+      case RELOCATION -> relocate(victim);
+      case WIPE -> wipe(victim);
+      case JOINS -> burst(this::join);
+      case LEAVES -> burst(this::leave);
+      case PAUSE -> pause(victim);
+      case CLOCK_JUMP -> jumpClock(victim);
+      case PARTITION, ONE_WAY_PARTITION, PARTIAL_PARTITION -> weather.partition(fault, spell());
+      case BAD_NETWORK -> weather.degrade(spell());
+    }
+  }
+
+  private void crash(Machine machine) {
+    if (machine.host() != null) {
+      Crash how = random.nextInt(3) == 0 ? Crash.MACHINE : Crash.PROCESS;
+      trace.add(machine.address(), "crashes:", how);
+      machine.crash(how);
+      world.after(spell(), () -> restart(machine));
+    }
+  }
+
+  private void stop(Machine machine) {
+    if (cluster.serving().contains(machine)) {
+      trace.add(machine.address(), "stops", "");
+      machine.stop(() -> world.after(calm ? Duration.ZERO : spell(), () -> restart(machine)));
+    }
+  }
+
+  private void relocate(Machine machine) {
+    crash(machine);
+    String old = machine.address();
+    machine.changeAddress();
+    trace.add(old, "moves to", machine.address());
+  }
+
+  private void wipe(Machine machine) {
+    boolean othersRemain =
+        cluster.machines().stream()
+            .anyMatch(m -> m != machine && m.id() != null && !m.isDeparting());
+    if (machine.id() != null && othersRemain && (plan.reckless() || losses.canSpare(machine))) {
+      crash(machine);
+      trace.add(machine.address(), "loses its disk", "");
+      losses.destroy(machine);
+      if (random.nextBoolean()) {
+        launch(cluster.addAt(machine.address()));
+      }
+    }
+  }
+
+  private void burst(Runnable action) {
+    for (int left = random.nextInt(1, 5); left > 0; left--) {
+      action.run();
+    }
+  }
+
+  private void join() {
+    if (cluster.machines().size() < Math.min(MOST_MACHINES, plan.nodes() + 6)) {
+      launch(cluster.add());
+    }
+  }
+
+  private void leave() {
+    List<Machine> serving = cluster.serving();
+    if (!serving.isEmpty()) {
+      Machine machine = serving.get(random.nextInt(serving.size()));
+      trace.add(machine.address(), "leaves", "");
+      machine.leave();
+    }
+  }
+
+  private void pause(Machine machine) {
+    Host host = machine.host();
+    if (host != null && !host.isPaused()) {
+      Duration time = spell();
+      trace.add(machine.address(), "pauses for", time);
+      host.pause();
+      world.after(time, host::resume);
+    }
+  }
+
+  private void jumpClock(Machine machine) {
+    if (machine.host() != null) {
+      Duration jump = random.nextBoolean() ? spell() : Duration.ofMinutes(random.nextInt(1, 600));
+      trace.add(machine.address(), "clock jumps by", jump);
+      machine.host().jumpClock(jump);
+    }
+  }
+
+  private void launch(Machine machine) {
+    onNewMachine.accept(machine);
+    restart(machine);
+  }
+
+  private void restart(Machine machine) {
+    if (machine.host() == null && cluster.machines().contains(machine)) {
+      trace.add(machine.address(), "starts", "");
+      machine.start(
+          plan.settingsForStart(random), needsSeeds(machine) ? cluster.addresses() : List.of());
+    }
+  }
+
+  /** A member finds its way back by itself, unless everyone it remembers may be gone or moved. */
+  private boolean needsSeeds(Machine machine) {
+    return machine.id() == null
+        || !Collections.disjoint(
+            plan.faults(), List.of(Fault.RELOCATION, Fault.WIPE, Fault.LEAVES));
+  }
+
+  /** How long some trouble lasts: often less than a timeout, sometimes many. */
+  private Duration spell() {
+    return plan.beats(random.nextDouble(random.nextBoolean() ? 2 : 15));
+  }
+}

@@ -1,0 +1,107 @@
+package chord.sim.chaos;
+
+import chord.core.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.TreeSet;
+import java.util.random.RandomGenerator;
+
+/**
+ * What one seed has drawn. Small pages, batches and limits make the rare paths common.
+ *
+ * @param beat the probe timeout, which all other times are multiples of
+ * @param faults the kinds of trouble, each as many times as its weight
+ * @param faultGap the mean number of beats between faults
+ * @param reckless whether a disk may be wiped even if that leaves a range with no majority
+ */
+record Plan(
+    int nodes,
+    int replicas,
+    int mostPositions,
+    Duration beat,
+    Duration longestLatency,
+    Duration longestSync,
+    Settings.Builder settings,
+    int clients,
+    int hotKeys,
+    List<Fault> faults,
+    double faultGap,
+    int faultBeats,
+    boolean reckless) {
+
+  static Plan draw(RandomGenerator random) {
+    int nodes = 1 + random.nextInt(pick(random, 3, 6, 6, 10, 10, 30));
+    Duration beat = Duration.ofMillis(pick(random, 20, 100, 1000));
+    List<Fault> faults = new ArrayList<>();
+    while (faults.isEmpty()) {
+      for (Fault fault : Fault.values()) {
+        faults.addAll(
+            Collections.nCopies(pick(random, 0, 0, 1, fault == Fault.BLACKOUT ? 1 : 3), fault));
+      }
+    }
+    return new Plan(
+        nodes,
+        pick(random, 1, 2, 3, 3, 3, 3, 4, 5),
+        nodes > 10 ? pick(random, 1, 2) : pick(random, 1, 2, 4, nodes > 4 ? 4 : 16),
+        beat,
+        beat.dividedBy(pick(random, 200, 50, 20, 8)),
+        beat.dividedBy(pick(random, 500, 50, 10)),
+        drawSettings(random, beat),
+        random.nextInt(2, 7),
+        random.nextInt(1, 5),
+        faults,
+        pick(random, 1, 3, 8),
+        random.nextInt(30, 90),
+        random.nextInt(10) == 0);
+  }
+
+  private static Settings.Builder drawSettings(RandomGenerator random, Duration beat) {
+    return Settings.builder()
+        .successors(pick(random, 1, 2, 4, 8))
+        .probeTimeout(beat)
+        .stabilizeEvery(beat.multipliedBy(pick(random, 1, 2)))
+        .fingersEvery(beat.multipliedBy(pick(random, 10, 60)))
+        .mergeEvery(beat.multipliedBy(pick(random, 2, 5)))
+        .reportEvery(beat.multipliedBy(pick(random, 4, 10)))
+        .repairAfter(beat.multipliedBy(pick(random, 0, 1, 4, 10)))
+        .purgeAfter(beat.multipliedBy(pick(random, 0, 1, 10)))
+        .pageRecords(pick(random, 1, 2, 5, 512))
+        .pageBytes(pick(random, 100, 500, 1 << 20))
+        .batchLimit(pick(random, 1, 2, 256))
+        .requestLimit(pick(random, 4, 16_384, 16_384, 16_384))
+        .sequenceLimit(pick(random, 40, 1 << 30, 1 << 30, 1 << 30));
+  }
+
+  private static int pick(RandomGenerator random, int... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
+  /** Each start of a node draws its own weight, so a restart may change it. */
+  Settings settingsForStart(RandomGenerator random) {
+    boolean usual = random.nextInt(4) > 0;
+    return settings.positions(usual ? mostPositions : 1 + random.nextInt(mostPositions)).build();
+  }
+
+  Duration beats(double count) {
+    return Duration.ofNanos((long) (count * beat.toNanos()));
+  }
+
+  @Override
+  public String toString() {
+    return nodes
+        + " nodes, "
+        + replicas
+        + " copies, "
+        + clients
+        + " clients on "
+        + hotKeys
+        + " hot keys; latency up to "
+        + longestLatency
+        + "; faults "
+        + new TreeSet<>(faults)
+        + "\n"
+        + settings.positions(mostPositions).build();
+  }
+}

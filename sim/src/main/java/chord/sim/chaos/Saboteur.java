@@ -1,0 +1,120 @@
+package chord.sim.chaos;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.NodeId;
+import chord.core.id.RangeMap;
+import chord.core.port.Envelope;
+import chord.core.port.Message;
+import chord.core.replication.Key;
+import chord.core.replication.ReplicaMessage.Install;
+import chord.core.replication.ReplicaMessage.Read;
+import chord.core.replication.ReplicaMessage.Scan;
+import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Term;
+import chord.core.rpc.RpcMessage;
+import chord.sim.cluster.Machine;
+import chord.sim.world.Network;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Breaks one rule from outside the node, by corrupting its messages or its disk. */
+final class Saboteur implements Network.Rewriter {
+  private record Call(NodeId caller, long id) {}
+
+  private final Break rule;
+  private final Plan plan;
+  private final Set<Term> jointTerms = new HashSet<>();
+  private final Set<Call> sweepScans = new HashSet<>();
+  private final Map<String, RangeMap<Term>> installed = new HashMap<>();
+
+  Saboteur(Break rule, Plan plan) {
+    this.rule = rule;
+    this.plan = plan;
+  }
+
+  void onNewMachine(Machine machine) {
+    if (rule == Break.FSYNC) {
+      machine.disk().acknowledgeEarly(plan.beats(2));
+    }
+  }
+
+  @Override
+  public Envelope rewrite(String from, String to, Envelope envelope) {
+    watch(to, envelope);
+    Message message = envelope.message();
+    Message corrupt =
+        switch (rule) {
+          case SWEEP -> isSweepPage(envelope) ? new Scanned(List.of(), null) : message;
+          case TOMBSTONE -> withoutDeletes(envelope);
+          case PROMISE -> atInstalledTerm(to, message);
+          case QUORUM -> message instanceof Write && !from.equals(to) ? forgedAck() : message;
+          case FSYNC -> message;
+        };
+    return new Envelope(
+        envelope.ring(),
+        envelope.from(),
+        envelope.to(),
+        envelope.call(),
+        envelope.isReply(),
+        corrupt);
+  }
+
+  private void watch(String to, Envelope envelope) {
+    if (envelope.message() instanceof Install install) {
+      Term term = install.group().term();
+      installed
+          .computeIfAbsent(to, address -> new RangeMap<>())
+          .update(install.range(), old -> old == null || term.isAfter(old) ? term : old);
+      if (install.group().isJoint()) {
+        jointTerms.add(term);
+      }
+    } else if (envelope.message() instanceof Scan scan
+        && !scan.withValues()
+        && jointTerms.contains(scan.term())) {
+      sweepScans.add(new Call(envelope.from().id(), envelope.call()));
+    }
+  }
+
+  private boolean isSweepPage(Envelope envelope) {
+    return envelope.message() instanceof Scanned
+        && sweepScans.contains(new Call(requireNonNull(envelope.to()), envelope.call()));
+  }
+
+  private Message withoutDeletes(Envelope envelope) {
+    Message message = envelope.message();
+    if (message instanceof Scanned page && isSweepPage(envelope)) {
+      return new Scanned(
+          page.records().stream().filter(r -> !r.isTombstone()).toList(), page.next());
+    }
+    return message instanceof Write write
+            && write.record().isTombstone()
+            && jointTerms.contains(write.term())
+        ? forgedAck()
+        : message;
+  }
+
+  /** Dresses a request up in whatever term its receiver has, so that no promise stops it. */
+  private Message atInstalledTerm(String to, Message message) {
+    if (message instanceof Write write) {
+      return new Write(termAt(to, write.record().key(), write.term()), write.record());
+    }
+    return message instanceof Read read
+        ? new Read(termAt(to, read.key(), read.term()), read.key(), read.withValue())
+        : message;
+  }
+
+  private Term termAt(String address, Key key, Term own) {
+    Term term = installed.getOrDefault(address, new RangeMap<>()).get(key.point());
+    return term != null && term.ballot().excludes(own.ballot()) ? term : own;
+  }
+
+  /** A ping is acked just as a write is, and stores nothing. */
+  private static Message forgedAck() {
+    return new RpcMessage.Ping();
+  }
+}

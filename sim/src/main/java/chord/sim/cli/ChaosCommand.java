@@ -1,0 +1,193 @@
+package chord.sim.cli;
+
+import chord.core.port.Event;
+import chord.sim.chaos.Break;
+import chord.sim.chaos.Campaign;
+import chord.sim.chaos.ChaosRun;
+import chord.sim.history.HistoryFile;
+import chord.sim.history.Operation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "chaos",
+    description = "Runs clients against rings full of faults, and checks every history.",
+    footer = "%nExits 0 if every seed passes, and 1 if any does not.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields in.
+final class ChaosCommand implements Callable<Integer> {
+  /** {@code violations} counts the seeds that failed. */
+  record Summary(
+      long seeds,
+      long operations,
+      long violations,
+      String traceHash,
+      Map<String, Long> results,
+      Map<String, Long> events,
+      long lostMajorities,
+      List<FailedSeed> failures) {}
+
+  record FailedSeed(long seed, String replay, List<String> violations) {}
+
+  private static final Pattern SEEDS =
+      Pattern.compile("\\s*(\\d{1,18})\\s*\\.\\.\\s*(\\d{1,18})\\s*");
+  private static final int FAILURES_SHOWN = 10;
+  private static final int FAULTS_SHOWN = 60;
+
+  @Option(names = "--seed", paramLabel = "S", description = "Run one seed.")
+  @Nullable Long seed;
+
+  @Option(
+      names = "--seeds",
+      paramLabel = "A..B",
+      description = "Run these seeds, both ends included. The default is 1..200.")
+  @Nullable String seeds;
+
+  @Option(
+      names = "--break",
+      paramLabel = "RULE",
+      description = "Break a rule, to see it caught: sweep, promise, fsync, tombstone or quorum.")
+  @Nullable Break rule;
+
+  @Option(names = "--trace", description = "With --seed: print every fault and event, on stderr.")
+  boolean trace;
+
+  @Option(
+      names = "--history",
+      paramLabel = "FILE",
+      description = "With --seed: save the clients' history, for 'check'.")
+  @Nullable Path history;
+
+  @Mixin Output output;
+
+  @Override
+  public Integer call() {
+    long[] range = range();
+    Campaign campaign;
+    try (Progress progress = new Progress("seeds", range[1] - range[0] + 1)) {
+      campaign = Campaign.run(range[0], range[1], rule, progress::step);
+    }
+    if (trace || history != null) {
+      explain(ChaosRun.run(range[0], rule));
+    }
+    Summary summary = summarize(campaign);
+    output.print(summary, describeFailures(summary) + describe(campaign, summary));
+    return campaign.failures().isEmpty() ? 0 : 1;
+  }
+
+  private long[] range() {
+    if (seed != null && seeds != null) {
+      throw new BadInputException("give --seed or --seeds, not both");
+    }
+    if (seed != null) {
+      return new long[] {seed, seed};
+    }
+    if (trace || history != null) {
+      throw new BadInputException("--trace and --history need one --seed");
+    }
+    Matcher matcher = SEEDS.matcher(Objects.requireNonNullElse(seeds, "1..200"));
+    if (!matcher.matches() || Long.parseLong(matcher.group(1)) > Long.parseLong(matcher.group(2))) {
+      throw new BadInputException("--seeds takes a first and a last seed, such as 1..500");
+    }
+    return new long[] {Long.parseLong(matcher.group(1)), Long.parseLong(matcher.group(2))};
+  }
+
+  private void explain(ChaosRun.Result result) {
+    if (trace) {
+      result.trace().get().forEach(output.command.commandLine().getErr()::println);
+    }
+    if (history != null) {
+      try {
+        HistoryFile.write(result.history(), history);
+      } catch (IOException e) {
+        throw new BadInputException("write", history, e);
+      }
+    }
+  }
+
+  private Summary summarize(Campaign campaign) {
+    Map<String, Long> results = new LinkedHashMap<>();
+    Map<String, Long> events = new LinkedHashMap<>();
+    Stream.of(Operation.Result.values()).forEach(r -> results.put(word(r), campaign.count(r)));
+    Stream.of(Event.values()).forEach(event -> events.put(word(event), campaign.count(event)));
+    String broken = rule == null ? "" : " --break " + word(rule);
+    List<FailedSeed> failures = new ArrayList<>();
+    campaign
+        .failures()
+        .forEach(
+            (failed, violations) ->
+                failures.add(
+                    new FailedSeed(
+                        failed,
+                        "./chord-sim chaos --seed " + failed + broken + " --trace",
+                        violations)));
+    return new Summary(
+        campaign.seeds(),
+        campaign.operations(),
+        failures.size(),
+        HexFormat.of().toHexDigits(campaign.traceHash()),
+        results,
+        events,
+        campaign.lostMajorities(),
+        failures);
+  }
+
+  private String describeFailures(Summary summary) {
+    StringBuilder text = new StringBuilder();
+    for (FailedSeed failure : summary.failures().stream().limit(FAILURES_SHOWN).toList()) {
+      text.append("seed " + failure.seed() + " FAILED. Replay: " + failure.replay() + "\n");
+      text.append(failure.violations().get(0).indent(2));
+      if (failure.equals(summary.failures().get(0)) && !trace) {
+        // The nodes' events are too many to show unasked; the plan and the faults tell the story.
+        List<String> faults = ChaosRun.run(failure.seed(), rule).faults().get();
+        text.append(
+            String.join("\n", faults.subList(0, Math.min(FAULTS_SHOWN, faults.size()))).indent(2));
+        text.append(faults.size() > FAULTS_SHOWN ? "  ...\n\n" : "\n");
+      }
+    }
+    return text.isEmpty() ? "" : text + "\n";
+  }
+
+  private static String describe(Campaign campaign, Summary summary) {
+    String paths =
+        Campaign.RARE_PATHS.stream()
+            .map(path -> row("  " + word(path).replace('_', ' '), campaign.count(path)))
+            .collect(Collectors.joining());
+    String results =
+        summary.results().entrySet().stream()
+            .map(result -> row("  " + result.getKey(), result.getValue()))
+            .collect(Collectors.joining());
+    return row("seeds", summary.seeds())
+        + row("  with a violation", summary.violations())
+        + row("  with a majority wiped", summary.lostMajorities())
+        + row("operations", summary.operations())
+        + results
+        + "rare paths\n"
+        + paths
+        + "trace hash "
+        + summary.traceHash();
+  }
+
+  private static String row(String label, long count) {
+    return String.format(Locale.ROOT, "%-26s%,12d\n", label, count);
+  }
+
+  private static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}

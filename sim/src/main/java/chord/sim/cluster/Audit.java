@@ -1,0 +1,82 @@
+package chord.sim.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.Point;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.ring.Table;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Looks at the disks of a ring at rest, rather than take its nodes' word for its health. */
+public final class Audit {
+  private record Copy(Machine machine, KeyRecord record) {}
+
+  private Audit() {}
+
+  /**
+   * What is wrong, if anything: every key must have R equal copies on the right nodes, and no more.
+   */
+  public static List<String> problems(Cluster cluster) {
+    List<Machine> machines = cluster.machines();
+    if (cluster.serving().size() < machines.size()) {
+      return List.of(
+          "not serving: "
+              + machines.stream().filter(m -> m.node() == null || m.isDeparting()).toList());
+    }
+    List<String> problems = new ArrayList<>(cluster.health().problems());
+    if (!problems.isEmpty()) {
+      return problems;
+    }
+    NavigableMap<Point, Machine> ring = new TreeMap<>();
+    Map<Key, List<Copy>> copies = new TreeMap<>();
+    for (Machine machine : machines) {
+      for (Table table : requireNonNull(machine.node()).report().tables()) {
+        ring.put(table.position().point(), machine);
+      }
+      for (KeyRecord record : machine.records()) {
+        copies
+            .computeIfAbsent(record.key(), key -> new ArrayList<>())
+            .add(new Copy(machine, record));
+      }
+    }
+    int count = Math.min(cluster.replicas(), machines.size());
+    copies.forEach((key, found) -> check(key, found, holders(ring, key.point(), count), problems));
+    return problems;
+  }
+
+  private static void check(
+      Key key, List<Copy> copies, Set<Machine> wanted, List<String> problems) {
+    List<Machine> holders = copies.stream().map(Copy::machine).toList();
+    if (holders.size() != wanted.size() || !wanted.containsAll(holders)) {
+      problems.add(key + " is on " + holders + " but belongs on " + wanted);
+    } else if (copies.stream().map(Copy::record).distinct().count() > 1) {
+      problems.add(
+          key
+              + " has unequal copies on "
+              + holders
+              + ", stamped "
+              + copies.stream().map(copy -> copy.record().stamp()).toList());
+    } else if (copies.get(0).record().isTombstone()) {
+      problems.add(key + " still has a tombstone on " + holders);
+    }
+  }
+
+  private static Set<Machine> holders(NavigableMap<Point, Machine> ring, Point point, int count) {
+    Set<Machine> holders = new LinkedHashSet<>();
+    for (Collection<Machine> part : List.of(ring.tailMap(point).values(), ring.values())) {
+      for (Iterator<Machine> next = part.iterator(); next.hasNext() && holders.size() < count; ) {
+        holders.add(next.next());
+      }
+    }
+    return holders;
+  }
+}

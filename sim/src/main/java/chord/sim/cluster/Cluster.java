@@ -1,0 +1,103 @@
+package chord.sim.cluster;
+
+import chord.core.node.Health;
+import chord.core.node.Node;
+import chord.core.port.Event;
+import chord.sim.world.Disk;
+import chord.sim.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The machines of one ring, up or down, and a count of what their nodes have done. */
+public final class Cluster {
+  /** Hears the events of every node. */
+  public interface Listener {
+    void report(Machine machine, Event event, Object subject);
+  }
+
+  private final World world;
+  private final int replicas;
+  private final Duration longestSync;
+  private final List<Machine> machines = new ArrayList<>();
+  private final Map<Event, Long> counts = new EnumMap<>(Event.class);
+  private final List<Listener> listeners = new ArrayList<>();
+  private int addresses;
+
+  public Cluster(World world, int replicas, Duration longestSync) {
+    this.world = world;
+    this.replicas = replicas;
+    this.longestSync = longestSync;
+  }
+
+  /** Adds a machine with an empty disk. It has yet to be started. */
+  public Machine add() {
+    return addAt(newAddress());
+  }
+
+  public Machine addAt(String address) {
+    Machine machine = new Machine(this, new Disk(world, longestSync), address);
+    machines.add(machine);
+    return machine;
+  }
+
+  /** Takes a machine that is down out of the cluster, with its disk. */
+  public void remove(Machine machine) {
+    machines.remove(machine);
+  }
+
+  public void addListener(Listener listener) {
+    listeners.add(listener);
+  }
+
+  public World world() {
+    return world;
+  }
+
+  public int replicas() {
+    return replicas;
+  }
+
+  /** A live view. */
+  public List<Machine> machines() {
+    return Collections.unmodifiableList(machines);
+  }
+
+  /** The machines whose nodes serve, and are not on their way out. */
+  public List<Machine> serving() {
+    return machines.stream().filter(m -> m.node() != null && !m.isDeparting()).toList();
+  }
+
+  public List<String> addresses() {
+    return machines.stream().map(Machine::address).toList();
+  }
+
+  /** The ring as its serving nodes see it at this instant, judged as {@code chord ring} does. */
+  public Health health() {
+    return Health.of(
+        replicas,
+        machines.stream().map(Machine::node).filter(Objects::nonNull).map(Node::report).toList());
+  }
+
+  /** How often each event has happened so far. */
+  public Map<Event, Long> counts() {
+    return new EnumMap<>(counts);
+  }
+
+  public long count(Event event) {
+    return counts.getOrDefault(event, 0L);
+  }
+
+  String newAddress() {
+    return "n" + addresses++;
+  }
+
+  void report(Machine machine, Event event, Object subject) {
+    counts.merge(event, 1L, Long::sum);
+    listeners.forEach(listener -> listener.report(machine, event, subject));
+  }
+}

@@ -1,0 +1,157 @@
+package chord.sim.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.Settings;
+import chord.core.id.NodeId;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.node.Boot;
+import chord.core.node.Node;
+import chord.core.port.Ports;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Pledge;
+import chord.core.replication.Window;
+import chord.core.replication.replica.Pledges;
+import chord.core.replication.replica.Records;
+import chord.sim.world.Disk;
+import chord.sim.world.Host;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A disk, and the node that is running on it, if any. */
+public final class Machine {
+  private final Cluster cluster;
+  private final Disk disk;
+  private String address;
+  private @Nullable Host host;
+  private @Nullable Node node;
+  private @Nullable NodeId id;
+  private boolean departing;
+
+  Machine(Cluster cluster, Disk disk, String address) {
+    this.cluster = cluster;
+    this.disk = disk;
+    this.address = address;
+  }
+
+  /** Starts a process. The node serves once {@link #node} is not null. */
+  public void start(Settings settings, List<String> seeds) {
+    Host started = cluster.world().start(address);
+    host = started;
+    departing = false;
+    Ports ports =
+        started.ports(disk.open(started), (event, subject) -> cluster.report(this, event, subject));
+    Boot.Options options = new Boot.Options(address, seeds, OptionalInt.of(cluster.replicas()));
+    started.execute(
+        () ->
+            Boot.start(
+                options,
+                settings,
+                ports,
+                result -> {
+                  node = ((Boot.Started) result).node();
+                  id = node.self().id();
+                }));
+  }
+
+  /** Ends the process at once, and loses what its disk had not synced. */
+  public void crash(Host.Crash how) {
+    if (host != null) {
+      host.crash(how);
+      host = null;
+      node = null;
+    }
+  }
+
+  /** Ends the process cleanly, as SIGTERM does. */
+  public void stop(Runnable stopped) {
+    departing = true;
+    call(
+        running ->
+            running.stop(
+                () -> {
+                  crash(Host.Crash.PROCESS);
+                  stopped.run();
+                }));
+  }
+
+  /** Hands the copies over, and then takes the machine out of the cluster. */
+  public void leave() {
+    departing = true;
+    call(
+        running ->
+            running.leave(
+                released -> {
+                  departing = released;
+                  if (released) {
+                    stop(() -> cluster.remove(this));
+                  }
+                }));
+  }
+
+  /**
+   * Runs the action on the node's loop, unless the process ends first. The node must be serving.
+   */
+  public void call(Consumer<Node> action) {
+    Node running = requireNonNull(node, "not serving");
+    requireNonNull(host).execute(() -> action.accept(running));
+  }
+
+  /** The next process will start at an address that nobody knows. */
+  public void changeAddress() {
+    if (host != null) {
+      throw new IllegalStateException("still running at " + address);
+    }
+    address = cluster.newAddress();
+  }
+
+  public String address() {
+    return address;
+  }
+
+  public Disk disk() {
+    return disk;
+  }
+
+  /** The running process. */
+  public @Nullable Host host() {
+    return host;
+  }
+
+  /** The node, once it serves. */
+  public @Nullable Node node() {
+    return node;
+  }
+
+  /** The node's id, if it has ever served. */
+  public @Nullable NodeId id() {
+    return id;
+  }
+
+  /** Whether the process is stopping or leaving. */
+  public boolean isDeparting() {
+    return host != null && departing;
+  }
+
+  /** What its disk says of promises and groups. */
+  public List<RangeMap.Run<Pledge>> pledges() {
+    return disk.inspect(Pledges::load).within(Range.ALL);
+  }
+
+  /** Every record on its disk. */
+  public List<KeyRecord> records() {
+    Window all =
+        new Window(Key.firstAt(Point.ZERO), Point.MAX, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    return disk.inspect(store -> Records.scan(store, all, true)).records();
+  }
+
+  @Override
+  public String toString() {
+    return address;
+  }
+}
