@@ -1,0 +1,123 @@
+package chord.adapter.peer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import chord.core.Settings;
+import chord.core.id.Bytes;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.port.Envelope;
+import chord.core.port.Message;
+import chord.core.replication.Ballot;
+import chord.core.replication.Command;
+import chord.core.replication.Condition;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.OwnerMessage;
+import chord.core.replication.ReplicaMessage;
+import chord.core.replication.Term;
+import chord.core.replication.Window;
+import chord.core.ring.RingMessage;
+import chord.core.rpc.Failure;
+import chord.proto.Limits;
+import chord.proto.peer.v1.TransportProto;
+import chord.proto.peer.v1.TransportProto.Frame;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class EnvelopeCodecTest {
+  private static final Peer PEER = new Peer(new NodeId(1), "a:1", 0);
+  private static final Sender SENDER = new Sender(null, PEER);
+
+  /** Found on the class path, so a new message, or a new family, is tested without being listed. */
+  static List<? extends Class<? extends Message>> kinds() {
+    return new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("chord.core")
+            .stream()
+            .filter(type -> type.isAssignableTo(Message.class) && !type.isInterface())
+            .filter(type -> !type.isEquivalentTo(Failure.class))
+            .map(JavaClass::reflect)
+            .map(type -> type.asSubclass(Message.class))
+            .toList();
+  }
+
+  @ParameterizedTest
+  @MethodSource("kinds")
+  void everyMessageSurvivesTheWire(Class<? extends Message> kind) throws IOException {
+    for (int seed = 0; seed < 100; seed++) {
+      Samples samples = new Samples(31L * seed * seed + seed);
+      Sender sender = samples.of(Sender.class);
+      NodeId to = seed % 5 == 0 ? null : new NodeId(seed - 1);
+      Envelope sent =
+          new Envelope(sender.ring(), sender.peer(), to, -seed, seed % 2 == 0, samples.of(kind));
+      Outbox outbox = new Outbox();
+      outbox.offer(sent);
+      Frame frame = Frame.parseFrom(outbox.nextFrame().toByteArray());
+      assertThat(new FrameReader().read(frame)).as("seed %d", seed).containsExactly(sent);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("kinds")
+  void damagedBytesAreRefusedOrMakeASoundMessage(Class<? extends Message> kind) {
+    Random random = new Random(1);
+    for (int seed = 0; seed < 200; seed++) {
+      byte[] bytes = encode(new Samples(random.nextLong()).of(kind)).toByteArray();
+      bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
+      Envelope decoded;
+      try {
+        decoded = EnvelopeCodec.decode(SENDER, TransportProto.Envelope.parseFrom(bytes));
+      } catch (InvalidProtocolBufferException | IllegalArgumentException refused) {
+        continue;
+      }
+      assertThat(EnvelopeCodec.decode(SENDER, EnvelopeCodec.encode(decoded))).isEqualTo(decoded);
+    }
+  }
+
+  private static List<Message> unsound() {
+    Key key = Key.plain(Bytes.EMPTY);
+    return List.of(
+        Samples.write(Limits.MAX_VALUE_BYTES + 1),
+        new ReplicaMessage.Peek(Key.plain(Bytes.wrap(new byte[Limits.MAX_KEY_BYTES + 1]))),
+        new ReplicaMessage.Install(
+            Range.ALL, new Group(Term.FIRST, List.of(PEER, PEER), List.of())),
+        new ReplicaMessage.Prepare(Range.ALL, new Ballot(-1, 0)),
+        new ReplicaMessage.Digest(Term.FIRST, new Window(key, Point.MAX, 1, Integer.MAX_VALUE)),
+        new RingMessage.Check(Settings.MAX_POSITIONS),
+        new OwnerMessage.Bounce(new Peer(PEER.id(), "a:1\nforged log line", 0), List.of()));
+  }
+
+  @Test
+  void messagesPastALimitAreRefused() {
+    for (Message message : unsound()) {
+      assertThatThrownBy(
+              () -> EnvelopeCodec.decode(SENDER, encode(message)), "%s", message.getClass())
+          .isInstanceOf(IllegalArgumentException.class);
+    }
+  }
+
+  @Test
+  void unknownConditionIsNotTakenForNone() {
+    Command update = new Command.Update(Key.plain(Bytes.EMPTY), null, Condition.ALWAYS);
+    var envelope = encode(new OwnerMessage.Forward(update)).toBuilder();
+    envelope.getOwnerBuilder().getForwardBuilder().getUpdateBuilder().clearCondition();
+    assertThatThrownBy(() -> EnvelopeCodec.decode(SENDER, envelope.build()))
+        .hasMessage("unknown kind of condition");
+  }
+
+  private static TransportProto.Envelope encode(Message message) {
+    return EnvelopeCodec.encode(new Envelope(null, PEER, null, 1, false, message));
+  }
+}

@@ -1,0 +1,141 @@
+package chord.adapter.peer;
+
+import chord.core.Settings;
+import chord.core.id.Bytes;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Position;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Message;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage;
+import chord.core.replication.Stamp;
+import chord.core.replication.Term;
+import chord.core.replication.Value;
+import chord.core.replication.Window;
+import chord.core.ring.Neighbours;
+import chord.core.ring.Table;
+import chord.core.rpc.Charter;
+import java.lang.reflect.AnnotatedParameterizedType;
+import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes random, valid values of the core's types by reflection, so that it knows every field. */
+final class Samples {
+  private final Random random;
+
+  Samples(long seed) {
+    random = new Random(seed);
+  }
+
+  /** A write with a value of this size. */
+  static Message write(int valueBytes) {
+    byte[] bytes = new byte[valueBytes];
+    new Random(valueBytes).nextBytes(bytes);
+    Key key = Key.plain(Bytes.utf8("key"));
+    return new ReplicaMessage.Write(
+        Term.FIRST, new KeyRecord(key, new Stamp(1), new Stamp(1), Value.of(Bytes.wrap(bytes))));
+  }
+
+  <T> T of(Class<T> type) {
+    return type.cast(make(type));
+  }
+
+  private Object make(AnnotatedType type) {
+    if (type.isAnnotationPresent(Nullable.class) && random.nextInt(3) == 0) {
+      return null;
+    }
+    if (type instanceof AnnotatedParameterizedType generic) {
+      AnnotatedType item = generic.getAnnotatedActualTypeArguments()[0];
+      return ((ParameterizedType) type.getType()).getRawType() == Run.class
+          ? new Run<>(of(Range.class), make(item))
+          : list(0, () -> make(item));
+    }
+    return make((Class<?>) type.getType());
+  }
+
+  private Object make(Class<?> type) {
+    if (type == int.class) {
+      return random.nextInt(256);
+    } else if (type == long.class) {
+      return random.nextLong();
+    } else if (type == boolean.class) {
+      return random.nextBoolean();
+    } else if (type == String.class) {
+      return "naïve " + random.nextInt();
+    } else if (type == UUID.class) {
+      return new UUID(random.nextLong(), random.nextLong());
+    } else if (type == Bytes.class) {
+      byte[] bytes = new byte[random.nextInt(8)];
+      random.nextBytes(bytes);
+      return Bytes.wrap(bytes);
+    } else if (type.isEnum()) {
+      return pick(type.getEnumConstants());
+    } else if (type.isSealed()) {
+      return make(pick(type.getPermittedSubclasses()));
+    }
+    return makeRecord(type);
+  }
+
+  /** Records with an invariant are made by hand, and the rest field by field. */
+  private Object makeRecord(Class<?> type) {
+    if (type == Point.class) {
+      return Point.random(random);
+    } else if (type == Peer.class) {
+      return new Peer(of(NodeId.class), "[::1]:" + random.nextInt(65_536), random.nextInt(9));
+    } else if (type == Position.class) {
+      return Position.of(of(Peer.class), random.nextInt(Settings.MAX_POSITIONS));
+    } else if (type == Range.class) {
+      return Range.of(of(Point.class)).hull(Range.of(of(Point.class)));
+    } else if (type == Charter.class) {
+      return new Charter(of(UUID.class), 1 + random.nextInt(Charter.MAX_REPLICAS));
+    } else if (type == Term.class) {
+      return new Term(of(Ballot.class), random.nextLong() >>> 1);
+    } else if (type == Value.class) {
+      return new Value(of(Bytes.class), random.nextInt(), random.nextInt(256));
+    } else if (type == Group.class) {
+      return new Group(
+          of(Term.class), list(1, () -> of(Peer.class)), list(0, () -> of(Peer.class)));
+    } else if (type == Window.class) {
+      Key from = of(Key.class);
+      Point last = Range.of(from.point()).hull(of(Range.class)).last();
+      return new Window(from, last, 1 + random.nextInt(999), random.nextInt(1 << 20));
+    } else if (type == Neighbours.class) {
+      return new Neighbours(of(Position.class), of(Position.class), positions(1));
+    } else if (type == Table.class) {
+      return new Table(of(Position.class), of(Position.class), positions(1), positions(0));
+    }
+    RecordComponent[] fields = type.getRecordComponents();
+    try {
+      return type.getDeclaredConstructor(
+              Stream.of(fields).map(RecordComponent::getType).toArray(Class<?>[]::new))
+          .newInstance(Stream.of(fields).map(field -> make(field.getAnnotatedType())).toArray());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException("cannot make a " + type, e);
+    }
+  }
+
+  private List<Position> positions(int least) {
+    return list(least, () -> of(Position.class));
+  }
+
+  private <T> List<T> list(int least, Supplier<T> item) {
+    return Stream.generate(item).limit(random.nextInt(least, 4)).toList();
+  }
+
+  private <T> T pick(T[] choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+}
