@@ -11,7 +11,7 @@ public interface Transport {
   interface Receiver {
     void receive(Envelope envelope);
 
-    /** The envelope was dropped before any of it left, so it will never arrive. */
+    /** The envelope was dropped before all of it had left, so it will never arrive. */
     void unsent(Envelope envelope);
 
     /**

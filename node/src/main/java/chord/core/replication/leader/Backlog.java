@@ -9,11 +9,11 @@ import java.time.Duration;
 
 /** The ranges that need a repair pass, so that a quiet ring never reads its data. */
 final class Backlog {
-  /** Looking for tombstones takes at most about one part in this many of the time. */
-  private static final int PURGE_PACE = 10;
+  /** Each page read in search of tombstones puts the next search off by this many moments. */
+  private static final int REST_PER_PAGE = 4;
 
   private final Scheduler scheduler;
-  private final Duration purgeAfter;
+  private final Settings settings;
   private final Runnable onWork;
 
   // Each mark holds the number of passes begun before it, so a pass clears only those it covers.
@@ -21,12 +21,12 @@ final class Backlog {
   private final RangeMap<Long> purgeable = new RangeMap<>();
   private final RangeMap<Boolean> newlyDeleted = new RangeMap<>();
   private long passes;
-  private long nanosInPasses;
+  private long pagesSearched;
   private boolean ripening;
 
   Backlog(Scheduler scheduler, Settings settings, Runnable onWork) {
     this.scheduler = scheduler;
-    this.purgeAfter = settings.purgeAfter();
+    this.settings = settings;
     this.onWork = onWork;
   }
 
@@ -40,9 +40,17 @@ final class Backlog {
     newlyDeleted.put(range, true);
     if (!ripening) {
       ripening = true;
-      scheduler.after(purgeAfter.plusNanos(PURGE_PACE * nanosInPasses), this::ripen);
-      nanosInPasses = 0;
+      Duration rest = settings.moment().multipliedBy(REST_PER_PAGE * pagesSearched);
+      scheduler.after(settings.purgeAfter().plus(rest), this::ripen);
+      pagesSearched = 0;
     }
+  }
+
+  /**
+   * A pass has read a page of the range. A large store with steady deletes must not scan nonstop.
+   */
+  void notePage(Range range) {
+    pagesSearched += isPurgeable(range) ? 1 : 0;
   }
 
   boolean isLagging(Range range) {
@@ -56,10 +64,8 @@ final class Backlog {
   /** Starts a pass, and returns what to run if it succeeds. */
   Runnable beginPass(Range range) {
     long pass = ++passes;
-    long began = scheduler.nanoTime();
-    boolean forTombstones = !isLagging(range);
+
     return () -> {
-      nanosInPasses += forTombstones ? scheduler.nanoTime() - began : 0;
       lagging.update(range, mark -> mark != null && mark >= pass ? mark : null);
       purgeable.update(range, mark -> mark != null && mark >= pass ? mark : null);
     };

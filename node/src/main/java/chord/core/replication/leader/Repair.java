@@ -47,6 +47,7 @@ final class Repair {
       return;
     }
     piece = current;
+    context.backlog().notePage(piece.range());
     Consumer<Runnable> pace = keys.pace();
     Digest digest = new Digest(piece.term(), context.window(from, piece));
     context
