@@ -1,0 +1,100 @@
+package chord.core.replication.replica;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.id.Bytes;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Pledge;
+import chord.core.replication.Stamp;
+import chord.core.replication.Term;
+import chord.core.replication.Value;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Pins the bytes of format 1. Stores in the field have them, so they change only with a migration.
+ */
+class StoreFormatTest {
+  private static final HexFormat HEX = HexFormat.of();
+  private static final Key KEY = Key.plain(Bytes.utf8("abc"));
+  private static final String SHA1_OF_ABC = "a9993e364706816aba3e25717850c26c9cd0d89d";
+
+  @Test
+  void recordKeyIsPointSpaceAndName() {
+    byte[] bytes = HEX.parseHex("72" + SHA1_OF_ABC + "00" + "0003" + "616263");
+    assertThat(StoreFormat.recordKey(KEY)).isEqualTo(bytes);
+    assertThat(StoreFormat.readRecordKey(bytes)).isEqualTo(KEY);
+  }
+
+  @Test
+  void valueEmptyValueAndTombstoneDiffer() {
+    String stamps = "0000000000000009" + "0000000000000007";
+    assertRecord(new Value(Bytes.utf8("v"), -2, 1), stamps + "01" + "fffffffe" + "01" + "76");
+    assertRecord(Value.of(Bytes.EMPTY), stamps + "01" + "00000000" + "00");
+    assertRecord(null, stamps + "00");
+  }
+
+  @Test
+  void pledgeHoldsPromiseLeaderAndGroup() {
+    Peer peer = new Peer(new NodeId(0xab), "a:1", 2);
+    Ballot ballot = new Ballot(5, 6);
+    Group group = new Group(new Term(ballot, 8), List.of(peer), List.of());
+    String peerHex = "00000000000000ab" + "00000002" + "0003" + "613a31";
+    String ballotHex = "00000005" + "0000000000000006";
+    String promise = "ff".repeat(20) + ballotHex + peerHex;
+
+    assertPledge(new Pledge(ballot, peer, null), promise);
+    assertPledge(
+        new Pledge(ballot, peer, group),
+        promise + ballotHex + "0000000000000008" + "01" + peerHex + "00");
+  }
+
+  @Test
+  void keysSortAsTheirBytesDo() {
+    SplittableRandom random = new SplittableRandom(1);
+    Supplier<Bytes> bytes =
+        () -> Bytes.wrap(HEX.parseHex("00ff80".substring(2 * random.nextInt(4))));
+    List<Point> points = List.of(Point.ZERO, Point.MAX, KEY.point());
+    Supplier<Key> keys =
+        () ->
+            new Key(
+                points.get(random.nextInt(3)), 200 * random.nextInt(2), bytes.get(), bytes.get());
+    for (int i = 0; i < 2000; i++) {
+      Key a = keys.get();
+      Key b = keys.get();
+      assertThat(Integer.signum(a.compareTo(b)))
+          .isEqualTo(Integer.signum(Arrays.compareUnsigned(a.toBytes(), b.toBytes())));
+      assertThat(
+              Arrays.compareUnsigned(
+                  StoreFormat.recordKey(a), StoreFormat.recordKeyAfter(a.point())))
+          .isNegative();
+    }
+  }
+
+  private static void assertRecord(@Nullable Value value, String hex) {
+    KeyRecord record = new KeyRecord(KEY, new Stamp(9), new Stamp(7), value);
+    assertThat(HEX.formatHex(StoreFormat.record(record))).isEqualTo(hex);
+    assertThat(StoreFormat.readRecord(KEY, HEX.parseHex(hex))).isEqualTo(record);
+  }
+
+  private static void assertPledge(Pledge pledge, String hex) {
+    Run<Pledge> run = new Run<>(Range.ALL, pledge);
+    byte[] key = HEX.parseHex("70" + "00".repeat(20));
+    assertThat(StoreFormat.pledgeKey(Point.ZERO)).isEqualTo(key);
+    assertThat(HEX.formatHex(StoreFormat.pledge(run))).isEqualTo(hex);
+    assertThat(StoreFormat.readPledge(key, HEX.parseHex(hex))).isEqualTo(run);
+  }
+}

@@ -1,0 +1,34 @@
+package chord.sim.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.sim.history.Operation;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ChaosTest {
+  @Test
+  void fiveHundredSeedsKeepEveryPromiseAndRunEveryRarePath() {
+    Campaign campaign = Campaign.run(1, 500, null, () -> {});
+
+    assertThat(campaign.failures()).as("replay with: ./chord-sim chaos --seed S --trace").isEmpty();
+    assertThat(Campaign.RARE_PATHS).allMatch(path -> campaign.count(path) > 0);
+    assertThat(campaign.count(Operation.Result.OK)).isGreaterThan(campaign.operations() / 2);
+    assertThat(campaign.lostMajorities()).isLessThan(campaign.seeds() / 10);
+  }
+
+  @ParameterizedTest
+  @EnumSource(Break.class)
+  void brokenRuleIsCaught(Break rule) {
+    OptionalLong caught =
+        LongStream.rangeClosed(1, 200)
+            .filter(seed -> !ChaosRun.run(seed, rule).violations().isEmpty())
+            .findFirst();
+
+    assertThat(caught).isPresent();
+    assertThat(ChaosRun.run(caught.getAsLong(), null).violations()).isEmpty();
+  }
+}

@@ -1,0 +1,156 @@
+package chord.sim.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.Settings;
+import chord.core.id.Bytes;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Message;
+import chord.core.port.Ports;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage.Clear;
+import chord.core.replication.ReplicaMessage.Held;
+import chord.core.replication.ReplicaMessage.Install;
+import chord.core.replication.ReplicaMessage.Peek;
+import chord.core.replication.ReplicaMessage.Prepare;
+import chord.core.replication.ReplicaMessage.Promised;
+import chord.core.replication.ReplicaMessage.Read;
+import chord.core.replication.ReplicaMessage.Refused;
+import chord.core.replication.ReplicaMessage.Release;
+import chord.core.replication.ReplicaMessage.Remove;
+import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Stamp;
+import chord.core.replication.Standing;
+import chord.core.replication.Term;
+import chord.core.replication.Value;
+import chord.core.replication.replica.Pledges;
+import chord.core.replication.replica.Replica;
+import chord.core.rpc.Charter;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage.Ack;
+import chord.sim.world.Disk;
+import chord.sim.world.Host;
+import chord.sim.world.Latency;
+import chord.sim.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Rules 1 to 4, as transcripts of what one replica answers. */
+class ReplicaRulesTest {
+  private static final Peer SELF = new Peer(new NodeId(1), "replica", 1);
+  private static final Peer OTHER = new Peer(new NodeId(2), "other", 1);
+  private static final Key KEY = TestRing.key("k");
+  private static final Range LOW = new Range(Point.ZERO, KEY.point().previous());
+
+  private final World world = new World(1, Latency.constant(Duration.ofMillis(1)));
+  private final Disk disk = new Disk(world, Duration.ofMillis(5));
+  private Standing standing = Standing.ACTIVE;
+  private Host host;
+  private Rpc rpc;
+
+  @BeforeEach
+  void start() {
+    host = world.start(SELF.address());
+    Settings settings = Settings.builder().build();
+    Ports ports = host.ports(disk.open(host), (event, subject) -> {});
+    rpc = new Rpc(SELF, settings, ports);
+    rpc.belongTo(new Charter(new UUID(1, 1), 3));
+    var unused =
+        new Replica(rpc, ports.store(), settings, disk.inspect(Pledges::load), () -> standing);
+  }
+
+  @Test
+  void promiseShutsOutLowerNumbersAndOtherTokensEvenAfterACrash() {
+    assertThat(ask(new Prepare(Range.ALL, new Ballot(5, 1)))).isInstanceOf(Promised.class);
+    crashAndRestart();
+
+    assertThat(ask(new Prepare(LOW, new Ballot(4, 1)))).isInstanceOf(Refused.class);
+    assertThat(ask(new Prepare(LOW, new Ballot(5, 2)))).isInstanceOf(Refused.class);
+    assertThat(ask(new Install(LOW, group(4, 1, SELF)))).isInstanceOf(Refused.class);
+    assertThat(ask(new Prepare(LOW, new Ballot(5, 1)))).isInstanceOf(Promised.class);
+  }
+
+  @Test
+  void messageAboutARangeAppliesToAllOfItOrNone() {
+    ask(new Prepare(LOW, new Ballot(5, 1)));
+
+    assertThat(ask(new Prepare(Range.ALL, new Ballot(4, 1)))).isInstanceOf(Refused.class);
+    assertThat(disk.inspect(Pledges::load).within(Range.ALL))
+        .extracting(Run::range)
+        .containsExactly(LOW);
+  }
+
+  @Test
+  void writesAreServedOnlyAtTheInstalledTermAndTheHigherStampStays() {
+    Group group = group(1, 2, SELF);
+    ask(new Install(Range.ALL, group));
+
+    assertThat(ask(new Write(group(1, 1, SELF).term(), record(9)))).isInstanceOf(Refused.class);
+    assertThat(ask(new Write(group(1, 3, SELF).term(), record(9)))).isInstanceOf(Refused.class);
+    assertThat(ask(new Write(group.term(), record(7)))).isEqualTo(new Ack());
+    assertThat(ask(new Write(group.term(), record(6)))).isEqualTo(new Ack());
+    assertThat(ask(new Remove(group.term(), KEY, new Stamp(6)))).isEqualTo(new Ack());
+    crashAndRestart();
+    assertThat(ask(new Read(group.term(), KEY, true))).isEqualTo(new Held(record(7)));
+
+    ask(new Prepare(Range.ALL, new Ballot(2, 0)));
+    assertThat(ask(new Read(group.term(), KEY, true))).isInstanceOf(Refused.class);
+  }
+
+  @Test
+  void lateClearDropsNothingButAReleaseDropsRecordsAndKeepsThePledge() {
+    Group group = group(1, 2, SELF);
+    ask(new Install(Range.ALL, group));
+    ask(new Write(group.term(), record(7)));
+
+    assertThat(ask(new Clear(Range.ALL, group(1, 1, OTHER)))).isInstanceOf(Refused.class);
+    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(7)));
+
+    assertThat(ask(new Release(Range.ALL, group(1, 3, OTHER)))).isEqualTo(new Ack());
+    crashAndRestart();
+    assertThat(ask(new Read(group(1, 3, OTHER).term(), KEY, true))).isEqualTo(new Held(null));
+    assertThat(ask(new Install(Range.ALL, group))).isInstanceOf(Refused.class);
+  }
+
+  @Test
+  void leavingNodeTakesOnNoNewRange() {
+    ask(new Clear(Range.ALL, group(1, 1, OTHER)));
+    standing = Standing.LEAVING;
+    Group joint = new Group(group(1, 2, OTHER).term(), List.of(OTHER), List.of(SELF));
+
+    assertThat(ask(new Install(Range.ALL, joint))).isInstanceOf(Refused.class);
+    assertThat(ask(new Clear(Range.ALL, group(1, 3, OTHER)))).isInstanceOf(Refused.class);
+  }
+
+  private void crashAndRestart() {
+    host.crash(Host.Crash.PROCESS);
+    start();
+  }
+
+  private Message ask(Message request) {
+    List<Message> replies = new ArrayList<>();
+    rpc.call(SELF, request, replies::add);
+    world.runUntil(() -> !replies.isEmpty(), Duration.ofSeconds(5));
+    return replies.get(0);
+  }
+
+  private static Group group(int ballot, long step, Peer member) {
+    return new Group(new Term(new Ballot(ballot, 0), step), List.of(member), List.of());
+  }
+
+  private static KeyRecord record(long stamp) {
+    return new KeyRecord(
+        KEY, new Stamp(stamp), new Stamp(stamp), Value.of(Bytes.utf8("v" + stamp)));
+  }
+}

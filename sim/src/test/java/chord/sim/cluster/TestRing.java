@@ -1,0 +1,133 @@
+package chord.sim.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.Settings;
+import chord.core.id.Bytes;
+import chord.core.node.Health;
+import chord.core.replication.Command;
+import chord.core.replication.Command.Get;
+import chord.core.replication.Command.Update;
+import chord.core.replication.Condition;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.Outcome.Found;
+import chord.core.replication.Outcome.Written;
+import chord.core.replication.Value;
+import chord.sim.world.Latency;
+import chord.sim.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** A simulated ring with default settings, driven one blocking step at a time. */
+final class TestRing {
+  static final Duration TIMEOUT = Duration.ofSeconds(10);
+  static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  final World world;
+  final Cluster cluster;
+  final Settings settings;
+
+  TestRing(long seed, int replicas, Settings.Builder settings) {
+    this.world = new World(seed, Latency.uniform(Duration.ofNanos(100_000), Duration.ofMillis(2)));
+    this.cluster = new Cluster(world, replicas, Duration.ofMillis(2));
+    this.settings = settings.build();
+  }
+
+  /** A healthy ring with three copies and four positions a node. */
+  static TestRing of(long seed, int nodes) {
+    TestRing ring = new TestRing(seed, 3, Settings.builder().positions(4).pageRecords(16));
+    ring.grow(nodes);
+    ring.heal();
+    return ring;
+  }
+
+  static Key key(String name) {
+    return Key.plain(Bytes.utf8(name));
+  }
+
+  static Update put(String key, String value) {
+    return new Update(key(key), Value.of(Bytes.utf8(value)), Condition.ALWAYS);
+  }
+
+  static Update delete(String key) {
+    return new Update(key(key), null, Condition.ALWAYS);
+  }
+
+  /** Starts the nodes all at once. In an empty cluster, the first founds the ring. */
+  void grow(int nodes) {
+    for (int i = 0; i < nodes; i++) {
+      List<String> seeds = cluster.addresses();
+      cluster.add().start(settings, seeds);
+    }
+  }
+
+  Machine machine(int index) {
+    return cluster.machines().get(index);
+  }
+
+  void restart(Machine machine) {
+    machine.start(settings, List.of());
+    await(() -> machine.node() != null);
+  }
+
+  void leave(Machine machine) {
+    machine.leave();
+    await(() -> !cluster.machines().contains(machine));
+  }
+
+  void await(BooleanSupplier condition) {
+    assertThat(world.runUntil(condition, PATIENCE)).as("the condition came to hold").isTrue();
+  }
+
+  /** Waits until the ring is healthy and the disks bear that out. */
+  void heal() {
+    world.runUntil(() -> Audit.problems(cluster).isEmpty(), Duration.ofMillis(200), PATIENCE);
+    assertThat(Audit.problems(cluster)).isEmpty();
+  }
+
+  Outcome run(Command command) {
+    return run(cluster.serving().get(0), command);
+  }
+
+  Outcome run(Machine through, Command command) {
+    List<Outcome> outcome = new ArrayList<>();
+    through.call(node -> node.execute(command, TIMEOUT, outcome::add));
+    await(() -> !outcome.isEmpty());
+    return outcome.get(0);
+  }
+
+  Health survey() {
+    List<Health> health = new ArrayList<>();
+    cluster.serving().get(0).call(node -> node.survey(health::add));
+    await(() -> !health.isEmpty());
+    return health.get(0);
+  }
+
+  /** The key's value, or else the outcome. */
+  Object get(String key) {
+    Outcome outcome = run(new Get(key(key)));
+    return outcome instanceof Found found ? found.value().bytes().toString() : outcome;
+  }
+
+  void fill(int keys) {
+    for (int i = 0; i < keys; i++) {
+      assertThat(run(put("key" + i, "value" + i))).isInstanceOf(Written.class);
+    }
+  }
+
+  void assertFilled(int keys) {
+    for (int i = 0; i < keys; i++) {
+      assertThat(get("key" + i)).isEqualTo("value" + i);
+    }
+  }
+
+  /** The machines whose disks have a record for the key. */
+  List<Machine> holders(String key) {
+    return cluster.machines().stream()
+        .filter(machine -> machine.records().stream().anyMatch(r -> r.key().equals(key(key))))
+        .toList();
+  }
+}
