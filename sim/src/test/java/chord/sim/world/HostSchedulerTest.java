@@ -1,10 +1,11 @@
 package chord.sim.world;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import chord.core.port.Scheduler;
+import chord.core.port.SchedulerContract;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import static org.assertj.core.api.Assertions.assertThat;
-import chord.core.port.SchedulerContract;
 
 class HostSchedulerTest extends SchedulerContract {
   private final World world = new World(1, Latency.constant(Duration.ofMillis(1)));

@@ -1,10 +1,11 @@
 package chord.sim.world;
 
-import java.time.Duration;
-import java.util.function.BooleanSupplier;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import chord.core.port.Station;
 import chord.core.port.TransportContract;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 class HostTransportTest extends TransportContract {
   private final World world = new World(1, Latency.constant(Duration.ofMillis(1)));
