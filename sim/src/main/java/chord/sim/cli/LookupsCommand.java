@@ -22,8 +22,8 @@ final class LookupsCommand implements Runnable {
   }
 
   enum Start {
-    JOINED(40_000, "built by joins and stabilization"),
-    CONVERGED(3_000, "converged: tables computed directly, not built by joins");
+    JOINED(35_000, "built by joins and stabilization"),
+    CONVERGED(2_000, "converged: tables computed directly, not built by joins");
 
     final long bytesPerPosition;
     final String meaning;

@@ -24,6 +24,7 @@ public final class HistoryFile {
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
 
   private HistoryFile() {}
@@ -104,16 +105,19 @@ public final class HistoryFile {
 
   private static @Nullable String text(JsonNode json, String name) {
     JsonNode field = field(json, name);
-    if (!field.isNull() && !field.isTextual() && !field.isIntegralNumber()) {
-      throw new IllegalArgumentException("\"" + name + "\" must be a string or a whole number");
+    if (isWhole(field)) {
+      return Long.toString(field.longValue());
     }
-    return field.isNull() ? null : field.asText();
+    if (!field.isNull() && !field.isTextual()) {
+      throw mistake(name, "a string or a whole number of 64 bits", field);
+    }
+    return field.textValue();
   }
 
   private static long time(JsonNode json, String name) {
     JsonNode field = field(json, name);
-    if (!field.isIntegralNumber() || !field.canConvertToLong()) {
-      throw new IllegalArgumentException("\"" + name + "\" must be a whole number of 64 bits");
+    if (!isWhole(field)) {
+      throw mistake(name, "a whole number of 64 bits", field);
     }
     return field.longValue();
   }
@@ -126,7 +130,15 @@ public final class HistoryFile {
       }
     }
     List<String> words = Arrays.stream(choices).map(Operation::word).toList();
-    throw new IllegalArgumentException(
-        "\"" + name + "\" must be one of " + String.join(", ", words));
+    throw mistake(name, "one of " + String.join(", ", words), json.get(name));
+  }
+
+  private static boolean isWhole(JsonNode field) {
+    return field.canConvertToLong() && field.canConvertToExactIntegral();
+  }
+
+  private static IllegalArgumentException mistake(String name, String wanted, JsonNode given) {
+    return new IllegalArgumentException(
+        "\"%s\" must be %s, not %.40s".formatted(name, wanted, given));
   }
 }

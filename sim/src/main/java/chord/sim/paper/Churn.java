@@ -62,9 +62,9 @@ record Churn(int lookups) implements Experiment {
         "About 1,000 nodes with 20 successors each, and one lookup a second, "
             + lookups
             + " for each row. A lookup has failed unless it names the true owner of the moment it"
-            + " ends. Nodes stabilize and refresh their fingers every 30 s. Unlike the paper's, they"
-            + " also pass a change on to their predecessor at once, and drop a finger at its first"
-            + " timeout, so expect fewer failures and timeouts.",
+            + " ends. Every 30 s a node stabilizes and refreshes all its fingers, so few entries are"
+            + " dead at any time. Unlike in the paper, it also passes a change on to its predecessor"
+            + " at once. Expect fewer timeouts and failures.",
         new Sheet(RATE, HOPS, PAPER_HOPS, TIMEOUTS, PAPER_TIMEOUTS, MISSES, PAPER_MISSES),
         List.of(
             new Plot("churn-timeouts", RATE, "Mean timeouts per lookup")

@@ -8,7 +8,7 @@ public final class Paper {
   private final List<Experiment> experiments;
   private final boolean quick;
 
-  /** A quick run takes a tenth or less of the samples, so its figures are rougher. */
+  /** A quick run takes far fewer samples, so its figures are rougher. */
   public Paper(boolean quick) {
     this.quick = quick;
     int rings = quick ? 1 : 20;

@@ -3,8 +3,8 @@ package chord.sim.routing;
 import chord.core.id.Point;
 import chord.core.ring.Lookup;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.HdrHistogram.Histogram;
 
@@ -18,6 +18,7 @@ public final class Survey {
   private final Runnable onLookup;
   private final RandomGenerator random;
   private final Histogram hops = new Histogram(3);
+  private final Map<Integer, RoutingNode> open = new LinkedHashMap<>();
   private int ended;
   private int wrong;
   private int failed;
@@ -32,13 +33,14 @@ public final class Survey {
 
   /** Runs lookups one pause apart. One whose origin dies has nobody to answer, and is replaced. */
   public LookupStats run(int count, Duration pause) {
-    List<Attempt> open = new ArrayList<>();
+    int started = 0;
     while (ended < count) {
       if (ended + open.size() < count) {
-        open.add(new Attempt(ring.randomMember(), Point.random(random)).start());
+        start(started++, ring.randomMember(), Point.random(random));
+      } else {
+        open.values().removeIf(origin -> !origin.host().isAlive());
       }
       ring.world().runFor(pause);
-      open.removeIf(attempt -> attempt.over || !attempt.origin.host().isAlive());
     }
     return new LookupStats(
         count,
@@ -49,32 +51,21 @@ public final class Survey {
         1.0 * timeouts / count);
   }
 
-  private final class Attempt {
-    final RoutingNode origin;
-    final Point target;
-    boolean over;
+  private void start(int number, RoutingNode origin, Point target) {
+    open.put(number, origin);
+    origin.ring().lookup(target, mode, result -> judge(number, target, result));
+  }
 
-    Attempt(RoutingNode origin, Point target) {
-      this.origin = origin;
-      this.target = target;
+  private void judge(int number, Point target, Lookup result) {
+    open.remove(number);
+    ended++;
+    timeouts += result.timeouts();
+    if (result instanceof Lookup.Found found) {
+      hops.recordValue(found.hops());
+      wrong += found.owner().position().equals(ring.truth().owner(target)) ? 0 : 1;
+    } else {
+      failed++;
     }
-
-    Attempt start() {
-      origin.ring().lookup(target, mode, this::judge);
-      return this;
-    }
-
-    private void judge(Lookup result) {
-      over = true;
-      ended++;
-      timeouts += result.timeouts();
-      if (result instanceof Lookup.Found found) {
-        hops.recordValue(found.hops());
-        wrong += found.owner().position().equals(ring.truth().owner(target)) ? 0 : 1;
-      } else {
-        failed++;
-      }
-      onLookup.run();
-    }
+    onLookup.run();
   }
 }

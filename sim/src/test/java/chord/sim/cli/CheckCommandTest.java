@@ -32,6 +32,16 @@ class CheckCommandTest {
   }
 
   @Test
+  void wholeNumbersMayHaveAPoint() throws IOException {
+    String history =
+        """
+        {"key":7,"op":"put","start":1.0,"end":2.0,"result":"ok","value":10.0}
+        {"key":7,"op":"get","start":3,"end":4,"result":"ok","value":10}
+        """;
+    assertThat(check(history).exit()).isZero();
+  }
+
+  @Test
   void writesWhatItReads() throws IOException {
     Path file = Files.writeString(directory.resolve("history"), GOOD);
     HistoryFile.write(HistoryFile.read(file), file);
