@@ -71,6 +71,7 @@ launch() {
     -Xlog:disable -Xlog:all=warning:stderr # stdout carries values
     -Dsun.net.inetaddr.ttl=0 -Dsun.net.inetaddr.negative.ttl=0 # a peer's name may move
     -Dsun.misc.unsafe.memory.access=allow # Netty and Protobuf, on JDK 24 and newer
+    -Dio.grpc.netty.shaded.io.netty.jfr.enabled=false # loading Flight Recorder slows each start
   )
   while [ "$1" != -- ]; do
     jvm+=("$1")
