@@ -7,6 +7,7 @@ import chord.proto.HostPort;
 import chord.server.ChordServer;
 import chord.server.ServerConfig;
 import java.util.List;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 class MembershipIT extends RingFixture {
@@ -51,7 +52,7 @@ class MembershipIT extends RingFixture {
     assertRingHolds(lines(300));
   }
 
-  @Test
+  @RepeatedTest(5) // The stop races with the join.
   void nodeInMemoryHandsItsCopiesOverWhenStopped() {
     ChordServer first = start(ServerConfig.of(ANY_PORT, null));
     awaitHealthy(first.address(), 1);

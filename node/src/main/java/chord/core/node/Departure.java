@@ -77,7 +77,11 @@ final class Departure {
     if (!anyoneLeft) {
       done.accept(false);
     } else if (!ring.tables().isEmpty()) {
-      ring.withdraw();
+      // Tables freeze on withdrawal, and must lead to another node for this one's reports to
+      // arrive.
+      if (ring.tables().stream().anyMatch(table -> table.nodes().size() > 1)) {
+        ring.withdraw();
+      }
       scheduler.after(pause, this::poll);
     } else if (pledges.heldBy(rpc.self()).isEmpty()) {
       done.accept(true);
