@@ -28,7 +28,6 @@ final class Departure {
   private final Scheduler scheduler;
   private final Duration pause;
   private final Ring ring;
-
   private final Pledges pledges;
   private final Consumer<Boolean> done;
 
@@ -47,7 +46,6 @@ final class Departure {
     this.scheduler = scheduler;
     this.pause = settings.probeTimeout().dividedBy(4);
     this.ring = ring;
-
     this.pledges = pledges;
     this.done = done;
   }
@@ -55,12 +53,11 @@ final class Departure {
   /** Checks that somebody is there to hand over to, then withdraws if it has not yet. */
   void poll() {
     Map<NodeId, Peer> others = new LinkedHashMap<>();
-    ring.acquaintances().forEach(peer -> others.put(peer.id(), peer));
+    ring.knownPeers().forEach(peer -> others.put(peer.id(), peer));
     pledges.heldBy(rpc.self()).stream()
         .flatMap(run -> requireNonNull(run.value().group()).members().stream())
         .forEach(peer -> others.putIfAbsent(peer.id(), peer));
-    // A node that has only just joined is in no table or group yet.
-    rpc.contacts().answering().forEach(peer -> others.putIfAbsent(peer.id(), peer));
+
     others.put(rpc.self().id(), rpc.self());
     unanswered = others.size();
     anyoneLeft = false;

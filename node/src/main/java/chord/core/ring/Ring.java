@@ -22,7 +22,9 @@ import chord.core.rpc.Contacts;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -150,8 +152,13 @@ public final class Ring {
     return present && tables.owns(point) ? tables.get(tables.atOrAfter(point)) : null;
   }
 
-  public List<Peer> acquaintances() {
-    return acquaintances.peers();
+  /** Other nodes that may be on the ring: old neighbours, and whoever has been in touch lately. */
+  public List<Peer> knownPeers() {
+    Map<NodeId, Peer> known = new LinkedHashMap<>();
+    acquaintances.peers().forEach(peer -> known.put(peer.id(), peer));
+    rpc.contacts().answering().forEach(peer -> known.put(peer.id(), peer));
+    known.remove(rpc.self().id());
+    return List.copyOf(known.values());
   }
 
   /** Finds the point's live owner, without the location cache. */
@@ -171,7 +178,7 @@ public final class Ring {
   /** Someone to start a lookup at, while this node's own tables are going stale. */
   private Peer guide() {
     List<Peer> answering =
-        acquaintances.peers().stream().filter(peer -> !rpc.contacts().isSilent(peer)).toList();
+        knownPeers().stream().filter(peer -> !rpc.contacts().isSilent(peer)).toList();
     return answering.isEmpty()
         ? rpc.self()
         : answering.get(ports.random().nextInt(answering.size()));

@@ -27,12 +27,10 @@ public final class Audit {
    */
   public static List<String> problems(Cluster cluster) {
     List<Machine> machines = cluster.machines();
-    if (cluster.serving().size() < machines.size()) {
-      return List.of(
-          "not serving: "
-              + machines.stream().filter(m -> m.node() == null || m.isDeparting()).toList());
-    }
     List<String> problems = new ArrayList<>(cluster.health().problems());
+    machines.stream()
+        .filter(m -> m.node() == null || m.isDeparting())
+        .forEach(machine -> problems.add(machine + " is not serving"));
     if (!problems.isEmpty()) {
       return problems;
     }
