@@ -23,6 +23,7 @@ import picocli.CommandLine.ScopeType;
       LookupsCommand.class,
       PaperCommand.class,
       ChaosCommand.class,
+      RunCommand.class,
       CheckCommand.class
     })
 public final class ChordSim {

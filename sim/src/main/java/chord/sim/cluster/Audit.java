@@ -2,17 +2,24 @@ package chord.sim.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.core.id.NodeId;
 import chord.core.id.Point;
+import chord.core.id.RangeMap;
+import chord.core.id.RangeMap.Run;
+import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.Pledge;
 import chord.core.ring.Table;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -49,6 +56,37 @@ public final class Audit {
     int count = Math.min(cluster.replicas(), machines.size());
     copies.forEach((key, found) -> check(key, found, holders(ring, key.point(), count), problems));
     return problems;
+  }
+
+  /**
+   * The ranges that no protocol could serve, because their newest group has no quorum among the
+   * cluster's disks. The dead machines must have been removed from it.
+   */
+  public static RangeMap<Group> withoutQuorum(Cluster cluster, List<Machine> dead) {
+    Set<NodeId> surviving = new HashSet<>();
+    cluster.machines().stream().map(Machine::id).filter(Objects::nonNull).forEach(surviving::add);
+    RangeMap<Group> newest = new RangeMap<>();
+    RangeMap<Group> stuck = new RangeMap<>();
+    // A group that only dead disks know of may or may not have been chosen, so both cases count.
+    for (List<Machine> disks : List.of(cluster.machines(), dead)) {
+      disks.forEach(machine -> machine.pledges().forEach(run -> keepNewer(newest, run)));
+      for (Run<Group> run : newest.runs()) {
+        Group group = run.value();
+        if (!group.isQuorum(
+            group.members().stream().filter(peer -> surviving.contains(peer.id())).toList())) {
+          stuck.put(run.range(), group);
+        }
+      }
+    }
+    return stuck;
+  }
+
+  private static void keepNewer(RangeMap<Group> newest, Run<Pledge> run) {
+    Group group = run.value().group();
+    if (group != null) {
+      newest.update(
+          run.range(), old -> old == null || group.term().isAfter(old.term()) ? group : old);
+    }
   }
 
   private static void check(

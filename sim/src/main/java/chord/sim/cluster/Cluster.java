@@ -69,7 +69,7 @@ public final class Cluster {
 
   /** The machines whose nodes serve, and are not on their way out. */
   public List<Machine> serving() {
-    return machines.stream().filter(m -> m.node() != null && !m.isDeparting()).toList();
+    return machines.stream().filter(Machine::isServing).toList();
   }
 
   public List<String> addresses() {

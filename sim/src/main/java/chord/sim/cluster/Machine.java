@@ -133,6 +133,11 @@ public final class Machine {
     return id;
   }
 
+  /** Whether its node serves, and is not on its way out. */
+  public boolean isServing() {
+    return node != null && !departing;
+  }
+
   /** Whether the process is stopping or leaving. */
   public boolean isDeparting() {
     return host != null && departing;

@@ -9,15 +9,20 @@ import java.text.NumberFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jfree.chart.ChartUtils;
 import org.jfree.chart.JFreeChart;
 import org.jfree.chart.axis.LogAxis;
 import org.jfree.chart.axis.NumberAxis;
 import org.jfree.chart.axis.NumberTickUnit;
 import org.jfree.chart.axis.ValueAxis;
+import org.jfree.chart.plot.ValueMarker;
 import org.jfree.chart.plot.XYPlot;
 import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
+import org.jfree.chart.ui.RectangleAnchor;
 import org.jfree.chart.ui.RectangleInsets;
+import org.jfree.chart.ui.TextAnchor;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
@@ -37,6 +42,7 @@ public final class Plot {
   private final Column x;
   private final String quantity;
   private final List<Line> lines = new ArrayList<>();
+  private final Map<Double, String> marks = new TreeMap<>();
   private int colours;
   private int logBase;
 
@@ -56,6 +62,12 @@ public final class Plot {
   /** Adds a dashed line in the colour of the last solid one: what that should be compared with. */
   public Plot reference(Column column, String label) {
     lines.add(new Line(column, label, colours - 1, true));
+    return this;
+  }
+
+  /** Adds a vertical line, to show where something happened. */
+  public Plot mark(double at, String label) {
+    marks.merge(at, label, (first, second) -> first + ", " + second);
     return this;
   }
 
@@ -86,6 +98,8 @@ public final class Plot {
     y.setNumberFormatOverride(NumberFormat.getInstance(Locale.ROOT));
     XYPlot plot = new XYPlot(data, styled(horizontalAxis()), styled(y), renderer);
     plot.setOutlineVisible(false);
+    marks.forEach((at, label) -> plot.addDomainMarker(marker(at, label)));
+    y.setUpperMargin(marks.isEmpty() ? y.getUpperMargin() : 0.12);
     JFreeChart chart = new JFreeChart(null, FONT, plot, true);
     chart.setBackgroundPaint(Color.WHITE);
     chart.setPadding(new RectangleInsets(8, 4, 4, 16));
@@ -114,6 +128,16 @@ public final class Plot {
     renderer.setSeriesShape(index, new Ellipse2D.Double(-3.5, -3.5, 7, 7));
     renderer.setSeriesShapesVisible(index, dots);
     renderer.setSeriesShapesFilled(index, !line.dashed());
+  }
+
+  private static ValueMarker marker(double at, String label) {
+    ValueMarker marker = new ValueMarker(at, Color.GRAY, new BasicStroke(1));
+    marker.setLabel(label);
+    marker.setLabelFont(FONT.deriveFont(12f));
+    marker.setLabelBackgroundColor(Color.WHITE);
+    marker.setLabelAnchor(RectangleAnchor.TOP_RIGHT);
+    marker.setLabelTextAnchor(TextAnchor.TOP_LEFT);
+    return marker;
   }
 
   private ValueAxis horizontalAxis() {

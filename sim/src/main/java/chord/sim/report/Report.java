@@ -22,6 +22,7 @@ public record Report(String title, String introduction, List<Section> sections) 
       <style>
       body { font: 16px/1.5 system-ui, sans-serif; color: #222; background: #fff;
              max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+      h1 + p { white-space: pre-line; }
       h2 { margin-top: 2.5rem; }
       .table { overflow: auto; max-height: 32rem; }
       table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -37,10 +38,10 @@ public record Report(String title, String introduction, List<Section> sections) 
       """
       <h2>%1$s</h2>
       <p>%2$s</p>
-      <div class="table"><table>
+      %5$s<div class="table"><table>
       %3$s</table></div>
       <p><a href="%4$s.csv">%4$s.csv</a></p>
-      %5$s""";
+      """;
 
   public String toText() {
     return sections.stream()

@@ -1,0 +1,108 @@
+package chord.sim.cli;
+
+import chord.sim.report.Report;
+import chord.sim.scenario.Scenario;
+import chord.sim.scenario.ScenarioException;
+import chord.sim.scenario.ScenarioFile;
+import chord.sim.scenario.ScenarioRun;
+import chord.sim.scenario.Summary;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "run",
+    description = "Runs your own experiment from a short file, plots it, and verifies the store.",
+    footer = {
+      "%nA scenario looks like this; docs/scenarios.md lists all that it can say:",
+      "  nodes 50",
+      "  duration 1m",
+      "  at 10s kill 30%%",
+      "  at 30s restart",
+      "%nExits 0 if the store kept its promises, 1 if not, 2 if the file has a mistake."
+    })
+@SuppressWarnings("NullAway.Init") // picocli fills the fields in.
+final class RunCommand implements Callable<Integer> {
+  record Result(@JsonUnwrapped Summary summary, String report, Map<String, List<?>> tables) {}
+
+  @Parameters(paramLabel = "SCENARIO", description = "The file, such as one of examples/.")
+  Path file;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where report.html, the CSV files and the plots go.")
+  Path out = Path.of("chord-run");
+
+  @Mixin Output output;
+
+  @Override
+  public Integer call() {
+    try {
+      return run(read());
+    } catch (ScenarioException e) {
+      throw new BadInputException(file + ": " + e.getMessage());
+    } catch (IOException e) {
+      throw new BadInputException("write to", out, e);
+    }
+  }
+
+  private Scenario read() {
+    try {
+      return ScenarioFile.read(file);
+    } catch (IOException e) {
+      throw new BadInputException("read", file, e);
+    }
+  }
+
+  private int run(Scenario scenario) throws IOException {
+    // Before the long part, so that a bad directory wastes no time.
+    Files.delete(Files.createTempFile(Files.createDirectories(out), null, null));
+    ScenarioRun.Result result;
+    try (Phases phases = new Phases()) {
+      result = ScenarioRun.run(scenario, phases);
+    }
+    Summary summary = result.summary();
+    Report report =
+        new Report(file.getFileName().toString(), summary.describe(), result.timeline());
+    Path page = report.writeTo(out);
+    output.print(
+        new Result(summary, page.toString(), report.toRecords()),
+        summary.describe() + "\n\nPlots and CSV files: " + page);
+    return summary.store().problems().isEmpty() ? 0 : 1;
+  }
+
+  /** One progress bar after another. */
+  private static final class Phases implements ScenarioRun.Watcher, AutoCloseable {
+    private @Nullable Progress bar;
+
+    @Override
+    public void onPhase(String name, long steps) {
+      close();
+      bar = new Progress(name, steps);
+    }
+
+    @Override
+    public void onStep() {
+      if (bar != null) {
+        bar.step();
+      }
+    }
+
+    @Override
+    public void close() {
+      if (bar != null) {
+        bar.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package chord.sim.scenario;
+
+import chord.core.Settings;
+import chord.sim.world.Latency;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An experiment. Its clock starts once the ring has formed and its keys are stored.
+ *
+ * @param loss the chance that a message vanishes
+ * @param cues in order of time
+ */
+public record Scenario(
+    long seed,
+    int nodes,
+    int replicas,
+    Settings settings,
+    Latency latency,
+    double loss,
+    @Nullable Churn churn,
+    Load load,
+    Duration duration,
+    Duration sampleEvery,
+    List<Cue> cues) {
+  /**
+   * Nodes come and go: each lives for an exponentially distributed time, and is then replaced.
+   *
+   * @param crashes the share of lives that end in a crash; the others end in a leave
+   */
+  public record Churn(Duration meanLifetime, double crashes) {}
+
+  /**
+   * What clients do.
+   *
+   * @param reads the share of requests that are gets; the others are puts
+   */
+  public record Load(
+      int keys,
+      double requestsPerSecond,
+      double reads,
+      double lookupsPerSecond,
+      Duration timeout) {}
+
+  /** An action, its time, and its author's words for it. */
+  public record Cue(Duration time, Action action, String label) {}
+
+  /** How long a ring is given to settle: to wait out silence, and try every remedy a few times. */
+  Duration patience() {
+    Duration round =
+        Collections.max(
+            List.of(settings.stabilizeEvery(), settings.reportEvery(), settings.mergeEvery()));
+    return settings
+        .repairAfter()
+        .plus(settings.probeTimeout().multipliedBy(60))
+        .plus(round.multipliedBy(3));
+  }
+
+  /** The number of rows in its timeline. The last may cover less time than the others. */
+  long samples() {
+    return duration.minusNanos(1).dividedBy(sampleEvery) + 1;
+  }
+}

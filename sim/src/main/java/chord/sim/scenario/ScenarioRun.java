@@ -1,0 +1,257 @@
+package chord.sim.scenario;
+
+import chord.core.Settings;
+import chord.core.id.Point;
+import chord.core.port.Envelope;
+import chord.core.port.Event;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.ring.Lookup;
+import chord.sim.cluster.Audit;
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.report.Section;
+import chord.sim.world.World;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** One run: form the ring by joins, store the keys, play the scenario, let it heal, and verify. */
+public final class ScenarioRun {
+  /** Hears how far a run has come. */
+  public interface Watcher {
+    void onPhase(String name, long steps);
+
+    void onStep();
+  }
+
+  /** What was measured, in all and over time. */
+  public record Result(Summary summary, List<Section> timeline) {}
+
+  private static final Duration LONGEST_SYNC = Duration.ofMillis(1);
+
+  /** While the ring forms, one node joins in each probe timeout for this many that have. */
+  private static final int MEMBERS_PER_JOIN = 5;
+
+  private static final int HEALTH_CHECKS = 30;
+  private static final int LEAST_IN_FLIGHT = 256;
+
+  private final Scenario scenario;
+  private final Settings settings;
+  private final Watcher watcher;
+  private final World world;
+  private final Cluster cluster;
+  private final Fleet fleet;
+  private final Clients clients;
+  private final RandomGenerator random;
+  private final Timeline timeline;
+  private final Tally total = new Tally();
+  private Tally recent = new Tally();
+  private boolean playing;
+
+  private ScenarioRun(Scenario scenario, Watcher watcher) {
+    this.scenario = scenario;
+    this.settings = scenario.settings();
+    this.watcher = watcher;
+    this.world = new World(scenario.seed(), scenario.latency());
+    this.cluster = new Cluster(world, scenario.replicas(), LONGEST_SYNC);
+    this.fleet = new Fleet(scenario, cluster);
+    this.clients = new Clients(world, fleet, scenario.load().keys());
+    this.random = world.forkRandom();
+    this.timeline = new Timeline(scenario);
+  }
+
+  /** Throws a {@link ScenarioException} if no ring can work with these settings and latency. */
+  public static Result run(Scenario scenario, Watcher watcher) {
+    ScenarioRun run = new ScenarioRun(scenario, watcher);
+    run.formRing();
+    run.storeKeys();
+    run.play();
+    return new Result(run.summarize(run.verify()), run.timeline.sections());
+  }
+
+  private void formRing() {
+    watcher.onPhase("Joining", scenario.nodes());
+    Duration pace = settings.probeTimeout().multipliedBy(MEMBERS_PER_JOIN);
+    for (int started = 1; started <= scenario.nodes(); started++) {
+      fleet.join();
+      world.runFor(pace.dividedBy(cluster.count(Event.JOINED) + 1));
+      watcher.onStep();
+    }
+    List<String> ailments = awaitHealth("Settling");
+    if (!ailments.isEmpty()) {
+      throw unworkable("the ring did not form (" + ailments.get(0) + ")");
+    }
+  }
+
+  private void storeKeys() {
+    forEachKey(
+        "Storing",
+        (key, next) ->
+            clients.put(
+                key,
+                scenario.patience(),
+                outcome -> {
+                  if (!Clients.isAnswer(outcome)) {
+                    throw unworkable("a key could not be stored (" + outcome + ")");
+                  }
+                  next.run();
+                }));
+  }
+
+  private void play() {
+    watcher.onPhase("Running", scenario.samples());
+    playing = true;
+    fleet.begin();
+    world.network().addObserver(this::onSend);
+    repeat(scenario.load().requestsPerSecond(), this::request);
+    repeat(scenario.load().lookupsPerSecond(), this::lookUp);
+    for (Duration now = Duration.ZERO; now.compareTo(scenario.duration()) < 0; ) {
+      Duration left = scenario.duration().minus(now);
+      Duration step = left.compareTo(scenario.sampleEvery()) < 0 ? left : scenario.sampleEvery();
+      // Stops just short, so that a cue at the end of this sample shows in the next one.
+      world.runFor(now.isZero() ? step.minusNanos(1) : step);
+      now = now.plus(step);
+      timeline.add(now, step, recent, cluster.serving().size(), Census.take(cluster, clients));
+      recent = new Tally();
+      watcher.onStep();
+    }
+    playing = false;
+  }
+
+  private Verdict verify() {
+    fleet.calmDown();
+    world.runUntil(clients::isIdle, scenario.load().timeout().multipliedBy(2));
+    List<String> ailments = awaitHealth("Healing");
+    Verification verification =
+        new Verification(
+            clients, Census.take(cluster, clients), Audit.withoutQuorum(cluster, fleet.dead()));
+    forEachKey(
+        "Verifying",
+        (key, next) ->
+            clients.get(
+                key,
+                settings.roundTimeout().multipliedBy(4),
+                outcome -> {
+                  verification.onLastRead(key, outcome);
+                  next.run();
+                }));
+    return verification.conclude(ailments);
+  }
+
+  private void repeat(double perSecond, Runnable task) {
+    // A slower stream would never come round, and its pauses would overflow the clock.
+    if (perSecond > 1e-8) {
+      world.atRandom(
+          perSecond,
+          () -> {
+            if (playing) {
+              task.run();
+            }
+          });
+    }
+  }
+
+  private void request() {
+    Key key = clients.keys().get(random.nextInt(clients.keys().size()));
+    boolean write = random.nextDouble() >= scenario.load().reads();
+    long start = world.nanoTime();
+    Consumer<Outcome> done =
+        outcome -> count(tally -> tally.addRequest(write, outcome, world.nanoTime() - start));
+    if (write) {
+      clients.put(key, scenario.load().timeout(), done);
+    } else {
+      clients.get(key, scenario.load().timeout(), done);
+    }
+  }
+
+  private void lookUp() {
+    Point target = Point.random(random);
+    Consumer<Lookup> done = lookup -> count(tally -> tally.addLookup(lookup));
+    Machine origin = fleet.any();
+    if (origin != null) {
+      origin.call(node -> node.lookup(target, Lookup.Mode.RECURSIVE, done));
+    }
+  }
+
+  private void count(Consumer<Tally> entry) {
+    entry.accept(total);
+    entry.accept(recent);
+  }
+
+  private void onSend(String from, String to, Envelope envelope) {
+    if (!envelope.isReply() && !from.equals(to)) {
+      recent.addCall(Traffic.of(envelope.message()));
+    }
+  }
+
+  /** Returns what is still wrong when patience runs out, or nothing as soon as all is well. */
+  private List<String> awaitHealth(String phase) {
+    watcher.onPhase(phase, HEALTH_CHECKS);
+    List<String> ailments = Audit.problems(cluster);
+    for (int check = 0; check < HEALTH_CHECKS && !ailments.isEmpty(); check++) {
+      world.runFor(scenario.patience().dividedBy(HEALTH_CHECKS));
+      ailments = Audit.problems(cluster);
+      watcher.onStep();
+    }
+    return ailments;
+  }
+
+  /** Visits every key, many at a time. The visitor runs its second argument when it is done. */
+  private void forEachKey(String phase, BiConsumer<Key, Runnable> visitor) {
+    watcher.onPhase(phase, clients.keys().size());
+    Iterator<Key> keys = clients.keys().iterator();
+    for (int lane = Math.max(LEAST_IN_FLIGHT, scenario.nodes()); lane > 0; lane--) {
+      visitNext(keys, visitor);
+    }
+    while (!clients.isIdle()) {
+      world.runUntil(clients::isIdle, scenario.patience());
+    }
+  }
+
+  private void visitNext(Iterator<Key> keys, BiConsumer<Key, Runnable> visitor) {
+    if (keys.hasNext()) {
+      visitor.accept(
+          keys.next(),
+          () -> {
+            watcher.onStep();
+            visitNext(keys, visitor);
+          });
+    }
+  }
+
+  private Summary summarize(Verdict verdict) {
+    return new Summary(
+        scenario.seed(),
+        scenario.nodes(),
+        cluster.serving().size(),
+        cluster.count(Event.JOINED) - scenario.nodes(),
+        fleet.dead().size(),
+        scenario.load().keys(),
+        scenario.replicas(),
+        scenario.duration().toMillis() / 1e3,
+        total.requests(),
+        total.failed(),
+        total.unknown(),
+        known(total.millisAt(50)),
+        known(total.millisAt(99)),
+        total.lookups(),
+        total.failedLookups(),
+        known(total.meanHops()),
+        world.events(),
+        Long.toHexString(world.traceHash()),
+        verdict);
+  }
+
+  private static @Nullable Double known(double value) {
+    return Double.isNaN(value) ? null : value;
+  }
+
+  private static ScenarioException unworkable(String symptom) {
+    return new ScenarioException(symptom + "; is 'probe-timeout' well above twice the 'latency'?");
+  }
+}

@@ -1,0 +1,86 @@
+package chord.sim.scenario;
+
+import chord.core.id.RangeMap;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.sim.history.Linearizability;
+import chord.sim.history.Operation;
+import chord.sim.history.Violation;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Judges the last read of each key, and the whole history. */
+final class Verification {
+  private static final int EXAMPLES = 3;
+
+  private final Clients clients;
+  private final Census census;
+  private final RangeMap<Group> withoutQuorum;
+  private final List<String> lost = new ArrayList<>();
+  private final List<String> unreadable = new ArrayList<>();
+  private int intact;
+  private int stranded;
+  private int destroyed;
+
+  Verification(Clients clients, Census census, RangeMap<Group> withoutQuorum) {
+    this.clients = clients;
+    this.census = census;
+    this.withoutQuorum = withoutQuorum;
+  }
+
+  /** A dead majority excuses silence, but never a wrong answer. */
+  void onLastRead(Key key, Outcome outcome) {
+    if (outcome instanceof Outcome.Found found && clients.isCurrent(key, found.version())) {
+      intact++;
+    } else if (Clients.isAnswer(outcome)) {
+      lost.add(key.name().toString());
+    } else if (withoutQuorum.get(key.point()) == null) {
+      unreadable.add(key.name() + " (" + outcome + ")");
+    } else if (census.hasCopyOf(key)) {
+      stranded++;
+    } else {
+      destroyed++;
+    }
+  }
+
+  /** The ailments are what still keeps the ring from being healthy. */
+  Verdict conclude(List<String> ailments) {
+    List<Violation> violations = violations(clients.history());
+    List<String> problems = new ArrayList<>();
+    complain("keys that lost an acknowledged write", lost, problems);
+    complain("keys that cannot be read, with a majority of copies alive", unreadable, problems);
+    if (violations != null) {
+      List<String> stories = violations.stream().map(Violation::describe).toList();
+      complain("keys whose history is not linearizable", stories, problems);
+    }
+    if (withoutQuorum.size() == 0) {
+      complain("signs that the ring did not heal in time", ailments, problems);
+    }
+    return new Verdict(
+        intact,
+        stranded,
+        destroyed,
+        lost.size(),
+        unreadable.size(),
+        violations == null ? null : violations.isEmpty(),
+        ailments.isEmpty(),
+        problems);
+  }
+
+  private static @Nullable List<Violation> violations(List<Operation> history) {
+    try {
+      return Linearizability.check(history);
+    } catch (Linearizability.TooConcurrentException undecided) {
+      return null;
+    }
+  }
+
+  private static void complain(String what, List<String> cases, List<String> problems) {
+    if (!cases.isEmpty()) {
+      List<String> examples = cases.subList(0, Math.min(EXAMPLES, cases.size()));
+      problems.add(what + ": " + cases.size() + ", such as\n" + String.join("\n", examples));
+    }
+  }
+}

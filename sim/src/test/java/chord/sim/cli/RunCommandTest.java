@@ -1,0 +1,88 @@
+package chord.sim.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@SuppressWarnings("NullAway.Init") // JUnit fills the directory in.
+class RunCommandTest {
+  private static final String SMALL =
+      "nodes 12\npositions 2\nkeys 100\nrequests 20/s\nduration 30s\nsample-every 5s\n";
+
+  @TempDir Path directory;
+
+  private Run run(String scenario) throws IOException {
+    Path file = Files.writeString(directory.resolve("test.scenario"), scenario);
+    return Run.of("run", file.toString(), "--json", "--out", directory.toString());
+  }
+
+  @Test
+  void outageShowsInTheTimelineAndLosesNothing() throws IOException {
+    Run run = run(SMALL + "at 5s kill 50%\nat 15s restart\nat 20s join 3\nat 25s leave 1");
+
+    assertEquals(0, run.exit(), run.out());
+    JsonNode result = run.json();
+    assertEquals(14, result.get("nodes_at_end").asInt());
+    assertEquals(100, result.at("/store/intact").asInt());
+    assertTrue(result.at("/store/healed").asBoolean());
+    assertEquals(3, result.at("/tables/copies/0/mean_copies").asDouble(), 0.05);
+    assertEquals(6, result.at("/tables/routing/1/nodes").asInt());
+    assertTrue(result.at("/tables/copies/1/keys_in_minority").asInt() > 0);
+    assertTrue(result.at("/tables/requests/2/failed_percent").asDouble() > 0);
+    assertTrue(Files.readString(directory.resolve("report.html")).contains("is linearizable"));
+    assertEquals(7, Files.readAllLines(directory.resolve("traffic.csv")).size());
+  }
+
+  @Test
+  void deadMajorityIsReportedButIsNoFailure() throws IOException {
+    Run run = run(SMALL + "at 5s kill 8");
+
+    assertEquals(0, run.exit(), run.out());
+    JsonNode store = run.json().get("store");
+    int stranded = store.get("stranded").asInt();
+    int destroyed = store.get("destroyed").asInt();
+    assertTrue(stranded > 0 && destroyed > 0, store.toString());
+    assertEquals(100, store.get("intact").asInt() + stranded + destroyed);
+    assertFalse(store.get("healed").asBoolean());
+  }
+
+  @Test
+  void partitionFailsRequestsUntilItHeals() throws IOException {
+    JsonNode result = run(SMALL + "at 0s partition\nat 10s heal").json();
+
+    assertTrue(result.at("/tables/requests/1/failed_percent").asDouble() > 20);
+    assertEquals(0, result.at("/tables/requests/5/failed_percent").asDouble());
+    assertEquals(100, result.at("/store/intact").asInt());
+  }
+
+  @Test
+  void churnReplacesNodesAndRepeatsExactly() throws IOException {
+    String scenario = SMALL + "lifetime 1m\ncrashes 0%";
+    Run run = run(scenario);
+
+    assertEquals(run, run(scenario));
+    JsonNode result = run.json();
+    assertTrue(result.get("joins").asInt() > 0);
+    assertEquals(12, result.get("nodes_at_end").asInt());
+    assertEquals(100, result.at("/store/intact").asInt());
+  }
+
+  @Test
+  void mistakeIsOneLineOfError() throws IOException {
+    Run run = run("nodes 5\nat 3s kil 1");
+
+    assertEquals(2, run.exit());
+    assertTrue(
+        run.err()
+            .strip()
+            .endsWith("test.scenario: line 2: unknown action 'kil'; did you mean 'kill'?"),
+        run.err());
+  }
+}
