@@ -127,9 +127,7 @@ public final class ScenarioRun {
     fleet.calmDown();
     world.runUntil(clients::isIdle, scenario.load().timeout().multipliedBy(2));
     List<String> ailments = awaitHealth("Healing");
-    Verification verification =
-        new Verification(
-            clients, Census.take(cluster, clients), Audit.withoutQuorum(cluster, fleet.dead()));
+    Verification verification = new Verification(cluster, clients, fleet.dead());
     forEachKey(
         "Verifying",
         (key, next) ->

@@ -35,9 +35,8 @@ public record Verdict(
     if (stranded + destroyed > 0) {
       lines.add(
           format(
-              "The scenario killed a majority of the copies of %,d keys, so they are unavailable:"
-                  + " the last write of %,d is still on a running node, and that of %,d only on"
-                  + " dead ones.",
+              "The scenario killed a majority of the copies of %,d keys, so they are unavailable.\n"
+                  + "Their last write is still on a running node for %,d, and on none for %,d.",
               stranded + destroyed, stranded, destroyed));
     }
     if (linearizable == null) {
@@ -48,7 +47,7 @@ public record Verdict(
     if (healed) {
       lines.add("The ring healed, with every copy in its place.");
     } else if (problems.isEmpty()) {
-      lines.add("The ring cannot heal fully, as some ranges have no majority of copies alive.");
+      lines.add("The ring cannot heal fully: it lacks some majorities, or nodes to copy to.");
     }
     problems.forEach(problem -> lines.add("FAILED: " + problem));
     return lines;

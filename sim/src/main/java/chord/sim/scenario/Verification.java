@@ -4,6 +4,9 @@ import chord.core.id.RangeMap;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
+import chord.sim.cluster.Audit;
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
 import chord.sim.history.Linearizability;
 import chord.sim.history.Operation;
 import chord.sim.history.Violation;
@@ -18,16 +21,21 @@ final class Verification {
   private final Clients clients;
   private final Census census;
   private final RangeMap<Group> withoutQuorum;
+  private final boolean canHeal;
   private final List<String> lost = new ArrayList<>();
   private final List<String> unreadable = new ArrayList<>();
   private int intact;
   private int stranded;
   private int destroyed;
 
-  Verification(Clients clients, Census census, RangeMap<Group> withoutQuorum) {
+  /** The dead machines must have been removed from the cluster. */
+  Verification(Cluster cluster, Clients clients, List<Machine> dead) {
     this.clients = clients;
-    this.census = census;
-    this.withoutQuorum = withoutQuorum;
+    this.census = Census.take(cluster, clients);
+    this.withoutQuorum = Audit.withoutQuorum(cluster, dead);
+    // A dead member stays in its groups until there is a node to take its place.
+    boolean replaceable = dead.isEmpty() || cluster.machines().size() >= cluster.replicas();
+    this.canHeal = replaceable && withoutQuorum.size() == 0;
   }
 
   /** A dead majority excuses silence, but never a wrong answer. */
@@ -55,7 +63,7 @@ final class Verification {
       List<String> stories = violations.stream().map(Violation::describe).toList();
       complain("keys whose history is not linearizable", stories, problems);
     }
-    if (withoutQuorum.size() == 0) {
+    if (canHeal) {
       complain("signs that the ring did not heal in time", ailments, problems);
     }
     return new Verdict(

@@ -54,6 +54,15 @@ class RunCommandTest {
   }
 
   @Test
+  void ringWithNoNodeToCopyToIsNotExpectedToHeal() throws IOException {
+    Run run = run("nodes 3\npositions 1\nkeys 20\nduration 3s\nat 1s kill 1");
+
+    assertEquals(0, run.exit(), run.out());
+    assertEquals(20, run.json().at("/store/intact").asInt());
+    assertFalse(run.json().at("/store/healed").asBoolean());
+  }
+
+  @Test
   void partitionFailsRequestsUntilItHeals() throws IOException {
     JsonNode result = run(SMALL + "at 0s partition\nat 10s heal").json();
 

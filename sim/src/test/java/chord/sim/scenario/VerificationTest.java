@@ -8,7 +8,6 @@ import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
-import chord.sim.cluster.Audit;
 import chord.sim.cluster.Cluster;
 import chord.sim.history.Operation;
 import chord.sim.history.Operation.Kind;
@@ -37,9 +36,7 @@ class VerificationTest {
     key = clients.keys().get(0);
     clients.put(key, SECOND, outcome -> assertTrue(Clients.isAnswer(outcome)));
     world.runFor(SECOND);
-    verification =
-        new Verification(
-            clients, Census.take(cluster, clients), Audit.withoutQuorum(cluster, List.of()));
+    verification = new Verification(cluster, clients, List.of());
   }
 
   @Test
