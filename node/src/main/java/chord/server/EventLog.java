@@ -39,6 +39,15 @@ final class EventLog implements Events {
       case PEER_SILENT -> log.warn("{} does not answer", text(subject));
       case PEER_BACK -> log.info("{} answers again", text(subject));
       case FOREIGN_RING -> log.warn("{}; check --join and --data", text(subject));
+      case BAR -> log.warn("declared lost, and barred for good: {}", subject);
+      case RESCUE -> log.warn("recovered {}; it may have lost writes", text(subject));
+      case OUTCAST ->
+          log.error(
+              "this node was declared lost and serves no more; start it with an empty data directory");
+      case MAJORITY_STOPS ->
+          log.warn(
+              "stopping leaves {} ranges without a majority; their keys are unavailable until a member is back",
+              subject);
       case RING_MERGE, TAKEOVER, JOINT_TAKEOVER, DEPOSED, MOVE, ABANDONED_MOVE -> {
         debug(event, subject);
         if (counts.isEmpty()) {

@@ -48,7 +48,9 @@ final class BatchPut {
     Duration timeout = Gateway.timeLeft();
     entries.forEach(entry -> lastEntries.put(entry.getKey(), entry));
     for (Entry entry : lastEntries.values()) {
-      Value value = new Value(bytes(entry.getValue()), entry.getFlags(), entry.getOriginValue());
+      Value value =
+          new Value(
+              bytes(entry.getValue()), entry.getFlags(), entry.getOriginValue(), Value.FOREVER);
       node.execute(
           new Command.Update(key(entry.getKey()), value, Condition.ALWAYS),
           timeout,

@@ -104,6 +104,9 @@ final class Gateway {
       return Status.UNAVAILABLE.withDescription(unavailable.reason());
     } else if (failure instanceof Outcome.Overloaded) {
       return Status.RESOURCE_EXHAUSTED.withDescription("too many requests are waiting");
+    } else if (failure instanceof Outcome.Full full) {
+      return Status.RESOURCE_EXHAUSTED.withDescription(
+          "no room left in the store of " + full.nodes());
     } else if (failure instanceof Outcome.Unknown unknown) {
       return Status.UNKNOWN.withDescription(unknown.reason());
     }

@@ -64,7 +64,11 @@ final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
         () ->
             new Command.Update(
                 key(request.getKey()),
-                new Value(bytes(request.getValue()), request.getFlags(), request.getOriginValue()),
+                new Value(
+                    bytes(request.getValue()),
+                    request.getFlags(),
+                    request.getOriginValue(),
+                    Value.FOREVER),
                 condition(request)),
         Outcome.Written.class,
         written -> PutResponse.newBuilder().setVersion(written.version().bits()).build());

@@ -71,6 +71,11 @@ public final class Loop implements Scheduler, AutoCloseable {
   }
 
   @Override
+  public long wallMillis() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
   public long nanoTime() {
     return System.nanoTime();
   }

@@ -13,11 +13,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A store on the heap. With no disk to wait for, it runs each transaction at once, on the loop. */
 public final class MemoryStore implements Store {
+  private static final int ENTRY_OVERHEAD = 80;
+
   private final Executor loop;
+  private final long limit;
   private final Contents contents = new Contents();
 
+  /** Is full at half the heap, which leaves the rest to requests. */
   public MemoryStore(Executor loop) {
+    this(loop, Runtime.getRuntime().maxMemory() / 2);
+  }
+
+  MemoryStore(Executor loop, long limit) {
     this.loop = loop;
+    this.limit = limit;
   }
 
   @Override
@@ -26,8 +35,14 @@ public final class MemoryStore implements Store {
     loop.execute(() -> done.accept(result));
   }
 
+  @Override
+  public boolean isFull() {
+    return contents.bytes >= limit;
+  }
+
   private static final class Contents implements Transaction {
     private final NavigableMap<byte[], byte[]> entries = new TreeMap<>(Arrays::compareUnsigned);
+    private long bytes;
 
     @Override
     public byte @Nullable [] get(byte[] key) {
@@ -45,17 +60,23 @@ public final class MemoryStore implements Store {
 
     @Override
     public void put(byte[] key, byte[] value) {
-      entries.put(key, value);
+      bytes += weight(key, value) - weight(key, entries.put(key, value));
     }
 
     @Override
     public void delete(byte[] key) {
-      entries.remove(key);
+      bytes -= weight(key, entries.remove(key));
     }
 
     @Override
     public void deleteRange(byte[] from, byte[] to) {
-      entries.subMap(from, to).clear();
+      Map<byte[], byte[]> range = entries.subMap(from, to);
+      range.forEach((key, value) -> bytes -= weight(key, value));
+      range.clear();
+    }
+
+    private static long weight(byte[] key, byte @Nullable [] value) {
+      return value == null ? 0 : ENTRY_OVERHEAD + key.length + value.length;
     }
   }
 }

@@ -4,13 +4,14 @@ import static chord.adapter.peer.Codecs.EMPTY;
 import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.unknownKind;
 
+import chord.core.id.NodeId;
 import chord.core.node.NodeMessage;
 import chord.core.replication.leader.Leader.Led;
 import chord.core.ring.Table;
 import chord.proto.peer.v1.NodeProto;
 import java.util.List;
 
-/** The messages of a survey. */
+/** The messages of a survey and of a recovery. */
 final class NodeCodec {
   private NodeCodec() {}
 
@@ -20,6 +21,10 @@ final class NodeCodec {
       out.setInspect(EMPTY);
     } else if (message instanceof NodeMessage.Report m) {
       out.setReport(encodeReport(m));
+    } else if (message instanceof NodeMessage.Bar m) {
+      out.setBar(NodeProto.Bar.newBuilder().addAllLost(each(m.lost(), NodeId::bits)));
+    } else if (message instanceof NodeMessage.Handed m) {
+      out.setHanded(GroupCodec.encodePledges(m.pledges()));
     } else {
       throw unknownKind("node message");
     }
@@ -30,6 +35,8 @@ final class NodeCodec {
     return switch (in.getKindCase()) {
       case INSPECT -> new NodeMessage.Inspect();
       case REPORT -> report(in.getReport());
+      case BAR -> new NodeMessage.Bar(each(in.getBar().getLostList(), NodeId::new));
+      case HANDED -> new NodeMessage.Handed(GroupCodec.pledges(in.getHanded().getPledgesList()));
       case KIND_NOT_SET -> throw unknownKind("node message");
     };
   }

@@ -37,6 +37,8 @@ final class OutcomeCodec {
       out.setOverloaded(EMPTY);
     } else if (message instanceof Outcome.Unknown m) {
       out.setUnknown(m.reason());
+    } else if (message instanceof Outcome.Full m) {
+      out.setFull(OutcomeProto.Copies.newBuilder().addAllMembers(each(m.nodes(), IdCodec::encode)));
     } else {
       throw unknownKind("outcome");
     }
@@ -56,6 +58,7 @@ final class OutcomeCodec {
       case UNAVAILABLE -> new Outcome.Unavailable(in.getUnavailable());
       case OVERLOADED -> new Outcome.Overloaded();
       case UNKNOWN -> new Outcome.Unknown(in.getUnknown());
+      case FULL -> new Outcome.Full(each(in.getFull().getMembersList(), IdCodec::peer));
       case KIND_NOT_SET -> throw unknownKind("outcome");
     };
   }

@@ -30,6 +30,8 @@ final class OwnerCodec {
           OwnerProto.Groups.newBuilder().addAllGroups(GroupCodec.encodeGroups(m.groups())));
     } else if (message instanceof OwnerMessage.Holding m) {
       out.setHolding(GroupCodec.encodePledges(m.pledges()));
+    } else if (message instanceof OwnerMessage.NoRoom) {
+      out.setNoRoom(EMPTY);
     } else {
       throw unknownKind("owner message");
     }
@@ -45,6 +47,7 @@ final class OwnerCodec {
       case GROUPS -> new OwnerMessage.Groups(GroupCodec.groups(in.getGroups().getGroupsList()));
       case HOLDING ->
           new OwnerMessage.Holding(GroupCodec.pledges(in.getHolding().getPledgesList()));
+      case NO_ROOM -> new OwnerMessage.NoRoom();
       case KIND_NOT_SET -> throw unknownKind("owner message");
     };
   }

@@ -38,6 +38,7 @@ final class RecordCodec {
         .setBytes(encode(value.bytes()))
         .setFlags(value.flags())
         .setOrigin(value.origin())
+        .setExpiresAt(value.expiresAt())
         .build();
   }
 
@@ -86,7 +87,8 @@ final class RecordCodec {
 
   static Value value(RecordProto.Value in) {
     require(in.getBytes().size() <= Limits.MAX_VALUE_BYTES, "a value is too long");
-    return new Value(Bytes.wrap(in.getBytes().toByteArray()), in.getFlags(), in.getOrigin());
+    return new Value(
+        Bytes.wrap(in.getBytes().toByteArray()), in.getFlags(), in.getOrigin(), in.getExpiresAt());
   }
 
   static KeyRecord record(RecordProto.KeyRecord in) {

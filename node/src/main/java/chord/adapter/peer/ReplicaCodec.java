@@ -56,7 +56,10 @@ final class ReplicaCodec {
     } else if (message instanceof ReplicaMessage.RollCall) {
       out.setRollCall(EMPTY);
     } else if (message instanceof ReplicaMessage.Present m) {
-      out.setPresent(GroupCodec.encode(m.standing()));
+      out.setPresent(
+          ReplicaProto.Present.newBuilder()
+              .setStanding(GroupCodec.encode(m.standing()))
+              .setFull(m.full()));
     } else if (message instanceof ReplicaMessage.Probe m) {
       out.setProbe(IdCodec.encode(m.range()));
     } else if (message instanceof ReplicaMessage.Probed m) {
@@ -98,7 +101,9 @@ final class ReplicaCodec {
       case DIGEST -> digest(in.getDigest());
       case DIGESTED -> digested(in.getDigested());
       case ROLL_CALL -> new ReplicaMessage.RollCall();
-      case PRESENT -> new ReplicaMessage.Present(GroupCodec.standing(in.getPresent()));
+      case PRESENT ->
+          new ReplicaMessage.Present(
+              GroupCodec.standing(in.getPresent().getStanding()), in.getPresent().getFull());
       case PROBE -> new ReplicaMessage.Probe(IdCodec.range(in.getProbe()));
       case PROBED -> probed(in.getProbed());
       case PREPARE -> prepare(in.getPrepare());
@@ -123,7 +128,7 @@ final class ReplicaCodec {
     var out =
         ReplicaProto.Digested.newBuilder()
             .setHash(IdCodec.encode(digested.hash()))
-            .addAllTombstones(each(digested.tombstones(), RecordCodec::encode));
+            .addAllMortal(each(digested.mortal(), RecordCodec::encode));
     return digested.next() == null ? out : out.setNext(RecordCodec.encode(digested.next()));
   }
 
@@ -166,7 +171,7 @@ final class ReplicaCodec {
   private static ReplicaMessage.Digested digested(ReplicaProto.Digested in) {
     return new ReplicaMessage.Digested(
         IdCodec.point(in.getHash()),
-        each(in.getTombstonesList(), RecordCodec::key),
+        each(in.getMortalList(), RecordCodec::record),
         in.hasNext() ? RecordCodec.key(in.getNext()) : null);
   }
 

@@ -4,6 +4,7 @@ import static chord.adapter.peer.Codecs.EMPTY;
 import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unknownKind;
 
+import chord.core.id.NodeId;
 import chord.core.rpc.Charter;
 import chord.core.rpc.RpcMessage;
 import chord.proto.peer.v1.RpcProto;
@@ -21,7 +22,8 @@ final class RpcCodec {
           RpcProto.Welcome.newBuilder()
               .setPeer(IdCodec.encode(m.peer()))
               .setRing(IdCodec.encode(m.charter().ring()))
-              .setReplicas(m.charter().replicas()));
+              .setReplicas(m.charter().replicas())
+              .addAllBarred(Codecs.each(m.barred(), NodeId::bits)));
     } else if (message instanceof RpcMessage.Ping) {
       out.setPing(EMPTY);
     } else if (message instanceof RpcMessage.Ack) {
@@ -30,6 +32,8 @@ final class RpcCodec {
       out.setClosing(EMPTY);
     } else if (message instanceof RpcMessage.Stranger) {
       out.setStranger(EMPTY);
+    } else if (message instanceof RpcMessage.Barred) {
+      out.setBarred(EMPTY);
     } else {
       throw unknownKind("rpc message");
     }
@@ -44,6 +48,7 @@ final class RpcCodec {
       case ACK -> new RpcMessage.Ack();
       case CLOSING -> new RpcMessage.Closing();
       case STRANGER -> new RpcMessage.Stranger();
+      case BARRED -> new RpcMessage.Barred();
       case KIND_NOT_SET -> throw unknownKind("rpc message");
     };
   }
@@ -51,6 +56,8 @@ final class RpcCodec {
   private static RpcMessage.Welcome welcome(RpcProto.Welcome in) {
     require(in.hasRing(), "a welcome names no ring");
     return new RpcMessage.Welcome(
-        IdCodec.peer(in.getPeer()), new Charter(IdCodec.ring(in.getRing()), in.getReplicas()));
+        IdCodec.peer(in.getPeer()),
+        new Charter(IdCodec.ring(in.getRing()), in.getReplicas()),
+        Codecs.each(in.getBarredList(), NodeId::new));
   }
 }

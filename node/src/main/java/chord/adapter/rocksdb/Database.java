@@ -1,5 +1,6 @@
 package chord.adapter.rocksdb;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -44,6 +45,12 @@ final class Database implements AutoCloseable {
 
   RocksDB rocks() {
     return rocks;
+  }
+
+  /** Keeps a reserve for the writes in flight, and for flushes and compactions. */
+  boolean isFull() {
+    File place = path.toFile();
+    return place.getUsableSpace() < Math.min(512 * MIB, place.getTotalSpace() / 4);
   }
 
   void writeSynced(WriteBatch batch) throws RocksDBException {

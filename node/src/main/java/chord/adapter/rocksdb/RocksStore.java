@@ -19,6 +19,7 @@ import java.util.function.Function;
  * <p>The first failure ends it: nothing in that group or after it is reported done.
  */
 public final class RocksStore implements Store, AutoCloseable {
+  private static final long MEASURE_EVERY_NANOS = 500_000_000;
   private static final int GROUP_TRANSACTIONS = 1024;
   private static final long GROUP_BYTES = 4 << 20;
 
@@ -32,6 +33,8 @@ public final class RocksStore implements Store, AutoCloseable {
   private final Queue<Function<Transaction, Runnable>> waiting = new ConcurrentLinkedQueue<>();
 
   private volatile boolean closed;
+  private volatile boolean full;
+  private long measuredAt = System.nanoTime() - MEASURE_EVERY_NANOS;
 
   private RocksStore(Database database, Executor loop, Consumer<Throwable> onFailure) {
     this.database = database;
@@ -61,6 +64,11 @@ public final class RocksStore implements Store, AutoCloseable {
     LockSupport.unpark(thread);
   }
 
+  @Override
+  public boolean isFull() {
+    return full;
+  }
+
   /** Finishes the group in hand, drops the transactions that wait, and frees the directory. */
   @Override
   public void close() {
@@ -72,8 +80,9 @@ public final class RocksStore implements Store, AutoCloseable {
   private void run() {
     try (database) {
       while (!closed) {
+        measureRoom();
         if (waiting.isEmpty()) {
-          LockSupport.park(this);
+          LockSupport.parkNanos(this, MEASURE_EVERY_NANOS);
         } else {
           commitGroup();
         }
@@ -82,6 +91,14 @@ public final class RocksStore implements Store, AutoCloseable {
       onFailure.accept(e);
     } finally {
       ended.complete(true);
+    }
+  }
+
+  private void measureRoom() {
+    long now = System.nanoTime();
+    if (now - measuredAt >= MEASURE_EVERY_NANOS / 10) {
+      measuredAt = now;
+      full = database.isFull();
     }
   }
 

@@ -40,7 +40,8 @@ public final class Boot {
   /** The ring keeps another number of copies than the operator expects. The node did not join. */
   public record WrongReplicas(int expected, int actual) implements Result {}
 
-  private record Stored(Identity identity, Pledges pledges, List<Peer> acquaintances) {}
+  private record Stored(
+      Identity identity, Pledges pledges, List<Peer> acquaintances, List<NodeId> barred) {}
 
   public static final int DEFAULT_REPLICAS = 3;
   private static final byte[] ACQUAINTANCES = {StoreFormat.ACQUAINTANCES};
@@ -86,10 +87,12 @@ public final class Boot {
     return new Stored(
         identity,
         pledges,
-        peers == null ? List.of() : StoreFormat.readPeers(ByteBuffer.wrap(peers)));
+        peers == null ? List.of() : StoreFormat.readPeers(ByteBuffer.wrap(peers)),
+        Bars.load(store));
   }
 
   private void begin() {
+    rpc.contacts().bar(stored.barred());
     Charter charter = stored.identity().charter();
     if (charter != null) {
       if (isAsExpected(charter)) {
@@ -131,7 +134,10 @@ public final class Boot {
       welcomed = true;
       if (isAsExpected(welcome.charter())) {
         List<Peer> seed = List.of(welcome.peer());
-        enrol(welcome.charter(), remember(seed), () -> run(welcome.charter(), seed, true));
+        rpc.contacts().bar(welcome.barred());
+        Consumer<Transaction> known =
+            remember(seed).andThen(store -> Bars.save(store, welcome.barred()));
+        enrol(welcome.charter(), known, () -> run(welcome.charter(), seed, true));
       }
     }
   }

@@ -3,20 +3,18 @@ package chord.core.node;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Message;
 import chord.core.port.Scheduler;
 import chord.core.replication.ReplicaMessage.Present;
-import chord.core.replication.ReplicaMessage.RollCall;
 import chord.core.replication.Standing;
 import chord.core.replication.replica.Pledges;
 import chord.core.ring.Ring;
 import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -30,9 +28,6 @@ final class Departure {
   private final Ring ring;
   private final Pledges pledges;
   private final Consumer<Boolean> done;
-
-  private int unanswered;
-  private boolean anyoneLeft;
 
   /** Tells {@code done} true once released from every group, or false if no other node is left. */
   Departure(
@@ -52,25 +47,21 @@ final class Departure {
 
   /** Checks that somebody is there to hand over to, then withdraws if it has not yet. */
   void poll() {
-    Map<NodeId, Peer> others = new LinkedHashMap<>();
-    ring.knownPeers().forEach(peer -> others.put(peer.id(), peer));
+    List<Peer> others = new ArrayList<>(ring.knownPeers());
     pledges.heldBy(rpc.self()).stream()
         .flatMap(run -> requireNonNull(run.value().group()).members().stream())
-        .forEach(peer -> others.putIfAbsent(peer.id(), peer));
+        .forEach(others::add);
 
-    others.put(rpc.self().id(), rpc.self());
-    unanswered = others.size();
-    anyoneLeft = false;
-    others.values().forEach(peer -> rpc.call(peer, new RollCall(), this::onAnswer));
+    RollCalls.take(
+        rpc, others, answers -> goOn(answers.values().stream().anyMatch(Departure::mayTakeCopies)));
   }
 
-  private void onAnswer(Message answer) {
-    anyoneLeft |=
-        answer == Failure.LATE
-            || (answer instanceof Present present && present.standing() == Standing.ACTIVE);
-    if (--unanswered > 0) {
-      return;
-    }
+  private static boolean mayTakeCopies(Message answer) {
+    return answer == Failure.LATE
+        || (answer instanceof Present present && present.standing() == Standing.ACTIVE);
+  }
+
+  private void goOn(boolean anyoneLeft) {
     if (!anyoneLeft) {
       done.accept(false);
     } else if (!ring.tables().isEmpty()) {

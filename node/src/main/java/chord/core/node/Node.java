@@ -9,11 +9,13 @@ import chord.core.id.RangeMap.Run;
 import chord.core.node.NodeMessage.Inspect;
 import chord.core.node.NodeMessage.Report;
 import chord.core.port.Event;
+import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.replication.Allowance;
 import chord.core.replication.Command;
 import chord.core.replication.Group;
 import chord.core.replication.Outcome;
+import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Standing;
 import chord.core.replication.leader.Leader;
 import chord.core.replication.replica.Pledges;
@@ -26,7 +28,9 @@ import chord.core.ring.Ring;
 import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -34,6 +38,9 @@ import java.util.function.Consumer;
  */
 public final class Node {
   static final String STOPPING = "the node is stopping";
+
+  private static final String OUTCAST =
+      "this node was declared lost; start it again with an empty data directory";
 
   private final Rpc rpc;
   private final Ports ports;
@@ -43,6 +50,7 @@ public final class Node {
   private final Locator locator;
   private final Replica replica;
   private final Leader leader;
+  private final Reports reports;
   private final Allowance allowance;
   private Standing standing = Standing.JOINING;
   private boolean stopping;
@@ -53,11 +61,13 @@ public final class Node {
     this.settings = settings;
     this.pledges = pledges;
     this.ring = new Ring(rpc, ports, settings, acquaintances);
-    this.locator = new Locator(ring, rpc.contacts(), ports.scheduler(), settings);
+    this.locator = new Locator(ring, rpc.contacts(), ports, settings);
     this.replica = new Replica(rpc, ports.store(), settings, pledges, () -> standing);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
     this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
-    ring.addListener(new Reports(rpc, ports.scheduler(), settings, locator, pledges)::hurry);
+    this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
+    ring.addListener(reports::hurry);
+    rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges));
     rpc.serve(Inspect.class, (from, inspect, reply) -> reply.accept(report()));
   }
 
@@ -82,8 +92,9 @@ public final class Node {
   /** Carries out a command, wherever its key lives. Commands in flight together have no order. */
   public void execute(Command command, Duration timeout, Consumer<Outcome> done) {
     int weight = command.weight();
-    if (stopping || !allowance.take(weight)) {
-      Outcome refusal = stopping ? new Outcome.Unavailable(STOPPING) : new Outcome.Overloaded();
+    String closed = stopping ? STOPPING : rpc.isOutcast() ? OUTCAST : null;
+    if (closed != null || !allowance.take(weight)) {
+      Outcome refusal = closed != null ? new Outcome.Unavailable(closed) : new Outcome.Overloaded();
       ports.scheduler().execute(() -> done.accept(refusal));
       return;
     }
@@ -107,12 +118,44 @@ public final class Node {
         pledges.heldBy(self()).stream()
             .map(run -> new Run<>(run.range(), requireNonNull(run.value().group())))
             .toList();
-    return new Report(self(), standing, ring.tables(), leader.led(), held, rpc.foreigners());
+    List<String> warnings = new ArrayList<>(rpc.foreigners());
+    if (ports.store().isFull()) {
+      warnings.add("its store is full, so its ranges take no new values");
+    }
+    return new Report(self(), standing, ring.tables(), leader.led(), held, warnings);
   }
 
   /** Asks every node of the ring for its state. */
   public void survey(Consumer<Health> done) {
-    new Survey(rpc, settings, done).start();
+    new Survey(rpc, settings, reports -> done.accept(Health.of(charter().replicas(), reports)))
+        .start();
+  }
+
+  /**
+   * Takes the operator's word that nodes are gone for good, and revives the ranges that they took
+   * the majority of. Safe to repeat. It takes as long as copying those ranges does.
+   *
+   * @param lost each an id, its first eight or more digits, or the node's last address
+   * @param confirmed if not, nothing changes, and the result says what would
+   */
+  public void recover(List<String> lost, boolean confirmed, Consumer<Recovery.Result> done) {
+    Consumer<Recovery.Result> end =
+        result -> {
+          reports.hurry();
+          done.accept(result);
+        };
+    new Recovery(rpc, settings, leader, ring.knownPeers(), end).start(lost, confirmed);
+  }
+
+  /** How busy this node is. */
+  public Load load() {
+    return new Load(
+        allowance.requests(),
+        leader.commandsInFlight(),
+        replica.requestsInFlight(),
+        rpc.openCalls(),
+        locator.hits(),
+        locator.misses());
   }
 
   /**
@@ -151,7 +194,30 @@ public final class Node {
     }
     ring.withdraw();
     int polls = (int) settings.roundTimeout().dividedBy(settings.moment());
-    whenIdle(polls, () -> rpc.close(() -> ports.scheduler().after(linger(), done)));
+    Runnable close = () -> rpc.close(() -> ports.scheduler().after(linger(), done));
+    List<Group> groups = report().held().stream().map(Run::value).toList();
+    RollCalls.take(
+        rpc,
+        groups.stream().flatMap(group -> group.members().stream()).toList(),
+        answers -> {
+          warnIfNeeded(groups, answers);
+          whenIdle(polls, close);
+        });
+  }
+
+  private void warnIfNeeded(List<Group> groups, Map<Peer, Message> answers) {
+    List<Peer> staying =
+        answers.keySet().stream()
+            .filter(
+                peer ->
+                    answers.get(peer) instanceof ReplicaMessage.Present present
+                        && present.standing() != Standing.STOPPING
+                        && !peer.is(self()))
+            .toList();
+    long stranded = groups.stream().filter(group -> !group.isQuorum(staying)).count();
+    if (stranded > 0) {
+      ports.events().report(Event.MAJORITY_STOPS, stranded);
+    }
   }
 
   /** Long enough to answer what peers had sent just before they heard of the stop. */

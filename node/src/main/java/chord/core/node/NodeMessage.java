@@ -1,16 +1,24 @@
 package chord.core.node;
 
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
 import chord.core.replication.Group;
+import chord.core.replication.Pledge;
 import chord.core.replication.Standing;
 import chord.core.replication.leader.Leader.Led;
 import chord.core.ring.Table;
 import java.util.List;
 
-/** The messages of a survey. */
+/** The messages of a survey and of a recovery. */
 public sealed interface NodeMessage extends Message {
+  /** Has the receiver store a bar on these nodes, perhaps none. Answered by {@link Handed}. */
+  record Bar(List<NodeId> lost) implements NodeMessage {}
+
+  /** All the pledges of a node that has stored a bar. */
+  record Handed(List<Run<Pledge>> pledges) implements NodeMessage {}
+
   /** Asks for a {@link Report}. */
   record Inspect() implements NodeMessage {}
 

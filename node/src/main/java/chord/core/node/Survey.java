@@ -17,19 +17,19 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Collects a report from every node that any report names, and judges the ring by them. */
+/** Collects a report from every node that any report names. */
 final class Survey {
   private static final int AT_ONCE = 32;
 
   private final Rpc rpc;
   private final Duration limit;
-  private final Consumer<Health> done;
+  private final Consumer<List<Report>> done;
   private final Set<NodeId> seen = new HashSet<>();
   private final Deque<Peer> waiting = new ArrayDeque<>();
   private final List<Report> reports = new ArrayList<>();
   private int asking;
 
-  Survey(Rpc rpc, Settings settings, Consumer<Health> done) {
+  Survey(Rpc rpc, Settings settings, Consumer<List<Report>> done) {
     this.rpc = rpc;
     this.limit = settings.roundTimeout();
     this.done = done;
@@ -51,7 +51,7 @@ final class Survey {
       rpc.call(waiting.remove(), new Inspect(), limit, this::onReply);
     }
     if (asking == 0) {
-      done.accept(Health.of(rpc.charter().replicas(), reports));
+      done.accept(reports);
     }
   }
 

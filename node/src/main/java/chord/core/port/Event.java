@@ -32,6 +32,18 @@ public enum Event {
   RESTAMP,
   /** A key on which the members of its group differed was brought up to date. */
   REPAIR,
+  /** A record outlived its deadline, and was deleted. */
+  EXPIRY,
   /** A tombstone was removed from every member. */
-  PURGE
+  PURGE,
+  /** A lookup for a request ended. The subject is the number of its hops. */
+  LOOKUP,
+  /** This node has stored the operator's word that these nodes are gone for good. */
+  BAR,
+  /** A range that had lost its majority was given to its survivors. It may have lost writes. */
+  RESCUE,
+  /** This node has learnt that it was itself declared lost. It serves no more. */
+  OUTCAST,
+  /** This node is stopping, which leaves this many ranges without a majority. */
+  MAJORITY_STOPS
 }

@@ -13,6 +13,12 @@ public interface Scheduler {
   /** Nanoseconds since an origin that is this process's own. Never goes back, but may jump. */
   long nanoTime();
 
+  /**
+   * Milliseconds since 1970, as this machine believes. It may jump either way. Only expiry reads
+   * it.
+   */
+  long wallMillis();
+
   /** Runs the task as soon as those handed to this method before it have run. */
   void execute(Runnable task);
 

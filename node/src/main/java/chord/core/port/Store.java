@@ -37,4 +37,11 @@ public interface Store {
    * durable.
    */
   <T> void submit(Function<Transaction, T> work, Consumer<T> done);
+
+  /**
+   * Whether the store should be sent no new values. It says so early enough to have room still for
+   * the writes on their way, and for the deletes and pledges that it must go on taking. Never
+   * blocks.
+   */
+  boolean isFull();
 }

@@ -1,5 +1,6 @@
 package chord.core.replication;
 
+import chord.core.id.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,22 @@ public record KeyRecord(Key key, Stamp stamp, Stamp version, @Nullable Value val
 
   public boolean isTombstone() {
     return value == null;
+  }
+
+  public boolean isExpired(long now) {
+    return value != null && value.isExpired(now);
+  }
+
+  /** Whether it is a tombstone, or will become one by itself. */
+  public boolean isMortal() {
+    return value == null || value.expiresAt() != Value.FOREVER;
+  }
+
+  /** The same with an empty value, for messages that need only its stamps and its deadline. */
+  public KeyRecord withoutBytes() {
+    return value == null
+        ? this
+        : new KeyRecord(key, stamp, version, new Value(Bytes.EMPTY, 0, 0, value.expiresAt()));
   }
 
   public KeyRecord restamped(Stamp fresh) {

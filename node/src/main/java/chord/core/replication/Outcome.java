@@ -5,7 +5,7 @@ import chord.core.port.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How a {@link Command} ended. The last three can end any command. */
+/** How a {@link Command} ended. The last four can end any command. */
 public sealed interface Outcome extends Message {
   /** The answer to a read that found this record, or none. */
   static Outcome of(@Nullable KeyRecord record) {
@@ -37,6 +37,9 @@ public sealed interface Outcome extends Message {
 
   /** Too many requests are waiting. Nothing was written. */
   record Overloaded() implements Outcome {}
+
+  /** The stores of these nodes have no room for the value. Nothing was written. */
+  record Full(List<Peer> nodes) implements Outcome {}
 
   /** The update may have happened, or may yet. */
   record Unknown(String reason) implements Outcome {}

@@ -34,6 +34,9 @@ public sealed interface OwnerMessage extends Message {
   /** The newest groups that the answering node has heard of. */
   record Groups(List<Run<Group>> groups) implements OwnerMessage {}
 
+  /** "I took your write, but my store is full: send no new values." No reply. */
+  record NoRoom() implements OwnerMessage {}
+
   /** "I hold these parts of your arcs." Acked, or bounced if some are not the receiver's. */
   record Holding(List<Run<Pledge>> pledges) implements OwnerMessage {}
 }

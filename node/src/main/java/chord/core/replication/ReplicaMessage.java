@@ -16,8 +16,8 @@ public sealed interface ReplicaMessage extends Message {
   /** Asks how the node stands. Answered by {@link Present}. */
   record RollCall() implements ReplicaMessage {}
 
-  /** Answers a roll call. */
-  record Present(Standing standing) implements ReplicaMessage {}
+  /** Answers a roll call, and says whether the store is too full for more values. */
+  record Present(Standing standing, boolean full) implements ReplicaMessage {}
 
   /** Asks for a range's pledges, and to have its leaders yield. Promises nothing. */
   record Probe(Range range) implements ReplicaMessage {}
@@ -70,8 +70,12 @@ public sealed interface ReplicaMessage extends Message {
   /** Asks for the summary of a page. Gives {@link Digested}. */
   record Digest(Term term, Window window) implements ReplicaMessage {}
 
-  /** A hash of a page's keys and stamps, its tombstones, and the first key left out of it. */
-  record Digested(Point hash, List<Key> tombstones, @Nullable Key next) implements ReplicaMessage {}
+  /**
+   * A hash of a page's keys and stamps, its records that are or will be tombstones, and the first
+   * key left out of it.
+   */
+  record Digested(Point hash, List<KeyRecord> mortal, @Nullable Key next)
+      implements ReplicaMessage {}
 
   /** Nothing changed, because of these pledges (rule 1). */
   record Refused(List<Run<Pledge>> pledges) implements ReplicaMessage {}

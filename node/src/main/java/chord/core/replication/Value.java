@@ -7,8 +7,11 @@ import chord.core.id.Bytes;
  *
  * @param flags opaque to the store
  * @param origin the protocol that wrote it, numbered as in the public API, 0 to 255
+ * @param expiresAt when it is to be deleted, in milliseconds since 1970; or {@link #FOREVER}
  */
-public record Value(Bytes bytes, int flags, int origin) {
+public record Value(Bytes bytes, int flags, int origin, long expiresAt) {
+  public static final long FOREVER = 0;
+
   public Value {
     if (origin >>> 8 != 0) {
       throw new IllegalArgumentException("origin out of range: " + origin);
@@ -16,6 +19,10 @@ public record Value(Bytes bytes, int flags, int origin) {
   }
 
   public static Value of(Bytes bytes) {
-    return new Value(bytes, 0, 0);
+    return new Value(bytes, 0, 0, FOREVER);
+  }
+
+  public boolean isExpired(long now) {
+    return expiresAt != FOREVER && expiresAt <= now;
   }
 }

@@ -2,7 +2,8 @@ package chord.core.ring;
 
 import chord.core.Settings;
 import chord.core.id.Point;
-import chord.core.port.Scheduler;
+import chord.core.port.Event;
+import chord.core.port.Ports;
 import chord.core.rpc.Contacts;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,14 +12,16 @@ import org.jspecify.annotations.Nullable;
 public final class Locator {
   private final Ring ring;
   private final Contacts contacts;
-  private final Scheduler scheduler;
+  private final Ports ports;
   private final LocationCache cache;
+  private long hits;
+  private long misses;
 
-  public Locator(Ring ring, Contacts contacts, Scheduler scheduler, Settings settings) {
+  public Locator(Ring ring, Contacts contacts, Ports ports, Settings settings) {
     this.ring = ring;
     this.contacts = contacts;
-    this.scheduler = scheduler;
-    this.cache = new LocationCache(scheduler, settings.cachedArcs());
+    this.ports = ports;
+    this.cache = new LocationCache(ports.scheduler(), settings.cachedArcs());
   }
 
   /** The owner, if no message is needed to name it. */
@@ -28,26 +31,43 @@ public final class Locator {
       return Neighbours.of(own);
     }
     Neighbours cached = cache.get(point);
-    return cached == null || contacts.isSilent(cached.position().peer()) ? null : cached;
+    if (cached == null || contacts.isSilent(cached.position().peer())) {
+      return null;
+    }
+    hits++;
+    return cached;
   }
 
   /** Hands over the owner, or null if the lookup failed. */
   public void locate(Point point, Consumer<@Nullable Neighbours> done) {
     Neighbours known = known(point);
     if (known != null) {
-      scheduler.execute(() -> done.accept(known));
+      ports.scheduler().execute(() -> done.accept(known));
       return;
     }
+    misses++;
     ring.lookup(
         point,
         Lookup.Mode.ITERATIVE,
         result -> {
-          Neighbours owner = result instanceof Lookup.Found found ? found.owner() : null;
-          if (owner != null) {
-            cache.put(owner);
+          if (result instanceof Lookup.Found found) {
+            ports.events().report(Event.LOOKUP, found.hops());
+            cache.put(found.owner());
+            done.accept(found.owner());
+          } else {
+            done.accept(null);
           }
-          done.accept(owner);
         });
+  }
+
+  /** How often the cache has named an owner. */
+  public long hits() {
+    return hits;
+  }
+
+  /** How often it took a lookup to name one. */
+  public long misses() {
+    return misses;
   }
 
   /** The node that was taken for the point's owner has denied it. */

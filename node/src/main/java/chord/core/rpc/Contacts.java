@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The address book and the failure detector. Only liveness may rest on what it says. */
 public final class Contacts {
@@ -28,6 +29,7 @@ public final class Contacts {
   private final Events events;
   private final Map<NodeId, Contact> contacts = new LinkedHashMap<>();
   private final List<Listener> listeners = new ArrayList<>();
+  private List<NodeId> barred = List.of();
   private int cleanAtSize = FIRST_CLEANING;
 
   Contacts(Scheduler scheduler, Events events) {
@@ -42,6 +44,19 @@ public final class Contacts {
   /** Takes note of the hint, and returns the best one known for the same node. */
   public Peer freshest(Peer hint) {
     return of(hint).peer;
+  }
+
+  /** Nothing that these nodes send will be heeded again. */
+  public void bar(List<NodeId> lost) {
+    barred = Stream.concat(barred.stream(), lost.stream()).distinct().toList();
+  }
+
+  public List<NodeId> barred() {
+    return barred;
+  }
+
+  public boolean isBarred(Peer peer) {
+    return barred.contains(peer.id());
   }
 
   public boolean isSilent(Peer peer) {

@@ -6,11 +6,14 @@ import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Envelope;
+import chord.core.port.Event;
+import chord.core.port.Events;
 import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.port.Transport;
 import chord.core.rpc.RpcMessage.Ack;
+import chord.core.rpc.RpcMessage.Barred;
 import chord.core.rpc.RpcMessage.Closing;
 import chord.core.rpc.RpcMessage.Hello;
 import chord.core.rpc.RpcMessage.Ping;
@@ -63,6 +66,7 @@ public final class Rpc {
   private final Transport transport;
   private final Scheduler scheduler;
   private final Duration probeTimeout;
+  private final Events events;
   private final Contacts contacts;
   private final Foreigners foreigners;
   private final List<Service<?>> services = new ArrayList<>();
@@ -71,12 +75,14 @@ public final class Rpc {
   private long lastCall;
   private long tick;
   private boolean ticking;
+  private boolean outcast;
 
   public Rpc(Peer self, Settings settings, Ports ports) {
     this.self = self;
     this.transport = ports.transport();
     this.scheduler = ports.scheduler();
     this.probeTimeout = settings.probeTimeout();
+    this.events = ports.events();
     this.contacts = new Contacts(scheduler, ports.events());
     this.foreigners = new Foreigners(scheduler, ports.events());
     // Call numbers grow across restarts, so no reply is ever matched to a later process's call.
@@ -99,6 +105,15 @@ public final class Rpc {
 
   public Contacts contacts() {
     return contacts;
+  }
+
+  /** Whether a peer has said that this node was declared lost. It then hears nothing more. */
+  public boolean isOutcast() {
+    return outcast;
+  }
+
+  public int openCalls() {
+    return calls.size();
   }
 
   /** A sentence for each node of another ring that was met lately. */
@@ -240,11 +255,15 @@ public final class Rpc {
           }
         };
     if (request instanceof Hello) {
-      reply.accept(new Welcome(self, ours));
+      reply.accept(new Welcome(self, ours, contacts.barred()));
       return;
     }
     if (!ours.ring().equals(envelope.ring()) || !self.id().equals(envelope.to())) {
       reply.accept(new Stranger());
+      return;
+    }
+    if (contacts.isBarred(from)) {
+      reply.accept(new Barred());
       return;
     }
     Contact contact = contacts.of(from);
@@ -270,7 +289,11 @@ public final class Rpc {
 
   private void onReply(Envelope envelope) {
     Call call = calls.get(envelope.call());
-    if (envelope.message() instanceof Stranger) {
+    if (envelope.message() instanceof Barred && call != null && !outcast) {
+      outcast = true;
+      events.report(Event.OUTCAST, envelope.from());
+    }
+    if (envelope.message() instanceof Stranger || envelope.message() instanceof Barred) {
       if (call != null) {
         calls.remove(call.id());
         giveUpOn(call.address(), call.contact());
@@ -292,6 +315,9 @@ public final class Rpc {
       UUID ring = envelope.ring();
       if (charter != null && ring != null && !ring.equals(charter.ring())) {
         foreigners.meet(envelope.from(), ring);
+      }
+      if (outcast || (envelope.isReply() && contacts.isBarred(envelope.from()))) {
+        return;
       }
       if (envelope.isReply() && self.id().equals(envelope.to())) {
         onReply(envelope);

@@ -1,7 +1,9 @@
 package chord.core.rpc;
 
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Message;
+import java.util.List;
 
 /** The messages that {@link Rpc} answers by itself. */
 public sealed interface RpcMessage extends Message {
@@ -13,8 +15,8 @@ public sealed interface RpcMessage extends Message {
   /** Asks whoever is at an address for its id and its ring. */
   record Hello() implements RpcMessage {}
 
-  /** Answers a hello. */
-  record Welcome(Peer peer, Charter charter) implements RpcMessage {}
+  /** Answers a hello, and names the nodes that were declared lost. */
+  record Welcome(Peer peer, Charter charter, List<NodeId> barred) implements RpcMessage {}
 
   /** Asks for a sign of life. */
   record Ping() implements RpcMessage {}
@@ -24,6 +26,9 @@ public sealed interface RpcMessage extends Message {
 
   /** "This process is about to end: count it as silent from now on." Acked. */
   record Closing() implements RpcMessage {}
+
+  /** Refuses a request from a node that was declared lost. */
+  record Barred() implements RpcMessage {}
 
   /** Refuses a request that names another node or another ring. */
   record Stranger() implements RpcMessage {}

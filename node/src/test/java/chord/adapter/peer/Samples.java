@@ -104,7 +104,7 @@ final class Samples {
     } else if (type == Term.class) {
       return new Term(of(Ballot.class), random.nextLong() >>> 1);
     } else if (type == Value.class) {
-      return new Value(of(Bytes.class), random.nextInt(), random.nextInt(256));
+      return new Value(of(Bytes.class), random.nextInt(), random.nextInt(256), random.nextLong());
     } else if (type == Group.class) {
       return new Group(
           of(Term.class), list(1, () -> of(Peer.class)), list(0, () -> of(Peer.class)));

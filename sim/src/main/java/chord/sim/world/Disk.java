@@ -28,6 +28,7 @@ public final class Disk {
   private final Deque<DiskTransaction> unsynced = new ArrayDeque<>();
   private Duration syncLag = Duration.ZERO;
   private @Nullable Host user;
+  private boolean full;
 
   /** Each group commit takes up to {@code longestSync}. */
   public Disk(World world, Duration longestSync) {
@@ -38,6 +39,11 @@ public final class Disk {
   /** Makes the disk lie: it reports a transaction done this long before it is durable. */
   public void acknowledgeEarly(Duration by) {
     syncLag = by;
+  }
+
+  /** Makes the store say that it is full, or has room again. */
+  public void setFull(boolean full) {
+    this.full = full;
   }
 
   /** The store of one process, until it crashes. */
@@ -88,6 +94,11 @@ public final class Disk {
             return () -> done.accept(result);
           });
       commitSoon();
+    }
+
+    @Override
+    public boolean isFull() {
+      return full;
     }
 
     private void commitSoon() {

@@ -34,6 +34,7 @@ public final class Host implements Scheduler, Transport {
   private @Nullable Receiver receiver;
   private @Nullable ArrayDeque<Task> backlog;
   private long clockOffset;
+  private long wallSkew;
   private boolean paused;
   private boolean alive = true;
 
@@ -68,6 +69,11 @@ public final class Host implements Scheduler, Transport {
   }
 
   @Override
+  public long wallMillis() {
+    return world.wallMillis() + wallSkew;
+  }
+
+  @Override
   public void execute(Runnable task) {
     world.schedule(this, 0, task);
   }
@@ -95,6 +101,11 @@ public final class Host implements Scheduler, Transport {
       throw new IllegalArgumentException("a process's clock never goes back");
     }
     clockOffset += forward.toNanos();
+  }
+
+  /** Sets how far this machine's calendar clock is ahead of true time, or if negative behind. */
+  public void skewWallClock(Duration skew) {
+    wallSkew = skew.toMillis();
   }
 
   /** Holds back every event of this process, in order, until {@link #resume}. */

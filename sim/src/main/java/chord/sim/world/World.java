@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * run.
  */
 public final class World implements Scheduler {
+  private static final long FIRST_MILLI = 1_000_000_000_000L;
+
   private final EventQueue queue = new EventQueue();
   private final SplittableRandom seeds;
   private final Network network;
@@ -47,6 +49,11 @@ public final class World implements Scheduler {
   @Override
   public long nanoTime() {
     return queue.now();
+  }
+
+  @Override
+  public long wallMillis() {
+    return FIRST_MILLI + nanoTime() / 1_000_000;
   }
 
   public Duration elapsed() {

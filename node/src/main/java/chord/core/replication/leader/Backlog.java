@@ -5,6 +5,7 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Scheduler;
+import chord.core.replication.KeyRecord;
 import java.time.Duration;
 
 /** The ranges that need a repair pass, so that a quiet ring never reads its data. */
@@ -19,7 +20,10 @@ final class Backlog {
   // Each mark holds the number of passes begun before it, so a pass clears only those it covers.
   private final RangeMap<Long> lagging = new RangeMap<>();
   private final RangeMap<Long> purgeable = new RangeMap<>();
-  private final RangeMap<Boolean> newlyDeleted = new RangeMap<>();
+
+  /** The earliest time, on the calendar, at which a range has something to purge. */
+  private final RangeMap<Long> deadlines = new RangeMap<>();
+
   private long passes;
   private long pagesSearched;
   private boolean ripening;
@@ -36,11 +40,22 @@ final class Backlog {
     onWork.run();
   }
 
-  void noteTombstone(Range range) {
-    newlyDeleted.put(range, true);
-    if (!ripening) {
+  /** The range has this record. If it is a tombstone or has a deadline, a pass will come for it. */
+  void noteMortal(Range range, KeyRecord record) {
+    if (record.isMortal()) {
+      long due = record.value() == null ? Long.MIN_VALUE : record.value().expiresAt();
+      Run<Long> noted = deadlines.runAt(range.first());
+      if (noted == null || noted.value() > due || !noted.range().contains(range)) {
+        deadlines.update(range, old -> old == null ? due : Math.min(old, due));
+      }
+      keepRipening();
+    }
+  }
+
+  private void keepRipening() {
+    if (!ripening && deadlines.size() > 0) {
       ripening = true;
-      Duration rest = settings.moment().multipliedBy(REST_PER_PAGE * pagesSearched);
+      Duration rest = settings.moment().multipliedBy(REST_PER_PAGE * (1 + pagesSearched));
       scheduler.after(settings.purgeAfter().plus(rest), this::ripen);
       pagesSearched = 0;
     }
@@ -74,14 +89,18 @@ final class Backlog {
   void forget(Range range) {
     lagging.remove(range);
     purgeable.remove(range);
+    deadlines.remove(range);
   }
 
   private void ripen() {
     ripening = false;
-    for (Run<Boolean> run : newlyDeleted.runs()) {
-      purgeable.put(run.range(), passes);
+    for (Run<Long> run : deadlines.runs()) {
+      if (run.value() <= scheduler.wallMillis()) {
+        purgeable.put(run.range(), passes);
+        deadlines.remove(run.range());
+        onWork.run();
+      }
     }
-    newlyDeleted.remove(Range.ALL);
-    onWork.run();
+    keepRipening();
   }
 }

@@ -1,5 +1,6 @@
 package chord.core.replication.leader;
 
+import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.port.Message;
 import chord.core.replication.Command;
@@ -9,11 +10,13 @@ import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
+import chord.core.replication.Outcome.Full;
 import chord.core.replication.Outcome.Mismatch;
 import chord.core.replication.Outcome.Unknown;
 import chord.core.replication.Outcome.Written;
 import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.Stamp;
+import chord.core.replication.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,6 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Batch implements KeyQueues.Turn {
   private record Request(Command command, Consumer<Message> reply) {
+    boolean needsRoom() {
+      return command instanceof Update update && update.value() != null;
+    }
+
     boolean needsRead() {
       return !(command instanceof Update update && update.condition() instanceof Condition.Always);
     }
@@ -36,6 +43,8 @@ final class Batch implements KeyQueues.Turn {
   private final Key key;
   private final Function<Point, Bounce> notLeader;
   private final List<Request> requests = new ArrayList<>();
+
+  private List<Peer> full = List.of();
 
   Batch(Context context, Key key, Function<Point, Bounce> notLeader) {
     this.context = context;
@@ -57,6 +66,22 @@ final class Batch implements KeyQueues.Turn {
       bounce(notLeader.apply(key.point()), end);
       return;
     }
+    List<Peer> crowded = context.answering(context.room().lacking(piece.group().members()));
+    if (crowded.isEmpty() || requests.stream().noneMatch(Request::needsRoom)) {
+      read(piece, end);
+    } else {
+      context
+          .room()
+          .check(
+              crowded,
+              still -> {
+                full = still;
+                read(piece, end);
+              });
+    }
+  }
+
+  private void read(Piece piece, Runnable end) {
     // Where a quorum looks unlikely, reading first makes the failure "unavailable", not "unknown".
     Group group = piece.group();
     if (requests.stream().noneMatch(Request::needsRead)
@@ -83,9 +108,13 @@ final class Batch implements KeyQueues.Turn {
       Stamp version = current == null || current.isTombstone() ? null : current.version();
       if (!(request.command() instanceof Update update)) {
         outcomes.add(Outcome.of(current));
+      } else if (request.needsRoom() && !full.isEmpty()) {
+        outcomes.add(new Full(full));
       } else if (update.condition().holdsFor(version)) {
         Stamp stamp = piece.tenure().nextStamp();
-        written = new KeyRecord(key, stamp, stamp, update.value());
+        Value value = update.value();
+        boolean stillborn = value != null && value.isExpired(context.wallMillis());
+        written = new KeyRecord(key, stamp, stamp, stillborn ? null : value);
         current = written;
         outcomes.add(new Written(stamp));
       } else {
@@ -107,9 +136,7 @@ final class Batch implements KeyQueues.Turn {
             record,
             List.of(),
             tally -> {
-              if (record.isTombstone()) {
-                context.backlog().noteTombstone(piece.range());
-              }
+              context.backlog().noteMortal(piece.range(), record);
               answer(tally.isReached() ? outcomes : failures(piece, outcomes, tally), end);
             });
   }

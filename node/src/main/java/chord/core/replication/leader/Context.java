@@ -22,7 +22,8 @@ record Context(
     Backlog backlog,
     Gate gate,
     Rounds rounds,
-    Installs installs) {
+    Installs installs,
+    Room room) {
   /**
    * Wires the parts together.
    *
@@ -37,7 +38,21 @@ record Context(
     Gate gate = new Gate(ports.scheduler());
     Rounds rounds = new Rounds(rpc, settings, ports.events(), leadership, hearsay, backlog);
     Installs installs = new Installs(gate, leadership, hearsay, rounds);
-    return new Context(rpc, ports, settings, leadership, hearsay, backlog, gate, rounds, installs);
+    return new Context(
+        rpc,
+        ports,
+        settings,
+        leadership,
+        hearsay,
+        backlog,
+        gate,
+        rounds,
+        installs,
+        new Room(rounds));
+  }
+
+  long wallMillis() {
+    return ports.scheduler().wallMillis();
   }
 
   void report(Event event, Object subject) {

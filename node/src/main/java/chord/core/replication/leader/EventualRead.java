@@ -4,6 +4,7 @@ import chord.core.id.Peer;
 import chord.core.port.Message;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.ReplicaMessage.Held;
@@ -29,10 +30,12 @@ final class EventualRead {
             tally -> {
               Newest newest = new Newest();
               tally.forEach(Held.class, (peer, held) -> newest.add(peer, held.record()));
+              KeyRecord record = newest.record();
+              boolean live = record != null && !record.isExpired(context.wallMillis());
               reply.accept(
                   tally.accepted().isEmpty()
                       ? new Bounce(null, context.missing(group))
-                      : Outcome.of(newest.record()));
+                      : Outcome.of(live ? record : null));
             });
   }
 }

@@ -45,6 +45,11 @@ final class Hearsay {
     news.forEach(onNewMembers);
   }
 
+  /** Skips past any number that a lost node may have used unheard, so that versions still grow. */
+  void leap() {
+    highestBallot = Math.addExact(highestBallot, 1 << 20);
+  }
+
   Ballot nextBallot(RandomGenerator random) {
     highestBallot = Math.addExact(highestBallot, 1);
     return new Ballot(highestBallot, random.nextLong());

@@ -22,8 +22,10 @@ import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.OwnerMessage.Groups;
 import chord.core.replication.OwnerMessage.Holding;
+import chord.core.replication.OwnerMessage.NoRoom;
 import chord.core.replication.OwnerMessage.Yield;
 import chord.core.replication.Pledge;
+import chord.core.replication.Stuck;
 import chord.core.replication.replica.Pledges;
 import chord.core.ring.Ring;
 import chord.core.rpc.Rpc;
@@ -69,6 +71,17 @@ public final class Leader {
     return led;
   }
 
+  /**
+   * Gives each of these stuck ranges to its surviving members, one after the other.
+   *
+   * @param pledges the maps of all remaining nodes
+   */
+  public void rescue(List<Run<Pledge>> pledges, List<Stuck> ranges, Consumer<Boolean> done) {
+    context.hearsay().learn(pledges);
+    context.hearsay().leap();
+    Rescue.all(context, ranges.iterator(), done);
+  }
+
   /** How many commands have been admitted and not yet answered. */
   public int commandsInFlight() {
     return allowance.requests();
@@ -81,6 +94,8 @@ public final class Leader {
       reply.accept(answerYield(request.range()));
     } else if (message instanceof AskGroups ask) {
       reply.accept(new Groups(groups(ask.range())));
+    } else if (message instanceof NoRoom) {
+      context.room().note(from, true);
     } else if (message instanceof Holding holding) {
       onHolding(from, holding.pledges(), reply);
     }

@@ -38,7 +38,12 @@ final class Move {
   /** Whether a move could start, if every node that is not silent gave the most helpful answer. */
   boolean isPossible() {
     return piece.group().isJoint()
-        || plan(peer -> look(peer, peer.isAmong(wanted) ? Standing.ACTIVE : Standing.LEAVING))
+        || plan(
+                peer ->
+                    look(
+                        peer,
+                        new Present(
+                            peer.isAmong(wanted) ? Standing.ACTIVE : Standing.LEAVING, false)))
             != null;
   }
 
@@ -54,10 +59,14 @@ final class Move {
             new RollCall(),
             Present.class,
             tally -> {
-              Map<NodeId, Standing> standings = new HashMap<>();
+              Map<NodeId, Present> answers = new HashMap<>();
               tally.forEach(
-                  Present.class, (peer, reply) -> standings.put(peer.id(), reply.standing()));
-              decide(peer -> look(peer, standings.get(peer.id())), done);
+                  Present.class,
+                  (peer, reply) -> {
+                    answers.put(peer.id(), reply);
+                    context.room().note(peer, reply.full());
+                  });
+              decide(peer -> look(peer, answers.get(peer.id())), done);
             });
   }
 
@@ -148,15 +157,21 @@ final class Move {
     return Placement.next(piece.group().old(), wanted, context.rpc().charter().replicas(), look);
   }
 
-  private Look look(Peer peer, @Nullable Standing standing) {
+  private Look look(Peer peer, @Nullable Present answer) {
     Contacts contacts = context.rpc().contacts();
+    if (contacts.isBarred(peer)) {
+      return Look.LOST;
+    }
     if (contacts.hasBeenSilentFor(peer, context.settings().repairAfter())) {
       return Look.GONE;
     }
-    if (standing == null || contacts.isSilent(peer)) {
+    if (answer == null || contacts.isSilent(peer)) {
       return Look.AWAY;
     }
-    return switch (standing) {
+    if (answer.full() && answer.standing() == Standing.ACTIVE) {
+      return Look.FULL;
+    }
+    return switch (answer.standing()) {
       case JOINING, STOPPING -> Look.AWAY;
       case LEAVING -> Look.LEAVING;
       case ACTIVE ->

@@ -11,11 +11,16 @@ import chord.core.replication.Window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Lists one page of plain keys for a client, settling those on which no quorum agrees. */
+/**
+ * Lists one page of plain keys for a client, settling those that have expired or on which no quorum
+ * agrees.
+ */
 final class PageRead {
   private final Context context;
   private final KeyQueues keys;
@@ -43,8 +48,12 @@ final class PageRead {
       return;
     }
     page.records().stream().filter(r -> isWanted(r.key())).forEach(r -> records.put(r.key(), r));
+    Set<Key> unsettled = new TreeSet<>(page.nominees(piece.group()::isQuorum));
+    unsettled.retainAll(records.keySet());
+    long now = context.wallMillis();
+    records.values().stream().filter(r -> r.isExpired(now)).forEach(r -> unsettled.add(r.key()));
     AllOf.run(
-        page.nominees(piece.group()::isQuorum).stream().filter(this::isWanted).toList(),
+        List.copyOf(unsettled),
         this::settle,
         all -> {
           if (all) {

@@ -14,14 +14,18 @@ final class Placement {
     ACTIVE,
     /** Answers, but was silent a moment ago, so the ring may not have taken it back yet. */
     JUST_BACK,
+    /** Has no room for more copies. */
+    FULL,
     LEAVING,
     /** Restarting, or silent for less than the repair delay. It is expected back. */
     AWAY,
     /** Silent for longer than the repair delay. */
-    GONE;
+    GONE,
+    /** Declared gone for good by the operator. */
+    LOST;
 
     boolean answers() {
-      return this != AWAY && this != GONE;
+      return this != AWAY && this != GONE && this != LOST;
     }
 
     boolean takesCopies() {
@@ -29,7 +33,9 @@ final class Placement {
     }
   }
 
-  private static final List<Look> FIRST_TO_GO = List.of(Look.GONE, Look.LEAVING, Look.ACTIVE);
+  private static final List<Look> FIRST_TO_GO =
+      List.of(Look.LOST, Look.GONE, Look.LEAVING, Look.FULL, Look.ACTIVE);
+  private static final List<Look> NEVER_BACK = List.of(Look.LOST, Look.LEAVING);
 
   private Placement() {}
 
@@ -49,8 +55,9 @@ final class Placement {
       if (members.size() >= replicas && !removeFirst(next, extra, FIRST_TO_GO, look)) {
         return null;
       }
-    } else if (!missing.isEmpty() || !removeFirst(next, extra, List.of(Look.LEAVING), look)) {
-      // Only a leave shrinks a group, and only when the ring has nobody to take its place.
+    } else if (!missing.isEmpty() || !removeFirst(next, extra, NEVER_BACK, look)) {
+      // Only a leave or a recovery shrinks a group, and only when the ring has nobody to take its
+      // place.
       return null;
     }
     return isViable(next, members, look) ? next : null;

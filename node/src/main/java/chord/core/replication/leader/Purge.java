@@ -52,8 +52,12 @@ final class Purge {
         key,
         everyone,
         result -> {
-          if (result != null && result.record() != null && result.record().isTombstone()) {
-            buried.add(result.record());
+          KeyRecord record = result == null ? null : result.record();
+          if (record != null && record.isTombstone()) {
+            buried.add(record);
+          } else if (record != null) {
+            // Written again since it was nominated, or spared by a clock that went back.
+            context.backlog().noteMortal(piece.range(), record);
           }
           stored.accept(result != null);
         });

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One pass over a stable piece. It compares the members' digests page by page, sweeps the pages on
- * which they differ, and purges the tombstones that it meets.
+ * which they differ, and purges the tombstones and expired records that it meets.
  */
 final class Repair {
   private final Context context;
@@ -70,7 +70,7 @@ final class Repair {
     tally.forEach(Digested.class, (peer, digest) -> digests.add(digest));
     if (digests.size() == 1) {
       Digested agreed = digests.iterator().next();
-      tombstones.addAll(agreed.tombstones());
+      agreed.mortal().forEach(this::meet);
       goOn.accept(agreed.next());
       return;
     }
@@ -84,11 +84,17 @@ final class Repair {
               }
               page.nominees(Rounds.all(members))
                   .forEach(key -> context.report(Event.REPAIR, key.point()));
-              page.records().stream()
-                  .filter(KeyRecord::isTombstone)
-                  .forEach(r -> tombstones.add(r.key()));
+              page.records().forEach(this::meet);
               goOn.accept(page.next());
             });
+  }
+
+  private void meet(KeyRecord record) {
+    if (record.isTombstone() || record.isExpired(context.wallMillis())) {
+      tombstones.add(record.key());
+    } else {
+      context.backlog().noteMortal(piece.range(), record);
+    }
   }
 
   private void afterPage(@Nullable Key next) {

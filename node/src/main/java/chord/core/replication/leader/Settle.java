@@ -8,6 +8,7 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Stamp;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A record that no majority holds is written again under a fresh stamp rather than copied as it
  * is. Otherwise another half-written record, with a stamp between the two, could surface later.
+ *
+ * <p>An expired record is deleted before anyone hears that it is gone, so that no leader with a
+ * slower clock can bring it back (rule 13).
  */
 final class Settle {
   /**
@@ -78,6 +82,10 @@ final class Settle {
     KeyRecord record = source.isEmpty() ? newest.record() : newest.heldBy(source.get(0));
     if (record == null && newest.record() != null) {
       read(List.of());
+    } else if (record != null && record.isExpired(context.wallMillis())) {
+      Stamp stamp = piece.tenure().nextStamp();
+      context.report(Event.EXPIRY, key.point());
+      write(new KeyRecord(key, stamp, stamp, null));
     } else if (record == null
         || Rounds.quorumWith(piece.group(), including).test(newest.holders())) {
       done.accept(new Result(tally, record));
@@ -85,9 +93,12 @@ final class Settle {
       copy(record, newest.holders());
     } else {
       context.report(Event.RESTAMP, key.point());
-      KeyRecord again = record.restamped(piece.tenure().nextStamp());
-      context.rounds().write(piece, again, including, last -> done.accept(new Result(last, again)));
+      write(record.restamped(piece.tenure().nextStamp()));
     }
+  }
+
+  private void write(KeyRecord record) {
+    context.rounds().write(piece, record, including, last -> done.accept(new Result(last, record)));
   }
 
   private void copy(KeyRecord record, List<Peer> holders) {

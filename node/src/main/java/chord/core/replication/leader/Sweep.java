@@ -52,7 +52,8 @@ final class Sweep {
         from,
         page -> {
           Key next = page == null ? null : page.next();
-          if (next == null || !context.leadership().holds(piece)) {
+          boolean overflowing = !context.room().lacking(including).isEmpty();
+          if (next == null || overflowing || !context.leadership().holds(piece)) {
             done.accept(page != null && next == null);
           } else {
             pace.accept(() -> from(next, done));

@@ -1,6 +1,5 @@
 package chord.core.replication.replica;
 
-import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.port.Store.Transaction;
@@ -10,7 +9,6 @@ import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.Stamp;
-import chord.core.replication.Value;
 import chord.core.replication.Window;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -29,7 +27,7 @@ public final class Records {
       return new Held(null);
     }
     KeyRecord record = StoreFormat.readRecord(key, bytes);
-    return new Held(withValue ? record : withoutValue(record));
+    return new Held(withValue ? record : record.withoutBytes());
   }
 
   static void keepNewer(Transaction store, KeyRecord record) {
@@ -69,7 +67,7 @@ public final class Records {
               next = record.key();
               return false;
             }
-            records.add(withValues ? record : withoutValue(record));
+            records.add(withValues ? record : record.withoutBytes());
             bytes += record.weight();
             return true;
           }
@@ -86,14 +84,7 @@ public final class Records {
       summary.writeBytes(record.key().toBytes());
       summary.writeBytes(ByteBuffer.allocate(8).putLong(record.stamp().bits()).array());
     }
-    List<Key> tombstones =
-        page.records().stream().filter(KeyRecord::isTombstone).map(KeyRecord::key).toList();
-    return new Digested(Point.hash(summary.toByteArray()), tombstones, page.next());
-  }
-
-  private static KeyRecord withoutValue(KeyRecord record) {
-    return record.isTombstone()
-        ? record
-        : new KeyRecord(record.key(), record.stamp(), record.version(), Value.of(Bytes.EMPTY));
+    List<KeyRecord> mortal = page.records().stream().filter(KeyRecord::isMortal).toList();
+    return new Digested(Point.hash(summary.toByteArray()), mortal, page.next());
   }
 }

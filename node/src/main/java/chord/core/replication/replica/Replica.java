@@ -10,6 +10,7 @@ import chord.core.port.Store.Transaction;
 import chord.core.replication.Allowance;
 import chord.core.replication.Ballot;
 import chord.core.replication.Group;
+import chord.core.replication.OwnerMessage;
 import chord.core.replication.Pledge;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.ReplicaMessage.Busy;
@@ -69,6 +70,11 @@ public final class Replica {
     rpc.serve(ReplicaMessage.class, this::handle);
   }
 
+  /** How many requests are waiting for the store. */
+  public int requestsInFlight() {
+    return allowance.requests();
+  }
+
   /** Grows for as long as moves that involve this replica make progress. */
   public long moveSteps() {
     return moveSteps;
@@ -76,7 +82,7 @@ public final class Replica {
 
   private void handle(Peer from, ReplicaMessage request, Consumer<Message> reply) {
     if (request instanceof RollCall) {
-      reply.accept(new Present(standing.get()));
+      reply.accept(new Present(standing.get(), store.isFull()));
       return;
     }
     if (request instanceof Probe probe) {
@@ -87,6 +93,9 @@ public final class Replica {
     if (!allowance.take(weight)) {
       reply.accept(new Busy());
       return;
+    }
+    if (request instanceof Write && store.isFull()) {
+      rpc.tell(from, new OwnerMessage.NoRoom());
     }
     store.submit(
         admit(from, request),

@@ -26,11 +26,13 @@ import java.util.List;
  * <pre>
  * 'i'              id:8 generation:4 [ring:16 replicas:1]
  * 'a'              peers: the acquaintances
+ * 'b'              id:8...: the nodes that were declared lost
  * 'p' first:20     last:20 ballot peer [ballot step:8 peers peers]
- * 'r' key          stamp:8 version:8 kind:1 [flags:4 origin:1 value]
+ * 'r' key          stamp:8 version:8 kind:1 [flags:4 origin:1 expiry:8 value]
  *
  * key     point:20 space:1 length:2 name sortKey
  * kind    0 for a tombstone, 1 for a value
+ * expiry  milliseconds since 1970, or 0 for none
  * ballot  number:4 token:8
  * peer    id:8 generation:4 length:2 address
  * peers   count:1 peer...
@@ -42,6 +44,7 @@ public final class StoreFormat {
 
   public static final byte IDENTITY = 'i';
   public static final byte ACQUAINTANCES = 'a';
+  public static final byte BARRED = 'b';
   private static final byte PLEDGE = 'p';
   private static final byte RECORD = 'r';
 
@@ -67,12 +70,12 @@ public final class StoreFormat {
 
   static byte[] record(KeyRecord record) {
     Value value = record.value();
-    ByteBuffer out = ByteBuffer.allocate(17 + (value == null ? 0 : 5 + value.bytes().size()));
+    ByteBuffer out = ByteBuffer.allocate(17 + (value == null ? 0 : 13 + value.bytes().size()));
     out.putLong(record.stamp().bits()).putLong(record.version().bits());
     if (value == null) {
       return out.put(TOMBSTONE).array();
     }
-    out.put(VALUE).putInt(value.flags()).put((byte) value.origin());
+    out.put(VALUE).putInt(value.flags()).put((byte) value.origin()).putLong(value.expiresAt());
     return out.put(value.bytes().unwrap()).array();
   }
 
@@ -89,8 +92,9 @@ public final class StoreFormat {
     }
     int flags = in.getInt();
     int origin = Byte.toUnsignedInt(in.get());
+    long expiresAt = in.getLong();
     Bytes value = Bytes.wrap(Arrays.copyOfRange(bytes, in.position(), bytes.length));
-    return new KeyRecord(key, stamp, version, new Value(value, flags, origin));
+    return new KeyRecord(key, stamp, version, new Value(value, flags, origin, expiresAt));
   }
 
   static byte[] pledgeKey(Point first) {

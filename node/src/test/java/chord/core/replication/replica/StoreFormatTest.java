@@ -42,8 +42,10 @@ class StoreFormatTest {
   @Test
   void valueEmptyValueAndTombstoneDiffer() {
     String stamps = "0000000000000009" + "0000000000000007";
-    assertRecord(new Value(Bytes.utf8("v"), -2, 1), stamps + "01" + "fffffffe" + "01" + "76");
-    assertRecord(Value.of(Bytes.EMPTY), stamps + "01" + "00000000" + "00");
+    assertRecord(
+        new Value(Bytes.utf8("v"), -2, 1, 3),
+        stamps + "01" + "fffffffe" + "01" + "0000000000000003" + "76");
+    assertRecord(Value.of(Bytes.EMPTY), stamps + "01" + "00000000" + "00" + "0000000000000000");
     assertRecord(null, stamps + "00");
   }
 

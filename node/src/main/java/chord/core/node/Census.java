@@ -1,0 +1,80 @@
+package chord.core.node;
+
+import chord.core.id.Peer;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.id.RangeMap.Run;
+import chord.core.replication.Group;
+import chord.core.replication.Pledge;
+import chord.core.replication.Stuck;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** What the remaining nodes' maps say together: the newest group of every point. Pure. */
+final class Census {
+  private static final int SHORTEST_ID = 8;
+
+  private final List<Peer> remaining;
+  private final List<Run<Pledge>> pledges;
+  private final RangeMap<Group> newest = new RangeMap<>();
+
+  Census(List<Peer> remaining, List<Run<Pledge>> pledges) {
+    this.remaining = remaining;
+    this.pledges = pledges;
+    for (Run<Pledge> run : pledges) {
+      Group group = run.value().group();
+      if (group != null) {
+        newest.update(
+            run.range(), old -> old == null || group.term().isAfter(old.term()) ? group : old);
+      }
+    }
+  }
+
+  /** Whether the operator's name, an address or the start of an id, fits the node. */
+  static boolean names(String name, Peer peer) {
+    return name.equalsIgnoreCase(peer.address())
+        || (name.length() >= SHORTEST_ID
+            && peer.id().toString().startsWith(name.toLowerCase(Locale.ROOT)));
+  }
+
+  List<Run<Pledge>> pledges() {
+    return pledges;
+  }
+
+  /** The members of the newest groups that are not among the remaining nodes. */
+  List<Peer> absentMembers() {
+    return absent(newest.runs().stream().flatMap(run -> run.value().members().stream()));
+  }
+
+  /** The same for every node that any map mentions. */
+  List<Peer> everyoneAbsent() {
+    Stream<Peer> members =
+        pledges.stream()
+            .map(run -> run.value().group())
+            .filter(Objects::nonNull)
+            .flatMap(group -> group.members().stream());
+    return absent(Stream.concat(members, pledges.stream().map(run -> run.value().leader())));
+  }
+
+  /** The ranges whose newest group has no quorum among the remaining nodes, in ring order. */
+  List<Stuck> stuck() {
+    List<Stuck> stuck = new ArrayList<>();
+    newest.gaps(Range.ALL).forEach(gap -> stuck.add(new Stuck(gap, null, List.of())));
+    for (Run<Group> run : newest.runs()) {
+      List<Peer> survivors = remaining.stream().filter(run.value()::includes).toList();
+      if (!run.value().isQuorum(survivors)) {
+        stuck.add(new Stuck(run.range(), run.value(), survivors));
+      }
+    }
+    stuck.sort(Comparator.comparing(range -> range.range().first()));
+    return stuck;
+  }
+
+  private List<Peer> absent(Stream<Peer> peers) {
+    return peers.filter(peer -> !peer.isAmong(remaining)).distinct().toList();
+  }
+}

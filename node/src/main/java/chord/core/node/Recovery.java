@@ -1,0 +1,141 @@
+package chord.core.node;
+
+import chord.core.Settings;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.RangeMap.Run;
+import chord.core.node.NodeMessage.Bar;
+import chord.core.node.NodeMessage.Handed;
+import chord.core.node.NodeMessage.Report;
+import chord.core.port.Message;
+import chord.core.replication.Pledge;
+import chord.core.replication.Stuck;
+import chord.core.replication.leader.Leader;
+import chord.core.rpc.Rpc;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Acts on the operator's word that some nodes are gone for good. Every remaining node must answer,
+ * bar them and hand in its map; then each range that has lost its majority is rescued.
+ */
+public final class Recovery {
+  /** How a recovery ended. */
+  public sealed interface Result {}
+
+  /** What was done or, if it was not confirmed, would be. The ranges may have lost writes. */
+  public record Done(List<Peer> lost, List<Stuck> ranges) implements Result {}
+
+  /** The names do not fit the ring as it is. Nothing was changed. */
+  public record Refused(String reason) implements Result {}
+
+  /** It could not go on for now. What it did stands, and running it again is safe. */
+  public record Interrupted(String reason) implements Result {}
+
+  private final Rpc rpc;
+  private final Settings settings;
+  private final Leader leader;
+  private final List<Peer> known;
+  private final Consumer<Result> done;
+  private List<Peer> remaining = List.of();
+
+  Recovery(Rpc rpc, Settings settings, Leader leader, List<Peer> known, Consumer<Result> done) {
+    this.rpc = rpc;
+    this.settings = settings;
+    this.leader = leader;
+    this.known = known;
+    this.done = done;
+  }
+
+  void start(List<String> names, boolean confirmed) {
+    new Survey(
+            rpc,
+            settings,
+            reports -> {
+              remaining = reports.stream().map(Report::peer).toList();
+              collect(List.of(), census -> identify(names, census, confirmed));
+            })
+        .start();
+  }
+
+  private void identify(List<String> names, Census census, boolean confirmed) {
+    List<Peer> absent =
+        Stream.concat(
+                census.everyoneAbsent().stream(), known.stream().filter(p -> !p.isAmong(remaining)))
+            .toList();
+    List<Peer> lost = new ArrayList<>();
+    for (String name : names) {
+      // Where a new node has taken a lost one's address, the address means the lost one.
+      List<Peer> named =
+          absent.stream()
+              .map(rpc.contacts()::freshest)
+              .filter(peer -> Census.names(name, peer))
+              .toList();
+      if (named.isEmpty()) {
+        boolean alive = remaining.stream().anyMatch(peer -> Census.names(name, peer));
+        done.accept(new Refused(name + (alive ? " still answers" : " is not a node of this ring")));
+        return;
+      }
+      named.stream().distinct().filter(peer -> !peer.isAmong(lost)).toList().forEach(lost::add);
+    }
+    if (!isAccountedFor(census, lost)) {
+      return;
+    }
+    if (confirmed) {
+      collect(lost.stream().map(Peer::id).toList(), barred -> rescue(barred, lost));
+    } else {
+      done.accept(new Done(lost, census.stuck()));
+    }
+  }
+
+  private void rescue(Census census, List<Peer> lost) {
+    if (isAccountedFor(census, lost)) {
+      List<Stuck> stuck = census.stuck();
+      leader.rescue(
+          census.pledges(),
+          stuck,
+          rescued ->
+              done.accept(
+                  rescued
+                      ? new Done(lost, stuck)
+                      : new Interrupted("a range changed, or a node stopped answering")));
+    }
+  }
+
+  /** A member that is only away may know a newer group, or hold writes that the others lack. */
+  private boolean isAccountedFor(Census census, List<Peer> lost) {
+    List<Peer> away =
+        census.absentMembers().stream()
+            .filter(peer -> !peer.isAmong(lost) && !rpc.contacts().isBarred(peer))
+            .map(rpc.contacts()::freshest)
+            .distinct()
+            .toList();
+    if (!away.isEmpty()) {
+      done.accept(
+          new Interrupted(
+              "every other node must answer, or be named as lost too; silent: " + away));
+    }
+    return away.isEmpty();
+  }
+
+  private void collect(List<NodeId> toBar, Consumer<Census> then) {
+    RollCalls.askAll(
+        rpc,
+        remaining,
+        new Bar(toBar),
+        answers -> {
+          List<Run<Pledge>> pledges = new ArrayList<>();
+          for (Map.Entry<Peer, Message> answer : answers.entrySet()) {
+            if (!(answer.getValue() instanceof Handed handed)) {
+              done.accept(new Interrupted(answer.getKey() + " did not answer"));
+              return;
+            }
+            pledges.addAll(handed.pledges());
+          }
+          then.accept(new Census(remaining, pledges));
+        });
+  }
+}

@@ -1,0 +1,154 @@
+package chord.core.replication.leader;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.Peer;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Event;
+import chord.core.port.Message;
+import chord.core.replication.Ballot;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Pledge;
+import chord.core.replication.ReplicaMessage.Install;
+import chord.core.replication.ReplicaMessage.Prepare;
+import chord.core.replication.ReplicaMessage.Promised;
+import chord.core.replication.ReplicaMessage.Release;
+import chord.core.replication.ReplicaMessage.Scan;
+import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Stuck;
+import chord.core.replication.Window;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a stuck range to its survivors, all of which take part in every round.
+ *
+ * <p>They are swept under the old members, which can make no quorum, so nobody serves the range
+ * meanwhile and a rescue that is cut short leaves it just as stuck. Only then do they get a group
+ * of their own, which the range's owner takes over like any other.
+ */
+final class Rescue {
+  private final Context context;
+  private final Stuck stuck;
+  private final List<Peer> keepers;
+  private final Ballot ballot;
+  private final Tenure tenure;
+  private final Consumer<Boolean> done;
+
+  private Rescue(Context context, Stuck stuck, Consumer<Boolean> done) {
+    this.context = context;
+    this.stuck = stuck;
+    this.keepers = stuck.survivors().isEmpty() ? List.of(context.rpc().self()) : stuck.survivors();
+    this.ballot = context.hearsay().nextBallot(context.ports().random());
+    this.tenure = new Tenure(ballot, context.settings().sequenceLimit());
+    this.done = done;
+  }
+
+  static void all(Context context, Iterator<Stuck> ranges, Consumer<Boolean> done) {
+    if (!ranges.hasNext()) {
+      context.ports().scheduler().execute(() -> done.accept(true));
+      return;
+    }
+    Consumer<Boolean> next =
+        rescued -> {
+          if (rescued) {
+            all(context, ranges, done);
+          } else {
+            done.accept(false);
+          }
+        };
+    new Rescue(context, ranges.next(), next).start();
+  }
+
+  private void start() {
+    ask(new Prepare(stuck.range(), ballot), Promised.class, this::onPromised);
+  }
+
+  private void onPromised(Tally tally) {
+    List<Run<Pledge>> told = new ArrayList<>();
+    tally.forEach(Promised.class, (peer, reply) -> told.addAll(reply.pledges()));
+    Group old = stuck.group();
+    if (told.stream().map(run -> run.value().group()).anyMatch(this::isNews)) {
+      done.accept(false);
+    } else if (old == null) {
+      finish();
+    } else {
+      Group same = new Group(tenure.nextTerm(), old.old(), old.next());
+      if (stuck.survivors().isEmpty()) {
+        // This node may have records from an earlier spell in the group, stale and incomplete.
+        tell(new Release(stuck.range(), same), this::finish);
+      } else {
+        tell(
+            new Install(stuck.range(), same),
+            () -> sweep(same, Key.firstAt(stuck.range().first())));
+      }
+    }
+  }
+
+  private boolean isNews(@Nullable Group group) {
+    return group != null && (stuck.group() == null || group.term().isAfter(stuck.group().term()));
+  }
+
+  private void sweep(Group group, @Nullable Key from) {
+    if (from == null) {
+      finish();
+      return;
+    }
+    Window window = context.window(from, new Piece(stuck.range(), tenure, group));
+    ask(
+        new Scan(group.term(), window, true),
+        Scanned.class,
+        tally -> copy(group, Page.merge(tally)));
+  }
+
+  private void copy(Group group, Page page) {
+    AllOf.run(
+        page.nominees(Rounds.all(keepers)),
+        (key, copied) -> {
+          KeyRecord newest = requireNonNull(requireNonNull(page.rows().get(key)).record());
+          context.rounds().tell(keepers, new Write(group.term(), newest), copied);
+        },
+        orFail(() -> sweep(group, page.next())));
+  }
+
+  private void finish() {
+    Group own = new Group(tenure.nextTerm(), keepers, List.of());
+    tell(
+        new Install(stuck.range(), own),
+        () -> {
+          context.report(Event.RESCUE, stuck);
+          done.accept(true);
+        });
+  }
+
+  private void tell(Message request, Runnable then) {
+    context.rounds().tell(keepers, request, orFail(then));
+  }
+
+  private void ask(Message request, Class<? extends Message> reply, Consumer<Tally> then) {
+    Tally tally = new Tally(keepers, Rounds.all(keepers));
+    context
+        .rounds()
+        .ask(
+            tally,
+            request,
+            reply,
+            same -> orFail(() -> then.accept(tally)).accept(tally.isReached()));
+  }
+
+  private Consumer<Boolean> orFail(Runnable then) {
+    return succeeded -> {
+      if (succeeded) {
+        then.run();
+      } else {
+        done.accept(false);
+      }
+    };
+  }
+}
