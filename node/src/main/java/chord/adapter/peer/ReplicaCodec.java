@@ -120,7 +120,7 @@ final class ReplicaCodec {
   }
 
   private static ReplicaProto.Held.Builder encodeHeld(ReplicaMessage.Held held) {
-    var out = ReplicaProto.Held.newBuilder();
+    var out = ReplicaProto.Held.newBuilder().setWhole(held.whole());
     return held.record() == null ? out : out.setRecord(RecordCodec.encode(held.record()));
   }
 
@@ -150,7 +150,8 @@ final class ReplicaCodec {
   }
 
   private static ReplicaMessage.Held held(ReplicaProto.Held in) {
-    return new ReplicaMessage.Held(in.hasRecord() ? RecordCodec.record(in.getRecord()) : null);
+    return new ReplicaMessage.Held(
+        in.hasRecord() ? RecordCodec.record(in.getRecord()) : null, in.getWhole());
   }
 
   private static ReplicaMessage.Remove remove(ReplicaProto.Remove in) {

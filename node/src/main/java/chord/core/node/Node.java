@@ -11,7 +11,7 @@ import chord.core.node.NodeMessage.Report;
 import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.port.Ports;
-import chord.core.replication.Allowance;
+import chord.core.replication.Admission;
 import chord.core.replication.Command;
 import chord.core.replication.Group;
 import chord.core.replication.Outcome;
@@ -51,7 +51,7 @@ public final class Node {
   private final Replica replica;
   private final Leader leader;
   private final Reports reports;
-  private final Allowance allowance;
+  private final Admission admission;
   private Standing standing = Standing.JOINING;
   private boolean stopping;
 
@@ -64,7 +64,7 @@ public final class Node {
     this.locator = new Locator(ring, rpc.contacts(), ports, settings);
     this.replica = new Replica(rpc, ports.store(), settings, pledges, () -> standing);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
-    this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
+    this.admission = new Admission(settings);
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
     rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges));
@@ -91,18 +91,15 @@ public final class Node {
 
   /** Carries out a command, wherever its key lives. Commands in flight together have no order. */
   public void execute(Command command, Duration timeout, Consumer<Outcome> done) {
-    int weight = command.weight();
+
     String closed = stopping ? STOPPING : rpc.isOutcast() ? OUTCAST : null;
-    if (closed != null || !allowance.take(weight)) {
+    Consumer<Outcome> end = closed == null ? admission.admit(command, done) : null;
+    if (end == null) {
       Outcome refusal = closed != null ? new Outcome.Unavailable(closed) : new Outcome.Overloaded();
       ports.scheduler().execute(() -> done.accept(refusal));
       return;
     }
-    Consumer<Outcome> end =
-        outcome -> {
-          allowance.giveBack(weight);
-          done.accept(outcome);
-        };
+
     new Request(rpc, ports.scheduler(), settings, locator, command, timeout, () -> stopping, end)
         .attempt();
   }
@@ -150,7 +147,7 @@ public final class Node {
   /** How busy this node is. */
   public Load load() {
     return new Load(
-        allowance.requests(),
+        admission.commands(),
         leader.commandsInFlight(),
         replica.requestsInFlight(),
         rpc.openCalls(),
@@ -226,7 +223,7 @@ public final class Node {
   }
 
   private void whenIdle(int polls, Runnable then) {
-    if (polls == 0 || allowance.requests() + leader.commandsInFlight() == 0) {
+    if (polls == 0 || admission.commands() + leader.commandsInFlight() == 0) {
       then.run();
     } else {
       ports.scheduler().after(settings.moment(), () -> whenIdle(polls - 1, then));

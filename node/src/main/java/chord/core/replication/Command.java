@@ -8,10 +8,6 @@ public sealed interface Command {
   /** The key that it is about, or starts at. */
   Key key();
 
-  default int weight() {
-    return KeyRecord.weight(key(), null);
-  }
-
   /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
   record Get(Key key) implements Command {}
 
@@ -19,12 +15,7 @@ public sealed interface Command {
   record GetEventual(Key key) implements Command {}
 
   /** A put, or with no value a delete. Gives {@code Written} or {@code Mismatch}. */
-  record Update(Key key, @Nullable Value value, Condition condition) implements Command {
-    @Override
-    public int weight() {
-      return KeyRecord.weight(key, value);
-    }
-  }
+  record Update(Key key, @Nullable Value value, Condition condition) implements Command {}
 
   /** Reads one page of plain keys in ring order, each linearizably. Gives {@code Listing}. */
   record ListFrom(Key key, Bytes prefix) implements Command {}

@@ -26,7 +26,12 @@ public sealed interface OwnerMessage extends Message {
   record Bounce(@Nullable Peer leader, List<Peer> missing) implements OwnerMessage {}
 
   /** Acked if the receiver has given the range up and its rounds there have ended; else bounced. */
-  record Yield(Range range) implements OwnerMessage {}
+  record Yield(Range range) implements OwnerMessage {
+    @Override
+    public boolean isUrgent() {
+      return true;
+    }
+  }
 
   /** Asks which groups the receiver has heard of. Answered by {@link Groups}. */
   record AskGroups(Range range) implements OwnerMessage {}

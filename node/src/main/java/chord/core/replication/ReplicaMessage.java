@@ -40,14 +40,16 @@ public sealed interface ReplicaMessage extends Message {
   /** The same for a former member. Unlike a clear, it is welcome at a node that is leaving. */
   record Release(Range range, Group group) implements ReplicaMessage {}
 
-  /** Reads a record. Without {@code withValue} its value comes back empty. Gives {@link Held}. */
+  /**
+   * Reads a record. Without {@code withValue} a large value comes back empty. Gives {@link Held}.
+   */
   record Read(Term term, Key key, boolean withValue) implements ReplicaMessage {}
 
   /** Reads a record at any term, if the replica holds the key's range. Gives {@link Held}. */
   record Peek(Key key) implements ReplicaMessage {}
 
-  /** The replica's record, if it has one. */
-  record Held(@Nullable KeyRecord record) implements ReplicaMessage {}
+  /** The replica's record, if it has one. It is whole unless its value was left out. */
+  record Held(@Nullable KeyRecord record, boolean whole) implements ReplicaMessage {}
 
   /** Stores a record unless one with a higher stamp is there (rule 4). */
   record Write(Term term, KeyRecord record) implements ReplicaMessage {

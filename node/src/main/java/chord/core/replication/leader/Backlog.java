@@ -1,5 +1,7 @@
 package chord.core.replication.leader;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
@@ -7,9 +9,28 @@ import chord.core.id.RangeMap.Run;
 import chord.core.port.Scheduler;
 import chord.core.replication.KeyRecord;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The ranges that need a repair pass, so that a quiet ring never reads its data. */
+/** The points that need a repair pass, so that a quiet ring never reads its data. */
 final class Backlog {
+  /** Why a range needs a pass. */
+  enum Need {
+    /** A member that answers may lack a record or an install. */
+    LAG,
+    /** The same for a silent member. It waits until that member is back or replaced. */
+    ABSENCE,
+    /** There are tombstones or expired records. They too wait until every member answers. */
+    PURGE
+  }
+
+  /** Past this many runs, a mark on one point stands for its whole piece. */
+  private static final int MOST_RUNS = 256;
+
   /** Each page read in search of tombstones puts the next search off by this many moments. */
   private static final int REST_PER_PAGE = 4;
 
@@ -17,9 +38,8 @@ final class Backlog {
   private final Settings settings;
   private final Runnable onWork;
 
-  // Each mark holds the number of passes begun before it, so a pass clears only those it covers.
-  private final RangeMap<Long> lagging = new RangeMap<>();
-  private final RangeMap<Long> purgeable = new RangeMap<>();
+  /** A mark holds the number of passes begun before it, so a pass clears only those it covers. */
+  private final Map<Need, RangeMap<Long>> marks = new EnumMap<>(Need.class);
 
   /** The earliest time, on the calendar, at which a range has something to purge. */
   private final RangeMap<Long> deadlines = new RangeMap<>();
@@ -32,12 +52,19 @@ final class Backlog {
     this.scheduler = scheduler;
     this.settings = settings;
     this.onWork = onWork;
+    Stream.of(Need.values()).forEach(need -> marks.put(need, new RangeMap<>()));
   }
 
-  /** Some member may lack a record or an install. */
-  void noteLag(Range range) {
-    lagging.put(range, passes);
-    onWork.run();
+  /** Marks part of a piece. */
+  void note(Need need, Range part, Range piece) {
+    RangeMap<Long> marked = marks(need);
+    Run<Long> present = marked.runAt(part.first());
+    if (present == null || present.value() != passes || !present.range().contains(part)) {
+      marked.put(marked.size() < MOST_RUNS ? part : piece, passes);
+      if (need != Need.ABSENCE || present == null) {
+        onWork.run();
+      }
+    }
   }
 
   /** The range has this record. If it is a tombstone or has a deadline, a pass will come for it. */
@@ -52,6 +79,45 @@ final class Backlog {
     }
   }
 
+  boolean isLagging(Range range) {
+    return first(List.of(Need.LAG, Need.ABSENCE), range) != null;
+  }
+
+  /** The first stretch of the range that has one of the needs. */
+  @Nullable Range first(List<Need> needs, Range range) {
+    return needs.stream()
+        .flatMap(need -> marks(need).within(range).stream().limit(1))
+        .map(Run::range)
+        .min(Comparator.comparing(Range::first))
+        .orElse(null);
+  }
+
+  /** Returns the number by which the new pass clears marks. */
+  long beginPass() {
+    return ++passes;
+  }
+
+  /** A pass has read a page. A large store with steady deletes must not be scanned nonstop. */
+  void notePage(Range range) {
+    pagesSearched += marks(Need.PURGE).overlapping(range).isEmpty() ? 0 : 1;
+  }
+
+  /** The pass has met these needs in the range. */
+  void clear(List<Need> needs, Range range, long pass) {
+    for (Need need : needs) {
+      marks(need).update(range, mark -> mark != null && mark >= pass ? mark : null);
+    }
+  }
+
+  void forget(Range range) {
+    marks.values().forEach(marked -> marked.remove(range));
+    deadlines.remove(range);
+  }
+
+  private RangeMap<Long> marks(Need need) {
+    return requireNonNull(marks.get(need));
+  }
+
   private void keepRipening() {
     if (!ripening && deadlines.size() > 0) {
       ripening = true;
@@ -61,44 +127,12 @@ final class Backlog {
     }
   }
 
-  /**
-   * A pass has read a page of the range. A large store with steady deletes must not scan nonstop.
-   */
-  void notePage(Range range) {
-    pagesSearched += isPurgeable(range) ? 1 : 0;
-  }
-
-  boolean isLagging(Range range) {
-    return !lagging.overlapping(range).isEmpty();
-  }
-
-  boolean isPurgeable(Range range) {
-    return !purgeable.overlapping(range).isEmpty();
-  }
-
-  /** Starts a pass, and returns what to run if it succeeds. */
-  Runnable beginPass(Range range) {
-    long pass = ++passes;
-
-    return () -> {
-      lagging.update(range, mark -> mark != null && mark >= pass ? mark : null);
-      purgeable.update(range, mark -> mark != null && mark >= pass ? mark : null);
-    };
-  }
-
-  void forget(Range range) {
-    lagging.remove(range);
-    purgeable.remove(range);
-    deadlines.remove(range);
-  }
-
   private void ripen() {
     ripening = false;
     for (Run<Long> run : deadlines.runs()) {
       if (run.value() <= scheduler.wallMillis()) {
-        purgeable.put(run.range(), passes);
+        note(Need.PURGE, run.range(), run.range());
         deadlines.remove(run.range());
-        onWork.run();
       }
     }
     keepRipening();

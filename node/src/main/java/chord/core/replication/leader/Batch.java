@@ -91,7 +91,7 @@ final class Batch implements KeyQueues.Turn {
     }
     Consumer<Settle.Result> settled =
         result -> {
-          if (result.last().isReached()) {
+          if (result.settled()) {
             apply(piece, result.record(), end);
           } else {
             bounce(new Bounce(null, context.missing(group)), end);

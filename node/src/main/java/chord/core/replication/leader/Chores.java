@@ -2,7 +2,6 @@ package chord.core.replication.leader;
 
 import chord.core.id.Peer;
 import chord.core.id.Range;
-import chord.core.replication.Group;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -32,23 +31,15 @@ final class Chores {
   void move(Piece piece, List<Peer> wanted) {
     Move move = new Move(context, keys, piece, wanted);
     if (mayStart(piece) && move.isPossible()) {
-      if (!context.silent(piece.group().members()).isEmpty()) {
-        // The silent member may have held up purges, and will not be back to ask for a pass.
-        context.backlog().noteLag(piece.range());
-      }
-      move.start(begin(piece, () -> {}));
+      move.start(begin(piece));
     }
   }
 
   /** Starts a repair, if one is needed and there is room. */
   void repair(Piece piece) {
-    Group group = piece.group();
-    Backlog backlog = context.backlog();
-    if ((backlog.isLagging(piece.range()) || backlog.isPurgeable(piece.range()))
-        && !group.isJoint()
-        && group.isQuorum(context.answering(group.members()))
-        && mayStart(piece)) {
-      new Repair(context, keys, piece, begin(piece, backlog.beginPass(piece.range()))).start();
+    Repair repair = new Repair(context, keys, piece);
+    if (repair.isDue() && mayStart(piece)) {
+      repair.start(begin(piece));
     }
   }
 
@@ -62,13 +53,13 @@ final class Chores {
         && !backoff.isResting(piece.range());
   }
 
-  private Consumer<Boolean> begin(Piece piece, Runnable onSuccess) {
+  private Consumer<Boolean> begin(Piece piece) {
     Range range = piece.range();
     running.add(range);
     return succeeded -> {
       running.remove(range);
       if (succeeded) {
-        onSuccess.run();
+
         backoff.reset(range);
       } else {
         backoff.fail(range);

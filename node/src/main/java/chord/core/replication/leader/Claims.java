@@ -11,6 +11,7 @@ import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.OwnerMessage.Groups;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs this node's takeovers, one at a time for any point, and remembers what stopped them. */
@@ -18,12 +19,14 @@ final class Claims {
   private static final Bounce NO_REASON = new Bounce(null, List.of());
 
   private final Context context;
+  private final Predicate<Range> owned;
   private final Runnable replan;
   private final Backoff backoff;
   private final RangeMap<Boolean> running = new RangeMap<>();
   private final RangeMap<Bounce> obstacles = new RangeMap<>();
 
-  Claims(Context context, Runnable replan) {
+  Claims(Context context, Predicate<Range> owned, Runnable replan) {
+    this.owned = owned;
     this.context = context;
     this.replan = replan;
     this.backoff = new Backoff(context.ports(), context.settings(), replan);
@@ -35,7 +38,8 @@ final class Claims {
       for (Run<Group> start : context.hearsay().byMembers(idle)) {
         if (!backoff.isResting(start.range())) {
           running.put(start.range(), true);
-          new Takeover(context, start, obstacle -> onEnd(start.range(), obstacle, neighbours))
+          new Takeover(
+                  context, start, owned, obstacle -> onEnd(start.range(), obstacle, neighbours))
               .start();
         }
       }

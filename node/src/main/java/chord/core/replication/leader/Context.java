@@ -36,7 +36,7 @@ record Context(
     Hearsay hearsay = new Hearsay(onNewMembers);
     Backlog backlog = new Backlog(ports.scheduler(), settings, replan);
     Gate gate = new Gate(ports.scheduler());
-    Rounds rounds = new Rounds(rpc, settings, ports.events(), leadership, hearsay, backlog);
+    Rounds rounds = new Rounds(rpc, ports, settings, leadership, hearsay, backlog);
     Installs installs = new Installs(gate, leadership, hearsay, rounds);
     return new Context(
         rpc,
@@ -74,7 +74,7 @@ record Context(
     return group.isQuorum(answering(group.members())) ? List.of() : silent(group.members());
   }
 
-  Window window(Key from, Piece piece) {
-    return new Window(from, piece.range().last(), settings.pageRecords(), settings.pageBytes());
+  Window window(Key from, Range range) {
+    return new Window(from, range.last(), settings.pageRecords(), settings.pageBytes());
   }
 }

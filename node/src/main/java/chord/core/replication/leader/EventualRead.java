@@ -29,7 +29,7 @@ final class EventualRead {
             Held.class,
             tally -> {
               Newest newest = new Newest();
-              tally.forEach(Held.class, (peer, held) -> newest.add(peer, held.record()));
+              tally.forEach(Held.class, (peer, held) -> newest.add(peer, held.record(), true));
               KeyRecord record = newest.record();
               boolean live = record != null && !record.isExpired(context.wallMillis());
               reply.accept(

@@ -81,7 +81,7 @@ final class KeyQueues {
                     including,
                     result -> {
                       end.run();
-                      done.accept(result.last().isReached() ? result : null);
+                      done.accept(result.settled() ? result : null);
                     })
                 .start(),
         () -> done.accept(null));

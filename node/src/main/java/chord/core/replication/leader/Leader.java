@@ -7,7 +7,7 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
 import chord.core.port.Ports;
-import chord.core.replication.Allowance;
+import chord.core.replication.Admission;
 import chord.core.replication.Command;
 import chord.core.replication.Command.FindCopies;
 import chord.core.replication.Command.Get;
@@ -49,24 +49,21 @@ public final class Leader {
   private final Pledges ownPledges;
   private final Steward steward;
   private final Context context;
-  private final Allowance allowance;
+  private final Admission admission;
 
   public Leader(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges) {
     this.ring = ring;
     this.ownPledges = ownPledges;
     this.steward = new Steward(rpc, ports, settings, ring, ownPledges);
     this.context = steward.context();
-    this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
+    this.admission = new Admission(settings);
     rpc.serve(OwnerMessage.class, this::handle);
   }
 
   public List<Led> led() {
     List<Led> led = new ArrayList<>();
     for (Piece piece : context.leadership().overlapping(Range.ALL)) {
-      boolean lagging =
-          context.backlog().isLagging(piece.range())
-              || !context.silent(piece.group().members()).isEmpty();
-      led.add(new Led(piece.range(), piece.group(), lagging));
+      led.add(new Led(piece.range(), piece.group(), context.backlog().isLagging(piece.range())));
     }
     return led;
   }
@@ -84,7 +81,7 @@ public final class Leader {
 
   /** How many commands have been admitted and not yet answered. */
   public int commandsInFlight() {
-    return allowance.requests();
+    return admission.commands();
   }
 
   private void handle(Peer from, OwnerMessage message, Consumer<Message> reply) {
@@ -102,17 +99,12 @@ public final class Leader {
   }
 
   private void admit(Command command, Consumer<Message> reply) {
-    int weight = command.weight();
-    if (!allowance.take(weight)) {
+    Consumer<Message> admitted = admission.admit(command, reply);
+    if (admitted == null) {
       reply.accept(new Outcome.Overloaded());
-      return;
+    } else {
+      execute(command, admitted);
     }
-    execute(
-        command,
-        answer -> {
-          allowance.giveBack(weight);
-          reply.accept(answer);
-        });
   }
 
   private void execute(Command command, Consumer<Message> reply) {
@@ -147,7 +139,7 @@ public final class Leader {
   private Message answerYield(Range range) {
     boolean done =
         context.leadership().overlapping(range).isEmpty() && context.gate().isIdle(range);
-    return done ? new Ack() : new Bounce(context.rpc().self(), List.of());
+    return done ? new Ack() : new Bounce(null, List.of());
   }
 
   private void onHolding(Peer replica, List<Run<Pledge>> pledges, Consumer<Message> reply) {

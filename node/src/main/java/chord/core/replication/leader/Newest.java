@@ -11,33 +11,31 @@ import org.jspecify.annotations.Nullable;
  */
 final class Newest {
   private final List<Peer> holders = new ArrayList<>();
-  private final List<KeyRecord> copies = new ArrayList<>();
+  private @Nullable KeyRecord record;
+  private boolean whole;
 
-  void add(Peer peer, @Nullable KeyRecord record) {
-    KeyRecord best = record();
-    if (record == null || (best != null && best.stamp().isAfter(record.stamp()))) {
+  /** A copy is whole if it came with the bytes of its value. */
+  void add(Peer peer, @Nullable KeyRecord copy, boolean isWhole) {
+    if (copy == null || (record != null && record.stamp().isAfter(copy.stamp()))) {
       return;
     }
-    if (best != null && record.stamp().isAfter(best.stamp())) {
+    if (record == null || copy.stamp().isAfter(record.stamp())) {
       holders.clear();
-      copies.clear();
+      whole = false;
     }
     holders.add(peer);
-    copies.add(record);
+    if (!whole) {
+      record = copy;
+      whole = isWhole;
+    }
   }
 
   @Nullable KeyRecord record() {
-    return copies.isEmpty() ? null : copies.get(0);
+    return record;
   }
 
-  /** The peer's own copy, if it is of the newest record. */
-  @Nullable KeyRecord heldBy(Peer peer) {
-    for (int i = 0; i < holders.size(); i++) {
-      if (holders.get(i).is(peer)) {
-        return copies.get(i);
-      }
-    }
-    return null;
+  boolean isWhole() {
+    return whole;
   }
 
   List<Peer> holders() {

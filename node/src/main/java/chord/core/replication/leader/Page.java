@@ -7,6 +7,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Scan;
 import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.Window;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -28,17 +29,17 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
   static void read(
       Context context,
       Piece piece,
-      Key from,
+      Window window,
       boolean withValues,
       List<Peer> including,
       Consumer<@Nullable Page> done) {
-    Scan scan = new Scan(piece.term(), context.window(from, piece), withValues);
+    Scan scan = new Scan(piece.term(), window, withValues);
     Tally tally = new Tally(piece.group().members(), Rounds.quorumWith(piece.group(), including));
     context
         .rounds()
         .read(
             piece,
-            from.point(),
+            window.from().point(),
             tally,
             peer -> scan,
             Scanned.class,
@@ -52,7 +53,7 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
         Scanned.class,
         (peer, reply) -> {
           for (KeyRecord record : reply.records()) {
-            rows.computeIfAbsent(record.key(), key -> new Newest()).add(peer, record);
+            rows.computeIfAbsent(record.key(), key -> new Newest()).add(peer, record, false);
           }
           if (reply.next() != null) {
             ends.add(reply.next());

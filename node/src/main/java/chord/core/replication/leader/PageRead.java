@@ -1,5 +1,6 @@
 package chord.core.replication.leader;
 
+import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.port.Message;
 import chord.core.replication.Command.ListFrom;
@@ -25,7 +26,8 @@ final class PageRead {
   private final Context context;
   private final KeyQueues keys;
   private final Piece piece;
-  private final ListFrom command;
+  private final Window window;
+  private final Bytes prefix;
   private final Consumer<Message> reply;
   private final NavigableMap<Key, KeyRecord> records = new TreeMap<>();
 
@@ -34,12 +36,13 @@ final class PageRead {
     this.context = context;
     this.keys = keys;
     this.piece = piece;
-    this.command = command;
+    this.window = context.window(command.key(), piece.range());
+    this.prefix = command.prefix();
     this.reply = reply;
   }
 
   void start() {
-    Page.read(context, piece, command.key(), true, List.of(), this::onPage);
+    Page.read(context, piece, window, true, List.of(), this::onPage);
   }
 
   private void onPage(@Nullable Page page) {
@@ -80,7 +83,7 @@ final class PageRead {
 
   /** The union of several replies may be larger than a page, so it is cut to size again. */
   private Listing listing(@Nullable Key next) {
-    Window window = context.window(command.key(), piece);
+
     List<KeyRecord> live = new ArrayList<>();
     long bytes = 0;
     for (KeyRecord record : records.values()) {
@@ -98,7 +101,7 @@ final class PageRead {
   }
 
   private boolean isWanted(Key key) {
-    return key.space() == Key.PLAIN && key.name().startsWith(command.prefix());
+    return key.space() == Key.PLAIN && key.name().startsWith(prefix);
   }
 
   private void bounce() {

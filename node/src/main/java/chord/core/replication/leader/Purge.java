@@ -21,11 +21,10 @@ final class Purge {
   private final KeyQueues keys;
   private final Piece piece;
   private final List<Peer> everyone;
-  private final Consumer<@Nullable Piece> done;
+  private final Consumer<Boolean> done;
   private final List<KeyRecord> buried = new ArrayList<>();
 
-  /** Hands {@code done} the piece under its new term, or null if anything failed. */
-  Purge(Context context, KeyQueues keys, Piece piece, Consumer<@Nullable Piece> done) {
+  Purge(Context context, KeyQueues keys, Piece piece, Consumer<Boolean> done) {
     this.context = context;
     this.keys = keys;
     this.piece = piece;
@@ -41,7 +40,7 @@ final class Purge {
           if (all) {
             context.installs().renew(piece, everyone, this::removeAll);
           } else {
-            done.accept(null);
+            done.accept(false);
           }
         });
   }
@@ -65,7 +64,7 @@ final class Purge {
 
   private void removeAll(@Nullable Piece renewed) {
     if (renewed == null) {
-      done.accept(null);
+      done.accept(false);
       return;
     }
     AllOf.run(
@@ -76,7 +75,7 @@ final class Purge {
                 tombstone.key(),
                 end -> remove(renewed, tombstone, end, removed),
                 () -> removed.accept(false)),
-        all -> done.accept(all ? renewed : null));
+        done);
   }
 
   private void remove(Piece renewed, KeyRecord tombstone, Runnable end, Consumer<Boolean> removed) {

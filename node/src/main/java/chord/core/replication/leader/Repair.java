@@ -1,11 +1,17 @@
 package chord.core.replication.leader;
 
 import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Range;
 import chord.core.port.Event;
+import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Digest;
 import chord.core.replication.ReplicaMessage.Digested;
+import chord.core.replication.Window;
+import chord.core.replication.leader.Backlog.Need;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,54 +20,94 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass over a stable piece. It compares the members' digests page by page, sweeps the pages on
- * which they differ, and purges the tombstones and expired records that it meets.
+ * One pass over the marked parts of a stable piece. It compares the members' digests page by page,
+ * sweeps the pages on which they differ, and purges the tombstones and expired records that it
+ * meets.
+ *
+ * <p>A pass covers only so many pages, and the marks remember the rest. So a failure costs little,
+ * and a move never waits long for its turn.
  */
 final class Repair {
+  private static final int PAGES = 32;
+
   private final Context context;
   private final KeyQueues keys;
   private final List<Peer> members;
-  private final Consumer<Boolean> done;
-  private final List<Key> tombstones = new ArrayList<>();
+  private final boolean complete;
+  private final List<Need> needs;
+  private final List<Key> dead = new ArrayList<>();
+  private final List<Range> covered = new ArrayList<>();
   private Piece piece;
+  private Consumer<Boolean> done = unused -> {};
+  private long pass;
+  private int pages;
 
-  /** Leaves silent members out: they get a pass of their own when they are back. */
-  Repair(Context context, KeyQueues keys, Piece piece, Consumer<Boolean> done) {
+  Repair(Context context, KeyQueues keys, Piece piece) {
     this.context = context;
     this.keys = keys;
     this.piece = piece;
     this.members = context.answering(piece.group().members());
-    this.done = done;
+    this.complete = members.size() == piece.group().members().size();
+    this.needs = complete ? List.of(Need.values()) : List.of(Need.LAG);
+  }
+
+  /** A member that has only just gone silent is worth waiting for: one pass then does for all. */
+  boolean isDue() {
+    Group group = piece.group();
+    Duration repairAfter = context.settings().repairAfter();
+    return context.backlog().first(needs, piece.range()) != null
+        && !group.isJoint()
+        && group.isQuorum(members)
+        && group.members().stream()
+            .allMatch(
+                m ->
+                    m.isAmong(members)
+                        || context.rpc().contacts().hasBeenSilentFor(m, repairAfter));
   }
 
   /** A new term first, so that no write given up for lost can land behind the pass. */
-  void start() {
+  void start(Consumer<Boolean> onEnd) {
+    done = onEnd;
+    pass = context.backlog().beginPass();
     context
         .installs()
-        .renew(piece, members, renewed -> resume(renewed, Key.firstAt(piece.range().first())));
+        .renew(
+            piece,
+            members,
+            renewed -> {
+              if (renewed == null) {
+                done.accept(false);
+              } else {
+                piece = renewed;
+                goOnFrom(Key.firstAt(piece.range().first()));
+              }
+            });
   }
 
-  private void resume(@Nullable Piece current, @Nullable Key from) {
-    if (current == null || from == null || !context.leadership().holds(current)) {
-      done.accept(current != null && from == null);
+  private void goOnFrom(Key from) {
+    Range marked = context.backlog().first(needs, new Range(from.point(), piece.range().last()));
+    boolean enough = pages >= PAGES || dead.size() >= context.settings().pageRecords();
+    if (marked == null || (enough && !covered.isEmpty())) {
+      finish();
       return;
     }
-    piece = current;
-    context.backlog().notePage(piece.range());
+    pages++;
+    context.backlog().notePage(marked);
+    Key start = marked.first().equals(from.point()) ? from : Key.firstAt(marked.first());
+    Window window = context.window(start, marked);
     Consumer<Runnable> pace = keys.pace();
-    Digest digest = new Digest(piece.term(), context.window(from, piece));
     context
         .rounds()
         .read(
             piece,
-            from.point(),
+            start.point(),
             new Tally(members, Rounds.all(members)),
-            peer -> digest,
+            peer -> new Digest(piece.term(), window),
             Digested.class,
-            tally -> compare(from, tally, next -> pace.accept(() -> afterPage(next))));
+            tally -> compare(window, tally, next -> pace.accept(() -> afterPage(window, next))));
   }
 
-  private void compare(Key from, Tally tally, Consumer<@Nullable Key> goOn) {
+  private void compare(Window window, Tally tally, Consumer<@Nullable Key> goOn) {
     if (!tally.isReached()) {
       done.accept(false);
       return;
@@ -76,7 +122,7 @@ final class Repair {
     }
     new Sweep(context, keys, piece, members)
         .page(
-            from,
+            window,
             page -> {
               if (page == null) {
                 done.accept(false);
@@ -91,23 +137,41 @@ final class Repair {
 
   private void meet(KeyRecord record) {
     if (record.isTombstone() || record.isExpired(context.wallMillis())) {
-      tombstones.add(record.key());
+      dead.add(record.key());
     } else {
       context.backlog().noteMortal(piece.range(), record);
     }
   }
 
-  private void afterPage(@Nullable Key next) {
-    if (members.size() < piece.group().members().size()) {
-      // The pass for the silent member, or for the move that replaces it, will meet them again.
-      tombstones.clear();
+  private void afterPage(Window window, @Nullable Key next) {
+    Point first = window.from().point();
+    if (next == null) {
+      covered.add(window.range());
+    } else if (!next.point().equals(first)) {
+      covered.add(new Range(first, next.point().previous()));
     }
-    if (tombstones.isEmpty()
-        || (next != null && tombstones.size() < context.settings().pageRecords())) {
-      resume(piece, next);
-      return;
+    if (next == null && window.last().equals(piece.range().last())) {
+      finish();
+    } else {
+      goOnFrom(next != null ? next : Key.firstAt(window.last().next()));
     }
-    new Purge(context, keys, piece, after -> resume(after, next)).start(List.copyOf(tombstones));
-    tombstones.clear();
+  }
+
+  private void finish() {
+    if (complete && !dead.isEmpty()) {
+      new Purge(context, keys, piece, this::end).start(dead);
+    } else {
+      end(true);
+    }
+  }
+
+  private void end(boolean succeeded) {
+    for (Range range : succeeded ? covered : List.<Range>of()) {
+      context.backlog().clear(needs, range, pass);
+      if (!complete) {
+        context.backlog().note(Need.ABSENCE, range, piece.range());
+      }
+    }
+    done.accept(succeeded);
   }
 }

@@ -100,7 +100,7 @@ final class Rescue {
       finish();
       return;
     }
-    Window window = context.window(from, new Piece(stuck.range(), tenure, group));
+    Window window = context.window(from, stuck.range());
     ask(
         new Scan(group.term(), window, true),
         Scanned.class,

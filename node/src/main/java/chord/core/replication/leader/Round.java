@@ -1,11 +1,12 @@
 package chord.core.replication.leader;
 
+import chord.core.Settings;
 import chord.core.id.Peer;
 import chord.core.port.Message;
+import chord.core.port.Scheduler;
 import chord.core.replication.ReplicaMessage.Refused;
 import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
-import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -22,7 +23,8 @@ final class Round {
   private static final int ATTEMPTS = 3;
 
   private final Rpc rpc;
-  private final Duration limit;
+  private final Scheduler scheduler;
+  private final Settings settings;
   private final Function<Peer, Message> request;
   private final Class<? extends Message> acceptance;
   private final Setbacks setbacks;
@@ -32,14 +34,16 @@ final class Round {
 
   Round(
       Rpc rpc,
-      Duration limit,
+      Scheduler scheduler,
+      Settings settings,
       Function<Peer, Message> request,
       Class<? extends Message> acceptance,
       Setbacks setbacks,
       Tally tally,
       Consumer<Tally> done) {
     this.rpc = rpc;
-    this.limit = limit;
+    this.scheduler = scheduler;
+    this.settings = settings;
     this.request = request;
     this.acceptance = acceptance;
     this.setbacks = setbacks;
@@ -53,7 +57,8 @@ final class Round {
   }
 
   private void send(Peer peer, int attempt) {
-    rpc.call(peer, request.apply(peer), limit, reply -> onReply(peer, attempt, reply));
+    rpc.call(
+        peer, request.apply(peer), settings.roundTimeout(), reply -> onReply(peer, attempt, reply));
   }
 
   private void onReply(Peer peer, int attempt, Message reply) {
@@ -65,8 +70,13 @@ final class Round {
       tally.doubt();
       // A connection that broke may be back at once, so even silence earns one more try.
       retryIf(!ended && (reply == Failure.LATE || attempt == 1), peer, attempt);
-    } else {
+    } else if (ended || rpc.contacts().isSilent(peer)) {
       retryIf(false, peer, attempt);
+    } else {
+      // A full queue, here or there, may have drained in a moment.
+      scheduler.after(
+          settings.moment().multipliedBy(10L * attempt),
+          () -> retryIf(!ended && !rpc.contacts().isSilent(peer), peer, attempt));
     }
   }
 

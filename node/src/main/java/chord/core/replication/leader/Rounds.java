@@ -6,8 +6,8 @@ import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Event;
-import chord.core.port.Events;
 import chord.core.port.Message;
+import chord.core.port.Ports;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
@@ -16,10 +16,9 @@ import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Refused;
 import chord.core.replication.ReplicaMessage.Release;
 import chord.core.replication.ReplicaMessage.Write;
-import chord.core.replication.Term;
+import chord.core.replication.leader.Backlog.Need;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -29,22 +28,22 @@ import org.jspecify.annotations.Nullable;
 /** Starts rounds, and draws the lessons from what goes wrong in them. */
 final class Rounds {
   private final Rpc rpc;
-  private final Duration limit;
-  private final Events events;
+  private final Ports ports;
+  private final Settings settings;
   private final Leadership leadership;
   private final Hearsay hearsay;
   private final Backlog backlog;
 
   Rounds(
       Rpc rpc,
+      Ports ports,
       Settings settings,
-      Events events,
       Leadership leadership,
       Hearsay hearsay,
       Backlog backlog) {
     this.rpc = rpc;
-    this.limit = settings.roundTimeout();
-    this.events = events;
+    this.ports = ports;
+    this.settings = settings;
     this.leadership = leadership;
     this.hearsay = hearsay;
     this.backlog = backlog;
@@ -61,7 +60,7 @@ final class Rounds {
 
   /** A round that does not rest on any term of this leader's. */
   void ask(Tally tally, Message request, Class<? extends Message> reply, Consumer<Tally> done) {
-    new Round(rpc, limit, peer -> request, reply, new Lessons(null, null), tally, done).start();
+    start(peer -> request, reply, new Lessons(null, null, false), tally, done);
   }
 
   /** The same for a few peers that must all ack. */
@@ -77,21 +76,33 @@ final class Rounds {
       Function<Peer, Message> request,
       Class<? extends Message> reply,
       Consumer<Tally> done) {
-    new Round(
-            rpc, limit, request, reply, new Lessons(new At(point, piece.term()), null), tally, done)
-        .start();
+    start(request, reply, new Lessons(piece, point, false), tally, done);
   }
 
   /** A round that changes a record at the piece's term. A member that misses it lags. */
   void change(Piece piece, Key key, Tally tally, Message request, Consumer<Tally> done) {
-    Lessons lessons = new Lessons(new At(key.point(), piece.term()), piece.range());
-    new Round(rpc, limit, peer -> request, Ack.class, lessons, tally, done).start();
+    start(peer -> request, Ack.class, new Lessons(piece, key.point(), true), tally, done);
   }
 
-  /** Rule 7: sends a record to every member, and waits for a quorum that includes those named. */
+  /**
+   * Rule 7: sends a record to every member, and waits for a quorum that includes those named.
+   *
+   * <p>A write that ends in doubt ends the term. Otherwise a copy still on its way could complete a
+   * quorum after a later write had been based on the key without it, and both could be read.
+   */
   void write(Piece piece, KeyRecord record, List<Peer> including, Consumer<Tally> done) {
     Tally tally = new Tally(piece.group().members(), quorumWith(piece.group(), including));
-    change(piece, record.key(), tally, new Write(piece.term(), record), done);
+    change(
+        piece,
+        record.key(),
+        tally,
+        new Write(piece.term(), record),
+        same -> {
+          if (!piece.group().isQuorum(tally.accepted()) && !tally.hadNoEffect()) {
+            leadership.drop(piece);
+          }
+          done.accept(tally);
+        });
   }
 
   /**
@@ -101,8 +112,7 @@ final class Rounds {
     Install install = new Install(piece.range(), piece.group());
     Tally tally = new Tally(piece.group().members(), piece.group()::isQuorum);
     Consumer<Tally> end = same -> done.accept(tally.isReached());
-    new Round(rpc, limit, peer -> install, Ack.class, new Lessons(null, piece.range()), tally, end)
-        .start();
+    start(peer -> install, Ack.class, new Lessons(piece, null, true), tally, end);
   }
 
   /**
@@ -119,21 +129,31 @@ final class Rounds {
     for (Run<Pledge> run : pledges) {
       for (Piece piece : leadership.overlapping(run.range())) {
         if (run.value().promise().excludes(piece.term().ballot())) {
-          events.report(Event.DEPOSED, piece);
+          ports.events().report(Event.DEPOSED, piece);
           leadership.drop(piece.range());
         }
       }
     }
   }
 
-  private record At(Point point, Term term) {}
+  private void start(
+      Function<Peer, Message> request,
+      Class<? extends Message> reply,
+      Lessons lessons,
+      Tally tally,
+      Consumer<Tally> done) {
+    new Round(rpc, ports.scheduler(), settings, request, reply, lessons, tally, done).start();
+  }
 
   private final class Lessons implements Round.Setbacks {
-    private final @Nullable At at;
-    private final @Nullable Range changes;
+    private final @Nullable Piece piece;
+    private final @Nullable Point point;
+    private final boolean changes;
 
-    Lessons(@Nullable At at, @Nullable Range changes) {
-      this.at = at;
+    /** The point is given if the round reads or writes records there, at the piece's term. */
+    Lessons(@Nullable Piece piece, @Nullable Point point, boolean changes) {
+      this.piece = piece;
+      this.point = point;
       this.changes = changes;
     }
 
@@ -141,19 +161,19 @@ final class Rounds {
     @Override
     public void onRefused(Peer peer, Refused refusal, Consumer<Boolean> retry) {
       heed(refusal.pledges());
-      Piece piece = at == null ? null : leadership.at(at.point());
-      if (at == null || piece == null || !piece.term().equals(at.term())) {
+      Piece now = point == null ? null : leadership.at(point);
+      if (piece == null || now == null || !now.term().equals(piece.term())) {
         retry.accept(false);
         return;
       }
-      tell(List.of(peer), new Install(piece.range(), piece.group()), retry);
+      tell(List.of(peer), new Install(now.range(), now.group()), retry);
     }
 
     @Override
     public void onMissed(Peer peer) {
-      // What a silent member misses is noted once, when it is back.
-      if (changes != null && !rpc.contacts().isSilent(peer)) {
-        backlog.noteLag(changes);
+      if (changes && piece != null) {
+        Need need = rpc.contacts().isSilent(peer) ? Need.ABSENCE : Need.LAG;
+        backlog.note(need, point == null ? piece.range() : Range.of(point), piece.range());
       }
     }
   }

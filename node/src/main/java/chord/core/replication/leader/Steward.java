@@ -45,7 +45,7 @@ final class Steward implements Contacts.Listener {
     this.ring = ring;
     this.ownPledges = ownPledges;
     this.context = Context.create(rpc, ports, settings, this::replan, this::onNewMembers);
-    this.claims = new Claims(context, this::replan);
+    this.claims = new Claims(context, this::ownsAll, this::replan);
     this.keys = new KeyQueues(context, claims::obstacle);
     this.chores = new Chores(context, keys, this::replan);
     ring.addListener(this::onRingChange);
@@ -76,11 +76,7 @@ final class Steward implements Contacts.Listener {
 
   @Override
   public void onBack(Peer peer) {
-    for (Piece piece : context.leadership().overlapping(Range.ALL)) {
-      if (piece.group().includes(peer)) {
-        context.backlog().noteLag(piece.range());
-      }
-    }
+
     claims.onBack(peer);
     replan();
   }

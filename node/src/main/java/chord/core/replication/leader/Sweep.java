@@ -2,12 +2,17 @@ package chord.core.replication.leader;
 
 import chord.core.id.Peer;
 import chord.core.replication.Key;
+import chord.core.replication.Window;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Brings every key of a piece, tombstones too, onto a quorum and onto the named members. */
 final class Sweep {
+  /** A page that fails is tried this often, half a probe timeout apart, before all is given up. */
+  private static final int ATTEMPTS = 4;
+
   private final Context context;
   private final KeyQueues keys;
   private final Piece piece;
@@ -22,15 +27,15 @@ final class Sweep {
 
   /** Tells {@code done} whether every page was swept, all under the piece's term. */
   void all(Consumer<Boolean> done) {
-    from(Key.firstAt(piece.range().first()), done);
+    from(Key.firstAt(piece.range().first()), 1, done);
   }
 
   /** Sweeps one page, and hands it over as it was read; null if anything failed. */
-  void page(Key from, Consumer<@Nullable Page> done) {
+  void page(Window window, Consumer<@Nullable Page> done) {
     Page.read(
         context,
         piece,
-        from,
+        window,
         false,
         including,
         page -> {
@@ -46,18 +51,33 @@ final class Sweep {
         });
   }
 
-  private void from(Key from, Consumer<Boolean> done) {
+  private void from(Key from, int attempt, Consumer<Boolean> done) {
+    if (!context.leadership().holds(piece) || !context.room().lacking(including).isEmpty()) {
+      done.accept(false);
+      return;
+    }
     Consumer<Runnable> pace = keys.pace();
     page(
-        from,
+        context.window(from, piece.range()),
         page -> {
-          Key next = page == null ? null : page.next();
-          boolean overflowing = !context.room().lacking(including).isEmpty();
-          if (next == null || overflowing || !context.leadership().holds(piece)) {
-            done.accept(page != null && next == null);
+          if (page == null) {
+            retry(from, attempt, done);
+          } else if (page.next() == null) {
+            done.accept(true);
           } else {
-            pace.accept(() -> from(next, done));
+            Key next = page.next();
+            pace.accept(() -> from(next, 1, done));
           }
         });
+  }
+
+  /** Waiting is worth it only while clients can be served meanwhile. */
+  private void retry(Key from, int attempt, Consumer<Boolean> done) {
+    if (attempt < ATTEMPTS && context.missing(piece.group()).isEmpty()) {
+      Duration pause = context.settings().probeTimeout().dividedBy(2);
+      context.ports().scheduler().after(pause, () -> from(from, attempt + 1, done));
+    } else {
+      done.accept(false);
+    }
   }
 }

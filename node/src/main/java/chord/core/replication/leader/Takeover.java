@@ -15,6 +15,7 @@ import chord.core.replication.ReplicaMessage.Promised;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +29,19 @@ final class Takeover {
   private final Context context;
   private final Range range;
   private final Group group;
+  private final Predicate<Range> stillWanted;
   private final Consumer<@Nullable Bounce> done;
 
   /** Tells {@code done} what stood in the way; null if nothing did, or there is a newer group. */
-  Takeover(Context context, Run<Group> start, Consumer<@Nullable Bounce> done) {
+  Takeover(
+      Context context,
+      Run<Group> start,
+      Predicate<Range> stillWanted,
+      Consumer<@Nullable Bounce> done) {
     this.context = context;
     this.range = start.range();
     this.group = start.value();
+    this.stillWanted = stillWanted;
     this.done = done;
   }
 
@@ -59,8 +66,10 @@ final class Takeover {
       done.accept(obstacle());
     } else if (!rivals.isEmpty()) {
       done.accept(new Bounce(rivals.get(0), List.of()));
-    } else {
+    } else if (stillWanted.test(range)) {
       context.gate().hold(range, this::prepare);
+    } else {
+      done.accept(null);
     }
   }
 
@@ -106,7 +115,7 @@ final class Takeover {
                 context.leadership().take(piece);
                 context.hearsay().learn(range, own);
                 // The last leader's notes on who lags, and on tombstones, went with it.
-                context.backlog().noteLag(range);
+                context.backlog().note(Backlog.Need.LAG, range, range);
                 context.report(own.isJoint() ? Event.JOINT_TAKEOVER : Event.TAKEOVER, piece);
               }
               end.accept(installed ? null : obstacle());

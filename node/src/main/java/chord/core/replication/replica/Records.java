@@ -19,15 +19,19 @@ import org.jspecify.annotations.Nullable;
 
 /** What a replica does to its records. Each method is the body of one store transaction. */
 public final class Records {
+  /** Sending this much unasked is cheaper than the risk of being asked again. */
+  private static final int SMALL = 2048;
+
   private Records() {}
 
   static Held read(Transaction store, Key key, boolean withValue) {
     byte[] bytes = store.get(StoreFormat.recordKey(key));
     if (bytes == null) {
-      return new Held(null);
+      return new Held(null, true);
     }
     KeyRecord record = StoreFormat.readRecord(key, bytes);
-    return new Held(withValue ? record : record.withoutBytes());
+    boolean whole = withValue || bytes.length <= SMALL;
+    return new Held(whole ? record : record.withoutBytes(), whole);
   }
 
   static void keepNewer(Transaction store, KeyRecord record) {

@@ -8,6 +8,7 @@ import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.OwnerMessage.Yield;
 import chord.core.replication.Pledge;
 import chord.core.replication.ReplicaMessage.Probed;
+import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,15 +39,15 @@ final class Yielding {
       Peer leader = run.value().leader();
       if (!leader.is(candidate) && !rpc.contacts().isSilent(leader)) {
         waiting++;
-        rpc.call(leader, new Yield(run.range()), this::onAnswer);
+        rpc.call(leader, new Yield(run.range()), answer -> onAnswer(leader, answer));
       }
     }
     countDown();
   }
 
-  private void onAnswer(Message answer) {
-    if (answer instanceof Bounce bounce) {
-      rival = bounce.leader();
+  private void onAnswer(Peer leader, Message answer) {
+    if (answer instanceof Bounce || answer == Failure.LATE) {
+      rival = leader;
     }
     countDown();
   }
