@@ -23,7 +23,9 @@ public final class Campaign {
           Event.PURGE,
           Event.RING_MERGE,
           Event.DEPOSED,
-          Event.REPAIR);
+          Event.REPAIR,
+          Event.EXPIRY,
+          Event.RESCUE);
 
   private final Map<Event, Long> events = new EnumMap<>(Event.class);
   private final Map<Operation.Result, Long> results = new EnumMap<>(Operation.Result.class);

@@ -27,8 +27,8 @@ public final class ChaosRun {
    * How a seed went.
    *
    * @param violations empty if it passed
-   * @param lostMajority whether wiped disks put some range beyond saving, so the ring could not
-   *     heal
+   * @param lostMajority whether wiped disks put some range beyond saving, so that the ring had to
+   *     be recovered
    * @param faults the plan, then every fault
    * @param trace the same, with every event of every node
    */
@@ -57,6 +57,8 @@ public final class ChaosRun {
   private final Nemesis nemesis;
   private final List<String> violations = new ArrayList<>();
 
+  private boolean lostMajority;
+
   private ChaosRun(long seed, @Nullable Break rule) {
     plan = Plan.draw(new SplittableRandom(~seed));
     world =
@@ -66,7 +68,7 @@ public final class ChaosRun {
     cluster = new Cluster(world, plan.replicas(), plan.longestSync());
     trace = new Trace(world);
     losses = new Losses(cluster);
-    recorder = new Recorder(world);
+    recorder = new Recorder(world, plan.mostSkew());
     clients = new Clients(plan, cluster, recorder);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
     Consumer<Machine> onNewMachine = machine -> {};
@@ -94,7 +96,7 @@ public final class ChaosRun {
         run.violations,
         run.recorder.history(),
         run.cluster.counts(),
-        !run.losses.doomed().isEmpty(),
+        run.lostMajority,
         run.world.traceHash(),
         () -> run.story(false),
         () -> run.story(true));
@@ -111,18 +113,33 @@ public final class ChaosRun {
     clients.stop();
     nemesis.calmDown();
     world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
-    if (losses.doomed().isEmpty()) {
-      heal();
-    } else {
-      world.runFor(plan.beats(HEALING_BEATS / 4.0));
+    if (losses.any() && world.forkRandom().nextBoolean()) {
+      nemesis.replaceLostDisks();
+      world.runUntil(
+          () -> Audit.problems(cluster).isEmpty() || !losses.doomed().isEmpty(),
+          plan.beats(2),
+          plan.beats(HEALING_BEATS));
+      if (!losses.doomed().isEmpty()) {
+        recover();
+      }
+    } else if (losses.any()) {
+      recover();
     }
+    heal();
     clients.keys().forEach(this::readAtRest);
+    clients.keys().forEach(clients::put);
+    world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
+  }
+
+  private void recover() {
+    lostMajority = !losses.doomed().isEmpty();
+    violations.addAll(
+        new Operator(plan, cluster, losses, recorder, trace).recover(plan.beats(HEALING_BEATS)));
   }
 
   private void heal() {
     BooleanSupplier healed = () -> Audit.problems(cluster).isEmpty();
-    if (!world.runUntil(healed, plan.beats(2), plan.beats(HEALING_BEATS))
-        && losses.doomed().isEmpty()) {
+    if (!world.runUntil(healed, plan.beats(2), plan.beats(HEALING_BEATS))) {
       violations.add(
           "not healed after "
               + HEALING_BEATS
@@ -135,8 +152,7 @@ public final class ChaosRun {
     clients.get(
         key,
         outcome -> {
-          if (!(outcome instanceof Outcome.Found || outcome instanceof Outcome.NotFound)
-              && losses.doomed().stream().noneMatch(range -> range.contains(key.point()))) {
+          if (!(outcome instanceof Outcome.Found || outcome instanceof Outcome.NotFound)) {
             violations.add(key + " cannot be read, though the faults have stopped: " + outcome);
           }
         });

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Clients {
   private static final int MOST_COLD_KEYS = 60;
+  private static final int LARGE = 2100;
 
   private final Plan plan;
   private final Cluster cluster;
@@ -86,6 +87,11 @@ final class Clients {
           lastSeen.put(key, recorder.read(key, start, outcome));
           done.accept(outcome);
         });
+  }
+
+  /** Writes the key once more. */
+  void put(Key key) {
+    update(key, newValue(key), false);
   }
 
   private void think() {
@@ -139,7 +145,7 @@ final class Clients {
         outcome -> {
           recorder.update(update, expect, start, outcome);
           if (outcome instanceof Written) {
-            lastSeen.put(key, value == null ? null : value.bytes().toString());
+            lastSeen.put(key, Recorder.textOf(value));
           }
           think();
         });
@@ -194,9 +200,14 @@ final class Clients {
   }
 
   private Value newValue(Key key) {
-    String text = "v" + ++values;
-    recorder.offer(key, text);
-    return Value.of(Bytes.utf8(text));
+    // Some values are large enough for replicas to leave them out of their answers.
+    String text = "v" + ++values + (random.nextInt(8) == 0 ? " ".repeat(LARGE) : "");
+    boolean mortal = random.nextInt(8) == 0;
+    long lifetime = plan.beats(random.nextDouble(random.nextBoolean() ? 0.5 : 20)).toMillis();
+    Value value =
+        new Value(Bytes.utf8(text), 0, 0, mortal ? world.wallMillis() + lifetime : Value.FOREVER);
+    recorder.offer(key, value);
+    return value;
   }
 
   private static Key key(String name) {

@@ -15,7 +15,9 @@ enum Fault {
   JOINS,
   LEAVES,
   PAUSE,
+  /** The clock that measures time jumps ahead, and the calendar is set either way. */
   CLOCK_JUMP,
+  FULL_DISK,
   PARTITION,
   ONE_WAY_PARTITION,
   /** Some pairs of nodes cannot talk, though others reach both. */

@@ -43,6 +43,11 @@ final class Losses {
     return lost.isEmpty() ? List.of() : doomed(lost);
   }
 
+  /** Whether the node is not one of the cluster's any more. */
+  boolean isGone(Peer peer) {
+    return cluster.machines().stream().noneMatch(m -> peer.id().equals(m.id()));
+  }
+
   private List<Range> doomed(List<Machine> gone) {
     RangeMap<Group> newest = new RangeMap<>();
     List<Range> doomed = new ArrayList<>();

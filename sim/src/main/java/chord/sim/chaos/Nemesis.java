@@ -54,6 +54,7 @@ final class Nemesis {
     trace.add("chaos", "faults stop", "");
     weather.clear();
     for (Machine machine : List.copyOf(cluster.machines())) {
+      machine.disk().setFull(false);
       if (machine.host() != null && machine.node() == null) {
         machine.crash(Crash.PROCESS); // Its seeds may all have gone since it was started.
       } else if (machine.host() != null && machine.host().isPaused()) {
@@ -61,7 +62,12 @@ final class Nemesis {
       }
       restart(machine);
     }
-    // Silence never shrinks a group, so a lost disk stays a member until a node can take its place.
+  }
+
+  /**
+   * Silence never shrinks a group, so a lost disk stays a member until a node can take its place.
+   */
+  void replaceLostDisks() {
     while (losses.any()
         && cluster.machines().stream().filter(m -> !m.isDeparting()).count() < plan.replicas()) {
       launch(cluster.add());
@@ -85,6 +91,7 @@ final class Nemesis {
       case LEAVES -> burst(this::leave);
       case PAUSE -> pause(victim);
       case CLOCK_JUMP -> jumpClock(victim);
+      case FULL_DISK -> fill(victim);
       case PARTITION, ONE_WAY_PARTITION, PARTIAL_PARTITION -> weather.partition(fault, spell());
       case BAD_NETWORK -> weather.degrade(spell());
     }
@@ -163,7 +170,17 @@ final class Nemesis {
       Duration jump = random.nextBoolean() ? spell() : Duration.ofMinutes(random.nextInt(1, 600));
       trace.add(machine.address(), "clock jumps by", jump);
       machine.host().jumpClock(jump);
+      machine
+          .host()
+          .skewWallClock(plan.mostSkew().multipliedBy(random.nextInt(-100, 101)).dividedBy(100));
     }
+  }
+
+  private void fill(Machine machine) {
+    Duration time = spell();
+    trace.add(machine.address(), "has a full disk for", time);
+    machine.disk().setFull(true);
+    world.after(time, () -> machine.disk().setFull(false));
   }
 
   private void launch(Machine machine) {

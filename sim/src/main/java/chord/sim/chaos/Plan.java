@@ -84,6 +84,11 @@ record Plan(
     return settings.positions(usual ? mostPositions : 1 + random.nextInt(mostPositions)).build();
   }
 
+  /** How far any calendar clock may be from the truth. */
+  Duration mostSkew() {
+    return faults.contains(Fault.CLOCK_JUMP) ? beats(3) : Duration.ZERO;
+  }
+
   Duration beats(double count) {
     return Duration.ofNanos((long) (count * beat.toNanos()));
   }

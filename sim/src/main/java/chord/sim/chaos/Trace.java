@@ -19,7 +19,9 @@ final class Trace {
 
   /** Both {@code what} and the subject must be immutable. */
   void add(String who, Object what, Object subject) {
-    lines.add(new Line(world.nanoTime(), who, what, subject));
+    if (what != Event.LOOKUP) {
+      lines.add(new Line(world.nanoTime(), who, what, subject));
+    }
   }
 
   List<String> lines(boolean withEvents) {

@@ -101,8 +101,8 @@ public final class Audit {
               + holders
               + ", stamped "
               + copies.stream().map(copy -> copy.record().stamp()).toList());
-    } else if (copies.get(0).record().isTombstone()) {
-      problems.add(key + " still has a tombstone on " + holders);
+    } else if (copies.get(0).record().isMortal()) {
+      problems.add(key + " still has a tombstone, or a value with a deadline, on " + holders);
     }
   }
 

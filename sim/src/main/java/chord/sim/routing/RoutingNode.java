@@ -20,6 +20,11 @@ public record RoutingNode(Host host, Rpc rpc, Ring ring) {
   private static final Store NO_STORE =
       new Store() {
         @Override
+        public boolean isFull() {
+          return true;
+        }
+
+        @Override
         public <T> void submit(Function<Transaction, T> work, Consumer<T> done) {
           throw new AssertionError("routing stores nothing");
         }

@@ -102,7 +102,7 @@ class ReplicaRulesTest {
     assertThat(ask(new Write(group.term(), record(6)))).isEqualTo(new Ack());
     assertThat(ask(new Remove(group.term(), KEY, new Stamp(6)))).isEqualTo(new Ack());
     crashAndRestart();
-    assertThat(ask(new Read(group.term(), KEY, true))).isEqualTo(new Held(record(7)));
+    assertThat(ask(new Read(group.term(), KEY, true))).isEqualTo(new Held(record(7), true));
 
     ask(new Prepare(Range.ALL, new Ballot(2, 0)));
     assertThat(ask(new Read(group.term(), KEY, true))).isInstanceOf(Refused.class);
@@ -115,11 +115,11 @@ class ReplicaRulesTest {
     ask(new Write(group.term(), record(7)));
 
     assertThat(ask(new Clear(Range.ALL, group(1, 1, OTHER)))).isInstanceOf(Refused.class);
-    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(7)));
+    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(7), true));
 
     assertThat(ask(new Release(Range.ALL, group(1, 3, OTHER)))).isEqualTo(new Ack());
     crashAndRestart();
-    assertThat(ask(new Read(group(1, 3, OTHER).term(), KEY, true))).isEqualTo(new Held(null));
+    assertThat(ask(new Read(group(1, 3, OTHER).term(), KEY, true))).isEqualTo(new Held(null, true));
     assertThat(ask(new Install(Range.ALL, group))).isInstanceOf(Refused.class);
   }
 
