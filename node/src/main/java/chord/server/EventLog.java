@@ -37,6 +37,7 @@ final class EventLog implements Events {
       }
       case WAITING_FOR_SEEDS -> log.warn("no answer yet from {}; still trying", text(subject));
       case PEER_SILENT -> log.warn("{} does not answer", text(subject));
+      case PEER_STOPPED -> log.info("{} is stopping", text(subject));
       case PEER_BACK -> log.info("{} answers again", text(subject));
       case FOREIGN_RING -> log.warn("{}; check --join and --data", text(subject));
       case BAR -> log.warn("declared lost, and barred for good: {}", subject);

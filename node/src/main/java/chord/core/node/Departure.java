@@ -65,8 +65,7 @@ final class Departure {
     if (!anyoneLeft) {
       done.accept(false);
     } else if (!ring.tables().isEmpty()) {
-      // Tables freeze on withdrawal, and must lead to another node for this one's reports to
-      // arrive.
+      // A joiner that is not in these tables yet could not ask this node for its groups.
       if (ring.tables().stream().anyMatch(table -> table.nodes().size() > 1)) {
         ring.withdraw();
       }

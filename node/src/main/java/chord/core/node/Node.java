@@ -61,7 +61,7 @@ public final class Node {
     this.settings = settings;
     this.pledges = pledges;
     this.ring = new Ring(rpc, ports, settings, acquaintances);
-    this.locator = new Locator(ring, rpc.contacts(), ports, settings);
+    this.locator = new Locator(ring, rpc.contacts(), ports.scheduler(), ports.events(), settings);
     this.replica = new Replica(rpc, ports.store(), settings, pledges, () -> standing);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
     this.admission = new Admission(settings);

@@ -10,6 +10,8 @@ public enum Event {
   WAITING_FOR_SEEDS,
   /** A peer that used to answer has stopped. */
   PEER_SILENT,
+  /** A peer has said that it is stopping, and counts as silent. */
+  PEER_STOPPED,
   /** A silent peer answers again. */
   PEER_BACK,
   /** A node of another ring called, or answered at a member's address. Reported once for each. */

@@ -3,7 +3,8 @@ package chord.core.ring;
 import chord.core.Settings;
 import chord.core.id.Point;
 import chord.core.port.Event;
-import chord.core.port.Ports;
+import chord.core.port.Events;
+import chord.core.port.Scheduler;
 import chord.core.rpc.Contacts;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -12,16 +13,19 @@ import org.jspecify.annotations.Nullable;
 public final class Locator {
   private final Ring ring;
   private final Contacts contacts;
-  private final Ports ports;
+  private final Scheduler scheduler;
+  private final Events events;
   private final LocationCache cache;
   private long hits;
   private long misses;
 
-  public Locator(Ring ring, Contacts contacts, Ports ports, Settings settings) {
+  public Locator(
+      Ring ring, Contacts contacts, Scheduler scheduler, Events events, Settings settings) {
     this.ring = ring;
     this.contacts = contacts;
-    this.ports = ports;
-    this.cache = new LocationCache(ports.scheduler(), settings.cachedArcs());
+    this.scheduler = scheduler;
+    this.events = events;
+    this.cache = new LocationCache(scheduler, settings.cachedArcs());
   }
 
   /** The owner, if no message is needed to name it. */
@@ -42,7 +46,7 @@ public final class Locator {
   public void locate(Point point, Consumer<@Nullable Neighbours> done) {
     Neighbours known = known(point);
     if (known != null) {
-      ports.scheduler().execute(() -> done.accept(known));
+      scheduler.execute(() -> done.accept(known));
       return;
     }
     misses++;
@@ -51,7 +55,7 @@ public final class Locator {
         Lookup.Mode.ITERATIVE,
         result -> {
           if (result instanceof Lookup.Found found) {
-            ports.events().report(Event.LOOKUP, found.hops());
+            events.report(Event.LOOKUP, found.hops());
             cache.put(found.owner());
             done.accept(found.owner());
           } else {

@@ -116,7 +116,8 @@ public final class Contacts {
     if (!contact.isSilent()) {
       contact.silentSince = scheduler.nanoTime();
       if (contact.heardAtTick != Contact.NEVER) {
-        events.report(Event.PEER_SILENT, contact.peer);
+        boolean closed = contact.closedGeneration == contact.peer.generation();
+        events.report(closed ? Event.PEER_STOPPED : Event.PEER_SILENT, contact.peer);
       }
     }
     listeners.forEach(listener -> listener.onSilent(contact.peer));

@@ -114,7 +114,7 @@ class RpcTest {
     Rpc c = start(3, "c", 1, foreign);
     a.greet("c", results::add);
     world.runFor(ofMillis(5));
-    assertThat(results).containsExactly(new Welcome(c.self(), foreign));
+    assertThat(results).containsExactly(new Welcome(c.self(), foreign, List.of()));
     assertThat(call(c.self(), QUICK)).isEqualTo(Failure.UNSENT);
     assertThat(served).isZero();
     assertThat(c.foreigners()).singleElement().asString().startsWith("a belongs to another ring");
