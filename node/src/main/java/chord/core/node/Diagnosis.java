@@ -9,12 +9,14 @@ import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
+import chord.core.node.Health.Service;
 import chord.core.node.NodeMessage.Report;
 import chord.core.replication.Group;
 import chord.core.replication.Standing;
 import chord.core.replication.leader.Leader.Led;
 import chord.core.ring.Table;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,11 +36,16 @@ final class Diagnosis {
   private final Map<NodeId, RangeMap<Led>> led = new HashMap<>();
   private final Map<NodeId, RangeMap<Group>> held = new HashMap<>();
   private final RangeMap<Group> groups = new RangeMap<>();
+  private final RangeMap<Group> newestHeld = new RangeMap<>();
+  private final List<Peer> known;
+  private final Map<NodeId, Peer> silent = new HashMap<>();
+  private Service service = Service.AVAILABLE;
 
   /** How often each problem was found. Its text names no range, so that the list stays short. */
   private final Map<String, Integer> found = new TreeMap<>();
 
-  Diagnosis(int replicas, List<Report> reports) {
+  Diagnosis(int replicas, List<Report> reports, List<Peer> known) {
+    this.known = known;
     this.replicas = replicas;
     this.reports = reports;
     for (Report report : reports) {
@@ -47,6 +54,11 @@ final class Diagnosis {
       report.tables().forEach(table -> ring.put(table.position().point(), table));
       report.led().forEach(piece -> leads.put(piece.range(), piece));
       report.held().forEach(run -> holds.put(run.range(), run.value()));
+      for (Run<Group> run : report.held()) {
+        Group group = run.value();
+        newestHeld.update(
+            run.range(), old -> old == null || group.term().isAfter(old.term()) ? group : old);
+      }
       led.put(report.peer().id(), leads);
       held.put(report.peer().id(), holds);
     }
@@ -58,6 +70,7 @@ final class Diagnosis {
 
   List<String> problems() {
     if (ring.isEmpty()) {
+      service = Service.LEADERLESS;
       return List.of("no node that answered is on the ring");
     }
     long nodes = reports.stream().filter(report -> !report.tables().isEmpty()).count();
@@ -77,6 +90,18 @@ final class Diagnosis {
     return problems;
   }
 
+  /** Found by {@link #problems}. */
+  List<Peer> silent() {
+    return silent.values().stream()
+        .sorted(Comparator.comparing(Peer::address).thenComparing(peer -> peer.id().bits()))
+        .toList();
+  }
+
+  /** Found by {@link #problems}. */
+  Service service() {
+    return service;
+  }
+
   private void checkLinks(Table table) {
     if (!table.successor().point().equals(after(table).position().point())
         || !table.arc().equals(trueArc(table))) {
@@ -88,8 +113,8 @@ final class Diagnosis {
     RangeMap<Led> leads = requireNonNull(led.get(owner.id()));
     if (!leads.gaps(arc).isEmpty()) {
       note("arcs that their owner does not lead");
-      // Whatever the owner holds of the arc is the best clue to who is missing.
-      requireNonNull(held.get(owner.id())).within(arc).forEach(run -> checkAlive(run.value()));
+      service = service == Service.AVAILABLE ? Service.LEADERLESS : service;
+      leads.gaps(arc).forEach(this::checkLeaderless);
     }
     for (Run<Led> run : leads.within(arc)) {
       Group group = run.value().group();
@@ -106,12 +131,29 @@ final class Diagnosis {
     }
   }
 
+  private void checkLeaderless(Range range) {
+    newestHeld.within(range).forEach(run -> checkAlive(run.value()));
+    if (!newestHeld.gaps(range).isEmpty()) {
+      note("ranges that are unavailable, with no copy alive");
+      service = Service.MAJORITY_LOST;
+      known.stream().filter(peer -> !held.containsKey(peer.id())).forEach(this::miss);
+    }
+  }
+
+  /** Notes a silent node, and returns it with its latest address. */
+  private Peer miss(Peer peer) {
+    Peer freshest = known.stream().filter(peer::is).findFirst().orElse(peer);
+    return silent.merge(peer.id(), freshest, (a, b) -> b.generation() > a.generation() ? b : a);
+  }
+
   private boolean checkAlive(Group group) {
     List<Peer> dead = group.members().stream().filter(m -> !held.containsKey(m.id())).toList();
-    dead.forEach(member -> note("ranges with a copy on " + member + ", which does not answer"));
+    dead.forEach(
+        member -> note("ranges with a copy on " + miss(member) + ", which does not answer"));
     List<Peer> alive = group.members().stream().filter(m -> !m.isAmong(dead)).toList();
     if (!group.isQuorum(alive)) {
       note("ranges that are unavailable, with no majority of their copies alive");
+      service = Service.MAJORITY_LOST;
     }
     return dead.isEmpty();
   }

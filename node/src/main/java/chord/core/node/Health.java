@@ -11,17 +11,37 @@ import java.util.List;
  * The state of a whole ring.
  *
  * @param members the nodes that answered, by address
+ * @param silent the nodes that should hold copies and did not answer, by address
  * @param problems why the ring is not healthy; empty if it is
  * @param warnings what deserves a look, but has no bearing on health
  */
 public record Health(
-    int replicas, List<Member> members, List<String> problems, List<String> warnings) {
+    int replicas,
+    List<Member> members,
+    List<Peer> silent,
+    Service service,
+    List<String> problems,
+    List<String> warnings) {
+  /** How the range that is worst off stands. */
+  public enum Service {
+    AVAILABLE,
+    /** It has no leader yet, but the copies to elect one. */
+    LEADERLESS,
+    /** It needs silent nodes back, or a recovery. */
+    MAJORITY_LOST
+  }
+
   /** A live node, and the share of all points that it owns. */
   public record Member(Peer peer, Standing standing, int positions, double share) {}
 
   /** Judges a ring by the reports of all its live nodes. */
   public static Health of(int replicas, List<Report> reports) {
-    Diagnosis diagnosis = new Diagnosis(replicas, reports);
+    return of(replicas, reports, List.of());
+  }
+
+  /** The {@code known} nodes supply fresh addresses, and names where no live node holds a copy. */
+  static Health of(int replicas, List<Report> reports, List<Peer> known) {
+    Diagnosis diagnosis = new Diagnosis(replicas, reports, known);
     List<Member> members = new ArrayList<>();
     List<String> warnings = new ArrayList<>();
     for (Report report :
@@ -30,7 +50,9 @@ public record Health(
       members.add(new Member(report.peer(), report.standing(), report.tables().size(), share));
       report.warnings().forEach(text -> warnings.add(report.peer().address() + ": " + text));
     }
-    return new Health(replicas, members, diagnosis.problems(), warnings);
+    List<String> problems = diagnosis.problems();
+    return new Health(
+        replicas, members, diagnosis.silent(), diagnosis.service(), problems, warnings);
   }
 
   public boolean isHealthy() {

@@ -124,7 +124,13 @@ public final class Node {
 
   /** Asks every node of the ring for its state. */
   public void survey(Consumer<Health> done) {
-    new Survey(rpc, settings, reports -> done.accept(Health.of(charter().replicas(), reports)))
+    List<Peer> known =
+        ring.knownPeers().stream()
+            .filter(peer -> !rpc.contacts().isBarred(peer))
+            .map(rpc.contacts()::freshest)
+            .toList();
+    new Survey(
+            rpc, settings, reports -> done.accept(Health.of(charter().replicas(), reports, known)))
         .start();
   }
 
