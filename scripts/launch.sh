@@ -81,6 +81,7 @@ launch() {
   # Of two flags the later wins, but two collectors are an error.
   [[ "${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-}" =~ -XX:\+Use[A-Za-z0-9]+GC ]] || jvm+=("$collector")
   # Java cannot tell which of its streams is a terminal.
+  [ ! -t 0 ] || jvm+=(-Dchord.stdin.terminal=true)
   [ ! -t 1 ] || jvm+=(-Dchord.stdout.terminal=true)
   [ ! -t 2 ] || jvm+=(-Dchord.stderr.terminal=true)
 

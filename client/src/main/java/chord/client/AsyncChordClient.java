@@ -20,14 +20,18 @@ import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.PutResponse;
+import chord.proto.v1.RecoverRequest;
+import chord.proto.v1.RecoverResponse;
 import chord.proto.v1.RingGrpc;
 import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
+import io.grpc.Deadline;
 import io.grpc.MethodDescriptor;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The calls of {@link ChordClient}, without blocking.
@@ -48,11 +52,7 @@ public final class AsyncChordClient {
   }
 
   public CompletableFuture<Outcome<PutResponse>> put(PutRequest request) {
-    return call(
-        WRITE,
-        KeyValueGrpc.getPutMethod(),
-        request,
-        Limits.checkEntry(request.getKey(), request.getValue()));
+    return call(WRITE, KeyValueGrpc.getPutMethod(), request, Limits.checkPut(request));
   }
 
   public CompletableFuture<Outcome<DeleteResponse>> delete(DeleteRequest request) {
@@ -101,10 +101,19 @@ public final class AsyncChordClient {
             .filter(rule -> peers.size() > 1));
   }
 
+  /** Once confirmed, it is bound by a day rather than by the timeout. */
+  public CompletableFuture<Outcome<RecoverResponse>> recover(RecoverRequest request) {
+    Deadline deadline =
+        request.getConfirmed() ? Deadline.after(1, TimeUnit.DAYS) : peers.newDeadline();
+    // Two nodes that recover at once would interrupt each other.
+    Failover.Kind kind = request.getConfirmed() ? WRITE : REPEATABLE;
+    return new Failover<>(peers, kind, AdminGrpc.getRecoverMethod(), request, deadline).start();
+  }
+
   private <Q, R> CompletableFuture<Outcome<R>> call(
       Failover.Kind kind, MethodDescriptor<Q, R> method, Q request, Optional<String> brokenRule) {
     return brokenRule.isPresent()
         ? CompletableFuture.completedFuture(new Outcome.Invalid<>(brokenRule.get()))
-        : new Failover<>(peers, kind, method, request).start();
+        : new Failover<>(peers, kind, method, request, peers.newDeadline()).start();
   }
 }

@@ -15,10 +15,14 @@ import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.PutResponse;
+import chord.proto.v1.RecoverRequest;
+import chord.proto.v1.RecoverResponse;
 import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusResponse;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A connection to a ring through any of its peers. Safe to share between threads.
@@ -30,8 +34,9 @@ import java.util.Arrays;
  * }
  * }</pre>
  *
- * <p>A call moves on to the next peer when one is down, frozen or refuses. A write that may have
- * reached a node is never sent again: it ends as {@link Outcome.Unknown}.
+ * <p>A call moves on to the next peer when one is down, frozen or refuses, and backs off from an
+ * overloaded one. A write that may have reached a node is never sent again: it ends as {@link
+ * Outcome.Unknown}.
  */
 public final class ChordClient implements AutoCloseable {
   private final Peers peers;
@@ -78,6 +83,16 @@ public final class ChordClient implements AutoCloseable {
         PutRequest.newBuilder().setKey(copyFromUtf8(key)).setValue(copyFromUtf8(value)).build());
   }
 
+  /** The same, for a key that expires once {@code ttl} has passed by the ring's clocks. */
+  public Outcome<PutResponse> put(String key, String value, Duration ttl) {
+    return put(
+        PutRequest.newBuilder()
+            .setKey(copyFromUtf8(key))
+            .setValue(copyFromUtf8(value))
+            .setTtlMillis(TimeUnit.MILLISECONDS.convert(ttl))
+            .build());
+  }
+
   /** Deletes a key, if the request's condition holds. Deleting an absent key succeeds. */
   public Outcome<DeleteResponse> delete(DeleteRequest request) {
     return async.delete(request).join();
@@ -116,6 +131,14 @@ public final class ChordClient implements AutoCloseable {
   /** Has the peer start or go on leaving its ring. Invalid if this client has several peers. */
   public Outcome<LeaveResponse> leave() {
     return async.leave().join();
+  }
+
+  /**
+   * Declares nodes lost for good, or unless confirmed says what that would do. A confirmed call may
+   * outlast the timeout, and is safe to repeat if it ends as {@link Outcome.Unknown}.
+   */
+  public Outcome<RecoverResponse> recover(RecoverRequest request) {
+    return async.recover(request).join();
   }
 
   /** Drops the connections. Writes still in flight end as {@link Outcome.Unknown}. */

@@ -5,14 +5,18 @@ import io.grpc.ClientCall;
 import io.grpc.Deadline;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +27,18 @@ import org.jspecify.annotations.Nullable;
  * process still accepts connections. A read simply races on all the peers tried. A write must not
  * run twice, so only probes race: the write goes to one peer that has just shown life, and on to
  * another only with proof that the first wrote nothing.
+ *
+ * <p>When all have failed and some were only overloaded, those are tried again after a random pause
+ * that grows, for as long as the deadline allows.
  */
 final class Failover<Q, R> {
   enum Kind {
     REPEATABLE,
     WRITE
   }
+
+  private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
+  private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Peers peers;
   private final Kind kind;
@@ -40,18 +50,21 @@ final class Failover<Q, R> {
   private final Queue<Peer> untried;
   private final Queue<Peer> probed = new ArrayDeque<>();
   private final Map<Peer, ClientCall<?, ?>> inFlight = new HashMap<>();
-  private final List<String> misses = new ArrayList<>();
+  private final List<Peer> overloaded = new ArrayList<>();
+  private final Map<Peer, String> misses = new LinkedHashMap<>();
+  private long pauseNanos = FIRST_PAUSE_NANOS;
+  private boolean pausing;
   private @Nullable Future<?> patience;
   private @Nullable Outcome<R> outcome;
   private boolean writing;
   private boolean peerAnswered;
 
-  Failover(Peers peers, Kind kind, MethodDescriptor<Q, R> method, Q request) {
+  Failover(Peers peers, Kind kind, MethodDescriptor<Q, R> method, Q request, Deadline deadline) {
     this.peers = peers;
     this.kind = kind;
     this.method = method;
     this.request = request;
-    this.deadline = peers.newDeadline();
+    this.deadline = deadline;
     this.untried = peers.inOrder();
   }
 
@@ -68,8 +81,8 @@ final class Failover<Q, R> {
         return;
       }
       event.run();
-      if (outcome == null && inFlight.isEmpty()) {
-        outcome = new Outcome.Unavailable<>(String.join("; ", misses), peerAnswered);
+      if (outcome == null && inFlight.isEmpty() && !pausing && !backOff()) {
+        outcome = new Outcome.Unavailable<>(String.join("; ", misses.values()), peerAnswered);
       }
       reached = outcome;
       if (reached == null) {
@@ -105,6 +118,29 @@ final class Failover<Q, R> {
     }
   }
 
+  /** Schedules another round of the overloaded peers. False if there is none, or no time. */
+  private boolean backOff() {
+    long pause = ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
+    if (overloaded.isEmpty()
+        || !peers.allowsAnotherTry(deadline.offset(-pause, TimeUnit.NANOSECONDS))) {
+      return false;
+    }
+    stopWaiting();
+    pausing = true;
+    pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
+    untried.addAll(overloaded);
+    overloaded.clear();
+    // Not on the client's timer: if that is closed meanwhile, this call must still end.
+    CompletableFuture.delayedExecutor(pause, TimeUnit.NANOSECONDS)
+        .execute(() -> step(this::resume));
+    return true;
+  }
+
+  private void resume() {
+    pausing = false;
+    moveOn();
+  }
+
   private void onProbeReply(Peer peer, Reply<Empty> reply) {
     if (reply instanceof Reply.Miss<Empty> miss
         && miss.status().getCode() != Status.Code.UNIMPLEMENTED) {
@@ -136,7 +172,10 @@ final class Failover<Q, R> {
 
   private void onMiss(Peer peer, Reply.Miss<?> miss) {
     peerAnswered |= miss instanceof Reply.Refused;
-    misses.add(peer.address() + ": " + miss.reason());
+    if (miss instanceof Reply.Refused<?> refused && refused.overloaded()) {
+      overloaded.add(peer);
+    }
+    misses.put(peer, peer.address() + ": " + miss.reason());
     moveOn();
   }
 

@@ -2,7 +2,6 @@ package chord.client;
 
 import chord.proto.HostPort;
 import chord.proto.Limits;
-import chord.proto.Refusal;
 import com.google.protobuf.Empty;
 import io.grpc.Attributes;
 import io.grpc.CallOptions;
@@ -118,7 +117,7 @@ final class Peer {
       Reply<R> reply =
           status.isOk() && response != null
               ? new Reply.Verdict<>(new Outcome.Ok<>(response))
-              : Reply.ofError(status, Refusal.isMarked(trailers), departure.left);
+              : Reply.ofError(status, trailers, departure.left);
       boolean answered = reply instanceof Reply.Verdict || reply instanceof Reply.Refused;
       freshUntil = System.nanoTime() + (answered ? FRESH_NANOS : 0);
       if (reply instanceof Reply.Unsent && status.getCode() != Status.Code.CANCELLED) {

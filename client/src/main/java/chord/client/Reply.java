@@ -1,5 +1,7 @@
 package chord.client;
 
+import chord.proto.Refusal;
+import io.grpc.Metadata;
 import io.grpc.Status;
 import java.net.UnknownHostException;
 import java.util.Objects;
@@ -34,7 +36,7 @@ sealed interface Reply<R> {
   }
 
   /** The node promised that it wrote nothing. */
-  record Refused<R>(Status status) implements Miss<R> {}
+  record Refused<R>(Status status, boolean overloaded) implements Miss<R> {}
 
   /** The call was never put on a connection. */
   record Unsent<R>(Status status) implements Miss<R> {}
@@ -43,14 +45,14 @@ sealed interface Reply<R> {
   record Inconclusive<R>(Status status) implements Miss<R> {}
 
   /** Sorts a failed call. gRPC never makes up the three codes that are taken as verdicts. */
-  static <R> Reply<R> ofError(Status status, boolean refused, boolean sent) {
+  static <R> Reply<R> ofError(Status status, Metadata trailers, boolean sent) {
     return switch (status.getCode()) {
       case NOT_FOUND -> new Verdict<>(new Outcome.NotFound<>(describe(status)));
       case FAILED_PRECONDITION -> new Verdict<>(new Outcome.Mismatch<>(describe(status)));
       case INVALID_ARGUMENT -> new Verdict<>(new Outcome.Invalid<>(describe(status)));
       default -> {
-        if (refused) {
-          yield new Refused<>(status);
+        if (Refusal.isMarked(trailers)) {
+          yield new Refused<>(status, Refusal.isOverload(trailers));
         }
         yield sent ? new Inconclusive<>(status) : new Unsent<>(status);
       }

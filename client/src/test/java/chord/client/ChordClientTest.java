@@ -112,6 +112,24 @@ class ChordClientTest {
     assertThat(client.put("k", "v")).isInstanceOf(Outcome.Ok.class);
   }
 
+  @Test
+  void overloadedPeerIsAskedAgainUntilItHasRoom() {
+    reconnect(Duration.ofSeconds(30), first.address());
+    first.overloads.set(3);
+
+    assertThat(client.put("k", "v").orThrow().getVersion()).isEqualTo(4);
+  }
+
+  @Test
+  void lastingOverloadIsReportedOnceAndAsNothingWritten() {
+    client.put("k", "v").orThrow();
+    reconnect(Duration.ofSeconds(1), first.address());
+    first.overloads.set(Integer.MAX_VALUE);
+
+    assertThat(client.put("k", "v"))
+        .isEqualTo(new Outcome.Unavailable<>(first.address() + ": overloaded: busy", true));
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"UNAVAILABLE", "DEADLINE_EXCEEDED", "RESOURCE_EXHAUSTED", "UNKNOWN"})
   void writeThatFailsWithoutTheTrailerIsUnknownAndNeverResent(Status.Code code) {

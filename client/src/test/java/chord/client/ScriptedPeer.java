@@ -1,6 +1,7 @@
 package chord.client;
 
 import chord.proto.Limits;
+import chord.proto.Refusal;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
 import chord.proto.v1.KeyValueGrpc;
@@ -25,6 +26,7 @@ final class ScriptedPeer extends KeyValueGrpc.KeyValueImplBase {
   volatile boolean frozen;
   volatile boolean diesInMidCall;
   volatile RuntimeException error;
+  final AtomicInteger overloads = new AtomicInteger();
   private volatile ByteString value = ByteString.EMPTY;
   private final Server server;
 
@@ -71,6 +73,8 @@ final class ScriptedPeer extends KeyValueGrpc.KeyValueImplBase {
   private <R> void answer(StreamObserver<R> reply, R response) {
     if (diesInMidCall) {
       server.shutdownNow();
+    } else if (overloads.getAndDecrement() > 0) {
+      reply.onError(Refusal.overloaded("busy"));
     } else if (error != null) {
       reply.onError(error);
     } else if (!frozen) {

@@ -59,7 +59,8 @@ public final class Chord {
         new StatusCommand(console),
         new ImportCommand(console),
         new ExportCommand(console),
-        new LeaveCommand(console));
+        new LeaveCommand(console),
+        new RecoverCommand(console));
   }
 
   static int run(Console console, List<String> args) {

@@ -20,6 +20,11 @@ final class CommandException extends RuntimeException {
     return new CommandException(Exit.BAD_INPUT, happened, advice);
   }
 
+  /** Ends quietly, as other tools do when their output goes to {@code head}. */
+  static CommandException readerLeft() {
+    return new CommandException(Exit.READER_LEFT, "", "");
+  }
+
   /** For input or output that failed: {@code action} is such as "read the input". */
   static CommandException cannot(String action, IOException cause) {
     return badInput("cannot " + action + ": " + cause.getMessage(), "");
@@ -57,7 +62,9 @@ final class CommandException extends RuntimeException {
 
   /** Prints the message, and returns the exit code. */
   int report(Console console) {
-    console.warn("chord: " + happened);
+    if (!happened.isEmpty()) {
+      console.warn("chord: " + happened);
+    }
     if (!advice.isEmpty()) {
       console.warn(advice);
     }

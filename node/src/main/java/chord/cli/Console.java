@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -25,6 +27,7 @@ record Console(
     InputStream in,
     OutputStream out,
     PrintStream err,
+    boolean inIsTerminal,
     boolean outIsTerminal,
     boolean errIsTerminal,
     Map<String, String> environment) {
@@ -36,6 +39,7 @@ record Console(
         System.in,
         new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16),
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
+        Boolean.getBoolean("chord.stdin.terminal"),
         Boolean.getBoolean("chord.stdout.terminal"),
         Boolean.getBoolean("chord.stderr.terminal"),
         System.getenv());
@@ -52,7 +56,10 @@ record Console(
       bytes.writeTo(out);
       out.flush();
     } catch (IOException e) {
-      throw CommandException.cannot("write the output", e);
+      // The JVM ignores SIGPIPE, and tells of a reader that has gone only in these words.
+      throw "Broken pipe".equals(e.getMessage())
+          ? CommandException.readerLeft()
+          : CommandException.cannot("write the output", e);
     }
   }
 
@@ -68,6 +75,23 @@ record Console(
   /** Writes one line to standard error. */
   void warn(String line) {
     err.println(printable(line));
+  }
+
+  /** Whether someone is there to see a question and type the answer. */
+  boolean canAsk() {
+    return inIsTerminal && errIsTerminal;
+  }
+
+  /** Asks on standard error, and returns the line that was typed; empty at the end of input. */
+  String ask(String question) {
+    err.print(question);
+    err.flush();
+    try {
+      String answer = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
+      return answer == null ? "" : answer.strip();
+    } catch (IOException e) {
+      throw CommandException.cannot("read the answer", e);
+    }
   }
 
   /** Text from a user or a peer can neither add lines nor drive the terminal. */

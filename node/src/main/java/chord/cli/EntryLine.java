@@ -13,6 +13,9 @@ import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +34,8 @@ final class EntryLine {
 
   private static final JsonFactory JSON = new JsonFactory();
   private static final String SHAPE = "each line must be one {\"key\": ..., \"value\": ...}";
+  private static final String DEADLINE_SHAPE =
+      "\"expires_at\" must be a time with its offset, as in \"2030-01-31T12:00:00Z\"";
 
   private EntryLine() {}
 
@@ -38,6 +43,7 @@ final class EntryLine {
     ObjectNode json = Json.object();
     Json.putBytes(json, "key", entry.getKey());
     Json.putBytes(json, "value", entry.getValue());
+    Json.putDeadline(json, entry.getExpiresAtMillis());
     if (entry.getFlags() != 0) {
       json.put("flags", Integer.toUnsignedLong(entry.getFlags()));
     }
@@ -52,7 +58,7 @@ final class EntryLine {
       require(json.nextToken() == JsonToken.START_OBJECT, "not a JSON object; " + SHAPE);
       Entry entry = readFields(json);
       require(json.nextToken() == null, "more follows the object; " + SHAPE);
-      Optional<String> brokenLimit = Limits.checkEntry(entry.getKey(), entry.getValue());
+      Optional<String> brokenLimit = Limits.checkEntry(entry);
       require(brokenLimit.isEmpty(), brokenLimit.orElse(""));
       return entry;
     } catch (JsonEOFException e) {
@@ -71,6 +77,7 @@ final class EntryLine {
       switch (field) {
         case "key", "key_base64" -> entry.setKey(bytes(json, field));
         case "value", "value_base64" -> entry.setValue(bytes(json, field));
+        case "expires_at" -> entry.setExpiresAtMillis(deadline(json));
         case "flags" -> entry.setFlags(flags(json));
         case "origin" -> entry.setOrigin(origin(json));
         // As `get --json` prints it. The ring assigns a new one.
@@ -79,7 +86,8 @@ final class EntryLine {
             throw new MalformedException(
                 "unknown field \""
                     + field
-                    + "\"; the fields are key, value, key_base64, value_base64, flags and origin");
+                    + "\"; the fields are key, value, key_base64, value_base64, expires_at,"
+                    + " flags and origin");
       }
       String name = field.replace("_base64", "");
       if (!seen.add(name)) {
@@ -112,6 +120,24 @@ final class EntryLine {
         UTF_8.newEncoder().canEncode(text),
         "half a surrogate pair is not text; use key_base64 or value_base64 for other bytes");
     return ByteString.copyFromUtf8(text);
+  }
+
+  private static long deadline(JsonParser json) throws IOException, MalformedException {
+    if (json.currentToken() == JsonToken.VALUE_NULL) {
+      return 0;
+    }
+    require(
+        !json.currentToken().isNumeric(),
+        "a number could be seconds or milliseconds; " + DEADLINE_SHAPE);
+    try {
+      // RFC 3339 allows a space for the T.
+      Instant deadline = OffsetDateTime.parse(json.getText().strip().replace(' ', 'T')).toInstant();
+      require(!deadline.isAfter(Limits.MAX_DEADLINE), "\"expires_at\" is past the year 9999");
+      // The first moment of 1970 has passed, and must not turn into the 0 that means never.
+      return deadline.isAfter(Instant.ofEpochMilli(1)) ? deadline.toEpochMilli() : 1;
+    } catch (DateTimeParseException e) {
+      throw new MalformedException(DEADLINE_SHAPE);
+    }
   }
 
   private static int flags(JsonParser json) throws IOException, MalformedException {

@@ -8,7 +8,8 @@ enum Exit {
   MISMATCH(3, "The condition did not hold."),
   UNAVAILABLE(4, "Unavailable, nothing was written. For ring: not healthy."),
   UNKNOWN(5, "Outcome unknown: the write may or may not have happened."),
-  INTERNAL(70, "A fault in chord itself or in its machine.");
+  INTERNAL(70, "A fault in chord itself or in its machine."),
+  READER_LEFT(141, "The reader of the output went away, as with `| head`.");
 
   final int code;
   final String meaning;

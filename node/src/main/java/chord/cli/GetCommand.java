@@ -48,6 +48,7 @@ final class GetCommand extends ClientCommand {
       ObjectNode answer = Json.object();
       Json.putBytes(answer, "key", request.getKey());
       Json.putBytes(answer, "value", found.getValue());
+      Json.putDeadline(answer, found.getExpiresAtMillis());
       console.printJson(Json.putVersion(answer, found.getVersion()));
       return;
     }

@@ -1,9 +1,12 @@
 package chord.cli;
 
+import chord.proto.v1.NodeName;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 
@@ -27,6 +30,19 @@ final class Json {
   /** A version is a string, since many readers round numbers past 53 bits. */
   static ObjectNode putVersion(ObjectNode json, long version) {
     return json.put("version", Long.toUnsignedString(version));
+  }
+
+  /** Adds {@code expires_at} in RFC 3339 and UTC, unless the key never expires. */
+  static void putDeadline(ObjectNode json, long millis) {
+    if (millis != 0) {
+      json.put("expires_at", Instant.ofEpochMilli(millis).toString());
+    }
+  }
+
+  static void putNodes(ObjectNode json, String name, List<NodeName> nodes) {
+    ArrayNode array = json.putArray(name);
+    nodes.forEach(
+        node -> array.addObject().put("id", node.getId()).put("address", node.getAddress()));
   }
 
   static void putTexts(ObjectNode json, String name, List<String> texts) {

@@ -7,6 +7,7 @@ import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,6 +28,12 @@ final class PutCommand extends ClientCommand {
 
   @Option(names = "--file", paramLabel = "FILE", description = "Read the value from a file.")
   @Nullable Path file;
+
+  @Option(
+      names = "--ttl",
+      paramLabel = "TIME",
+      description = "Have the key expire after this long, as in 60s or 7d. Default: never.")
+  @Nullable Duration ttl;
 
   @Option(
       names = "--if-version",
@@ -53,6 +60,9 @@ final class PutCommand extends ClientCommand {
       request.setIfVersion(ifVersion);
     } else if (ifAbsent) {
       request.setIfAbsent(true);
+    }
+    if (ttl != null) {
+      request.setTtlMillis(ttl.toMillis());
     }
     long version = client.put(request.setValue(readValue()).build()).orThrow().getVersion();
     if (json) {

@@ -1,9 +1,12 @@
 package chord.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import chord.client.ChordClient;
 import chord.client.Outcome;
 import chord.proto.v1.DescribeResponse;
 import chord.proto.v1.Member;
+import chord.proto.v1.NodeName;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -43,11 +46,18 @@ final class RingCommand extends ClientCommand {
       print(ring);
     }
     if (!ring.getHealthy()) {
-      throw new CommandException(
-          Exit.UNAVAILABLE,
-          "the ring is not healthy",
-          "Start any node that is down, or give repair time with `chord ring --wait 60s`.");
+      throw new CommandException(Exit.UNAVAILABLE, "the ring is not healthy", advice(ring));
     }
+  }
+
+  private static String advice(DescribeResponse ring) {
+    if (!ring.getMajorityLost()) {
+      return "Start any node that is down, or give repair time with `chord ring --wait 60s`.";
+    }
+    String ids = ring.getSilentList().stream().map(NodeName::getId).collect(joining(","));
+    return "Start the nodes that are down. Only if their data is gone for good: `chord recover --lost "
+        + (ids.isEmpty() ? "NODE" : ids)
+        + "`.";
   }
 
   private Outcome<DescribeResponse> survey(ChordClient client) throws InterruptedException {
@@ -89,6 +99,8 @@ final class RingCommand extends ClientCommand {
                     node.getPositions(),
                     String.format(Locale.ROOT, "%5.1f%%", 100 * node.getShare()),
                     node.getLeaving() ? "leaving" : "up"));
+    ring.getSilentList()
+        .forEach(node -> table.row(node.getAddress(), node.getId(), "-", "     -", "down"));
     table.print(console);
     console.println("");
     console.println(
@@ -124,6 +136,8 @@ final class RingCommand extends ClientCommand {
           .put("share", node.getShare())
           .put("leaving", node.getLeaving());
     }
+    Json.putNodes(json, "down", ring.getSilentList());
+    json.put("majority_lost", ring.getMajorityLost());
     Json.putTexts(json, "problems", ring.getProblemsList());
     Json.putTexts(json, "warnings", ring.getWarningsList());
     return json;

@@ -6,6 +6,8 @@ import com.google.protobuf.ByteString;
 import io.grpc.Status;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,5 +144,16 @@ class KeyCommandsTest extends CommandFixture {
     assertThat(chord("get", "k").err()).hasLineCount(1);
     chord("get", "k").failsWith(2, "cannot write the output");
     chord("export").failsWith(2, "cannot write the output");
+  }
+
+  @Test
+  void readerThatLeavesEarlyEndsTheCommandQuietly() throws IOException {
+    chord("put", "k", "v").out();
+    Pipe pipe = Pipe.open();
+    pipe.source().close();
+    try (OutputStream unread = Channels.newOutputStream(pipe.sink())) {
+      stdout = unread;
+      assertThat(chord("export")).isEqualTo(new Run(141, ByteString.EMPTY, ""));
+    }
   }
 }

@@ -57,7 +57,8 @@ class RingCommandsTest extends CommandFixture {
         .isEqualTo(
             """
             {"healthy":false,"replicas":3,"nodes":[{"id":"id0","address":"host:0","positions":16,\
-            "share":1.0,"leaving":false}],"problems":["expected 2 nodes, found 1"],"warnings":[]}
+            "share":1.0,"leaving":false}],"down":[],"majority_lost":false,\
+            "problems":["expected 2 nodes, found 1"],"warnings":[]}
             """);
   }
 

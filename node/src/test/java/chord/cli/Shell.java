@@ -35,6 +35,7 @@ abstract class Shell {
   InputStream stdin = InputStream.nullInputStream();
   OutputStream stdout;
   boolean terminal;
+  boolean interactive;
 
   Run chord(String... args) {
     ByteString.Output out = ByteString.newOutput();
@@ -44,8 +45,9 @@ abstract class Shell {
             stdin,
             stdout == null ? out : stdout,
             new PrintStream(err, true, UTF_8),
+            interactive,
             terminal,
-            false,
+            interactive,
             environment);
     return new Run(Chord.run(console, List.of(args)), out.toByteString(), err.toString(UTF_8));
   }

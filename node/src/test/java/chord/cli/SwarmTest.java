@@ -34,6 +34,7 @@ class SwarmTest {
           new PrintStream(output, true, UTF_8),
           false,
           false,
+          false,
           Map.of("CHORD_JOIN", "meant-for-one-node", "CHORD_REPLICAS", "5"));
 
   /** Reports a healthy ring of its neighbouring ports, and exits after it has left. */

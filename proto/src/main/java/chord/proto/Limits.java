@@ -1,7 +1,10 @@
 package chord.proto;
 
 import chord.proto.v1.Entry;
+import chord.proto.v1.PutRequest;
 import com.google.protobuf.ByteString;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,6 +21,11 @@ public final class Limits {
 
   /** The inbound message size to give gRPC: a full batch, with room for its framing. */
   public static final int MAX_MESSAGE_BYTES = 5 << 20;
+
+  public static final Duration MAX_TTL = Duration.ofDays(36_500);
+
+  /** The last deadline that RFC 3339 can write. */
+  public static final Instant MAX_DEADLINE = Instant.parse("9999-12-31T23:59:59.999Z");
 
   private Limits() {}
 
@@ -39,8 +47,21 @@ public final class Limits {
         : Optional.empty();
   }
 
-  public static Optional<String> checkEntry(ByteString key, ByteString value) {
+  private static Optional<String> checkEntry(ByteString key, ByteString value) {
     return checkKey(key).or(() -> checkValue(value));
+  }
+
+  public static Optional<String> checkEntry(Entry entry) {
+    long deadline = entry.getExpiresAtMillis();
+    return deadline < 0 || deadline > MAX_DEADLINE.toEpochMilli()
+        ? Optional.of("a deadline must be in the years 1970 to 9999")
+        : checkEntry(entry.getKey(), entry.getValue());
+  }
+
+  public static Optional<String> checkPut(PutRequest put) {
+    return put.hasTtlMillis() && (put.getTtlMillis() < 1 || put.getTtlMillis() > MAX_TTL.toMillis())
+        ? Optional.of("a ttl must be from 1 ms to 100 years; give none for a key that stays")
+        : checkEntry(put.getKey(), put.getValue());
   }
 
   public static Optional<String> checkBatch(List<Entry> entries) {
@@ -49,7 +70,7 @@ public final class Limits {
     }
     long bytes = 0;
     for (Entry entry : entries) {
-      Optional<String> broken = checkEntry(entry.getKey(), entry.getValue());
+      Optional<String> broken = checkEntry(entry);
       if (broken.isPresent()) {
         return broken;
       }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import chord.proto.v1.AdminGrpc;
 import chord.proto.v1.LeaveRequest;
 import chord.proto.v1.LeaveResponse;
+import chord.proto.v1.RecoverRequest;
+import chord.proto.v1.RecoverResponse;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
@@ -19,6 +21,7 @@ final class AdminService extends AdminGrpc.AdminImplBase {
 
   private final Gateway gateway;
   private final Runnable stop;
+  private final Recoveries recoveries = new Recoveries();
   private @Nullable Handover handover;
 
   /** Runs {@code stop} once a caller has been told that the node has left. */
@@ -41,6 +44,12 @@ final class AdminService extends AdminGrpc.AdminImplBase {
           Duration wait = Collections.min(List.of(MOMENT, Gateway.timeLeft()));
           leave.drive(wait, state -> answer(call, leave, state));
         });
+  }
+
+  @Override
+  public void recover(RecoverRequest request, StreamObserver<RecoverResponse> call) {
+    gateway.enter(
+        call, Recoveries.brokenRule(request), node -> recoveries.start(node, request, call));
   }
 
   private void answer(StreamObserver<LeaveResponse> call, Handover leave, Handover.State state) {

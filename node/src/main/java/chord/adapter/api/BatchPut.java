@@ -50,7 +50,10 @@ final class BatchPut {
     for (Entry entry : lastEntries.values()) {
       Value value =
           new Value(
-              bytes(entry.getValue()), entry.getFlags(), entry.getOriginValue(), Value.FOREVER);
+              bytes(entry.getValue()),
+              entry.getFlags(),
+              entry.getOriginValue(),
+              entry.getExpiresAtMillis());
       node.execute(
           new Command.Update(key(entry.getKey()), value, Condition.ALWAYS),
           timeout,

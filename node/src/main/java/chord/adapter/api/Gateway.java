@@ -1,6 +1,9 @@
 package chord.adapter.api;
 
+import static java.util.stream.Collectors.joining;
+
 import chord.adapter.loop.Loop;
+import chord.core.id.Peer;
 import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome;
@@ -21,6 +24,11 @@ final class Gateway {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
   private static final long MAX_NANOS = Duration.ofSeconds(60).toNanos();
   private static final long MAX_MARGIN_NANOS = Duration.ofMillis(500).toNanos();
+
+  /** A status travels in a trailer of at most 8 KiB, where one character can take nine bytes. */
+  private static final int MAX_REASON_CHARS = 800;
+
+  private static final String TOO_MANY = "too many requests are waiting";
 
   private final Loop loop;
   private @Nullable Node node;
@@ -51,6 +59,10 @@ final class Gateway {
     }
   }
 
+  long wallMillis() {
+    return loop.wallMillis();
+  }
+
   /** How long the current call may work, so that its verdict still beats the caller's deadline. */
   static Duration timeLeft() {
     Deadline deadline = Context.current().getDeadline();
@@ -75,6 +87,8 @@ final class Gateway {
         outcome -> {
           if (success.isInstance(outcome)) {
             answer(call, response.apply(success.cast(outcome)));
+          } else if (outcome instanceof Outcome.Overloaded) {
+            call.onError(Refusal.overloaded(TOO_MANY));
           } else {
             Status status = statusOf(outcome);
             call.onError(
@@ -92,7 +106,7 @@ final class Gateway {
 
   /** Ends a call that has written nothing. */
   static void refuse(StreamObserver<?> call, Status status, String reason) {
-    call.onError(Refusal.of(status.withDescription(reason)));
+    call.onError(Refusal.of(status.withDescription(brief(reason))));
   }
 
   static Status statusOf(Outcome failure) {
@@ -101,16 +115,25 @@ final class Gateway {
     } else if (failure instanceof Outcome.Mismatch) {
       return Status.FAILED_PRECONDITION.withDescription("the condition did not hold");
     } else if (failure instanceof Outcome.Unavailable unavailable) {
-      return Status.UNAVAILABLE.withDescription(unavailable.reason());
+      return Status.UNAVAILABLE.withDescription(brief(unavailable.reason()));
     } else if (failure instanceof Outcome.Overloaded) {
-      return Status.RESOURCE_EXHAUSTED.withDescription("too many requests are waiting");
+      return Status.RESOURCE_EXHAUSTED.withDescription(TOO_MANY);
     } else if (failure instanceof Outcome.Full full) {
       return Status.RESOURCE_EXHAUSTED.withDescription(
-          "no room left in the store of " + full.nodes());
+          brief(
+              "the store is full on "
+                  + full.nodes().stream().map(Peer::address).collect(joining(", "))
+                  + "; delete keys, or give it more room"));
     } else if (failure instanceof Outcome.Unknown unknown) {
-      return Status.UNKNOWN.withDescription(unknown.reason());
+      return Status.UNKNOWN.withDescription(brief(unknown.reason()));
     }
     throw new IllegalArgumentException("not a failure: " + failure.getClass());
+  }
+
+  static String brief(String reason) {
+    return reason.length() <= MAX_REASON_CHARS
+        ? reason
+        : reason.substring(0, MAX_REASON_CHARS) + "...";
   }
 
   /** Protobuf lets through an enum number that it has no name for. */

@@ -52,6 +52,7 @@ final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
             GetResponse.newBuilder()
                 .setValue(unsafeWrap(found.value().bytes().unwrap()))
                 .setVersion(found.version().bits())
+                .setExpiresAtMillis(found.value().expiresAt())
                 .build());
   }
 
@@ -59,8 +60,7 @@ final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
   public void put(PutRequest request, StreamObserver<PutResponse> call) {
     serve(
         call,
-        Limits.checkEntry(request.getKey(), request.getValue())
-            .or(() -> checkKnown(request.getOrigin(), "origin")),
+        Limits.checkPut(request).or(() -> checkKnown(request.getOrigin(), "origin")),
         () ->
             new Command.Update(
                 key(request.getKey()),
@@ -68,7 +68,9 @@ final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
                     bytes(request.getValue()),
                     request.getFlags(),
                     request.getOriginValue(),
-                    Value.FOREVER),
+                    request.hasTtlMillis()
+                        ? gateway.wallMillis() + request.getTtlMillis()
+                        : Value.FOREVER),
                 condition(request)),
         Outcome.Written.class,
         written -> PutResponse.newBuilder().setVersion(written.version().bits()).build());

@@ -58,6 +58,7 @@ final class Pages {
         .setKey(unsafeWrap(record.key().name().unwrap()))
         .setValue(unsafeWrap(value.bytes().unwrap()))
         .setFlags(value.flags())
+        .setExpiresAtMillis(value.expiresAt())
         .setOriginValue(value.origin())
         .setVersion(record.version().bits())
         .build();

@@ -21,6 +21,7 @@ import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
 import chord.proto.v1.Member;
 import chord.proto.v1.Neighbor;
+import chord.proto.v1.NodeName;
 import chord.proto.v1.PositionStatus;
 import chord.proto.v1.RingGrpc;
 import chord.proto.v1.StatusRequest;
@@ -139,6 +140,9 @@ final class RingService extends RingGrpc.RingImplBase {
         .addAllNodes(health.members().stream().map(RingService::member).toList())
         .addAllProblems(health.problems())
         .addAllWarnings(health.warnings())
+        .addAllSilent(health.silent().stream().map(RingService::name).toList())
+        .setAvailable(health.service() == Health.Service.AVAILABLE)
+        .setMajorityLost(health.service() == Health.Service.MAJORITY_LOST)
         .build();
   }
 
@@ -150,5 +154,9 @@ final class RingService extends RingGrpc.RingImplBase {
         .setShare(member.share())
         .setLeaving(member.standing() == Standing.LEAVING)
         .build();
+  }
+
+  static NodeName name(Peer peer) {
+    return NodeName.newBuilder().setId(peer.id().toString()).setAddress(peer.address()).build();
   }
 }

@@ -1,0 +1,179 @@
+package chord.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import chord.client.ChordClient;
+import chord.client.Outcome;
+import chord.proto.v1.DescribeResponse;
+import chord.proto.v1.NodeName;
+import chord.proto.v1.RangeTotal;
+import chord.proto.v1.RecoverRequest;
+import chord.proto.v1.RecoverResponse;
+import chord.proto.v1.RecoveredRange;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "recover",
+    description = {
+      "Declare nodes lost for good, and revive the keys that lost their majority.",
+      "Those keys may lose writes. It says what is at stake, and asks first."
+    })
+final class RecoverCommand extends ClientCommand {
+  private static final Duration TIME_TO_SERVE = Duration.ofMinutes(1);
+
+  @Option(
+      names = "--lost",
+      paramLabel = "NODE",
+      split = ",",
+      required = true,
+      description = "The ids or addresses of the lost nodes, as `chord ring` shows them.")
+  List<String> lost = List.of();
+
+  @Option(names = "--yes", description = "Do not ask.")
+  boolean yes;
+
+  RecoverCommand(Console console) {
+    super(console);
+  }
+
+  @Override
+  void run(ChordClient client) throws InterruptedException {
+    NodeNames names = new NodeNames(client.describe().orThrow());
+    RecoverRequest dryRun =
+        RecoverRequest.newBuilder()
+            .addAllLost(lost.stream().map(names::normalise).toList())
+            .build();
+    RecoverResponse plan = client.recover(dryRun).orThrow();
+    if (!yes) {
+      confirm(plan);
+    }
+    RecoverResponse done = carryOut(client, plan);
+    boolean serving = awaitService(client);
+    if (json) {
+      console.printJson(toJson(done).put("recovered", true));
+    } else {
+      print(done);
+    }
+    if (!serving) {
+      throw new CommandException(
+          Exit.UNAVAILABLE,
+          "the recovery is done, but some ranges do not serve yet",
+          "See what is wrong with `chord ring`.");
+    }
+  }
+
+  private void confirm(RecoverResponse plan) {
+    if (!console.canAsk()) {
+      if (json) {
+        console.printJson(toJson(plan).put("recovered", false));
+      } else {
+        stakes(plan).forEach(console::println);
+      }
+      throw CommandException.badInput(
+          "nothing was changed, since there is no terminal to ask on", "Add --yes to go ahead.");
+    }
+    stakes(plan).forEach(console::warn);
+    if (!console.ask("Type yes to go ahead: ").equalsIgnoreCase("yes")) {
+      throw CommandException.badInput("nothing was changed", "");
+    }
+  }
+
+  /** Names the nodes by id, so that it acts on the very ones that were shown. */
+  private RecoverResponse carryOut(ChordClient client, RecoverResponse plan) {
+    RecoverRequest.Builder request = RecoverRequest.newBuilder().setConfirmed(true);
+    plan.getLostList().forEach(node -> request.addLost(node.getId()));
+    try (Progress progress = new Progress(console)) {
+      progress.show("recovering; this takes as long as copying the ranges does");
+      Outcome<RecoverResponse> outcome = client.recover(request.build());
+      if (outcome instanceof Outcome.Unknown<RecoverResponse> unknown) {
+        throw new CommandException(
+            Exit.UNKNOWN,
+            "the recovery was interrupted: " + unknown.reason(),
+            "What it did stands. Run the same command again to finish it.");
+      }
+      return outcome.orThrow();
+    }
+  }
+
+  private boolean awaitService(ChordClient client) throws InterruptedException {
+    Patience patience = new Patience(TIME_TO_SERVE.plus(timeout));
+    do {
+      if (client.describe() instanceof Outcome.Ok<DescribeResponse> ring
+          && ring.value().getAvailable()) {
+        return true;
+      }
+    } while (patience.pause());
+    return false;
+  }
+
+  private static List<String> stakes(RecoverResponse plan) {
+    List<String> lines = new ArrayList<>();
+    lines.add("To be declared lost: " + nodes(plan.getLostList()) + ".");
+    lines.add("- They are barred for good. Their data directories can never rejoin this ring.");
+    if (plan.getWithSurvivors().getRanges() > 0) {
+      lines.add("- " + size(plan.getWithSurvivors()) + " will go on from the copies that survive.");
+      lines.add("  Acknowledged writes there may be lost, and deleted keys may return.");
+    }
+    if (plan.getWithoutSurvivors().getRanges() > 0) {
+      lines.add("- " + size(plan.getWithoutSurvivors()) + " will start again empty.");
+      lines.add("  No copy survives, so every key there is lost.");
+    }
+    lines.add(
+        plan.getRangesCount() == 0
+            ? "No range has lost its majority, so no data is at stake and no recovery is needed."
+            : "If their data still exists, start them instead: that loses nothing.");
+    return lines;
+  }
+
+  private void print(RecoverResponse done) {
+    if (done.getRangesCount() > 0) {
+      Table table = new Table().row("FIRST POINT", "LAST POINT", "RECOVERED FROM");
+      for (RecoveredRange range : done.getRangesList()) {
+        String from = String.join(", ", range.getSurvivorsList());
+        table.row(range.getFirst(), range.getLast(), from.isEmpty() ? "nothing: empty" : from);
+      }
+      table.print(console);
+      console.println("");
+    }
+    console.println("Barred for good: " + nodes(done.getLostList()) + ".");
+    console.println("Recovered from surviving copies: " + size(done.getWithSurvivors()) + ".");
+    console.println("Started again empty: " + size(done.getWithoutSurvivors()) + ".");
+  }
+
+  private static String nodes(List<NodeName> nodes) {
+    return nodes.stream().map(n -> n.getAddress() + " (" + n.getId() + ")").collect(joining(", "));
+  }
+
+  private static String size(RangeTotal total) {
+    return String.format(
+        Locale.ROOT,
+        "%s (%.1f%% of the key space)",
+        Words.count(total.getRanges(), "range"),
+        100 * total.getShare());
+  }
+
+  private static ObjectNode toJson(RecoverResponse response) {
+    ObjectNode json = Json.object();
+    Json.putNodes(json, "lost", response.getLostList());
+    putTotal(json, "with_survivors", response.getWithSurvivors());
+    putTotal(json, "without_survivors", response.getWithoutSurvivors());
+    ArrayNode ranges = json.putArray("ranges");
+    for (RecoveredRange range : response.getRangesList()) {
+      ObjectNode one =
+          ranges.addObject().put("first", range.getFirst()).put("last", range.getLast());
+      Json.putTexts(one, "survivors", range.getSurvivorsList());
+    }
+    return json;
+  }
+
+  private static void putTotal(ObjectNode json, String name, RangeTotal total) {
+    json.putObject(name).put("ranges", total.getRanges()).put("share", total.getShare());
+  }
+}
