@@ -124,6 +124,7 @@ final class NodeCommand implements Callable<Integer> {
           replicas == null ? OptionalInt.empty() : OptionalInt.of(replicas),
           leaveOnStop,
           insecure,
+          null,
           Settings.builder()
               .positions(positions)
               .successors(successors)

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,12 +56,14 @@ public final class ChordServer implements AutoCloseable {
   private final Loop loop;
   private final Lifecycle lifecycle;
   private final HostPort address;
+  private final @Nullable Monitoring monitoring;
 
   private ChordServer(ServerConfig config, Addresses addresses) {
     loop = new Loop("chord-loop", this::fail);
     parts.push(loop::close);
     lifecycle = new Lifecycle(config, loop, LOG, () -> ready.complete(true), ending::complete);
     try {
+      monitoring = monitor(config);
       // The port comes first: a node that cannot listen must not found a ring in its store.
       MutableHandlerRegistry peerService = new MutableHandlerRegistry();
       address = addresses.advertisedOn(listen(config, addresses.socket(), peerService));
@@ -71,7 +74,8 @@ public final class ChordServer implements AutoCloseable {
       peerService.addService(transport.service());
       SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
       Ports ports = new Ports(transport, loop, store, random, new EventLog(LOG, loop));
-      loop.execute(() -> lifecycle.boot(address, ports));
+      Ports observed = monitoring == null ? ports : monitoring.metrics().observe(ports);
+      loop.execute(() -> lifecycle.boot(address, observed));
     } catch (RuntimeException e) {
       parts.forEach(Runnable::run);
       throw e;
@@ -91,6 +95,11 @@ public final class ChordServer implements AutoCloseable {
   /** Where other nodes and clients reach this node. */
   public HostPort address() {
     return address;
+  }
+
+  /** Where health checks, metrics and the page are served, if anywhere. */
+  public Optional<HostPort> httpAddress() {
+    return monitoring == null ? Optional.empty() : Optional.of(monitoring.address());
   }
 
   /**
@@ -130,11 +139,24 @@ public final class ChordServer implements AutoCloseable {
     ended.join();
   }
 
+  private @Nullable Monitoring monitor(ServerConfig config) {
+    if (config.http() == null) {
+      return null;
+    }
+    Monitoring started =
+        new Monitoring(config.http(), config.data(), loop::execute, lifecycle::node);
+    parts.push(started::close);
+    return started;
+  }
+
   private int listen(ServerConfig config, InetSocketAddress socket, MutableHandlerRegistry peers) {
     NettyServerBuilder builder = NettyServerBuilder.forAddress(socket);
     loop.configure(builder);
     lifecycle.configure(builder);
     PeerTransport.configure(builder);
+    if (monitoring != null) {
+      monitoring.metrics().configure(builder);
+    }
     try {
       Server server = builder.fallbackHandlerRegistry(peers).build().start();
       parts.push(() -> drain(server));

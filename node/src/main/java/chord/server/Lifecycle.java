@@ -52,6 +52,11 @@ final class Lifecycle {
     api.configure(server);
   }
 
+  /** The node, from when it has joined its ring. */
+  Optional<Node> node() {
+    return Optional.ofNullable(running).map(Running::node);
+  }
+
   void boot(HostPort address, Ports ports) {
     Boot.Options options =
         new Boot.Options(

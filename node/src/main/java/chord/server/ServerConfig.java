@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param replicas the copies of each key. A founder sets it; any other node only checks it.
  * @param leaveOnStop whether a stop first hands the node's copies over; always so in memory
  * @param insecure whether to allow plaintext off loopback
+ * @param http where to serve health checks, metrics and the page; null for nowhere
  */
 public record ServerConfig(
     HostPort listen,
@@ -27,6 +28,7 @@ public record ServerConfig(
     OptionalInt replicas,
     boolean leaveOnStop,
     boolean insecure,
+    @Nullable HostPort http,
     Settings settings) {
 
   public ServerConfig {
@@ -50,10 +52,17 @@ public record ServerConfig(
         OptionalInt.empty(),
         false,
         false,
+        null,
         Settings.builder().build());
   }
 
   public ServerConfig withSettings(Settings other) {
-    return new ServerConfig(listen, advertise, seeds, data, replicas, leaveOnStop, insecure, other);
+    return new ServerConfig(
+        listen, advertise, seeds, data, replicas, leaveOnStop, insecure, http, other);
+  }
+
+  public ServerConfig withHttp(@Nullable HostPort other) {
+    return new ServerConfig(
+        listen, advertise, seeds, data, replicas, leaveOnStop, insecure, other, settings);
   }
 }

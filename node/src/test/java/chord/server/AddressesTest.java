@@ -47,6 +47,7 @@ class AddressesTest {
             OptionalInt.empty(),
             false,
             true,
+            null,
             Settings.builder().build());
     return Addresses.of(config).advertisedOn(5000);
   }

@@ -5,6 +5,7 @@ import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.id.NodeId;
+import chord.core.node.Load;
 import chord.core.node.NodeMessage;
 import chord.core.replication.leader.Leader.Led;
 import chord.core.ring.Table;
@@ -48,7 +49,19 @@ final class NodeCodec {
         .addAllTables(each(report.tables(), NodeCodec::encodeTable))
         .addAllLed(each(report.led(), NodeCodec::encodeLed))
         .addAllHeld(GroupCodec.encodeGroups(report.held()))
-        .addAllWarnings(report.warnings());
+        .addAllWarnings(report.warnings())
+        .setLoad(encodeLoad(report.load()));
+  }
+
+  private static NodeProto.Load.Builder encodeLoad(Load load) {
+    return NodeProto.Load.newBuilder()
+        .setRequests(load.requests())
+        .setLeading(load.leading())
+        .setStoring(load.storing())
+        .setCalls(load.calls())
+        .setCommandsLed(load.commandsLed())
+        .setCacheHits(load.cacheHits())
+        .setCacheMisses(load.cacheMisses());
   }
 
   private static NodeProto.Table encodeTable(Table table) {
@@ -75,7 +88,19 @@ final class NodeCodec {
         each(in.getTablesList(), NodeCodec::table),
         each(in.getLedList(), NodeCodec::led),
         GroupCodec.groups(in.getHeldList()),
-        List.copyOf(in.getWarningsList()));
+        List.copyOf(in.getWarningsList()),
+        load(in.getLoad()));
+  }
+
+  private static Load load(NodeProto.Load in) {
+    return new Load(
+        in.getRequests(),
+        in.getLeading(),
+        in.getStoring(),
+        in.getCalls(),
+        in.getCommandsLed(),
+        in.getCacheHits(),
+        in.getCacheMisses());
   }
 
   private static Table table(NodeProto.Table in) {

@@ -31,8 +31,20 @@ public record Health(
     MAJORITY_LOST
   }
 
-  /** A live node, and the share of all points that it owns. */
-  public record Member(Peer peer, Standing standing, int positions, double share) {}
+  /** A live node's report, and the share of all points that it owns. */
+  public record Member(Report report, double share) {
+    public Peer peer() {
+      return report.peer();
+    }
+
+    public Standing standing() {
+      return report.standing();
+    }
+
+    public int positions() {
+      return report.tables().size();
+    }
+  }
 
   /** Judges a ring by the reports of all its live nodes. */
   public static Health of(int replicas, List<Report> reports) {
@@ -47,7 +59,7 @@ public record Health(
     for (Report report :
         reports.stream().sorted(Comparator.comparing(r -> r.peer().address())).toList()) {
       double share = report.tables().stream().mapToDouble(diagnosis::share).sum();
-      members.add(new Member(report.peer(), report.standing(), report.tables().size(), share));
+      members.add(new Member(report, share));
       report.warnings().forEach(text -> warnings.add(report.peer().address() + ": " + text));
     }
     List<String> problems = diagnosis.problems();

@@ -119,7 +119,19 @@ public final class Node {
     if (ports.store().isFull()) {
       warnings.add("its store is full, so its ranges take no new values");
     }
-    return new Report(self(), standing, ring.tables(), leader.led(), held, warnings);
+    return new Report(self(), standing, ring.tables(), leader.led(), held, warnings, load());
+  }
+
+  /** How this node is doing, as far as it can tell without asking another. */
+  public Vitals vitals() {
+    List<Leader.Led> led = leader.led();
+    long shortOfCopies =
+        led.stream().filter(piece -> liveCopies(piece.group()) < charter().replicas()).count();
+    return new Vitals(report(), rpc.isOutcast(), ports.store().isFull(), (int) shortOfCopies);
+  }
+
+  private long liveCopies(Group group) {
+    return group.old().stream().filter(member -> !rpc.contacts().isSilent(member)).count();
   }
 
   /** Asks every node of the ring for its state. */
@@ -150,13 +162,13 @@ public final class Node {
     new Recovery(rpc, settings, leader, ring.knownPeers(), end).start(lost, confirmed);
   }
 
-  /** How busy this node is. */
-  public Load load() {
+  private Load load() {
     return new Load(
         admission.commands(),
         leader.commandsInFlight(),
         replica.requestsInFlight(),
         rpc.openCalls(),
+        leader.commandsAdmitted(),
         locator.hits(),
         locator.misses());
   }

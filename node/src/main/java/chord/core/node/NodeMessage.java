@@ -34,6 +34,7 @@ public sealed interface NodeMessage extends Message {
       List<Table> tables,
       List<Led> led,
       List<Run<Group>> held,
-      List<String> warnings)
+      List<String> warnings,
+      Load load)
       implements NodeMessage {}
 }

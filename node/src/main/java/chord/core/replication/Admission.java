@@ -15,6 +15,7 @@ public final class Admission {
   private final Allowance allowance;
   private final int pageBytes;
   private int usualRead;
+  private long admitted;
 
   public Admission(Settings settings) {
     this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
@@ -27,6 +28,7 @@ public final class Admission {
     if (!allowance.take(weight)) {
       return null;
     }
+    admitted++;
     return answer -> {
       allowance.giveBack(weight);
       if (answer instanceof Outcome.Found || answer instanceof Outcome.NotFound) {
@@ -40,6 +42,11 @@ public final class Admission {
   /** How many commands have been let in and not yet answered. */
   public int commands() {
     return allowance.requests();
+  }
+
+  /** How many commands have ever been let in. */
+  public long admitted() {
+    return admitted;
   }
 
   private int weigh(Command command) {

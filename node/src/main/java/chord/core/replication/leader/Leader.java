@@ -84,6 +84,11 @@ public final class Leader {
     return admission.commands();
   }
 
+  /** How many commands have been admitted since the node started. */
+  public long commandsAdmitted() {
+    return admission.admitted();
+  }
+
   private void handle(Peer from, OwnerMessage message, Consumer<Message> reply) {
     if (message instanceof Forward forward) {
       admit(forward.command(), reply);

@@ -1,0 +1,120 @@
+package chord.adapter.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import chord.adapter.metrics.Metrics;
+import chord.core.id.Bytes;
+import chord.core.node.Node;
+import chord.core.node.Vitals;
+import chord.core.replication.Standing;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What each path answers. Scrapes and the page are rendered on a worker thread, which the health
+ * checks never wait for.
+ */
+public final class Site implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Site.class);
+  private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
+  private static final Duration FRESH = Duration.ofMillis(100);
+
+  /** A loop that runs no task for this long has stalled. Its peers gave up on it well before. */
+  private static final Duration STALLED = Duration.ofSeconds(3);
+
+  /** How long a client is kept waiting for anything else. */
+  static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  private final ExecutorService worker =
+      Executors.newSingleThreadExecutor(task -> new Thread(task, "chord-http-work"));
+  private final Shared<Optional<Vitals>> vitals;
+  private final Shared<Response> scrape;
+  private final Page page;
+  private final Predicate<String> hosts;
+
+  /**
+   * Makes the site of one node.
+   *
+   * @param node called on the loop; empty until the node has joined
+   * @param hosts the Host headers that may see the page; see {@link Hosts}
+   */
+  public Site(
+      Executor loop, Supplier<Optional<Node>> node, Metrics metrics, Predicate<String> hosts) {
+    Questions questions = new Questions(loop, node);
+    this.hosts = hosts;
+    this.vitals = new Shared<>(FRESH, STALLED, questions::vitals);
+    this.scrape = new Shared<>(FRESH, PATIENCE, () -> scrape(metrics));
+    this.page = new Page(questions, worker);
+  }
+
+  /** Never blocks, and the future never fails. */
+  CompletableFuture<Response> answer(Request request) {
+    return route(request).exceptionally(Site::explain);
+  }
+
+  @Override
+  public void close() {
+    worker.shutdown();
+  }
+
+  private CompletableFuture<Response> route(Request request) {
+    if (!hosts.test(request.host())) {
+      return completedFuture(
+          Response.text(403, "this port is on loopback; call it localhost or by its IP address"));
+    }
+    return switch (request.path()) {
+      case "/healthz" -> vitals.get().thenApply(answered -> Response.text(200, "ok"));
+      case "/readyz" -> vitals.get().thenApply(Site::readiness);
+      case "/metrics" -> scrape.get();
+      default -> page.answer(request);
+    };
+  }
+
+  /** A stalled loop is just when its metrics are wanted, so they come without it. */
+  private CompletableFuture<Response> scrape(Metrics metrics) {
+    return vitals
+        .get()
+        .exceptionally(stalled -> Optional.empty())
+        .thenApplyAsync(now -> metrics.scrape(now, obstacle(now).isEmpty()), worker)
+        .thenApply(text -> new Response(200, PROMETHEUS, Bytes.utf8(text)));
+  }
+
+  private static Response readiness(Optional<Vitals> vitals) {
+    return obstacle(vitals).map(why -> Response.text(503, why)).orElse(Response.text(200, "ready"));
+  }
+
+  /** Why clients should be sent to another node. */
+  static Optional<String> obstacle(Optional<Vitals> vitals) {
+    if (vitals.isEmpty()) {
+      return Optional.of(Questions.JOINING);
+    } else if (vitals.get().outcast()) {
+      return Optional.of("the node was declared lost");
+    }
+    Standing standing = vitals.get().report().standing();
+    return standing == Standing.ACTIVE
+        ? Optional.empty()
+        : Optional.of("the node is " + standing.name().toLowerCase(Locale.ROOT));
+  }
+
+  private static Response explain(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof Unanswered) {
+      return Response.text(503, String.valueOf(cause.getMessage()));
+    } else if (cause instanceof TimeoutException) {
+      return Response.text(503, "the node's loop does not answer");
+    }
+    LOG.error("cannot answer an HTTP request", cause);
+    return Response.text(500, "internal error; see the node's log");
+  }
+}

@@ -1,0 +1,76 @@
+package chord.adapter.metrics;
+
+import chord.core.node.Vitals;
+import chord.core.port.Ports;
+import io.grpc.ServerBuilder;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All the metrics of one node. The loop only adds to counters, and shares no lock with a scrape.
+ * Every label's values come from a fixed set.
+ */
+public final class Metrics implements AutoCloseable {
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final @Nullable Path data;
+  private final NodeMeters node;
+  private @Nullable MachineMeters machine;
+
+  /** Takes the node's directory, or null if it has none. */
+  public Metrics(@Nullable Path data) {
+    this.data = data;
+    registry
+        .config()
+        .meterFilter(
+            new MeterFilter() {
+              @Override
+              public Meter.Id map(Meter.Id id) {
+                return id.withName("chord." + id.getName());
+              }
+            });
+    node = new NodeMeters(registry);
+  }
+
+  /** Times the server's calls from clients. */
+  public void configure(ServerBuilder<?> server) {
+    server.addStreamTracerFactory(new RequestTimers(registry));
+  }
+
+  /** The same ports, with their events counted and their transactions timed. */
+  public Ports observe(Ports ports) {
+    return new Ports(
+        ports.transport(),
+        ports.scheduler(),
+        new TimedStore(ports.store(), registry),
+        ports.random(),
+        new CountedEvents(ports.events(), registry));
+  }
+
+  /**
+   * Everything, in Prometheus's text format. Not for the loop: it reads the disk.
+   *
+   * @param vitals empty if the node has not joined yet, or its loop does not answer
+   */
+  public synchronized String scrape(Optional<Vitals> vitals, boolean ready) {
+    if (machine == null) {
+      // Starting JMX costs time and memory that a node which nobody scrapes can save.
+      machine = new MachineMeters(registry, data);
+    }
+    node.update(vitals, ready);
+    return registry.scrape();
+  }
+
+  @Override
+  public synchronized void close() {
+    if (machine != null) {
+      machine.close();
+    }
+    registry.close();
+  }
+}

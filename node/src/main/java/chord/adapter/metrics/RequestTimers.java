@@ -1,0 +1,63 @@
+package chord.adapter.metrics;
+
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerStreamTracer;
+import io.grpc.Status;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times each call of the public API, by method and status. gRPC says that a call has started only
+ * for a method that exists, so a caller cannot make up a label.
+ */
+final class RequestTimers extends ServerStreamTracer.Factory {
+  private static final String PUBLIC_API = "chord.v1.";
+
+  private record Labels(String method, Status.Code code) {}
+
+  private final MeterRegistry registry;
+  private final Map<Labels, Timer> timers = new ConcurrentHashMap<>();
+
+  RequestTimers(MeterRegistry registry) {
+    this.registry = registry;
+  }
+
+  @Override
+  public ServerStreamTracer newServerStreamTracer(String fullMethodName, Metadata headers) {
+    return new ServerStreamTracer() {
+      private final long began = System.nanoTime();
+      private volatile @Nullable MethodDescriptor<?, ?> started;
+
+      @Override
+      public void serverCallStarted(ServerCallInfo<?, ?> call) {
+        started = call.getMethodDescriptor();
+      }
+
+      @Override
+      public void streamClosed(Status status) {
+        MethodDescriptor<?, ?> method = started;
+        if (method != null && method.getFullMethodName().startsWith(PUBLIC_API)) {
+          timers
+              .computeIfAbsent(
+                  new Labels(method.getFullMethodName(), status.getCode()),
+                  RequestTimers.this::register)
+              .record(System.nanoTime() - began, TimeUnit.NANOSECONDS);
+        }
+      }
+    };
+  }
+
+  private Timer register(Labels labels) {
+    String operation = labels.method().replaceFirst(".*/", "").replaceAll("(?<=.)(?=[A-Z])", "_");
+    return Latencies.timer("request", "Time from a client's call until its answer")
+        .tag("operation", operation.toLowerCase(Locale.ROOT))
+        .tag("outcome", labels.code().name().toLowerCase(Locale.ROOT))
+        .register(registry);
+  }
+}

@@ -1,0 +1,22 @@
+package chord.core.node;
+
+import chord.core.id.RangeMap;
+import chord.core.node.NodeMessage.Report;
+import chord.core.replication.leader.Leader.Led;
+
+/**
+ * How one node is doing, by its own account.
+ *
+ * @param outcast whether it has learnt that it was declared lost
+ * @param shortOfCopies the ranges that it leads with fewer than R copies on nodes that answer
+ */
+public record Vitals(Report report, boolean outcast, boolean storeFull, int shortOfCopies) {
+  /** The arcs that it owns but does not wholly lead, so that some of their keys are unavailable. */
+  public long unledArcs() {
+    RangeMap<Led> led = new RangeMap<>();
+    report.led().forEach(piece -> led.put(piece.range(), piece));
+    return report.tables().stream()
+        .filter(table -> table.arc().ranges().stream().anyMatch(part -> !led.gaps(part).isEmpty()))
+        .count();
+  }
+}

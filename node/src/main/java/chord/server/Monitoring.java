@@ -1,0 +1,57 @@
+package chord.server;
+
+import chord.adapter.http.Hosts;
+import chord.adapter.http.HttpListener;
+import chord.adapter.http.Site;
+import chord.adapter.metrics.Metrics;
+import chord.core.node.Node;
+import chord.proto.HostPort;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A node's HTTP port and the metrics behind it. A node without one loads none of their classes. */
+final class Monitoring implements AutoCloseable {
+  private final Metrics metrics;
+  private final Site site;
+  private final HttpListener listener;
+  private final HostPort address;
+
+  Monitoring(HostPort http, @Nullable Path data, Executor loop, Supplier<Optional<Node>> node) {
+    InetSocketAddress socket = new InetSocketAddress(http.host(), http.port());
+    if (socket.isUnresolved()) {
+      throw ServerException.refused("cannot serve HTTP on " + http + ": unknown host", "");
+    }
+    metrics = new Metrics(data);
+    site = new Site(loop, node, metrics, Hosts.allowedAt(socket));
+    try {
+      listener = new HttpListener(socket, site);
+    } catch (IOException e) {
+      site.close();
+      metrics.close();
+      throw ServerException.refused(
+          "cannot serve HTTP on " + http + ": " + e.getMessage(),
+          "Stop what is using the port, or choose another address with --http.");
+    }
+    address = new HostPort(http.host(), listener.port());
+  }
+
+  Metrics metrics() {
+    return metrics;
+  }
+
+  HostPort address() {
+    return address;
+  }
+
+  @Override
+  public void close() {
+    listener.close();
+    site.close();
+    metrics.close();
+  }
+}
