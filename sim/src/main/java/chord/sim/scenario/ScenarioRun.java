@@ -126,19 +126,29 @@ public final class ScenarioRun {
   private Verdict verify() {
     fleet.calmDown();
     world.runUntil(clients::isIdle, scenario.load().timeout().multipliedBy(2));
-    List<String> ailments = awaitHealth("Healing");
     Verification verification = new Verification(cluster, clients, fleet.dead());
-    forEachKey(
-        "Verifying",
-        (key, next) ->
-            clients.get(
-                key,
-                settings.roundTimeout().multipliedBy(4),
-                outcome -> {
-                  verification.onLastRead(key, outcome);
-                  next.run();
-                }));
+    long deadline = world.nanoTime() + scenario.patience().toNanos();
+    List<String> ailments =
+        verification.canHeal() ? awaitHealth("Healing") : Audit.problems(cluster);
+    forEachKey("Verifying", (key, next) -> readLast(key, verification, deadline, next));
     return verification.conclude(ailments);
+  }
+
+  /** A ring that cannot heal fully is not waited for, so each key that can recover is. */
+  private void readLast(Key key, Verification verification, long deadline, Runnable done) {
+    clients.get(
+        key,
+        settings.roundTimeout().multipliedBy(4),
+        outcome -> {
+          if (Clients.isAnswer(outcome)
+              || !verification.hasQuorum(key)
+              || world.nanoTime() > deadline) {
+            verification.onLastRead(key, outcome);
+            done.run();
+          } else {
+            readLast(key, verification, deadline, done);
+          }
+        });
   }
 
   private void repeat(double perSecond, Runnable task) {

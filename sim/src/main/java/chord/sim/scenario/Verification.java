@@ -38,13 +38,21 @@ final class Verification {
     this.canHeal = replaceable && withoutQuorum.size() == 0;
   }
 
+  boolean canHeal() {
+    return canHeal;
+  }
+
+  boolean hasQuorum(Key key) {
+    return withoutQuorum.get(key.point()) == null;
+  }
+
   /** A dead majority excuses silence, but never a wrong answer. */
   void onLastRead(Key key, Outcome outcome) {
     if (outcome instanceof Outcome.Found found && clients.isCurrent(key, found.version())) {
       intact++;
     } else if (Clients.isAnswer(outcome)) {
       lost.add(key.name().toString());
-    } else if (withoutQuorum.get(key.point()) == null) {
+    } else if (hasQuorum(key)) {
       unreadable.add(key.name() + " (" + outcome + ")");
     } else if (census.hasCopyOf(key)) {
       stranded++;
