@@ -1,9 +1,6 @@
-# What the launchers `chord` and `chord-sim` share. They set $root and call `launch`.
+# How the launchers `chord` and `chord-sim` keep their jars fresh. They set $root and call `prepare`.
 
-die() {
-  echo "$name: $1" >&2
-  exit 70
-}
+. "$root/scripts/jvm.sh"
 
 needs_build() {
   [ ! -f "$built" ] || [ -e "$unfinished" ] ||
@@ -60,35 +57,10 @@ refresh() {
   fi
 }
 
-# launch MODULE NAME COLLECTOR [JVM_FLAG...] -- [ARGUMENT...]
-launch() {
-  local module=$1 name=$2 collector=$3
-  local built=$root/$module/target/$name.jar jar=$root/target/$name.jar
-  local unfinished=$root/target/$name.unfinished java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-  shift 3
-
-  local jvm=(
-    -Xlog:disable -Xlog:all=warning:stderr # stdout carries values
-    -Dsun.net.inetaddr.ttl=0 -Dsun.net.inetaddr.negative.ttl=0 # a peer's name may move
-    -Dsun.misc.unsafe.memory.access=allow # Netty and Protobuf, on JDK 24 and newer
-    -Dio.grpc.netty.shaded.io.netty.jfr.enabled=false # loading Flight Recorder slows each start
-  )
-  while [ "$1" != -- ]; do
-    jvm+=("$1")
-    shift
-  done
-  shift
-  # Of two flags the later wins, but two collectors are an error.
-  [[ "${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-}" =~ -XX:\+Use[A-Za-z0-9]+GC ]] || jvm+=("$collector")
-  # Java cannot tell which of its streams is a terminal.
-  [ ! -t 0 ] || jvm+=(-Dchord.stdin.terminal=true)
-  [ ! -t 1 ] || jvm+=(-Dchord.stdout.terminal=true)
-  [ ! -t 2 ] || jvm+=(-Dchord.stderr.terminal=true)
-
-  command -v "$java" >/dev/null || die "cannot find $java; install JDK 17 or newer"
+# prepare MODULE NAME: sets $name, and $jar to a jar that is up to date.
+prepare() {
+  name=$2 jar=$root/target/$2.jar
+  local module=$1 built=$root/$1/target/$2.jar unfinished=$root/target/$2.unfinished
+  require_java
   refresh
-  set -f
-  # Java decodes arguments by the locale, and a key must be the same bytes in all of them.
-  # shellcheck disable=SC2086
-  exec env LC_ALL=C.UTF-8 "$java" "${jvm[@]}" ${JAVA_OPTS:-} -jar "$jar" "$@"
 }

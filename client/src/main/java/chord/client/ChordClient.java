@@ -20,6 +20,7 @@ import chord.proto.v1.RecoverResponse;
 import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusResponse;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
@@ -49,7 +50,12 @@ public final class ChordClient implements AutoCloseable {
 
   /** Takes addresses as {@link HostPort#parse} reads them, with the default settings. */
   public static ChordClient connect(String... peers) {
-    return connect(ClientSettings.of(Arrays.stream(peers).map(HostPort::parse).toList()));
+    return connect(settingsFor(peers));
+  }
+
+  /** The same over mutual TLS, as {@link ClientSettings#withTls(Path)} describes. */
+  public static ChordClient connect(Path tls, String... peers) {
+    return connect(settingsFor(peers).withTls(tls));
   }
 
   /** Returns at once: connections are made when calls need them. */
@@ -145,5 +151,9 @@ public final class ChordClient implements AutoCloseable {
   @Override
   public void close() {
     peers.close();
+  }
+
+  private static ClientSettings settingsFor(String... peers) {
+    return ClientSettings.of(Arrays.stream(peers).map(HostPort::parse).toList());
   }
 }

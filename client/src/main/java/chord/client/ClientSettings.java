@@ -1,8 +1,11 @@
 package chord.client;
 
 import chord.proto.HostPort;
+import chord.tls.Identity;
+import chord.tls.Role;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
@@ -31,5 +34,21 @@ public record ClientSettings(
 
   public ClientSettings withTimeout(Duration timeout) {
     return new ClientSettings(peers, timeout, credentials);
+  }
+
+  /**
+   * Mutual TLS with {@code ca.crt}, {@code client.crt} and {@code client.key} from a directory.
+   *
+   * @throws chord.tls.TlsException if the files cannot be used
+   */
+  public ClientSettings withTls(Path directory) {
+    return withTls(directory, Role.CLIENT);
+  }
+
+  /**
+   * The same in a given role. Only {@link Role#NODE} may call {@code leave} and {@code recover}.
+   */
+  public ClientSettings withTls(Path directory, Role role) {
+    return new ClientSettings(peers, timeout, Identity.load(directory, role).calling());
   }
 }

@@ -1,6 +1,7 @@
 package chord.client;
 
 import chord.proto.Refusal;
+import chord.tls.Handshakes;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.net.UnknownHostException;
@@ -39,7 +40,12 @@ sealed interface Reply<R> {
   record Refused<R>(Status status, boolean overloaded) implements Miss<R> {}
 
   /** The call was never put on a connection. */
-  record Unsent<R>(Status status) implements Miss<R> {}
+  record Unsent<R>(Status status) implements Miss<R> {
+    @Override
+    public String reason() {
+      return Handshakes.explain(status).orElseGet(Miss.super::reason);
+    }
+  }
 
   /** The call may have taken effect. */
   record Inconclusive<R>(Status status) implements Miss<R> {}
@@ -51,6 +57,9 @@ sealed interface Reply<R> {
       case FAILED_PRECONDITION -> new Verdict<>(new Outcome.Mismatch<>(describe(status)));
       case INVALID_ARGUMENT -> new Verdict<>(new Outcome.Invalid<>(describe(status)));
       default -> {
+        if (Refusal.isMarked(trailers) && status.getCode() == Status.Code.PERMISSION_DENIED) {
+          yield new Verdict<>(new Outcome.Invalid<>(describe(status)));
+        }
         if (Refusal.isMarked(trailers)) {
           yield new Refused<>(status, Refusal.isOverload(trailers));
         }

@@ -3,6 +3,7 @@ package chord.cli;
 import chord.client.Outcome;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.security.Security;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -44,6 +45,9 @@ public final class Chord {
   private Chord() {}
 
   public static void main(String[] args) {
+    // A peer's name may move. The system properties for this lose to the JDK's own settings.
+    Security.setProperty("networkaddress.cache.ttl", "1");
+    Security.setProperty("networkaddress.cache.negative.ttl", "1");
     System.exit(run(Console.system(), List.of(args)));
   }
 
@@ -51,6 +55,7 @@ public final class Chord {
     return List.of(
         new SwarmCommand(console),
         new NodeCommand(console),
+        new CertsCommand(console),
         new PutCommand(console),
         new GetCommand(console),
         new DeleteCommand(console),
@@ -83,7 +88,7 @@ public final class Chord {
     }
   }
 
-  private static CommandLine commandLine(Console console) {
+  static CommandLine commandLine(Console console) {
     CommandLine chord = new CommandLine(new Chord());
     commands(console).forEach(chord::addSubcommand);
     Converters.register(chord);

@@ -3,9 +3,13 @@ package chord.cli;
 import chord.client.ChordClient;
 import chord.client.ClientSettings;
 import chord.proto.HostPort;
+import chord.tls.Role;
+import chord.tls.TlsException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A command that uses a ring through a peer, and the options that all of those take. */
@@ -26,6 +30,12 @@ abstract class ClientCommand implements Callable<Integer> {
       description = "How long to wait for an answer. Default: 10s.")
   Duration timeout = Duration.ofSeconds(10);
 
+  @Option(
+      names = "--tls",
+      paramLabel = "DIR",
+      description = "Use mutual TLS, with the certificates in DIR.")
+  @Nullable Path tls;
+
   @Option(names = "--json", description = "Print JSON.")
   boolean json;
 
@@ -35,6 +45,11 @@ abstract class ClientCommand implements Callable<Integer> {
 
   /** Does the work. A failed outcome may simply be thrown. */
   abstract void run(ChordClient client) throws InterruptedException;
+
+  /** Whose certificate the command needs. */
+  Role role() {
+    return Role.CLIENT;
+  }
 
   @Override
   public final Integer call() throws InterruptedException {
@@ -46,7 +61,10 @@ abstract class ClientCommand implements Callable<Integer> {
 
   private ClientSettings settings() {
     try {
-      return ClientSettings.of(peers).withTimeout(timeout);
+      ClientSettings settings = ClientSettings.of(peers).withTimeout(timeout);
+      return tls == null ? settings : settings.withTls(tls, role());
+    } catch (TlsException e) {
+      throw CommandException.badInput(String.valueOf(e.getMessage()), e.advice());
     } catch (IllegalArgumentException e) {
       throw CommandException.badInput(String.valueOf(e.getMessage()), "");
     }

@@ -16,7 +16,10 @@ import picocli.CommandLine.Model.OptionSpec;
  */
 final class EnvironmentDefaults implements IDefaultValueProvider {
   private static final List<Set<String>> RIVALS =
-      List.of(Set.of("--data", "--memory"), Set.of("--if-version", "--if-absent"));
+      List.of(
+          Set.of("--data", "--memory"),
+          Set.of("--tls", "--insecure"),
+          Set.of("--if-version", "--if-absent"));
 
   private final Map<String, String> environment;
   private final Set<String> given;

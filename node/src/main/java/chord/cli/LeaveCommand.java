@@ -4,6 +4,7 @@ import chord.client.ChordClient;
 import chord.client.Outcome;
 import chord.proto.HostPort;
 import chord.proto.v1.LeaveResponse;
+import chord.tls.Role;
 import java.time.Duration;
 import picocli.CommandLine.Command;
 
@@ -16,6 +17,11 @@ import picocli.CommandLine.Command;
 final class LeaveCommand extends ClientCommand {
   LeaveCommand(Console console) {
     super(console);
+  }
+
+  @Override
+  Role role() {
+    return Role.NODE;
   }
 
   @Override

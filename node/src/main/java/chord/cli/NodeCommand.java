@@ -83,6 +83,18 @@ final class NodeCommand implements Callable<Integer> {
   boolean leaveOnStop;
 
   @Option(
+      names = "--http",
+      paramLabel = "ADDR",
+      description = "Serve metrics, health checks and the ring's page. They need no certificate.")
+  @Nullable HostPort http;
+
+  @Option(
+      names = "--tls",
+      paramLabel = "DIR",
+      description = "Use mutual TLS, with ca.crt, node.crt and node.key from DIR.")
+  @Nullable Path tls;
+
+  @Option(
       names = "--insecure",
       description = "Allow listening off loopback, with no encryption or authentication.")
   boolean insecure;
@@ -104,7 +116,8 @@ final class NodeCommand implements Callable<Integer> {
       signal.onSignal(server::stop);
       if (server.awaitReady()) {
         String place = config.data() == null ? "memory" : config.data().toString();
-        console.println("ready: " + server.address() + ", data in " + place);
+        String page = server.httpAddress().map(at -> ", page at http://" + at).orElse("");
+        console.println("ready: " + server.address() + ", data in " + place + page);
       }
       server.await();
       return Exit.DONE.code;
@@ -123,8 +136,9 @@ final class NodeCommand implements Callable<Integer> {
           directory(),
           replicas == null ? OptionalInt.empty() : OptionalInt.of(replicas),
           leaveOnStop,
+          tls,
           insecure,
-          null,
+          http,
           Settings.builder()
               .positions(positions)
               .successors(successors)

@@ -6,9 +6,13 @@ import chord.proto.HostPort;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One node of a swarm. Its log goes to the swarm's, marked with its port. */
 final class NodeProcess {
@@ -16,10 +20,12 @@ final class NodeProcess {
   private static final Set<String> SHARED_VARIABLES =
       Set.of("CHORD_REPLICAS", "CHORD_POSITIONS", "CHORD_SUCCESSORS", "CHORD_REPAIR_AFTER");
 
+  private static final Pattern PAGE = Pattern.compile("http://\\S+$");
+
   private final HostPort address;
   private final Process process;
   private final Thread logReader;
-  private volatile boolean ready;
+  private volatile @Nullable String readyLine;
 
   NodeProcess(HostPort address, List<String> command, Console console) throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command);
@@ -34,7 +40,7 @@ final class NodeProcess {
         process.inputReader(UTF_8),
         line -> {
           if (line.startsWith("ready")) {
-            ready = true;
+            readyLine = line;
           }
         });
     logReader =
@@ -51,7 +57,15 @@ final class NodeProcess {
   }
 
   boolean isReady() {
-    return ready;
+    return readyLine != null;
+  }
+
+  /** Its page, as it named that when it became ready. */
+  Optional<String> page() {
+    return Optional.ofNullable(readyLine)
+        .map(PAGE::matcher)
+        .filter(Matcher::find)
+        .map(Matcher::group);
   }
 
   boolean isAlive() {

@@ -10,6 +10,7 @@ import chord.proto.v1.RangeTotal;
 import chord.proto.v1.RecoverRequest;
 import chord.proto.v1.RecoverResponse;
 import chord.proto.v1.RecoveredRange;
+import chord.tls.Role;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -41,6 +42,11 @@ final class RecoverCommand extends ClientCommand {
 
   RecoverCommand(Console console) {
     super(console);
+  }
+
+  @Override
+  Role role() {
+    return Role.NODE;
   }
 
   @Override

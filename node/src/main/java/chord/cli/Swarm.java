@@ -3,7 +3,6 @@ package chord.cli;
 import static java.util.stream.Collectors.joining;
 
 import chord.client.ChordClient;
-import chord.client.ClientSettings;
 import chord.client.Outcome;
 import chord.proto.HostPort;
 import chord.proto.v1.DescribeResponse;
@@ -30,15 +29,17 @@ final class Swarm implements AutoCloseable {
   private static final Duration LEAVE_STALL = Duration.ofSeconds(60);
 
   private final Console console;
+  private final SwarmAccess access;
   private final List<String> program;
   private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
   private final CountDownLatch stopped = new CountDownLatch(1);
   private volatile SwarmPlan plan;
 
   /** {@code program} is the command that runs {@code chord}, without arguments. */
-  Swarm(Console console, SwarmPlan plan, List<String> program) {
+  Swarm(Console console, SwarmPlan plan, SwarmAccess access, List<String> program) {
     this.console = console;
     this.plan = plan;
+    this.access = access;
     this.program = program;
   }
 
@@ -88,8 +89,10 @@ final class Swarm implements AutoCloseable {
     plan.save();
     console.warn("starting " + Words.count(plan.started(), "node"));
     for (HostPort address : plan.addresses()) {
-      List<String> command =
-          Stream.concat(program.stream(), plan.startArguments(address).stream()).toList();
+      List<String> command = new ArrayList<>(program);
+      command.addAll(plan.startArguments(address));
+      command.addAll(access.httpArguments(address));
+      command.addAll(access.tlsArguments());
       if (stopped.getCount() > 0) {
         nodes.add(new NodeProcess(address, command, console));
       }
@@ -151,7 +154,7 @@ final class Swarm implements AutoCloseable {
   }
 
   private boolean awaitHealth() throws InterruptedException {
-    try (ChordClient client = ChordClient.connect(ClientSettings.of(plan.addresses()))) {
+    try (ChordClient client = ChordClient.connect(access.settings(plan.addresses()))) {
       return await(() -> notHealthy(client.describe()));
     }
   }
@@ -174,7 +177,7 @@ final class Swarm implements AutoCloseable {
   private void retireLastNode() throws IOException, InterruptedException {
     NodeProcess node = nodes.get(nodes.size() - 1);
     console.warn("shrinking the ring: " + node.address() + " hands its copies over");
-    try (ChordClient client = ChordClient.connect(ClientSettings.of(List.of(node.address())))) {
+    try (ChordClient client = ChordClient.connect(access.settings(List.of(node.address())))) {
       LeaveCommand.drive(client, node.address(), LEAVE_STALL, console);
     }
     remember(plan.founded(plan.started() - 1));
@@ -190,10 +193,11 @@ final class Swarm implements AutoCloseable {
     HostPort last = nodes.get(nodes.size() - 1).address();
     String peer = first.port() == HostPort.DEFAULT_PORT ? "" : " --peer " + first;
     List<String> lines = new ArrayList<>(List.of("", "In another terminal, try:"));
-    lines.add("  ./chord put greeting hello" + peer);
-    lines.add("  ./chord get greeting --peer " + last);
-    lines.add("  ./chord lookup greeting" + peer);
-    lines.add("  ./chord ring" + peer);
+    lines.add(toType("put greeting hello" + peer));
+    lines.add(toType("get greeting --peer " + last));
+    lines.add(toType("lookup greeting" + peer));
+    lines.add(toType("ring" + peer));
+    nodes.get(0).page().ifPresent(page -> lines.add("Or watch the ring at " + page));
     lines.add("");
     lines.add(
         "ready: "
@@ -215,11 +219,20 @@ final class Swarm implements AutoCloseable {
         console.warn(
             "node %s (pid %s) exited with code %s. To start it again:"
                 .formatted(node.address(), node.pid(), node.exitCode()));
-        List<String> again = plan.rejoinArguments(node.address());
-        console.warn("  ./chord " + again.stream().map(Swarm::quote).collect(joining(" ")));
+        List<String> again = new ArrayList<>(plan.rejoinArguments(node.address()));
+        again.addAll(access.httpArguments(node.address()));
+        console.warn(toType(again.stream().map(Swarm::quote).collect(joining(" "))));
       }
     }
     throw new CommandException(Exit.UNAVAILABLE, "every node of the swarm has exited", "");
+  }
+
+  /** The launcher says how the user calls it. */
+  private String toType(String arguments) {
+    String launcher = quote(System.getProperty("chord.launcher", "./chord"));
+    return Stream.concat(
+            Stream.of(launcher, arguments), access.tlsArguments().stream().map(Swarm::quote))
+        .collect(joining(" ", "  ", ""));
   }
 
   private static String quote(String word) {

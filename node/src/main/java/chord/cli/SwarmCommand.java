@@ -41,13 +41,19 @@ final class SwarmCommand implements Callable<Integer> {
   @Option(names = "--memory", description = "Keep the data in memory only.")
   boolean memory;
 
+  @Option(
+      names = "--tls",
+      paramLabel = "DIR",
+      description = "Use mutual TLS, with the certificates in DIR.")
+  @Nullable Path tls;
+
   SwarmCommand(Console console) {
     this.console = console;
   }
 
   @Override
   public Integer call() throws InterruptedException {
-    try (Swarm swarm = new Swarm(console, plan(), thisProgram())) {
+    try (Swarm swarm = new Swarm(console, plan(), new SwarmAccess(tls), thisProgram())) {
       Thread onSignal =
           new Thread(
               () -> {

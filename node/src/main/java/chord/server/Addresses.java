@@ -25,10 +25,10 @@ record Addresses(InetSocketAddress socket, HostPort advertised) {
     if (socket.isUnresolved()) {
       throw ServerException.refused("cannot listen on " + listen + ": unknown host", "");
     }
-    if (!socket.getAddress().isLoopbackAddress() && !config.insecure()) {
+    if (!socket.getAddress().isLoopbackAddress() && config.tls() == null && !config.insecure()) {
       throw ServerException.refused(
           "listening on " + listen + " would let anyone who can reach it read and change all data",
-          "Listen on 127.0.0.1, or give --insecure if you trust that network.");
+          "Give --tls with a directory from `chord certs`, or --insecure if you trust that network.");
     }
     HostPort given = config.advertise();
     if (given != null) {

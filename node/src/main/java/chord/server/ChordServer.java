@@ -9,12 +9,10 @@ import chord.core.port.Ports;
 import chord.core.port.Store;
 import chord.proto.HostPort;
 import chord.server.ServerException.Kind;
-import io.grpc.InsecureChannelCredentials;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.util.MutableHandlerRegistry;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
@@ -58,7 +56,7 @@ public final class ChordServer implements AutoCloseable {
   private final HostPort address;
   private final @Nullable Monitoring monitoring;
 
-  private ChordServer(ServerConfig config, Addresses addresses) {
+  private ChordServer(ServerConfig config, Addresses addresses, Protection protection) {
     loop = new Loop("chord-loop", this::fail);
     parts.push(loop::close);
     lifecycle = new Lifecycle(config, loop, LOG, () -> ready.complete(true), ending::complete);
@@ -66,10 +64,11 @@ public final class ChordServer implements AutoCloseable {
       monitoring = monitor(config);
       // The port comes first: a node that cannot listen must not found a ring in its store.
       MutableHandlerRegistry peerService = new MutableHandlerRegistry();
-      address = addresses.advertisedOn(listen(config, addresses.socket(), peerService));
+      address =
+          addresses.advertisedOn(
+              listen(config, protection.serverOn(addresses.socket()), peerService));
       Store store = openStore(config);
-      PeerTransport transport =
-          new PeerTransport(loop, address.toString(), InsecureChannelCredentials.create());
+      PeerTransport transport = new PeerTransport(loop, address.toString(), protection.calling());
       parts.push(transport::close);
       peerService.addService(transport.service());
       SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
@@ -86,10 +85,10 @@ public final class ChordServer implements AutoCloseable {
   /**
    * Listens, opens the store, and returns while the node goes on to found or join its ring.
    *
-   * @throws ServerException if an address or the data directory cannot be used
+   * @throws ServerException if an address, a certificate or the data directory cannot be used
    */
   public static ChordServer start(ServerConfig config) {
-    return new ChordServer(config, Addresses.of(config));
+    return new ChordServer(config, Addresses.of(config), Protection.of(config));
   }
 
   /** Where other nodes and clients reach this node. */
@@ -149,8 +148,8 @@ public final class ChordServer implements AutoCloseable {
     return started;
   }
 
-  private int listen(ServerConfig config, InetSocketAddress socket, MutableHandlerRegistry peers) {
-    NettyServerBuilder builder = NettyServerBuilder.forAddress(socket);
+  private int listen(
+      ServerConfig config, NettyServerBuilder builder, MutableHandlerRegistry peers) {
     loop.configure(builder);
     lifecycle.configure(builder);
     PeerTransport.configure(builder);

@@ -116,7 +116,7 @@ final class Lifecycle {
           } else if (loop.nanoTime() - lastProgressAt < STALL.toNanos()) {
             handOver(handover, lastProgressAt);
           } else {
-            giveUp("the handover has stalled", held);
+            giveUp("the handover has stalled, most likely for a member that is down", held);
           }
         });
   }
@@ -124,6 +124,9 @@ final class Lifecycle {
   private void giveUp(String why, int held) {
     String fate = config.data() == null ? "are lost with this process" : "stay in " + config.data();
     log.warn("{}; ranges still held: {}, whose copies {}", why, held, fate);
+    if (config.data() != null) {
+      log.warn("this node has not left: without its data, the ring may need `chord recover`");
+    }
     stopNow();
   }
 

@@ -13,9 +13,13 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A node's HTTP port and the metrics behind it. A node without one loads none of their classes. */
 final class Monitoring implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Monitoring.class);
+
   private final Metrics metrics;
   private final Site site;
   private final HttpListener listener;
@@ -38,6 +42,12 @@ final class Monitoring implements AutoCloseable {
           "Stop what is using the port, or choose another address with --http.");
     }
     address = new HostPort(http.host(), listener.port());
+    if (socket.getAddress().isLoopbackAddress()) {
+      LOG.info("serving HTTP on {}", address);
+    } else {
+      LOG.warn(
+          "serving HTTP on {}: anyone who can reach it sees the ring's nodes and load", address);
+    }
   }
 
   Metrics metrics() {

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param data the node's directory; null to keep everything in memory
  * @param replicas the copies of each key. A founder sets it; any other node only checks it.
  * @param leaveOnStop whether a stop first hands the node's copies over; always so in memory
+ * @param tls a directory with ca.crt, node.crt and node.key; null for plaintext
  * @param insecure whether to allow plaintext off loopback
  * @param http where to serve health checks, metrics and the page; null for nowhere
  */
@@ -27,6 +28,7 @@ public record ServerConfig(
     @Nullable Path data,
     OptionalInt replicas,
     boolean leaveOnStop,
+    @Nullable Path tls,
     boolean insecure,
     @Nullable HostPort http,
     Settings settings) {
@@ -36,6 +38,9 @@ public record ServerConfig(
     leaveOnStop |= data == null;
     if (replicas.orElse(1) < 1 || replicas.orElse(1) > Charter.MAX_REPLICAS) {
       throw new IllegalArgumentException("replicas must be 1 to " + Charter.MAX_REPLICAS);
+    }
+    if (tls != null && insecure) {
+      throw new IllegalArgumentException("tls and --insecure exclude each other");
     }
     if (seeds.stream().anyMatch(seed -> seed.port() == 0)) {
       throw new IllegalArgumentException("join cannot name port 0");
@@ -51,18 +56,24 @@ public record ServerConfig(
         data,
         OptionalInt.empty(),
         false,
+        null,
         false,
         null,
         Settings.builder().build());
   }
 
+  public ServerConfig withTls(Path directory) {
+    return new ServerConfig(
+        listen, advertise, seeds, data, replicas, leaveOnStop, directory, false, http, settings);
+  }
+
   public ServerConfig withSettings(Settings other) {
     return new ServerConfig(
-        listen, advertise, seeds, data, replicas, leaveOnStop, insecure, http, other);
+        listen, advertise, seeds, data, replicas, leaveOnStop, tls, insecure, http, other);
   }
 
   public ServerConfig withHttp(@Nullable HostPort other) {
     return new ServerConfig(
-        listen, advertise, seeds, data, replicas, leaveOnStop, insecure, other, settings);
+        listen, advertise, seeds, data, replicas, leaveOnStop, tls, insecure, other, settings);
   }
 }

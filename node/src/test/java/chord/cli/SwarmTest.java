@@ -62,7 +62,10 @@ class SwarmTest {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     String classPath = System.getProperty("java.class.path");
     return new Swarm(
-        console, plan, List.of(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, mainClass));
+        console,
+        plan,
+        new SwarmAccess(null),
+        List.of(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, mainClass));
   }
 
   private void awaitOutput(String text) {
@@ -129,6 +132,18 @@ class SwarmTest {
           .hasMessageContaining("cannot listen on 127.0.0.1:" + busy.getLocalPort());
       assertThat(output.size()).isZero();
     }
+  }
+
+  @Test
+  void busyHttpPortGivesWayToAny() throws Exception {
+    int http = threeFreePorts();
+    HostPort node = new HostPort("127.0.0.1", http - 4000);
+    SwarmAccess access = new SwarmAccess(null);
+    assertThat(access.httpArguments(node)).endsWith("127.0.0.1:" + http);
+    try (ServerSocket unused = listen(http)) {
+      assertThat(access.httpArguments(node)).endsWith("127.0.0.1:0");
+    }
+    assertThat(access.httpArguments(new HostPort("127.0.0.1", 65_000))).endsWith("127.0.0.1:0");
   }
 
   @Test

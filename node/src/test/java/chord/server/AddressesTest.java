@@ -46,6 +46,7 @@ class AddressesTest {
             null,
             OptionalInt.empty(),
             false,
+            null,
             true,
             null,
             Settings.builder().build());

@@ -38,6 +38,7 @@ final class Connection {
   private final Runnable onReady;
   private final Consumer<Status> onEnd;
   private final Timer openTimeout;
+  private boolean everOpen;
   private State state = State.OPENING;
   private @Nullable ClientCall<Frame, Empty> call;
 
@@ -68,6 +69,10 @@ final class Connection {
                         start(made);
                       }
                     }));
+  }
+
+  boolean wasEverOpen() {
+    return everOpen;
   }
 
   boolean isReady() {
@@ -107,6 +112,7 @@ final class Connection {
   private void opened() {
     if (state == State.OPENING) {
       state = State.OPEN;
+      everOpen = true;
       openTimeout.cancel();
       onReady.run();
     }

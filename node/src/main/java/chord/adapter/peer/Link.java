@@ -3,9 +3,12 @@ package chord.adapter.peer;
 import chord.adapter.loop.Loop;
 import chord.core.port.Envelope;
 import chord.core.port.Transport.Receiver;
+import chord.tls.Handshakes;
 import io.grpc.Status;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,6 +33,7 @@ final class Link {
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private Outbox outbox = new Outbox();
   private @Nullable Connection connection;
+  private final Set<String> faultsTold = new HashSet<>();
   private long nextAttemptAt;
   private boolean flushScheduled;
   private boolean used;
@@ -107,7 +111,21 @@ final class Link {
     }
   }
 
+  /** Attempts follow each other quickly, so each fault is told once until one of them succeeds. */
+  private void explainHandshake(Connection ended, Status status) {
+    if (ended.wasEverOpen()) {
+      faultsTold.clear();
+    } else {
+      Handshakes.explain(status)
+          .filter(faultsTold::add)
+          .ifPresent(fault -> LOG.warn("cannot connect to {}: {}", address.strip(), fault));
+    }
+  }
+
   private void onEnd(Status status) {
+    if (connection != null && !closing) {
+      explainHandshake(connection, status);
+    }
     List<Envelope> unsent = outbox.unsent();
     outbox = new Outbox();
     connection = null;

@@ -1,0 +1,128 @@
+package chord.tls;
+
+import io.grpc.ChannelCredentials;
+import io.grpc.ServerCredentials;
+import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.shaded.io.grpc.netty.NettySslContextChannelCredentials;
+import io.grpc.netty.shaded.io.grpc.netty.NettySslContextServerCredentials;
+import io.grpc.netty.shaded.io.netty.handler.ssl.ClientAuth;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.SignatureException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.SSLException;
+
+/**
+ * A certificate, its key, and the CA that it trusts. Loading checks all that a handshake would, so
+ * that a fault is reported by the side that can mend it, with the name of the file.
+ */
+public final class Identity {
+  public static final String AUTHORITY_FILE = "ca.crt";
+
+  private static final Map<String, String> SIGNATURES =
+      Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA");
+
+  /** What JSSE calls the key exchange in TLS 1.3. */
+  private static final String ANY_EXCHANGE = "UNKNOWN";
+
+  private final Path file;
+  private final X509Certificate[] chain;
+  private final PrivateKey key;
+  private final RingTrust trust;
+
+  private Identity(Path directory, Role role) throws GeneralSecurityException, IOException {
+    trust = new RingTrust(authorities(directory.resolve(AUTHORITY_FILE)));
+    file = role.certificateIn(directory);
+    chain = Pem.certificates(file).toArray(X509Certificate[]::new);
+    key = Pem.key(role.keyIn(directory));
+    if (!keyFits()) {
+      throw new TlsException(role.keyIn(directory) + " is not the key of " + file);
+    }
+    try {
+      trust.checkClientTrusted(chain, ANY_EXCHANGE);
+      if (role == Role.NODE) {
+        trust.checkServerTrusted(chain, ANY_EXCHANGE);
+      }
+    } catch (RingTrust.Rejection e) {
+      throw new TlsException(file + " " + e.getMessage());
+    }
+  }
+
+  /**
+   * Reads the least powerful certificate in a directory that can play this role.
+   *
+   * @throws TlsException if a file is missing, damaged, out of date or does not fit the others
+   */
+  public static Identity load(Path directory, Role needed) {
+    boolean nodeOnly =
+        Files.notExists(Role.CLIENT.certificateIn(directory))
+            && Files.exists(Role.NODE.certificateIn(directory));
+    Role role = nodeOnly ? Role.NODE : needed;
+    try {
+      return new Identity(directory, role);
+    } catch (TlsException e) {
+      throw new TlsException(
+          String.valueOf(e.getMessage()),
+          "This needs the ring's ca.crt, %s.crt and %s.key. `chord certs DIR` makes a new ring's."
+              .formatted(role, role));
+    } catch (GeneralSecurityException | IOException e) {
+      throw new TlsException("cannot use the files in " + directory + ": " + e.getMessage());
+    }
+  }
+
+  /** For calling nodes. Any number of channels may share the result. */
+  public ChannelCredentials calling() {
+    return NettySslContextChannelCredentials.create(
+        build(SslContextBuilder.forClient().keyManager(key, chain)));
+  }
+
+  /** For a node's own port, where every caller must show a certificate. */
+  public ServerCredentials serving() {
+    return NettySslContextServerCredentials.create(
+        build(SslContextBuilder.forServer(key, chain).clientAuth(ClientAuth.REQUIRE)));
+  }
+
+  private SslContext build(SslContextBuilder context) {
+    try {
+      return GrpcSslContexts.configure(context).trustManager(trust).build();
+    } catch (SSLException e) {
+      throw new TlsException(file + " cannot be used: " + e.getMessage());
+    }
+  }
+
+  /** PKIX ignores the dates of a trust anchor, so those out of date are left out here. */
+  private static List<X509Certificate> authorities(Path file) {
+    List<X509Certificate> all = Pem.certificates(file);
+    List<X509Certificate> current =
+        all.stream().filter(authority -> RingTrust.dateFault(authority).isEmpty()).toList();
+    if (current.isEmpty()) {
+      throw new TlsException(file + " " + RingTrust.dateFault(all.get(0)).orElseThrow());
+    }
+    return current;
+  }
+
+  private boolean keyFits() throws GeneralSecurityException {
+    String algorithm = SIGNATURES.get(chain[0].getPublicKey().getAlgorithm());
+    if (algorithm == null) {
+      throw new TlsException(file + " is for a key that is neither RSA nor EC");
+    }
+    Signature signature = Signature.getInstance(algorithm);
+    try {
+      signature.initSign(key);
+      byte[] signed = signature.sign();
+      signature.initVerify(chain[0].getPublicKey());
+      return signature.verify(signed);
+    } catch (InvalidKeyException | SignatureException otherKindOrSize) {
+      return false;
+    }
+  }
+}
