@@ -27,6 +27,7 @@ final class Page {
           "/page.css", "text/css",
           "/page.js", "text/javascript",
           "/circle.js", "text/javascript",
+          "/dom.js", "text/javascript",
           "/panels.js", "text/javascript",
           "/icon.svg", "image/svg+xml");
 
