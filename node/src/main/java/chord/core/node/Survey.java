@@ -48,16 +48,17 @@ final class Survey {
 
   private void askMore() {
     for (; asking < AT_ONCE && !waiting.isEmpty(); asking++) {
-      rpc.call(waiting.remove(), new Inspect(), limit, this::onReply);
+      Peer asked = waiting.remove();
+      rpc.call(asked, new Inspect(), limit, reply -> onReply(asked, reply));
     }
     if (asking == 0) {
       done.accept(reports);
     }
   }
 
-  private void onReply(Message reply) {
+  private void onReply(Peer asked, Message reply) {
     asking--;
-    if (reply instanceof Report report) {
+    if (reply instanceof Report report && isAbout(asked, report)) {
       reports.add(report);
       for (Table table : report.tables()) {
         meet(table.predecessor().peer());
@@ -67,5 +68,10 @@ final class Survey {
       report.held().forEach(held -> held.value().members().forEach(this::meet));
     }
     askMore();
+  }
+
+  private static boolean isAbout(Peer asked, Report report) {
+    return report.peer().is(asked)
+        && report.tables().stream().allMatch(table -> table.position().peer().is(asked));
   }
 }

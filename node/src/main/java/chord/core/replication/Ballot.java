@@ -5,6 +5,9 @@ public record Ballot(int number, long token) {
   /** The ballot of the founder's first group, below every real one. */
   public static final Ballot FIRST = new Ballot(0, 0);
 
+  /** Room for a billion takeovers or a thousand recoveries. Anything higher is nonsense. */
+  public static final int MAX_NUMBER = 1 << 30;
+
   /** Whether a replica that has promised this ballot must refuse the other. */
   public boolean excludes(Ballot other) {
     return number >= other.number && !equals(other);

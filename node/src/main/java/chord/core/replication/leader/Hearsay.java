@@ -47,12 +47,17 @@ final class Hearsay {
 
   /** Skips past any number that a lost node may have used unheard, so that versions still grow. */
   void leap() {
-    highestBallot = Math.addExact(highestBallot, 1 << 20);
+    advance(1 << 20);
   }
 
   Ballot nextBallot(RandomGenerator random) {
-    highestBallot = Math.addExact(highestBallot, 1);
+    advance(1);
     return new Ballot(highestBallot, random.nextLong());
+  }
+
+  /** Repeating the last number is safe, since replicas let only one ballot of a number win. */
+  private void advance(int by) {
+    highestBallot = (int) Math.min(Ballot.MAX_NUMBER, (long) highestBallot + by);
   }
 
   List<Run<Group>> within(Range range) {
