@@ -31,6 +31,9 @@ import org.rocksdb.RocksDB;
  * </pre>
  */
 final class DataDirectory implements AutoCloseable {
+  static final String MAKE_ROOM =
+      "The disk is full. Make room on it, but delete nothing in the data directory.";
+
   private static final String FORMAT = "FORMAT";
   private static final String DRAFT = "FORMAT.new";
   private static final String LOCK = "LOCK";
@@ -68,7 +71,7 @@ final class DataDirectory implements AutoCloseable {
     } catch (IOException e) {
       throw new StoreException(
           "cannot use the data directory " + path + ": " + reason(e),
-          "Give --data a directory that you can write to.",
+          unlessFull(path, "Give --data a directory that you can write to."),
           e);
     }
   }
@@ -151,9 +154,13 @@ final class DataDirectory implements AutoCloseable {
     } catch (UnsatisfiedLinkError | RuntimeException e) {
       throw new StoreException(
           "cannot load RocksDB from " + place + ": " + e.getMessage(),
-          "The data directory must be writable, and not mounted noexec.",
+          unlessFull(place, "The data directory must be writable, and not mounted noexec."),
           e);
     }
+  }
+
+  private static String unlessFull(Path path, String advice) {
+    return Volume.of(path).isFull() ? MAKE_ROOM : advice;
   }
 
   private static void sync(Path file) throws IOException {

@@ -1,5 +1,6 @@
 package chord.adapter.rocksdb;
 
+import java.util.function.Function;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -25,32 +26,36 @@ final class Database implements AutoCloseable {
   private final Path path;
   private final DataDirectory directory;
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
+  private final Volume volume;
+  private final Reclaimer reclaimer;
   private final WriteOptions synced;
   private final RocksDB rocks;
 
-  Database(Path path) {
+  Database(Path path, Function<Path, Volume> volumeOf) {
     this.path = path;
     this.directory = DataDirectory.claim(path);
+    this.volume = volumeOf.apply(path);
     this.synced = own(new WriteOptions()).setSync(true);
     try {
       this.rocks = own(RocksDB.open(options(), directory.database().toString()));
     } catch (RocksDBException e) {
-      close();
+      release();
       throw new StoreException(
           "cannot open the store in " + path + ": " + e.getMessage(),
-          "Check the disk. If the store is damaged, join the ring from an empty directory.",
+          volume.isFull()
+              ? DataDirectory.MAKE_ROOM
+              : "Check the disk. If the store is damaged, join the ring from an empty directory.",
           e);
     }
+    this.reclaimer = new Reclaimer(rocks, volume);
   }
 
   RocksDB rocks() {
     return rocks;
   }
 
-  /** Keeps a reserve for the writes in flight, and for flushes and compactions. */
   boolean isFull() {
-    File place = path.toFile();
-    return place.getUsableSpace() < Math.min(512 * MIB, place.getTotalSpace() / 4);
+    return volume.isFull();
   }
 
   void writeSynced(WriteBatch batch) throws RocksDBException {
@@ -66,21 +71,35 @@ final class Database implements AutoCloseable {
 
   @Override
   public void close() {
+    reclaimer.close();
+    release();
+  }
+
+  private void release() {
     owned.forEach(AbstractNativeReference::close);
     directory.close();
   }
 
+  /**
+   * Sizes follow the reserve, so that the logs, a flush and a compaction fit in it together. Blob
+   * files would not: collecting their garbage takes room in proportion to all the data.
+   */
   private Options options() {
+    long buffer = Math.max(MIB, volume.reserve() / 32);
     return own(new Options())
         .setCreateIfMissing(true)
         // Each write is synced before the next, so a crash can tear only the last. Damage anywhere
         // else must stop the node: the default mode would silently drop all that follows it, and a
         // replica that forgets its promises can lose acknowledged writes.
         .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
-        .setWriteBufferSize(16 * MIB)
+        .setWriteBufferSize(buffer)
         .setMaxWriteBufferNumber(3)
-        .setMaxBytesForLevelBase(64 * MIB)
-        .setTargetFileSizeBase(32 * MIB)
+        .setMaxBytesForLevelBase(4 * buffer)
+        .setTargetFileSizeBase(buffer)
+        .setMaxCompactionBytes(12 * buffer)
+        .setManifestPreallocationSize(256 << 10)
+        // So that a start needs next to no room.
+        .setAvoidFlushDuringRecovery(true)
         .setMaxOpenFiles(512)
         // Every write first reads its key, which is often new.
         .setMemtableWholeKeyFiltering(true)
@@ -89,12 +108,6 @@ final class Database implements AutoCloseable {
         .setMemtableMaxRangeDeletions(256)
         .setTableFormatConfig(tables())
         .setCompressionType(CompressionType.LZ4_COMPRESSION)
-        // Large values go in files of their own, so that compactions seldom copy them.
-        .setEnableBlobFiles(true)
-        .setMinBlobSize(16 << 10)
-        .setBlobCompressionType(CompressionType.LZ4_COMPRESSION)
-        .setEnableBlobGarbageCollection(true)
-        .setBlobGarbageCollectionForceThreshold(0.5)
         .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
         .setMaxLogFileSize(MIB)
         .setKeepLogFileNum(3)

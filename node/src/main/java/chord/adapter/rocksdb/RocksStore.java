@@ -20,6 +20,7 @@ import java.util.function.Function;
  */
 public final class RocksStore implements Store, AutoCloseable {
   private static final long MEASURE_EVERY_NANOS = 500_000_000;
+  private static final long MEASURE_EVERY_BYTES = 256 << 10;
   private static final int GROUP_TRANSACTIONS = 1024;
   private static final long GROUP_BYTES = 4 << 20;
 
@@ -34,6 +35,7 @@ public final class RocksStore implements Store, AutoCloseable {
 
   private volatile boolean closed;
   private volatile boolean full;
+  private long unmeasuredBytes;
   private long measuredAt = System.nanoTime() - MEASURE_EVERY_NANOS;
 
   private RocksStore(Database database, Executor loop, Consumer<Throwable> onFailure) {
@@ -49,7 +51,11 @@ public final class RocksStore implements Store, AutoCloseable {
    * @throws StoreException if the directory cannot be used
    */
   public static RocksStore open(Path directory, Executor loop, Consumer<Throwable> onFailure) {
-    RocksStore store = new RocksStore(new Database(directory), loop, onFailure);
+    return open(new Database(directory, Volume::of), loop, onFailure);
+  }
+
+  static RocksStore open(Database database, Executor loop, Consumer<Throwable> onFailure) {
+    RocksStore store = new RocksStore(database, loop, onFailure);
     store.thread.start();
     return store;
   }
@@ -80,8 +86,8 @@ public final class RocksStore implements Store, AutoCloseable {
   private void run() {
     try (database) {
       while (!closed) {
-        measureRoom();
         if (waiting.isEmpty()) {
+          measureRoom();
           LockSupport.parkNanos(this, MEASURE_EVERY_NANOS);
         } else {
           commitGroup();
@@ -96,8 +102,9 @@ public final class RocksStore implements Store, AutoCloseable {
 
   private void measureRoom() {
     long now = System.nanoTime();
-    if (now - measuredAt >= MEASURE_EVERY_NANOS / 10) {
+    if (now - measuredAt >= MEASURE_EVERY_NANOS / 10 || unmeasuredBytes >= MEASURE_EVERY_BYTES) {
       measuredAt = now;
+      unmeasuredBytes = 0;
       full = database.isFull();
     }
   }
@@ -111,6 +118,8 @@ public final class RocksStore implements Store, AutoCloseable {
       reports.add(waiting.remove().apply(group));
     }
     group.commit();
+    unmeasuredBytes += group.bytes();
+    measureRoom();
     loop.execute(() -> reports.forEach(Runnable::run));
   }
 }

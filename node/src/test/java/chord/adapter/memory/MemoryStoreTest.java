@@ -1,5 +1,9 @@
 package chord.adapter.memory;
 
+import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 import chord.core.port.Store;
 import chord.core.port.StoreContract;
 import java.util.ArrayDeque;
@@ -20,5 +24,30 @@ class MemoryStoreTest extends StoreContract {
     while (!condition.getAsBoolean()) {
       loop.remove().run();
     }
+  }
+
+  @Test
+  void isFullForAsLongAsItHoldsItsLimit() {
+    Store small = new MemoryStore(Runnable::run, 2000);
+    byte[] one = {1};
+    byte[] two = {2};
+    List<Consumer<Store.Transaction>> waysToFree =
+        List.of(map -> map.delete(one), map -> map.put(one, one), map -> map.deleteRange(one, two));
+    change(small, map -> map.put(two, new byte[1000]));
+    for (Consumer<Store.Transaction> free : waysToFree) {
+      change(small, map -> map.put(one, new byte[1000]));
+      assertThat(small.isFull()).isTrue();
+      change(small, free);
+      assertThat(small.isFull()).isFalse();
+    }
+  }
+
+  private static void change(Store store, Consumer<Store.Transaction> work) {
+    store.submit(
+        map -> {
+          work.accept(map);
+          return true;
+        },
+        done -> {});
   }
 }

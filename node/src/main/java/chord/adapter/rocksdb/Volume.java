@@ -1,0 +1,28 @@
+package chord.adapter.rocksdb;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.function.LongSupplier;
+
+/** The file system under a store: its size, and how much of it is free now. */
+record Volume(long size, LongSupplier free) {
+  private static final long MIB = 1 << 20;
+
+  /** The directory must exist. */
+  static Volume of(Path directory) {
+    File file = directory.toFile();
+    return new Volume(file.getTotalSpace(), file::getUsableSpace);
+  }
+
+  /**
+   * The space that new values leave alone. It is for the writes on their way, and for the
+   * compactions that free space, which write their output before they delete their input.
+   */
+  long reserve() {
+    return Math.min(512 * MIB, Math.max(size / 4, Math.min(64 * MIB, size / 2)));
+  }
+
+  boolean isFull() {
+    return free.getAsLong() < reserve();
+  }
+}

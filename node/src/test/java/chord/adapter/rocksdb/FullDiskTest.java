@@ -1,0 +1,97 @@
+package chord.adapter.rocksdb;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import chord.core.port.Store.Transaction;
+import java.io.File;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A real RocksDB on a pretended small volume, whose free space follows the real files. */
+@Timeout(120)
+class FullDiskTest {
+  private static final long SIZE = 32 << 20;
+
+  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  @TempDir Path directory;
+  private RocksStore store;
+
+  @AfterEach
+  void close() {
+    store.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {8 << 10, 256 << 10})
+  void deletesGiveTheSpaceBackAndKeepTheRest(int valueBytes) {
+    open();
+    int count = 0;
+    for (; !store.isFull(); count++) {
+      int i = count;
+      write(map -> map.put(key(i), value(i, valueBytes)));
+    }
+    store.close();
+    open();
+
+    for (int i = 0; i < count; i += 2) {
+      byte[] key = key(i);
+      write(map -> map.put(key, new byte[] {0}));
+    }
+    // A last push, in case the files have meanwhile shrunk to just under the limit.
+    write(map -> map.put(key(-1), value(-1, 4 << 20)));
+    await().atMost(Duration.ofSeconds(60)).until(() -> !store.isFull());
+    for (int i = 1; i < count; i += 2) {
+      byte[] key = key(i);
+      byte[] kept = run(map -> map.get(key));
+      assertThat(kept).isEqualTo(value(i, valueBytes));
+    }
+  }
+
+  private void open() {
+    Database database = new Database(directory, path -> new Volume(SIZE, () -> SIZE - used()));
+    store = RocksStore.open(database, Runnable::run, failure::complete);
+  }
+
+  private long used() {
+    return Stream.of(directory.resolve("rocksdb").toFile().listFiles()).mapToLong(File::length).sum();
+  }
+
+  private void write(Consumer<Transaction> work) {
+    run(
+        map -> {
+          work.accept(map);
+          return true;
+        });
+  }
+
+  private <T> T run(Function<Transaction, T> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    store.submit(work, result::complete);
+    CompletableFuture.anyOf(result, failure).join();
+    assertThat(failure).isNotDone();
+    return result.join();
+  }
+
+  /** Scattered, as the points of keys are. */
+  private static byte[] key(int i) {
+    return ByteBuffer.allocate(4).putInt(i * 0x9e3779b9).array();
+  }
+
+  private static byte[] value(int i, int size) {
+    byte[] value = new byte[size];
+    new Random(i).nextBytes(value);
+    return value;
+  }
+}
