@@ -1,5 +1,6 @@
 package chord.adapter.api;
 
+import com.google.protobuf.Message;
 import static java.util.stream.Collectors.joining;
 
 import chord.adapter.loop.Loop;
@@ -74,19 +75,25 @@ final class Gateway {
   }
 
   /** Carries the command out, and ends the call with its response or its failure. */
-  static <O extends Outcome, R> void execute(
+  static <O extends Outcome, R extends Message> void execute(
       Node node,
       Command command,
       Duration timeout,
       StreamObserver<R> call,
       Class<O> success,
       Function<O, R> response) {
+    Passage passage = Passage.current();
     node.execute(
         command,
         timeout,
         outcome -> {
           if (success.isInstance(outcome)) {
-            answer(call, response.apply(success.cast(outcome)));
+            R answer = response.apply(success.cast(outcome));
+            if (command instanceof Command.Update || passage.maySend(answer.getSerializedSize())) {
+              answer(call, answer);
+            } else {
+              call.onError(Refusal.overloaded(Passage.TOO_MUCH));
+            }
           } else if (outcome instanceof Outcome.Overloaded) {
             call.onError(Refusal.overloaded(TOO_MANY));
           } else {

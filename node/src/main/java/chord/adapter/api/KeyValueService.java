@@ -1,5 +1,6 @@
 package chord.adapter.api;
 
+import com.google.protobuf.Message;
 import static chord.adapter.api.Gateway.checkKnown;
 import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
 
@@ -115,7 +116,7 @@ final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
     return Bytes.wrap(bytes.toByteArray());
   }
 
-  private <O extends Outcome, R> void serve(
+  private <O extends Outcome, R extends Message> void serve(
       StreamObserver<R> call,
       Optional<String> brokenRule,
       Supplier<Command> command,

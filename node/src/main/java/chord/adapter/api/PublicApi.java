@@ -11,11 +11,13 @@ import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 /** Everything that clients can call. It refuses their calls until it is opened, and once closed. */
 public final class PublicApi {
   private final Gateway gateway;
+  private final Traffic traffic;
   private final AdminService admin;
   private final HealthStatusManager health = new HealthStatusManager();
 
   /** Runs {@code stop} once a caller has been told that the node has left its ring. */
   public PublicApi(Loop loop, Runnable stop) {
+    traffic = new Traffic(loop);
     gateway = new Gateway(loop);
     admin = new AdminService(gateway, stop);
     health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.NOT_SERVING);
@@ -25,9 +27,10 @@ public final class PublicApi {
   public void configure(ServerBuilder<?> server) {
     server
         .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
-        .addService(new KeyValueService(gateway))
-        .addService(new RingService(gateway))
-        .addService(admin)
+        .addStreamTracerFactory(traffic)
+        .addService(traffic.bound(new KeyValueService(gateway)))
+        .addService(traffic.bound(new RingService(gateway)))
+        .addService(traffic.bound(admin))
         .addService(health.getHealthService())
         .addService(ProtoReflectionServiceV1.newInstance());
   }

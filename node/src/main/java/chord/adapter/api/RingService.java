@@ -1,5 +1,6 @@
 package chord.adapter.api;
 
+import io.grpc.Context;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
@@ -67,19 +68,20 @@ final class RingService extends RingGrpc.RingImplBase {
     boolean iterative = request.getMode() == LookupMode.LOOKUP_MODE_ITERATIVE;
     Duration timeout = Gateway.timeLeft();
     long began = System.nanoTime();
+    Context context = Context.current();
     node.lookup(
         key.point(),
         iterative ? Lookup.Mode.ITERATIVE : Lookup.Mode.RECURSIVE,
         lookup -> {
           Duration left = timeout.minusNanos(System.nanoTime() - began);
           if (lookup instanceof Lookup.Found found && !left.isNegative()) {
-            Gateway.execute(
+            context.run(() -> Gateway.execute(
                 node,
                 new Command.FindCopies(key),
                 left,
                 call,
                 Outcome.Copies.class,
-                copies -> route(key, found, copies.members()));
+                copies -> route(key, found, copies.members())));
           } else {
             Gateway.refuse(call, Status.UNAVAILABLE, "no route to the key's owner was found");
           }

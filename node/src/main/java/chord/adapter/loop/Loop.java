@@ -36,6 +36,9 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** Data that waits in the kernel cannot be overtaken by a probe, so little should wait there. */
   private static final long KERNEL_BACKLOG_BYTES = 64 << 10;
 
+  /** Any more wait in the client, so one connection cannot take all the room for calls. */
+  private static final int CALLS_PER_CONNECTION = 4096;
+
   private final EventLoopGroup group;
   private final EventLoop loop;
   private final Consumer<Throwable> onFatal;
@@ -56,6 +59,7 @@ public final class Loop implements Scheduler, AutoCloseable {
         .bossEventLoopGroup(group)
         .workerEventLoopGroup(group)
         .channelType(EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+        .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
         .directExecutor();
   }
 

@@ -1,5 +1,7 @@
 package chord.adapter.peer;
 
+import chord.adapter.wire.WaryParser;
+import io.grpc.protobuf.ProtoUtils;
 import static chord.adapter.peer.Codecs.require;
 
 import chord.core.port.Envelope;
@@ -13,6 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the frames of one stream back into envelopes. It holds at most one unfinished envelope. */
 final class FrameReader {
+  /** Room for the pledges of some 30,000 ranges, which make the largest message by this measure. */
+  static final int MAX_FIELDS = 1_000_000;
+
+  private static final WaryParser<TransportProto.Envelope> ENVELOPES =
+      new WaryParser<>(
+          ProtoUtils.marshaller(TransportProto.Envelope.getDefaultInstance()), MAX_FIELDS);
+
   private @Nullable Sender sender;
   private ByteString chunks = ByteString.EMPTY;
 
@@ -21,7 +30,10 @@ final class FrameReader {
    *
    * @throws IllegalArgumentException if it is malformed, after which the reader is of no more use
    */
-  List<Envelope> read(Frame frame) {
+  List<Envelope> read(@Nullable Frame frame) {
+    if (frame == null) {
+      throw new IllegalArgumentException("the bytes do not make a frame");
+    }
     if (frame.hasSender()) {
       sender = EnvelopeCodec.sender(frame.getSender());
     }
@@ -44,10 +56,10 @@ final class FrameReader {
   }
 
   private static TransportProto.Envelope parse(ByteString bytes) {
-    try {
-      return TransportProto.Envelope.parseFrom(bytes);
-    } catch (InvalidProtocolBufferException e) {
-      throw new IllegalArgumentException("the chunks do not make an envelope", e);
+    TransportProto.Envelope envelope = ENVELOPES.parse(bytes);
+    if (envelope == null) {
+      throw new IllegalArgumentException("the chunks do not make an envelope");
     }
+    return envelope;
   }
 }

@@ -1,5 +1,6 @@
 package chord.adapter.peer;
 
+import org.jspecify.annotations.Nullable;
 import chord.core.port.Envelope;
 import chord.proto.peer.v1.IdProto.Empty;
 import chord.proto.peer.v1.TransportProto.Frame;
@@ -17,15 +18,15 @@ import org.slf4j.LoggerFactory;
  * one before, so a busy node slows its senders down rather than buffer for them.
  */
 final class Inlet extends ServerCall.Listener<Frame> {
-  private static final Logger LOG = LoggerFactory.getLogger(Inlet.class);
-
   private final ServerCall<Frame, Empty> call;
   private final Consumer<List<Envelope>> deliver;
+  private final Consumer<String> complain;
   private final Consumer<Inlet> onEnd;
   private final FrameReader reader = new FrameReader();
   private boolean ended;
 
-  Inlet(ServerCall<Frame, Empty> call, Consumer<List<Envelope>> deliver, Consumer<Inlet> onEnd) {
+  Inlet(ServerCall<Frame, Empty> call, Consumer<List<Envelope>> deliver, Consumer<String> complain, Consumer<Inlet> onEnd) {
+    this.complain = complain;
     this.call = call;
     this.deliver = deliver;
     this.onEnd = onEnd;
@@ -45,7 +46,7 @@ final class Inlet extends ServerCall.Listener<Frame> {
   }
 
   @Override
-  public void onMessage(Frame frame) {
+  public void onMessage(@Nullable Frame frame) {
     if (ended) {
       return;
     }
@@ -53,10 +54,8 @@ final class Inlet extends ServerCall.Listener<Frame> {
     try {
       envelopes = reader.read(frame);
     } catch (IllegalArgumentException malformed) {
-      LOG.warn(
-          "Dropped the stream from {}: {}",
-          call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR),
-          malformed.getMessage());
+      complain.accept(
+          call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) + ": " + malformed.getMessage());
       close(Status.INVALID_ARGUMENT.withDescription(malformed.getMessage()));
       return;
     }

@@ -1,5 +1,10 @@
 package chord.adapter.peer;
 
+import chord.adapter.wire.WaryParser;
+import io.grpc.MethodDescriptor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import chord.adapter.loop.Loop;
 import chord.core.port.Envelope;
 import chord.core.port.Transport;
@@ -28,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * that offers {@link #service} must be configured by the same loop, and by {@link #configure}.
  */
 public final class PeerTransport implements Transport, AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PeerTransport.class);
+  private static final Duration COMPLAIN_EVERY = Duration.ofMinutes(1);
   private static final Duration IDLE_AFTER = Duration.ofMinutes(3);
   private static final Duration CLOSE_GRACE = Duration.ofSeconds(1);
   private static final Status CLOSING = Status.UNAVAILABLE.withDescription("the node is closing");
@@ -42,6 +49,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
   private final Inbox inbox = new Inbox();
   private final Map<String, Link> links = new HashMap<>();
   private final Set<Inlet> inlets = new HashSet<>();
+  private boolean complained;
   private boolean closed;
 
   public PeerTransport(Loop loop, String ownAddress, ChannelCredentials credentials) {
@@ -66,8 +74,10 @@ public final class PeerTransport implements Transport, AutoCloseable {
 
   /** The service that other nodes' transports call. */
   public ServerServiceDefinition service() {
-    return ServerServiceDefinition.builder(PeerServiceGrpc.getServiceDescriptor())
-        .addMethod(PeerServiceGrpc.getCarryMethod(), (call, headers) -> accept(call))
+    MethodDescriptor<Frame, Empty> carry = PeerServiceGrpc.getCarryMethod();
+    WaryParser<Frame> frames = new WaryParser<>(carry.getRequestMarshaller(), FrameReader.MAX_FIELDS);
+    return ServerServiceDefinition.builder(PeerServiceGrpc.SERVICE_NAME)
+        .addMethod(carry.toBuilder(frames, carry.getResponseMarshaller()).build(), (call, headers) -> accept(call))
         .build();
   }
 
@@ -146,6 +156,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
         new Inlet(
             call,
             envelopes -> loop.runGuarded(() -> envelopes.forEach(inbox::receive)),
+            this::complain,
             inlets::remove);
     if (closed) {
       inlet.close(CLOSING);
@@ -154,6 +165,15 @@ public final class PeerTransport implements Transport, AutoCloseable {
       inlet.open();
     }
     return inlet;
+  }
+
+  /** A sender of malformed frames reconnects at once, and must not fill the log. */
+  private void complain(String what) {
+    LOG.atLevel(complained ? Level.DEBUG : Level.WARN).log("dropped the stream from {}", what);
+    if (!complained) {
+      complained = true;
+      loop.after(COMPLAIN_EVERY, () -> complained = false);
+    }
   }
 
   /** Passes news on to the receiver, once there is one. */

@@ -1,0 +1,154 @@
+package chord.adapter.api;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.adapter.loop.Loop;
+import chord.proto.Refusal;
+import io.grpc.Context;
+import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerStreamTracer;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's share of the {@link Traffic}. It is a stream tracer because only those see a request
+ * grow before it is whole.
+ */
+final class Passage extends ServerStreamTracer {
+  private static final Context.Key<Passage> CURRENT = Context.key("passage");
+  static final String TOO_MUCH = "too much data is in flight";
+
+  private enum State {
+    RECEIVING,
+    WORKING,
+    SENDING,
+    /** It was turned away before the service saw it, or has ended. */
+    OVER
+  }
+
+  private final Traffic traffic;
+  private final Loop loop;
+  private Context.@Nullable CancellableContext context;
+  private @Nullable ServerCall<?, ?> call;
+  private State state = State.RECEIVING;
+  private long bytes;
+  private int sweepsWaited;
+
+  Passage(Traffic traffic, Loop loop) {
+    this.traffic = traffic;
+    this.loop = loop;
+  }
+
+  static Passage current() {
+    return requireNonNull(CURRENT.get());
+  }
+
+  /** Whether there is room to send the response to a read. */
+  boolean maySend(int size) {
+    return traffic.hasRoom(size, size);
+  }
+
+  <Q, R> ServerCall.Listener<Q> start(
+      ServerCall<Q, R> started, Metadata headers, ServerCallHandler<Q, R> service) {
+    call = started;
+    if (!traffic.enter(this)) {
+      refuse(Refusal.overloaded("too many calls are open"));
+      return new ServerCall.Listener<>() {};
+    }
+    return new SimpleForwardingServerCallListener<>(service.startCall(started, headers)) {
+      @Override
+      public void onMessage(@Nullable Q request) {
+        if (request == null) {
+          refuse(Refusal.of(Status.INVALID_ARGUMENT.withDescription("the request is malformed")));
+        } else if (state == State.RECEIVING) {
+          super.onMessage(request);
+        }
+      }
+
+      @Override
+      public void onHalfClose() {
+        if (state == State.RECEIVING) {
+          enter(State.WORKING);
+          super.onHalfClose();
+        }
+      }
+    };
+  }
+
+  /** Ends the call if it has waited on its client for more than this many sweeps. */
+  void age(int patience) {
+    if (state == State.WORKING || ++sweepsWaited <= patience) {
+      return;
+    }
+    if (state == State.RECEIVING) {
+      refuse(Refusal.overloaded("the request took too long to arrive"));
+    } else {
+      // A status would queue behind the unread data. For a timeout, gRPC resets the stream.
+      requireNonNull(context).cancel(new TimeoutException("the response was not read"));
+    }
+  }
+
+  @Override
+  public Context filterContext(Context outer) {
+    context = outer.withValue(CURRENT, this).withCancellation();
+    return context;
+  }
+
+  @Override
+  public void inboundWireSize(long more) {
+    if (state == State.RECEIVING && call != null && !traffic.hasRoom(bytes + more, more)) {
+      refuse(Refusal.overloaded(TOO_MUCH));
+    } else if (state != State.OVER) {
+      hold(more);
+    }
+  }
+
+  @Override
+  public void outboundWireSize(long more) {
+    if (state != State.OVER) {
+      enter(State.SENDING);
+      hold(more);
+    }
+  }
+
+  @Override
+  public void streamClosed(Status status) {
+    enter(State.OVER);
+    hold(-bytes);
+    traffic.leave(this);
+  }
+
+  /** Its bytes count no more, so that the other calls that are arriving can finish. */
+  private void refuse(StatusRuntimeException refusal) {
+    if (state == State.RECEIVING) {
+      enter(State.OVER);
+      hold(-bytes);
+      ServerCall<?, ?> refused = requireNonNull(call);
+      // Not from inside gRPC's deframer.
+      loop.execute(() -> close(refused, refusal));
+    }
+  }
+
+  private static void close(ServerCall<?, ?> call, StatusRuntimeException refusal) {
+    try {
+      call.close(refusal.getStatus(), requireNonNull(refusal.getTrailers()));
+    } catch (IllegalStateException closed) {
+      // gRPC has ended it already, as it does with a unary call that sends two requests.
+    }
+  }
+
+  private void enter(State next) {
+    state = next;
+    sweepsWaited = 0;
+  }
+
+  private void hold(long more) {
+    bytes += more;
+    traffic.count(more);
+  }
+}

@@ -1,0 +1,118 @@
+package chord.adapter.api;
+
+import chord.adapter.loop.Loop;
+import chord.adapter.wire.WaryParser;
+import chord.proto.Limits;
+import io.grpc.BindableService;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.ServerStreamTracer;
+import io.grpc.ServiceDescriptor;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Bounds what clients can make a node hold outside its core: open calls, requests that have partly
+ * arrived, and responses that have not been read. Lives on the loop.
+ *
+ * <p>Small messages are bounded by the number of calls alone, so they pass when large ones do not.
+ */
+final class Traffic extends ServerStreamTracer.Factory {
+  private static final int MAX_CALLS = 8192;
+  private static final int SMALL_BYTES = 2048;
+  private static final int MAX_FIELDS = 20 * Limits.MAX_BATCH_ENTRIES;
+  private static final Duration SWEEP_EVERY = Duration.ofSeconds(1);
+
+  /** How many sweeps a client may take to send a request, or to read a response. */
+  private static final int PATIENCE = 60;
+
+  private static final int PATIENCE_WHEN_CROWDED = 5;
+  private static final ServerStreamTracer UNWATCHED = new ServerStreamTracer() {};
+
+  private final Loop loop;
+  private final long maxBytes;
+  private final Set<String> methods = new HashSet<>();
+  private final Set<Passage> open = new HashSet<>();
+  private long bytes;
+  private boolean crowded;
+  private boolean sweeping;
+
+  Traffic(Loop loop) {
+    this.loop = loop;
+    long share = Runtime.getRuntime().maxMemory() / 16;
+    this.maxBytes = Math.max(2 * Limits.MAX_MESSAGE_BYTES, Math.min(32 << 20, share));
+  }
+
+  /** The same unary service, with its calls bounded. The server must trace with this object. */
+  ServerServiceDefinition bound(BindableService service) {
+    ServerServiceDefinition plain = service.bindService();
+    List<? extends ServerMethodDefinition<?, ?>> bounded =
+        plain.getMethods().stream().map(method -> bound(method)).toList();
+    ServiceDescriptor.Builder descriptor =
+        ServiceDescriptor.newBuilder(plain.getServiceDescriptor().getName())
+            .setSchemaDescriptor(plain.getServiceDescriptor().getSchemaDescriptor());
+    bounded.forEach(method -> descriptor.addMethod(method.getMethodDescriptor()));
+    ServerServiceDefinition.Builder definition = ServerServiceDefinition.builder(descriptor.build());
+    bounded.forEach(definition::addMethod);
+    return definition.build();
+  }
+
+  private <Q, R> ServerMethodDefinition<Q, R> bound(ServerMethodDefinition<Q, R> plain) {
+    MethodDescriptor<Q, R> method = plain.getMethodDescriptor();
+    methods.add(method.getFullMethodName());
+    WaryParser<Q> requests = new WaryParser<>(method.getRequestMarshaller(), MAX_FIELDS);
+    return ServerMethodDefinition.create(
+        method.toBuilder(requests, method.getResponseMarshaller()).build(),
+        (call, headers) -> Passage.current().start(call, headers, plain.getServerCallHandler()));
+  }
+
+  @Override
+  public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
+    return methods.contains(method) ? new Passage(this, loop) : UNWATCHED;
+  }
+
+  /** False if there is no room for another call. */
+  boolean enter(Passage passage) {
+    if (open.size() >= MAX_CALLS) {
+      crowded = true;
+      return false;
+    }
+    open.add(passage);
+    keepSweeping();
+    return true;
+  }
+
+  /** Whether a message of this size, of which {@code more} is not yet counted, may be held. */
+  boolean hasRoom(long size, long more) {
+    boolean room = size <= SMALL_BYTES || bytes + more <= maxBytes;
+    crowded |= !room;
+    return room;
+  }
+
+  void count(long change) {
+    bytes += change;
+  }
+
+  void leave(Passage passage) {
+    open.remove(passage);
+  }
+
+  private void keepSweeping() {
+    if (!sweeping && !open.isEmpty()) {
+      sweeping = true;
+      loop.after(SWEEP_EVERY, this::sweep);
+    }
+  }
+
+  private void sweep() {
+    int patience = crowded ? PATIENCE_WHEN_CROWDED : PATIENCE;
+    List.copyOf(open).forEach(passage -> passage.age(patience));
+    crowded = false;
+    sweeping = false;
+    keepSweeping();
+  }
+}

@@ -1,0 +1,83 @@
+package chord.adapter.peer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import chord.core.id.Range;
+import chord.core.replication.Ballot;
+import chord.core.replication.ReplicaMessage;
+import chord.proto.peer.v1.GroupProto;
+import chord.proto.peer.v1.TransportProto;
+import chord.proto.peer.v1.TransportProto.Frame;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class PeerFuzzerTest {
+  static List<Path> findings() throws IOException {
+    try (Stream<Path> files = Files.list(Path.of("src/test/resources/fuzz"))) {
+      return files.sorted().toList();
+    }
+  }
+
+  /** Places shift as the core changes, so it also replaces every real message of its kind. */
+  @ParameterizedTest
+  @MethodSource("findings")
+  void inputThatOnceStoppedANodeNoLongerDoes(Path finding) throws IOException {
+    byte[] input = Files.readAllBytes(finding);
+    assertThatCode(() -> PeerFuzzer.fuzzerTestOneInput(input)).doesNotThrowAnyException();
+    for (var forged : new FrameReader().read(Frame.parseFrom(input))) {
+      Class<?> kind = forged.message().getClass();
+      Sandbox sandbox =
+          new Sandbox(
+              real -> kind.isInstance(real.message()) ? PeerFuzzer.with(real, forged.message()) : real);
+      assertThatCode(sandbox::play).doesNotThrowAnyException();
+    }
+  }
+
+  @Test
+  void highestBallotNumberStopsNoNodeAndAHigherOneIsMalformed() throws IOException {
+    AtomicInteger forged = new AtomicInteger();
+    var highest = new ReplicaMessage.Prepare(Range.ALL, new Ballot(Ballot.MAX_NUMBER, 1));
+    new Sandbox(
+            real ->
+                real.message() instanceof ReplicaMessage.Prepare && forged.getAndIncrement() == 0
+                    ? PeerFuzzer.with(real, highest)
+                    : real)
+        .play();
+    assertThat(forged).hasPositiveValue();
+
+    var higher = new ReplicaMessage.Prepare(Range.ALL, new Ballot(Integer.MAX_VALUE, 1));
+    Frame frame = Frame.parseFrom(PeerFuzzer.input(0, higher));
+    assertThatThrownBy(() -> new FrameReader().read(frame)).hasMessageContaining("ballot number");
+  }
+
+  @Test
+  void envelopeOfEmptySubmessagesIsRefusedBeforeItIsBuilt() {
+    var envelope = TransportProto.Envelope.newBuilder();
+    envelope
+        .getNodeBuilder()
+        .getHandedBuilder()
+        .addAllPledges(
+            Collections.nCopies(FrameReader.MAX_FIELDS, GroupProto.Pledge.getDefaultInstance()));
+    Frame frame =
+        Frame.newBuilder()
+            .setSender(EnvelopeCodec.encode(new Sender(null, Sandbox.PEERS.get(0))))
+            .setChunk(envelope.build().toByteString())
+            .setIsLastChunk(true)
+            .build();
+
+    assertThatThrownBy(() -> new FrameReader().read(frame))
+        .hasMessage("the chunks do not make an envelope");
+  }
+}
