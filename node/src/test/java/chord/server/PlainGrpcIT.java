@@ -14,7 +14,6 @@ import chord.proto.v1.GetRequest;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.PutRequest;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.Message;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ManagedChannel;
@@ -25,7 +24,6 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.reflection.v1.ServerReflectionGrpc;
 import io.grpc.reflection.v1.ServerReflectionRequest;
-import io.grpc.reflection.v1.ServerReflectionResponse;
 import io.grpc.stub.ClientCalls;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -33,7 +31,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -143,7 +140,8 @@ class PlainGrpcIT {
         .contains("chord.v1.KeyValue", "chord.v1.Ring", "chord.v1.Admin");
     reflection.write(
         ServerReflectionRequest.newBuilder().setFileContainingSymbol("chord.v1.KeyValue").build());
-    assertThat(reflection.read().getFileDescriptorResponse().getFileDescriptorProto(0).toStringUtf8())
+    assertThat(
+            reflection.read().getFileDescriptorResponse().getFileDescriptorProto(0).toStringUtf8())
         .contains("ttl_millis");
   }
 

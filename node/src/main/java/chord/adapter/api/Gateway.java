@@ -1,6 +1,5 @@
 package chord.adapter.api;
 
-import com.google.protobuf.Message;
 import static java.util.stream.Collectors.joining;
 
 import chord.adapter.loop.Loop;
@@ -9,6 +8,7 @@ import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome;
 import chord.proto.Refusal;
+import com.google.protobuf.Message;
 import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.Status;

@@ -1,6 +1,5 @@
 package chord.adapter.api;
 
-import com.google.protobuf.Message;
 import static chord.adapter.api.Gateway.checkKnown;
 import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
 
@@ -25,6 +24,7 @@ import chord.proto.v1.PutResponse;
 import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
 import io.grpc.stub.StreamObserver;
 import java.util.Optional;
 import java.util.function.Function;

@@ -3,6 +3,7 @@ package chord.adapter.api;
 import static java.util.Objects.requireNonNull;
 
 import chord.adapter.loop.Loop;
+import chord.proto.Limits;
 import chord.proto.Refusal;
 import io.grpc.Context;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
@@ -23,6 +24,12 @@ final class Passage extends ServerStreamTracer {
   private static final Context.Key<Passage> CURRENT = Context.key("passage");
   static final String TOO_MUCH = "too much data is in flight";
 
+  /**
+   * A request that grows past this books room for the largest there is, until it is whole. So it is
+   * refused early or not at all, and large requests do not all fail half way.
+   */
+  private static final int LARGE_BYTES = 256 << 10;
+
   private enum State {
     RECEIVING,
     WORKING,
@@ -36,6 +43,7 @@ final class Passage extends ServerStreamTracer {
   private Context.@Nullable CancellableContext context;
   private @Nullable ServerCall<?, ?> call;
   private State state = State.RECEIVING;
+  private long received;
   private long bytes;
   private int sweepsWaited;
 
@@ -74,6 +82,7 @@ final class Passage extends ServerStreamTracer {
       public void onHalfClose() {
         if (state == State.RECEIVING) {
           enter(State.WORKING);
+          hold(received - bytes);
           super.onHalfClose();
         }
       }
@@ -101,10 +110,15 @@ final class Passage extends ServerStreamTracer {
 
   @Override
   public void inboundWireSize(long more) {
-    if (state == State.RECEIVING && call != null && !traffic.hasRoom(bytes + more, more)) {
+    if (state != State.RECEIVING) {
+      return;
+    }
+    received += more;
+    long wanted = received > LARGE_BYTES ? Limits.MAX_MESSAGE_BYTES : received;
+    if (wanted == bytes || call == null || traffic.hasRoom(wanted, wanted - bytes)) {
+      hold(wanted - bytes);
+    } else {
       refuse(Refusal.overloaded(TOO_MUCH));
-    } else if (state != State.OVER) {
-      hold(more);
     }
   }
 

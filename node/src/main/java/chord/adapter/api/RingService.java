@@ -1,6 +1,5 @@
 package chord.adapter.api;
 
-import io.grpc.Context;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
@@ -27,6 +26,7 @@ import chord.proto.v1.PositionStatus;
 import chord.proto.v1.RingGrpc;
 import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
+import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
@@ -75,13 +75,15 @@ final class RingService extends RingGrpc.RingImplBase {
         lookup -> {
           Duration left = timeout.minusNanos(System.nanoTime() - began);
           if (lookup instanceof Lookup.Found found && !left.isNegative()) {
-            context.run(() -> Gateway.execute(
-                node,
-                new Command.FindCopies(key),
-                left,
-                call,
-                Outcome.Copies.class,
-                copies -> route(key, found, copies.members())));
+            context.run(
+                () ->
+                    Gateway.execute(
+                        node,
+                        new Command.FindCopies(key),
+                        left,
+                        call,
+                        Outcome.Copies.class,
+                        copies -> route(key, found, copies.members())));
           } else {
             Gateway.refuse(call, Status.UNAVAILABLE, "no route to the key's owner was found");
           }

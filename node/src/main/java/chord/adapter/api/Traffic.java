@@ -14,6 +14,8 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Bounds what clients can make a node hold outside its core: open calls, requests that have partly
@@ -33,6 +35,19 @@ final class Traffic extends ServerStreamTracer.Factory {
   private static final int PATIENCE_WHEN_CROWDED = 5;
   private static final ServerStreamTracer UNWATCHED = new ServerStreamTracer() {};
 
+  /**
+   * These print a stack trace for each call that a client drops in mid-response, or makes too
+   * large. A field, since a logger that nothing holds forgets its level.
+   */
+  private static final List<Logger> CLIENTS_FAULTS =
+      List.of(
+          Logger.getLogger("io.grpc.netty.shaded.io.grpc.netty.NettyServerHandler"),
+          Logger.getLogger("io.grpc.netty.shaded.io.grpc.netty.NettyServerStream"));
+
+  static {
+    CLIENTS_FAULTS.forEach(logger -> logger.setLevel(Level.SEVERE));
+  }
+
   private final Loop loop;
   private final long maxBytes;
   private final Set<String> methods = new HashSet<>();
@@ -43,8 +58,8 @@ final class Traffic extends ServerStreamTracer.Factory {
 
   Traffic(Loop loop) {
     this.loop = loop;
-    long share = Runtime.getRuntime().maxMemory() / 16;
-    this.maxBytes = Math.max(2 * Limits.MAX_MESSAGE_BYTES, Math.min(32 << 20, share));
+    long share = Runtime.getRuntime().maxMemory() / 10;
+    this.maxBytes = Math.max(2 * Limits.MAX_MESSAGE_BYTES, Math.min(64 << 20, share));
   }
 
   /** The same unary service, with its calls bounded. The server must trace with this object. */
@@ -56,7 +71,8 @@ final class Traffic extends ServerStreamTracer.Factory {
         ServiceDescriptor.newBuilder(plain.getServiceDescriptor().getName())
             .setSchemaDescriptor(plain.getServiceDescriptor().getSchemaDescriptor());
     bounded.forEach(method -> descriptor.addMethod(method.getMethodDescriptor()));
-    ServerServiceDefinition.Builder definition = ServerServiceDefinition.builder(descriptor.build());
+    ServerServiceDefinition.Builder definition =
+        ServerServiceDefinition.builder(descriptor.build());
     bounded.forEach(definition::addMethod);
     return definition.build();
   }

@@ -1,14 +1,13 @@
 package chord.adapter.peer;
 
-import chord.adapter.wire.WaryParser;
-import io.grpc.protobuf.ProtoUtils;
 import static chord.adapter.peer.Codecs.require;
 
+import chord.adapter.wire.WaryParser;
 import chord.core.port.Envelope;
 import chord.proto.peer.v1.TransportProto;
 import chord.proto.peer.v1.TransportProto.Frame;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
+import io.grpc.protobuf.ProtoUtils;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -80,7 +80,8 @@ final class GroupCodec {
   }
 
   static Ballot ballot(GroupProto.Ballot in) {
-    require(in.getNumber() >= 0 && in.getNumber() <= Ballot.MAX_NUMBER, "ballot number out of range");
+    require(
+        in.getNumber() >= 0 && in.getNumber() <= Ballot.MAX_NUMBER, "ballot number out of range");
     return new Ballot(in.getNumber(), in.getToken());
   }
 

@@ -1,6 +1,5 @@
 package chord.adapter.peer;
 
-import org.jspecify.annotations.Nullable;
 import chord.core.port.Envelope;
 import chord.proto.peer.v1.IdProto.Empty;
 import chord.proto.peer.v1.TransportProto.Frame;
@@ -10,8 +9,7 @@ import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.util.List;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving end of one peer's stream. It asks for a frame only when the core has dealt with the
@@ -25,7 +23,11 @@ final class Inlet extends ServerCall.Listener<Frame> {
   private final FrameReader reader = new FrameReader();
   private boolean ended;
 
-  Inlet(ServerCall<Frame, Empty> call, Consumer<List<Envelope>> deliver, Consumer<String> complain, Consumer<Inlet> onEnd) {
+  Inlet(
+      ServerCall<Frame, Empty> call,
+      Consumer<List<Envelope>> deliver,
+      Consumer<String> complain,
+      Consumer<Inlet> onEnd) {
     this.complain = complain;
     this.call = call;
     this.deliver = deliver;
@@ -55,7 +57,9 @@ final class Inlet extends ServerCall.Listener<Frame> {
       envelopes = reader.read(frame);
     } catch (IllegalArgumentException malformed) {
       complain.accept(
-          call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) + ": " + malformed.getMessage());
+          call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR)
+              + ": "
+              + malformed.getMessage());
       close(Status.INVALID_ARGUMENT.withDescription(malformed.getMessage()));
       return;
     }

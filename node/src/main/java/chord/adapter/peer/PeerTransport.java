@@ -1,17 +1,14 @@
 package chord.adapter.peer;
 
-import chord.adapter.wire.WaryParser;
-import io.grpc.MethodDescriptor;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 import chord.adapter.loop.Loop;
+import chord.adapter.wire.WaryParser;
 import chord.core.port.Envelope;
 import chord.core.port.Transport;
 import chord.proto.peer.v1.IdProto.Empty;
 import chord.proto.peer.v1.PeerServiceGrpc;
 import chord.proto.peer.v1.TransportProto.Frame;
 import io.grpc.ChannelCredentials;
+import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
@@ -25,6 +22,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * The transport between real nodes: one long-lived gRPC stream for each ordered pair of them.
@@ -75,9 +75,12 @@ public final class PeerTransport implements Transport, AutoCloseable {
   /** The service that other nodes' transports call. */
   public ServerServiceDefinition service() {
     MethodDescriptor<Frame, Empty> carry = PeerServiceGrpc.getCarryMethod();
-    WaryParser<Frame> frames = new WaryParser<>(carry.getRequestMarshaller(), FrameReader.MAX_FIELDS);
+    WaryParser<Frame> frames =
+        new WaryParser<>(carry.getRequestMarshaller(), FrameReader.MAX_FIELDS);
     return ServerServiceDefinition.builder(PeerServiceGrpc.SERVICE_NAME)
-        .addMethod(carry.toBuilder(frames, carry.getResponseMarshaller()).build(), (call, headers) -> accept(call))
+        .addMethod(
+            carry.toBuilder(frames, carry.getResponseMarshaller()).build(),
+            (call, headers) -> accept(call))
         .build();
   }
 

@@ -1,9 +1,9 @@
 package chord.adapter.rocksdb;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.slf4j.Logger;
@@ -55,7 +55,9 @@ final class Reclaimer implements AutoCloseable {
   private void compactIfFull() {
     long latest = rocks.getLatestSequenceNumber();
     // With under a quarter of the reserve left, a compaction could take the room that deletes need.
-    if (latest == compactedUpTo || !volume.isFull() || volume.free().getAsLong() < volume.reserve() / 4) {
+    if (latest == compactedUpTo
+        || !volume.isFull()
+        || volume.free().getAsLong() < volume.reserve() / 4) {
       return;
     }
     try {

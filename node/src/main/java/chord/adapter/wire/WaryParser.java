@@ -70,7 +70,8 @@ public final class WaryParser<T> implements Marshaller<T> {
     for (int tag = in.readTag(); tag != 0 && --left >= 0; tag = in.readTag()) {
       FieldDescriptor field = type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));
       int wireType = WireFormat.getTagWireType(tag);
-      if (wireType == WireFormat.WIRETYPE_START_GROUP || wireType == WireFormat.WIRETYPE_END_GROUP) {
+      if (wireType == WireFormat.WIRETYPE_START_GROUP
+          || wireType == WireFormat.WIRETYPE_END_GROUP) {
         return -1; // Proto3 has no groups, and one could hide any number of fields.
       } else if (wireType == WireFormat.WIRETYPE_LENGTH_DELIMITED
           && field != null

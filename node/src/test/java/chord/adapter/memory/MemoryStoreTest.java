@@ -1,14 +1,15 @@
 package chord.adapter.memory;
 
-import java.util.List;
-import java.util.function.Consumer;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import chord.core.port.Store;
 import chord.core.port.StoreContract;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 
 class MemoryStoreTest extends StoreContract {
   private final Queue<Runnable> loop = new ArrayDeque<>();

@@ -40,7 +40,8 @@ class PeerFuzzerTest {
       Class<?> kind = forged.message().getClass();
       Sandbox sandbox =
           new Sandbox(
-              real -> kind.isInstance(real.message()) ? PeerFuzzer.with(real, forged.message()) : real);
+              real ->
+                  kind.isInstance(real.message()) ? PeerFuzzer.with(real, forged.message()) : real);
       assertThatCode(sandbox::play).doesNotThrowAnyException();
     }
   }

@@ -41,7 +41,8 @@ final class Sandbox implements Scheduler {
           new Peer(new NodeId(2), "b", 1),
           new Peer(new NodeId(3), "c", 1));
 
-  private static final Settings SETTINGS = Settings.builder().positions(2).pageRecords(2).purgeAfter(Duration.ofMillis(100)).build();
+  private static final Settings SETTINGS =
+      Settings.builder().positions(2).pageRecords(2).purgeAfter(Duration.ofMillis(100)).build();
   private static final int MAX_TASKS = 300_000;
 
   private record Task(long at, long order, Runnable work) {}
@@ -107,7 +108,12 @@ final class Sandbox implements Scheduler {
     Boot.start(
         new Boot.Options(peer.address(), seeds, OptionalInt.empty()),
         SETTINGS,
-        new Ports(transport, this, new MemoryStore(this::execute), startingWith(peer.id().bits()), (event, subject) -> {}),
+        new Ports(
+            transport,
+            this,
+            new MemoryStore(this::execute),
+            startingWith(peer.id().bits()),
+            (event, subject) -> {}),
         result -> nodes.add(((Boot.Started) result).node()));
   }
 
@@ -117,7 +123,9 @@ final class Sandbox implements Scheduler {
       receivers.get(from.address()).broken(address);
     } else {
       // What a node tells itself never crosses the network.
-      receivers.get(address).receive(address.equals(from.address()) ? envelope : network.apply(envelope));
+      receivers
+          .get(address)
+          .receive(address.equals(from.address()) ? envelope : network.apply(envelope));
     }
   }
 

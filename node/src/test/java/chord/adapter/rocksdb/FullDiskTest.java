@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A real RocksDB on a pretended small volume, whose free space follows the real files. */
 @Timeout(120)
 class FullDiskTest {
-  private static final long SIZE = 32 << 20;
+  private static final long SIZE = 24 << 20;
 
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   @TempDir Path directory;
@@ -50,7 +50,7 @@ class FullDiskTest {
       write(map -> map.put(key, new byte[] {0}));
     }
     // A last push, in case the files have meanwhile shrunk to just under the limit.
-    write(map -> map.put(key(-1), value(-1, 4 << 20)));
+    write(map -> map.put(key(-1), value(-1, 3 << 20)));
     await().atMost(Duration.ofSeconds(60)).until(() -> !store.isFull());
     for (int i = 1; i < count; i += 2) {
       byte[] key = key(i);
@@ -65,7 +65,9 @@ class FullDiskTest {
   }
 
   private long used() {
-    return Stream.of(directory.resolve("rocksdb").toFile().listFiles()).mapToLong(File::length).sum();
+    return Stream.of(directory.resolve("rocksdb").toFile().listFiles())
+        .mapToLong(File::length)
+        .sum();
   }
 
   private void write(Consumer<Transaction> work) {
