@@ -36,11 +36,9 @@ final class Browser implements AutoCloseable {
         chromium.isPresent() && onPath("chromedriver").isPresent(),
         "the page's test needs chromium and chromedriver on the PATH");
     Path log = scratch.resolve("chromedriver.log");
-    driver =
-        new ProcessBuilder("chromedriver", "--port=0")
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
+    ProcessBuilder command = new ProcessBuilder("chromedriver", "--port=0");
+    command.environment().put("TMPDIR", scratch.toString());
+    driver = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     try {
       Matcher started =
           SiteFixture.soon().until(() -> STARTED.matcher(Files.readString(log)), Matcher::find);
