@@ -45,7 +45,7 @@ run_chord() {
   for word in "$@"; do
     case $word in
       put | get | delete | lookup) break ;;
-      node | swarm | import | export)
+      node | swarm | import | export | bench)
         flags=(-Xms48m -XX:NewSize=24m)
         flags+=(-XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=35 -XX:-ShrinkHeapInSteps)
         # Left to itself, glibc keeps the large blocks that RocksDB and the JIT compiler have freed.

@@ -64,6 +64,7 @@ public final class Chord {
         new StatusCommand(console),
         new ImportCommand(console),
         new ExportCommand(console),
+        new BenchCommand(console),
         new LeaveCommand(console),
         new RecoverCommand(console));
   }
