@@ -36,6 +36,9 @@ public final class RangeMap<V> {
 
   /** The runs that overlap the range, whole and in order. */
   public List<Run<V>> overlapping(Range range) {
+    if (runs.isEmpty()) {
+      return List.of();
+    }
     Run<V> head = runAt(range.first());
     if (head != null && head.range().contains(range.last())) {
       return List.of(head);
@@ -53,6 +56,14 @@ public final class RangeMap<V> {
       cut.add(new Run<>(run.range().intersection(range), run.value()));
     }
     return cut;
+  }
+
+  /** The first run's part of the range, if any run overlaps it. */
+  public @Nullable Range firstWithin(Range range) {
+    Run<V> head = runAt(range.first());
+    Map.Entry<Point, Run<V>> later = head == null ? runs.ceilingEntry(range.first()) : null;
+    Run<V> run = later == null ? head : later.getValue();
+    return run != null && run.range().overlaps(range) ? run.range().intersection(range) : null;
   }
 
   /** The parts of the range that have no value. */

@@ -59,7 +59,11 @@ public record Table(
   /** The nodes that should hold this arc's copies: this one, then the following ones. */
   public List<Peer> nodes() {
     List<Peer> nodes = new ArrayList<>(List.of(position.peer()));
-    successors.stream().map(Position::peer).filter(p -> !p.is(position.peer())).forEach(nodes::add);
+    for (Position successor : successors) {
+      if (!successor.node().equals(position.node())) {
+        nodes.add(successor.peer());
+      }
+    }
     return nodes;
   }
 

@@ -9,10 +9,10 @@ import chord.core.id.RangeMap.Run;
 import chord.core.port.Scheduler;
 import chord.core.replication.KeyRecord;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,7 @@ final class Backlog {
 
   private final Scheduler scheduler;
   private final Settings settings;
-  private final Runnable onWork;
+  private final Consumer<Range> onWork;
 
   /** A mark holds the number of passes begun before it, so a pass clears only those it covers. */
   private final Map<Need, RangeMap<Long>> marks = new EnumMap<>(Need.class);
@@ -48,7 +48,7 @@ final class Backlog {
   private long pagesSearched;
   private boolean ripening;
 
-  Backlog(Scheduler scheduler, Settings settings, Runnable onWork) {
+  Backlog(Scheduler scheduler, Settings settings, Consumer<Range> onWork) {
     this.scheduler = scheduler;
     this.settings = settings;
     this.onWork = onWork;
@@ -61,9 +61,7 @@ final class Backlog {
     Run<Long> present = marked.runAt(part.first());
     if (present == null || present.value() != passes || !present.range().contains(part)) {
       marked.put(marked.size() < MOST_RUNS ? part : piece, passes);
-      if (need != Need.ABSENCE || present == null) {
-        onWork.run();
-      }
+      onWork.accept(piece);
     }
   }
 
@@ -85,11 +83,14 @@ final class Backlog {
 
   /** The first stretch of the range that has one of the needs. */
   @Nullable Range first(List<Need> needs, Range range) {
-    return needs.stream()
-        .flatMap(need -> marks(need).within(range).stream().limit(1))
-        .map(Run::range)
-        .min(Comparator.comparing(Range::first))
-        .orElse(null);
+    Range first = null;
+    for (Need need : needs) {
+      Range marked = marks(need).firstWithin(range);
+      if (marked != null && (first == null || marked.first().compareTo(first.first()) < 0)) {
+        first = marked;
+      }
+    }
+    return first;
   }
 
   /** Returns the number by which the new pass clears marks. */

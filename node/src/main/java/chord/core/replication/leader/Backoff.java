@@ -6,6 +6,7 @@ import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Ports;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /** Keeps work that failed on a range from being tried again too soon. */
 final class Backoff {
@@ -15,10 +16,10 @@ final class Backoff {
 
   private final Ports ports;
   private final long shortest;
-  private final Runnable onRested;
+  private final Consumer<Range> onRested;
   private final RangeMap<Rest> rests = new RangeMap<>();
 
-  Backoff(Ports ports, Settings settings, Runnable onRested) {
+  Backoff(Ports ports, Settings settings, Consumer<Range> onRested) {
     this.ports = ports;
     this.shortest = settings.moment().toNanos();
     this.onRested = onRested;
@@ -38,7 +39,7 @@ final class Backoff {
     long longest = shortest << Math.min(failures, DOUBLINGS);
     long wait = ports.random().nextLong(longest / 2, longest + 1);
     rests.put(range, new Rest(failures + 1, ports.scheduler().nanoTime() + wait));
-    ports.scheduler().after(Duration.ofNanos(wait), onRested);
+    ports.scheduler().after(Duration.ofNanos(wait), () -> onRested.accept(range));
   }
 
   void reset(Range range) {

@@ -3,20 +3,25 @@ package chord.core.replication.leader;
 import chord.core.id.Peer;
 import chord.core.id.Range;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Runs this node's moves and repairs: a few at once, and one at a time for any point. */
+/** Runs this node's moves and repairs: a few at once, moves first, one at a time for any point. */
 final class Chores {
   private static final int AT_ONCE = 4;
 
   private final Context context;
   private final KeyQueues keys;
-  private final Runnable replan;
+  private final Consumer<Range> replan;
   private final Backoff backoff;
   private final List<Range> running = new ArrayList<>();
+  private final Set<Range> waitingToMove = new LinkedHashSet<>();
+  private final Set<Range> waitingForRepair = new LinkedHashSet<>();
 
-  Chores(Context context, KeyQueues keys, Runnable replan) {
+  Chores(Context context, KeyQueues keys, Consumer<Range> replan) {
     this.context = context;
     this.keys = keys;
     this.replan = replan;
@@ -24,22 +29,38 @@ final class Chores {
   }
 
   boolean isBusyWith(Range range) {
-    return running.stream().anyMatch(range::overlaps);
+    for (Range busy : running) {
+      if (busy.overlaps(range)) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  /** Starts a move towards the wanted members, if one is possible and there is room. */
+  /** Moves the piece towards the wanted members, if that is possible. */
   void move(Piece piece, List<Peer> wanted) {
     Move move = new Move(context, keys, piece, wanted);
-    if (mayStart(piece) && move.isPossible()) {
-      move.start(begin(piece));
+    if (isFree(piece) && move.isPossible()) {
+      startOrWait(piece.range(), hasRoom(), waitingToMove, move::start);
     }
   }
 
-  /** Starts a repair, if one is needed and there is room. */
+  /** Repairs the piece, if it needs that. */
   void repair(Piece piece) {
     Repair repair = new Repair(context, keys, piece);
-    if (repair.isDue() && mayStart(piece)) {
-      repair.start(begin(piece));
+    if (isFree(piece) && repair.isDue()) {
+      startOrWait(
+          piece.range(), hasRoom() && waitingToMove.isEmpty(), waitingForRepair, repair::start);
+    }
+  }
+
+  /** If there is room, has the range that has waited longest looked at again. */
+  void callNext() {
+    Iterator<Range> waiting =
+        (waitingToMove.isEmpty() ? waitingForRepair : waitingToMove).iterator();
+    if (hasRoom() && waiting.hasNext()) {
+      replan.accept(waiting.next());
+      waiting.remove();
     }
   }
 
@@ -47,24 +68,31 @@ final class Chores {
     backoff.reset(range);
   }
 
-  private boolean mayStart(Piece piece) {
-    return running.size() < AT_ONCE
-        && !isBusyWith(piece.range())
-        && !backoff.isResting(piece.range());
+  private boolean hasRoom() {
+    return running.size() < AT_ONCE;
   }
 
-  private Consumer<Boolean> begin(Piece piece) {
-    Range range = piece.range();
-    running.add(range);
-    return succeeded -> {
-      running.remove(range);
-      if (succeeded) {
+  private boolean isFree(Piece piece) {
+    return !isBusyWith(piece.range()) && !backoff.isResting(piece.range());
+  }
 
-        backoff.reset(range);
-      } else {
-        backoff.fail(range);
-      }
-      replan.run();
-    };
+  private void startOrWait(
+      Range range, boolean now, Set<Range> queue, Consumer<Consumer<Boolean>> chore) {
+    if (!now) {
+      queue.add(range);
+      return;
+    }
+    queue.remove(range);
+    running.add(range);
+    chore.accept(
+        succeeded -> {
+          running.remove(range);
+          if (succeeded) {
+            backoff.reset(range);
+          } else {
+            backoff.fail(range);
+          }
+          replan.accept(range);
+        });
   }
 }

@@ -11,6 +11,7 @@ import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.OwnerMessage.Groups;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +21,12 @@ final class Claims {
 
   private final Context context;
   private final Predicate<Range> owned;
-  private final Runnable replan;
+  private final Consumer<Range> replan;
   private final Backoff backoff;
   private final RangeMap<Boolean> running = new RangeMap<>();
   private final RangeMap<Bounce> obstacles = new RangeMap<>();
 
-  Claims(Context context, Predicate<Range> owned, Runnable replan) {
+  Claims(Context context, Predicate<Range> owned, Consumer<Range> replan) {
     this.owned = owned;
     this.context = context;
     this.replan = replan;
@@ -81,7 +82,7 @@ final class Claims {
 
   private void onEnd(Range range, @Nullable Bounce obstacle, List<Peer> neighbours) {
     running.remove(range);
-    if (obstacle == null) {
+    if (obstacle == null || !owned.test(range)) {
       reset(range);
     } else {
       obstacles.put(range, obstacle);
@@ -91,7 +92,7 @@ final class Claims {
         askAround(range, neighbours);
       }
     }
-    replan.run();
+    replan.accept(range);
   }
 
   private void askAround(Range range, List<Peer> neighbours) {

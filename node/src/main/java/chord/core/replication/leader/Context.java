@@ -27,11 +27,15 @@ record Context(
   /**
    * Wires the parts together.
    *
-   * @param replan called whenever there may be new work
+   * @param replan called for a range that may have new work
    * @param onNewMembers called for a range whose newest known group has changed members
    */
   static Context create(
-      Rpc rpc, Ports ports, Settings settings, Runnable replan, Consumer<Range> onNewMembers) {
+      Rpc rpc,
+      Ports ports,
+      Settings settings,
+      Consumer<Range> replan,
+      Consumer<Range> onNewMembers) {
     Leadership leadership = new Leadership(replan);
     Hearsay hearsay = new Hearsay(onNewMembers);
     Backlog backlog = new Backlog(ports.scheduler(), settings, replan);

@@ -6,6 +6,7 @@ import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
 import chord.core.replication.Group;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The ranges that this node believes it leads. The replicas' promises decide whether it does. */
@@ -13,9 +14,9 @@ final class Leadership {
   private record Lead(Tenure tenure, Group group) {}
 
   private final RangeMap<Lead> leads = new RangeMap<>();
-  private final Runnable onLoss;
+  private final Consumer<Range> onLoss;
 
-  Leadership(Runnable onLoss) {
+  Leadership(Consumer<Range> onLoss) {
     this.onLoss = onLoss;
   }
 
@@ -55,13 +56,13 @@ final class Leadership {
   /** Gives up what is left of the piece, but nothing that has been won again since. */
   void drop(Piece piece) {
     replace(piece, null);
-    onLoss.run();
+    onLoss.accept(piece.range());
   }
 
   void drop(Range range) {
     if (!leads.overlapping(range).isEmpty()) {
       leads.remove(range);
-      onLoss.run();
+      onLoss.accept(range);
     }
   }
 

@@ -2,9 +2,11 @@ package chord.core.replication.leader;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
+import chord.core.id.Point;
 import chord.core.id.Position;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
+import chord.core.id.RangeMap.Run;
 import chord.core.port.Ports;
 import chord.core.replication.Group;
 import chord.core.replication.replica.Pledges;
@@ -14,18 +16,23 @@ import chord.core.ring.Table;
 import chord.core.rpc.Contacts;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
  * The one loop for join, leave and crash. It keeps making this true of each of the node's arcs: I
  * lead all of it, and its group is my node and the next R−1 distinct nodes.
  *
- * <p>It keeps no plan between runs. After any change it compares what is with what should be, and
- * starts whatever is not already running or resting.
+ * <p>It keeps no plan between runs. When anything changes in an arc, it compares what is with what
+ * should be, and starts whatever is not already running or resting.
  */
 final class Steward implements Contacts.Listener {
+  /** What matters of an arc: the nodes from its owner on. The position keeps two arcs apart. */
+  private record Place(Point position, List<Peer> nodes) {}
+
   private static final int HEARSAY_LIMIT = 1024;
 
   private final Ring ring;
@@ -34,9 +41,9 @@ final class Steward implements Contacts.Listener {
   private final KeyQueues keys;
   private final Claims claims;
   private final Chores chores;
+  private final Set<Range> changed = new LinkedHashSet<>();
   private final Set<Peer> sought = new LinkedHashSet<>();
-  private RangeMap<Table> owned = new RangeMap<>();
-  private List<Range> foreign = List.of();
+  private RangeMap<Place> owned = new RangeMap<>();
   private boolean ringChanged;
   private boolean planning;
   private boolean waiting;
@@ -71,27 +78,33 @@ final class Steward implements Contacts.Listener {
 
   @Override
   public void onSilent(Peer peer) {
-    replan();
+    if (!sought.contains(peer)) {
+      replan(Range.ALL);
+    }
   }
 
   @Override
   public void onBack(Peer peer) {
-
     claims.onBack(peer);
-    replan();
+    replan(Range.ALL);
   }
 
   private void onRingChange() {
     ringChanged = true;
-    replan();
+    planSoon();
   }
 
   private void onNewMembers(Range range) {
     claims.reset(range);
-    replan();
+    replan(range);
   }
 
-  private void replan() {
+  private void replan(Range range) {
+    changed.add(range);
+    planSoon();
+  }
+
+  private void planSoon() {
     if (!planning) {
       planning = true;
       context.ports().scheduler().execute(this::plan);
@@ -99,34 +112,49 @@ final class Steward implements Contacts.Listener {
   }
 
   private void plan() {
-    planning = false;
     if (ringChanged) {
       surveyArcs();
     }
-    // A takeover may end after its range has been taken away.
-    foreign.forEach(context.leadership()::drop);
-    List<Piece> pieces = new ArrayList<>();
-    for (RangeMap.Run<Table> arc : owned.runs()) {
-      lead(arc.range(), arc.value().nodes());
-      for (Piece piece : context.leadership().overlapping(arc.range())) {
-        if (!claims.isClaiming(piece.range())) {
-          pieces.add(piece);
-          place(piece, arc.value().nodes());
-        }
-      }
+    Map<Range, List<Peer>> arcs = new LinkedHashMap<>();
+    for (Range range : List.copyOf(changed)) {
+      // A takeover may end after the ring has taken its range away.
+      owned.gaps(range).forEach(context.leadership()::drop);
+      owned.overlapping(range).forEach(arc -> arcs.put(arc.range(), arc.value().nodes()));
     }
+    changed.clear();
+    planning = false;
+    List<Piece> pieces = new ArrayList<>();
+    arcs.forEach(
+        (arc, nodes) -> {
+          lead(arc, nodes);
+          for (Piece piece : context.leadership().overlapping(arc)) {
+            if (!claims.isClaiming(piece.range())) {
+              pieces.add(piece);
+              place(piece, nodes);
+            }
+          }
+        });
     pieces.forEach(chores::repair);
+    chores.callNext();
     seek(claims.missing());
   }
 
   private void surveyArcs() {
     ringChanged = false;
+    RangeMap<Place> before = owned;
     owned = new RangeMap<>();
     for (Table table : ring.tables()) {
-      table.arc().ranges().forEach(range -> owned.put(range, table));
+      Place place = new Place(table.position().point(), table.nodes());
+      table.arc().ranges().forEach(range -> owned.put(range, place));
     }
-    foreign = owned.gaps(Range.ALL);
-    foreign.forEach(this::resign);
+    for (Run<Place> arc : before.runs()) {
+      owned.gaps(arc.range()).forEach(this::resign);
+    }
+    for (Run<Place> arc : owned.runs()) {
+      if (!arc.equals(before.runAt(arc.range().first()))) {
+        changed.add(arc.range());
+      }
+    }
   }
 
   /** Rounds that are running finish undisturbed: the next leader's probe waits for them. */
@@ -137,7 +165,7 @@ final class Steward implements Contacts.Listener {
     chores.reset(range);
     // Recent hearsay is kept, because the new owner will come asking for it.
     if (context.hearsay().size() > HEARSAY_LIMIT) {
-      context.hearsay().forget(range);
+      owned.gaps(Range.ALL).forEach(context.hearsay()::forget);
     }
   }
 
@@ -179,7 +207,7 @@ final class Steward implements Contacts.Listener {
     }
   }
 
-  /** Silence and its end are not events that anybody reports, so they are polled for. */
+  /** Nobody reports that a silence has lasted long enough, or could be over, so that is polled. */
   private void lookAgainLater() {
     if (!waiting) {
       waiting = true;
@@ -195,6 +223,6 @@ final class Steward implements Contacts.Listener {
       ring.lookup(Position.of(peer, 0).point(), Lookup.Mode.ITERATIVE, result -> {});
     }
     sought.clear();
-    replan();
+    replan(Range.ALL);
   }
 }
