@@ -143,7 +143,7 @@ public final class Node {
             .toList();
     new Survey(
             rpc, settings, reports -> done.accept(Health.of(charter().replicas(), reports, known)))
-        .start();
+        .start(List.of());
   }
 
   /**

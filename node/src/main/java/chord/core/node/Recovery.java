@@ -51,14 +51,27 @@ public final class Recovery {
   }
 
   void start(List<String> names, boolean confirmed) {
-    new Survey(
-            rpc,
-            settings,
-            reports -> {
-              remaining = reports.stream().map(Report::peer).toList();
-              collect(List.of(), census -> identify(names, census, confirmed));
-            })
-        .start();
+    findRemaining(known, census -> identify(names, census, confirmed));
+  }
+
+  /** A map may name a member that no table leads to, such as a node in the middle of leaving. */
+  private void findRemaining(List<Peer> candidates, Consumer<Census> then) {
+    Consumer<Census> check =
+        census -> {
+          List<Peer> untried =
+              census.absentMembers().stream().filter(peer -> !peer.isAmong(candidates)).toList();
+          if (untried.isEmpty()) {
+            then.accept(census);
+          } else {
+            findRemaining(Stream.concat(candidates.stream(), untried.stream()).toList(), then);
+          }
+        };
+    Consumer<List<Report>> surveyed =
+        reports -> {
+          remaining = reports.stream().map(Report::peer).toList();
+          collect(List.of(), check);
+        };
+    new Survey(rpc, settings, surveyed).start(candidates);
   }
 
   private void identify(List<String> names, Census census, boolean confirmed) {

@@ -35,8 +35,10 @@ final class Survey {
     this.done = done;
   }
 
-  void start() {
+  /** Starts at this node, and at any others given. */
+  void start(List<Peer> others) {
     meet(rpc.self());
+    others.forEach(this::meet);
     askMore();
   }
 

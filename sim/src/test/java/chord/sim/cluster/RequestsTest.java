@@ -156,6 +156,54 @@ class RequestsTest {
   }
 
   @Test
+  void expiredKeyStaysGoneUnderASlowerClock() {
+    TestRing ring = TestRing.of(1, 3);
+    ring.run(expiring(ring, "k", 1000));
+    assertThat(ring.get("k")).isEqualTo("v");
+    ring.world.runFor(Duration.ofSeconds(1));
+    assertThat(ring.get("k")).isEqualTo(new NotFound());
+
+    ring.cluster.machines().forEach(machine -> machine.host().skewWallClock(Duration.ofHours(-1)));
+    assertThat(ring.get("k")).isEqualTo(new NotFound());
+  }
+
+  @Test
+  void expiredKeyFreesItsSpaceUnreadEvenUnderANewLeader() {
+    TestRing ring = TestRing.of(1, 4);
+    ring.run(expiring(ring, "k", 60_000));
+    for (Machine machine : ring.cluster.machines()) {
+      machine.crash(Crash.PROCESS);
+      ring.restart(machine);
+    }
+    ring.world.runFor(Duration.ofSeconds(40));
+    assertThat(ring.holders("k")).hasSize(3);
+    ring.world.runFor(Duration.ofSeconds(40));
+    assertThat(ring.holders("k")).isEmpty();
+  }
+
+  @Test
+  void fullStoreRefusesValuesButServesReadsAndDeletes() {
+    TestRing ring = TestRing.of(1, 3);
+    ring.machine(1).disk().setFull(true);
+    ring.run(put("k", "tells the leader"));
+    ring.world.runFor(Duration.ofSeconds(1));
+
+    assertThat(ring.run(put("k", "w")))
+        .isEqualTo(new Outcome.Full(List.of(ring.machine(1).node().self())));
+    assertThat(ring.get("k")).isEqualTo("tells the leader");
+    assertThat(ring.run(delete("k"))).isInstanceOf(Written.class);
+    ring.machine(1).disk().setFull(false);
+    assertThat(ring.run(put("k", "w"))).isInstanceOf(Written.class);
+  }
+
+  private static Update expiring(TestRing ring, String key, long millis) {
+    return new Update(
+        key(key),
+        new Value(Bytes.utf8("v"), 0, 0, ring.world.wallMillis() + millis),
+        Condition.ALWAYS);
+  }
+
+  @Test
   void requestsPastTheLimitAreRefusedAndWriteNothing() {
     TestRing ring = new TestRing(1, 3, Settings.builder().requestLimit(4));
     ring.grow(3);
