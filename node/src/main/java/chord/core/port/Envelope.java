@@ -18,4 +18,9 @@ public record Envelope(
     @Nullable NodeId to,
     long call,
     boolean isReply,
-    Message message) {}
+    Message message) {
+  /** The same envelope with another message in it. */
+  public Envelope carrying(Message other) {
+    return new Envelope(ring, from, to, call, isReply, other);
+  }
+}

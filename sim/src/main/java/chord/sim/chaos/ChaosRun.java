@@ -71,13 +71,19 @@ public final class ChaosRun {
     recorder = new Recorder(world, plan.mostSkew());
     clients = new Clients(plan, cluster, recorder);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
+    Weather weather = new Weather(plan, cluster, trace);
+    world.network().setRewriter(weather);
     Consumer<Machine> onNewMachine = machine -> {};
     if (rule != null) {
       Saboteur saboteur = new Saboteur(rule, plan);
-      world.network().setRewriter(saboteur);
+      world
+          .network()
+          .setRewriter(
+              (from, to, envelope) ->
+                  weather.rewrite(from, to, saboteur.corrupt(from, to, envelope)));
       onNewMachine = saboteur::onNewMachine;
     }
-    nemesis = new Nemesis(plan, cluster, losses, trace, onNewMachine);
+    nemesis = new Nemesis(plan, cluster, losses, trace, weather, onNewMachine);
   }
 
   /** Runs a seed, with one rule broken or none. */

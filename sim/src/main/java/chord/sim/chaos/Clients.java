@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +57,7 @@ final class Clients {
     this.world = cluster.world();
     this.recorder = recorder;
     this.random = world.forkRandom();
-    this.hot = IntStream.range(0, plan.hotKeys()).mapToObj(i -> key("hot" + i)).toList();
+    this.hot = plan.hot();
   }
 
   void start() {

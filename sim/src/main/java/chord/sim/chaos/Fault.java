@@ -22,6 +22,11 @@ enum Fault {
   ONE_WAY_PARTITION,
   /** Some pairs of nodes cannot talk, though others reach both. */
   PARTIAL_PARTITION,
+  /**
+   * The ring is wrong: the others drop a node that still takes itself for the owner of its arcs,
+   * and nobody waits for a leader to yield. Two leaders then fight, with only ballots between them.
+   */
+  RIVALRY,
   /** Loss, delay, reordering, duplicates, and deliveries that are reported as failed. */
   BAD_NETWORK
 }

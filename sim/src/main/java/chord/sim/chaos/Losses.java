@@ -2,10 +2,8 @@ package chord.sim.chaos;
 
 import chord.core.id.Peer;
 import chord.core.id.Range;
-import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
-import chord.core.replication.Group;
-import chord.core.replication.Pledge;
+import chord.sim.cluster.Audit;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
 import java.util.ArrayList;
@@ -49,30 +47,6 @@ final class Losses {
   }
 
   private List<Range> doomed(List<Machine> gone) {
-    RangeMap<Group> newest = new RangeMap<>();
-    List<Range> doomed = new ArrayList<>();
-    // A group that only lost disks know of may or may not have been chosen, so both cases count.
-    for (List<Machine> disks :
-        List.of(cluster.machines().stream().filter(m -> !gone.contains(m)).toList(), gone)) {
-      disks.forEach(machine -> machine.pledges().forEach(run -> keepNewer(newest, run)));
-      for (Run<Group> run : newest.runs()) {
-        List<Peer> surviving =
-            run.value().members().stream()
-                .filter(member -> gone.stream().noneMatch(m -> member.id().equals(m.id())))
-                .toList();
-        if (!run.value().isQuorum(surviving)) {
-          doomed.add(run.range());
-        }
-      }
-    }
-    return doomed;
-  }
-
-  private static void keepNewer(RangeMap<Group> newest, Run<Pledge> run) {
-    Group group = run.value().group();
-    if (group != null) {
-      newest.update(
-          run.range(), old -> old == null || group.term().isAfter(old.term()) ? group : old);
-    }
+    return Audit.withoutQuorum(cluster, gone).runs().stream().map(Run::range).toList();
   }
 }

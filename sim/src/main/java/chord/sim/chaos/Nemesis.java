@@ -1,5 +1,6 @@
 package chord.sim.chaos;
 
+import chord.core.id.Point;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
 import chord.sim.world.Host;
@@ -25,7 +26,13 @@ final class Nemesis {
   private final Weather weather;
   private boolean calm;
 
-  Nemesis(Plan plan, Cluster cluster, Losses losses, Trace trace, Consumer<Machine> onNewMachine) {
+  Nemesis(
+      Plan plan,
+      Cluster cluster,
+      Losses losses,
+      Trace trace,
+      Weather weather,
+      Consumer<Machine> onNewMachine) {
     this.plan = plan;
     this.cluster = cluster;
     this.world = cluster.world();
@@ -33,7 +40,7 @@ final class Nemesis {
     this.trace = trace;
     this.onNewMachine = onNewMachine;
     this.random = world.forkRandom();
-    this.weather = new Weather(plan, cluster, trace);
+    this.weather = weather;
   }
 
   /** Founds the ring, lets the others join all at once, and sets the first fault. */
@@ -80,7 +87,7 @@ final class Nemesis {
     }
     world.after(plan.beats(random.nextDouble(2 * plan.faultGap())), this::strike);
     Fault fault = plan.faults().get(random.nextInt(plan.faults().size()));
-    Machine victim = cluster.machines().get(random.nextInt(cluster.machines().size()));
+    Machine victim = pickVictim();
     switch (fault) {
       case CRASH -> crash(victim);
       case BLACKOUT -> List.copyOf(cluster.machines()).forEach(this::crash);
@@ -93,8 +100,21 @@ final class Nemesis {
       case CLOCK_JUMP -> jumpClock(victim);
       case FULL_DISK -> fill(victim);
       case PARTITION, ONE_WAY_PARTITION, PARTIAL_PARTITION -> weather.partition(fault, spell());
+      case RIVALRY -> weather.shun(victim.address(), spell());
       case BAD_NETWORK -> weather.degrade(spell());
     }
+  }
+
+  /** Trouble shows best where the clients are, so half of it goes to the owner of a hot key. */
+  private Machine pickVictim() {
+    Machine anyone = cluster.machines().get(random.nextInt(cluster.machines().size()));
+    Point hot = plan.hot().get(random.nextInt(plan.hot().size())).point();
+    return random.nextBoolean()
+        ? anyone
+        : cluster.machines().stream()
+            .filter(machine -> machine.owns(hot))
+            .findFirst()
+            .orElse(anyone);
   }
 
   private void crash(Machine machine) {

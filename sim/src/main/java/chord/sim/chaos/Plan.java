@@ -1,12 +1,15 @@
 package chord.sim.chaos;
 
 import chord.core.Settings;
+import chord.core.id.Bytes;
+import chord.core.replication.Key;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /**
  * What one seed has drawn. Small pages, batches and limits make the rare paths common.
@@ -25,7 +28,7 @@ record Plan(
     Duration longestSync,
     Settings.Builder settings,
     int clients,
-    int hotKeys,
+    List<Key> hot,
     List<Fault> faults,
     double faultGap,
     int faultBeats,
@@ -50,7 +53,9 @@ record Plan(
         beat.dividedBy(pick(random, 500, 50, 10)),
         drawSettings(random, beat),
         random.nextInt(2, 7),
-        random.nextInt(1, 5),
+        IntStream.range(0, random.nextInt(1, 5))
+            .mapToObj(i -> Key.plain(Bytes.utf8("hot" + i)))
+            .toList(),
         faults,
         pick(random, 1, 3, 8),
         random.nextInt(30, 90),
@@ -101,7 +106,7 @@ record Plan(
         + " copies, "
         + clients
         + " clients on "
-        + hotKeys
+        + hot.size()
         + " hot keys; latency up to "
         + longestLatency
         + "; faults "

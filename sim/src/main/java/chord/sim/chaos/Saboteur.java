@@ -6,7 +6,10 @@ import chord.core.id.NodeId;
 import chord.core.id.RangeMap;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
+import chord.core.replication.Ballot;
 import chord.core.replication.Key;
+import chord.core.replication.OwnerMessage.Holding;
+import chord.core.replication.Pledge;
 import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Scan;
@@ -15,7 +18,6 @@ import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Term;
 import chord.core.rpc.RpcMessage;
 import chord.sim.cluster.Machine;
-import chord.sim.world.Network;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +25,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Breaks one rule from outside the node, by corrupting its messages or its disk. */
-final class Saboteur implements Network.Rewriter {
+final class Saboteur {
   private record Call(NodeId caller, long id) {}
 
   private final Break rule;
@@ -43,11 +45,10 @@ final class Saboteur implements Network.Rewriter {
     }
   }
 
-  @Override
-  public Envelope rewrite(String from, String to, Envelope envelope) {
+  Envelope corrupt(String from, String to, Envelope envelope) {
     watch(to, envelope);
     Message message = envelope.message();
-    Message corrupt =
+    Message result =
         switch (rule) {
           case SWEEP -> isSweepPage(envelope) ? new Scanned(List.of(), null) : message;
           case TOMBSTONE -> withoutDeletes(envelope);
@@ -55,13 +56,7 @@ final class Saboteur implements Network.Rewriter {
           case QUORUM -> message instanceof Write && !from.equals(to) ? forgedAck() : message;
           case FSYNC -> message;
         };
-    return new Envelope(
-        envelope.ring(),
-        envelope.from(),
-        envelope.to(),
-        envelope.call(),
-        envelope.isReply(),
-        corrupt);
+    return envelope.carrying(result);
   }
 
   private void watch(String to, Envelope envelope) {
@@ -98,8 +93,21 @@ final class Saboteur implements Network.Rewriter {
         : message;
   }
 
-  /** Dresses a request up in whatever term its receiver has, so that no promise stops it. */
+  /**
+   * Dresses a request up in whatever term its receiver has, so that no promise stops it. Nor do
+   * replicas report their promises, which would end a beaten leader just the same.
+   */
   private Message atInstalledTerm(String to, Message message) {
+    if (message instanceof Holding holding) {
+      return new Holding(
+          holding.pledges().stream()
+              .map(
+                  run ->
+                      new RangeMap.Run<>(
+                          run.range(),
+                          new Pledge(Ballot.FIRST, run.value().leader(), run.value().group())))
+              .toList());
+    }
     if (message instanceof Write write) {
       return new Write(termAt(to, write.record().key(), write.term()), write.record());
     }

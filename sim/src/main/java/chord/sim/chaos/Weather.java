@@ -1,22 +1,31 @@
 package chord.sim.chaos;
 
+import chord.core.Settings;
+import chord.core.port.Envelope;
 import chord.core.port.Scheduler;
+import chord.core.replication.OwnerMessage;
+import chord.core.ring.RingMessage;
+import chord.core.rpc.RpcMessage;
 import chord.sim.cluster.Cluster;
 import chord.sim.world.Faults;
+import chord.sim.world.Network;
 import chord.sim.world.World;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** The faults of the network. A new partition replaces the last, and so does a new bad spell. */
-final class Weather {
+final class Weather implements Network.Rewriter {
   private final Plan plan;
   private final Cluster cluster;
   private final World world;
   private final Trace trace;
   private final RandomGenerator random;
+  private final List<String> shunned = new ArrayList<>();
   private Scheduler.Timer healing = () -> {};
   private Scheduler.Timer recovering = () -> {};
 
@@ -63,7 +72,28 @@ final class Weather {
     recovering = world.after(time.multipliedBy(2), this::recover);
   }
 
+  void shun(String address, Duration time) {
+    trace.add(address, "is shunned by the ring for", time);
+    shunned.add(address);
+    world.after(time, () -> shunned.remove(address));
+  }
+
+  @Override
+  public @Nullable Envelope rewrite(String from, String to, Envelope envelope) {
+    if (shunned.isEmpty() || envelope.isReply() || from.equals(to)) {
+      return envelope;
+    }
+    if (envelope.message() instanceof OwnerMessage.Yield) {
+      return envelope.carrying(new RpcMessage.Ping()); // Acked, just as by a leader that is done.
+    }
+    if (envelope.message() instanceof RingMessage && shunned.contains(to)) {
+      return envelope.carrying(new RingMessage.Check(Settings.MAX_POSITIONS)); // Answered "absent".
+    }
+    return envelope.message() instanceof RingMessage && shunned.contains(from) ? null : envelope;
+  }
+
   void clear() {
+    shunned.clear();
     healing.cancel();
     recovering.cancel();
     heal();

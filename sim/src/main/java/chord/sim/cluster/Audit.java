@@ -59,21 +59,22 @@ public final class Audit {
   }
 
   /**
-   * The ranges that no protocol could serve, because their newest group has no quorum among the
-   * cluster's disks. The dead machines must have been removed from it.
+   * The ranges that no protocol could serve, because their newest group has no quorum without the
+   * dead machines' disks. A node that has left is no excuse: it should be in no group.
    */
   public static RangeMap<Group> withoutQuorum(Cluster cluster, List<Machine> dead) {
-    Set<NodeId> surviving = new HashSet<>();
-    cluster.machines().stream().map(Machine::id).filter(Objects::nonNull).forEach(surviving::add);
+    Set<NodeId> gone = new HashSet<>();
+    dead.stream().map(Machine::id).filter(Objects::nonNull).forEach(gone::add);
+    List<Machine> living = cluster.machines().stream().filter(m -> !gone.contains(m.id())).toList();
     RangeMap<Group> newest = new RangeMap<>();
     RangeMap<Group> stuck = new RangeMap<>();
     // A group that only dead disks know of may or may not have been chosen, so both cases count.
-    for (List<Machine> disks : List.of(cluster.machines(), dead)) {
+    for (List<Machine> disks : List.of(living, dead)) {
       disks.forEach(machine -> machine.pledges().forEach(run -> keepNewer(newest, run)));
       for (Run<Group> run : newest.runs()) {
         Group group = run.value();
         if (!group.isQuorum(
-            group.members().stream().filter(peer -> surviving.contains(peer.id())).toList())) {
+            group.members().stream().filter(peer -> !gone.contains(peer.id())).toList())) {
           stuck.put(run.range(), group);
         }
       }

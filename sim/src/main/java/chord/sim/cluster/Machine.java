@@ -143,6 +143,12 @@ public final class Machine {
     return host != null && departing;
   }
 
+  /** Whether its node takes itself for the point's owner. */
+  public boolean owns(Point point) {
+    return node != null
+        && node.report().tables().stream().anyMatch(table -> table.arc().contains(point));
+  }
+
   /** What its disk says of promises and groups. */
   public List<RangeMap.Run<Pledge>> pledges() {
     return disk.inspect(Pledges::load).within(Range.ALL);

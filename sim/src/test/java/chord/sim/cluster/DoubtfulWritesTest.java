@@ -112,8 +112,7 @@ class DoubtfulWritesTest {
 
   private Machine ownerOf(Key key) {
     return ring.cluster.machines().stream()
-        .filter(
-            m -> m.node().report().tables().stream().anyMatch(t -> t.arc().contains(key.point())))
+        .filter(machine -> machine.owns(key.point()))
         .findFirst()
         .orElseThrow();
   }
