@@ -20,6 +20,7 @@ import java.time.Duration;
  * @param requestLimit the most requests that wait in any one stage; more are refused
  * @param byteLimit the most bytes of values that wait in any one stage; more are refused
  * @param cachedArcs the size of the location cache
+ * @param cachedBytes the size of the read cache
  * @param sequenceLimit how many stamps and steps a ballot gives out before it is replaced
  */
 public record Settings(
@@ -38,6 +39,7 @@ public record Settings(
     int requestLimit,
     long byteLimit,
     int cachedArcs,
+    long cachedBytes,
     long sequenceLimit) {
   public static final int MAX_POSITIONS = 256;
   public static final int MAX_SUCCESSORS = 64;
@@ -83,6 +85,7 @@ public record Settings(
     private int requestLimit = 16_384;
     private long byteLimit = 64 << 20;
     private int cachedArcs = 16_384;
+    private long cachedBytes = 16 << 20;
     private long sequenceLimit = 1L << 31;
 
     private Builder() {}
@@ -162,6 +165,11 @@ public record Settings(
       return this;
     }
 
+    public Builder cachedBytes(long value) {
+      cachedBytes = value;
+      return this;
+    }
+
     public Builder sequenceLimit(long value) {
       sequenceLimit = value;
       return this;
@@ -184,6 +192,7 @@ public record Settings(
           requestLimit,
           byteLimit,
           cachedArcs,
+          cachedBytes,
           sequenceLimit);
     }
   }

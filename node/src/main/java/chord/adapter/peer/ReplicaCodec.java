@@ -5,9 +5,11 @@ import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.id.Range;
+import chord.core.id.RangeMap;
 import chord.core.replication.Group;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Stamp;
+import chord.core.replication.Term;
 import chord.proto.peer.v1.GroupProto;
 import chord.proto.peer.v1.ReplicaProto;
 
@@ -28,6 +30,9 @@ final class ReplicaCodec {
               .setTerm(GroupCodec.encode(m.term()))
               .setKey(RecordCodec.encode(m.key()))
               .setWithValue(m.withValue()));
+    } else if (message instanceof ReplicaMessage.Confirm m) {
+      out.setConfirm(
+          ReplicaProto.Confirm.newBuilder().addAllTerms(each(m.terms(), ReplicaCodec::encodeTerm)));
     } else if (message instanceof ReplicaMessage.Held m) {
       out.setHeld(encodeHeld(m));
     } else if (message instanceof ReplicaMessage.Peek m) {
@@ -91,6 +96,8 @@ final class ReplicaCodec {
     return switch (in.getKindCase()) {
       case WRITE -> write(in.getWrite());
       case READ -> read(in.getRead());
+      case CONFIRM ->
+          new ReplicaMessage.Confirm(each(in.getConfirm().getTermsList(), ReplicaCodec::term));
       case HELD -> held(in.getHeld());
       case PEEK -> new ReplicaMessage.Peek(RecordCodec.key(in.getPeek()));
       case REMOVE -> remove(in.getRemove());
@@ -117,6 +124,17 @@ final class ReplicaCodec {
       case BUSY -> new ReplicaMessage.Busy();
       case KIND_NOT_SET -> throw unknownKind("replica message");
     };
+  }
+
+  private static ReplicaProto.RangeTerm encodeTerm(RangeMap.Run<Term> run) {
+    return ReplicaProto.RangeTerm.newBuilder()
+        .setRange(IdCodec.encode(run.range()))
+        .setTerm(GroupCodec.encode(run.value()))
+        .build();
+  }
+
+  private static RangeMap.Run<Term> term(ReplicaProto.RangeTerm in) {
+    return new RangeMap.Run<>(IdCodec.range(in.getRange()), GroupCodec.term(in.getTerm()));
   }
 
   private static ReplicaProto.Held.Builder encodeHeld(ReplicaMessage.Held held) {

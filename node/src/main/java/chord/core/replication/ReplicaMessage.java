@@ -45,6 +45,9 @@ public sealed interface ReplicaMessage extends Message {
    */
   record Read(Term term, Key key, boolean withValue) implements ReplicaMessage {}
 
+  /** Acked if each of these ranges would be served at its term (rule 10). */
+  record Confirm(List<Run<Term>> terms) implements ReplicaMessage {}
+
   /** Reads a record at any term, if the replica holds the key's range. Gives {@link Held}. */
   record Peek(Key key) implements ReplicaMessage {}
 

@@ -74,6 +74,8 @@ record Plan(
         .purgeAfter(beat.multipliedBy(pick(random, 0, 1, 10)))
         .pageRecords(pick(random, 1, 2, 5, 512))
         .pageBytes(pick(random, 100, 500, 1 << 20))
+        // Caffeine picks what to evict at random, so the cache holds either nothing or everything.
+        .cachedBytes(pick(random, 0, 1 << 30, 1 << 30))
         .batchLimit(pick(random, 1, 2, 256))
         .requestLimit(pick(random, 4, 16_384, 16_384, 16_384))
         .sequenceLimit(pick(random, 40, 1 << 30, 1 << 30, 1 << 30));

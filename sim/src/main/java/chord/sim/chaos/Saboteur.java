@@ -10,6 +10,7 @@ import chord.core.replication.Ballot;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage.Holding;
 import chord.core.replication.Pledge;
+import chord.core.replication.ReplicaMessage;
 import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Scan;
@@ -98,6 +99,9 @@ final class Saboteur {
    * replicas report their promises, which would end a beaten leader just the same.
    */
   private Message atInstalledTerm(String to, Message message) {
+    if (message instanceof ReplicaMessage.Confirm) {
+      return forgedAck();
+    }
     if (message instanceof Holding holding) {
       return new Holding(
           holding.pledges().stream()

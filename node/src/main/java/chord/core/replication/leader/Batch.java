@@ -92,6 +92,7 @@ final class Batch implements KeyQueues.Turn {
     Consumer<Settle.Result> settled =
         result -> {
           if (result.settled()) {
+            context.cache().put(piece, key, result.record());
             apply(piece, result.record(), end);
           } else {
             bounce(new Bounce(null, context.missing(group)), end);
@@ -129,6 +130,8 @@ final class Batch implements KeyQueues.Turn {
   }
 
   private void write(Piece piece, KeyRecord record, List<Outcome> outcomes, Runnable end) {
+    // A key that nobody reads is not worth caching.
+    boolean wanted = context.cache().get(piece, key) != null;
     context
         .rounds()
         .write(
@@ -137,6 +140,9 @@ final class Batch implements KeyQueues.Turn {
             List.of(),
             tally -> {
               context.backlog().noteMortal(piece.range(), record);
+              if (wanted && tally.isReached()) {
+                context.cache().put(piece, key, record);
+              }
               answer(tally.isReached() ? outcomes : failures(piece, outcomes, tally), end);
             });
   }

@@ -23,7 +23,8 @@ record Context(
     Gate gate,
     Rounds rounds,
     Installs installs,
-    Room room) {
+    Room room,
+    ReadCache cache) {
   /**
    * Wires the parts together.
    *
@@ -39,8 +40,9 @@ record Context(
     Leadership leadership = new Leadership(replan);
     Hearsay hearsay = new Hearsay(onNewMembers);
     Backlog backlog = new Backlog(ports.scheduler(), settings, replan);
+    ReadCache cache = new ReadCache(settings);
     Gate gate = new Gate(ports.scheduler());
-    Rounds rounds = new Rounds(rpc, ports, settings, leadership, hearsay, backlog);
+    Rounds rounds = new Rounds(rpc, ports, settings, leadership, hearsay, backlog, cache);
     Installs installs = new Installs(gate, leadership, hearsay, rounds);
     return new Context(
         rpc,
@@ -52,7 +54,8 @@ record Context(
         gate,
         rounds,
         installs,
-        new Room(rounds));
+        new Room(rounds),
+        cache);
   }
 
   long wallMillis() {

@@ -49,6 +49,7 @@ public final class Leader {
   private final Pledges ownPledges;
   private final Steward steward;
   private final Context context;
+  private final CachedReads cachedReads;
   private final Admission admission;
 
   public Leader(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges) {
@@ -56,6 +57,7 @@ public final class Leader {
     this.ownPledges = ownPledges;
     this.steward = new Steward(rpc, ports, settings, ring, ownPledges);
     this.context = steward.context();
+    this.cachedReads = new CachedReads(context);
     this.admission = new Admission(settings);
     rpc.serve(OwnerMessage.class, this::handle);
   }
@@ -113,7 +115,11 @@ public final class Leader {
   }
 
   private void execute(Command command, Consumer<Message> reply) {
-    if (command instanceof Get || command instanceof Update) {
+    if (command instanceof Get) {
+      cachedReads.get(command.key(), reply, () -> steward.keys().submit(command, reply));
+      return;
+    }
+    if (command instanceof Update) {
       steward.keys().submit(command, reply);
       return;
     }

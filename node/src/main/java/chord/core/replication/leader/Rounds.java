@@ -33,6 +33,7 @@ final class Rounds {
   private final Leadership leadership;
   private final Hearsay hearsay;
   private final Backlog backlog;
+  private final ReadCache cache;
 
   Rounds(
       Rpc rpc,
@@ -40,13 +41,15 @@ final class Rounds {
       Settings settings,
       Leadership leadership,
       Hearsay hearsay,
-      Backlog backlog) {
+      Backlog backlog,
+      ReadCache cache) {
     this.rpc = rpc;
     this.ports = ports;
     this.settings = settings;
     this.leadership = leadership;
     this.hearsay = hearsay;
     this.backlog = backlog;
+    this.cache = cache;
   }
 
   static Predicate<List<Peer>> all(List<Peer> peers) {
@@ -91,6 +94,7 @@ final class Rounds {
    * quorum after a later write had been based on the key without it, and both could be read.
    */
   void write(Piece piece, KeyRecord record, List<Peer> including, Consumer<Tally> done) {
+    cache.drop(record.key());
     Tally tally = new Tally(piece.group().members(), quorumWith(piece.group(), including));
     change(
         piece,

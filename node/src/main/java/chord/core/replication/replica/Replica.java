@@ -15,6 +15,7 @@ import chord.core.replication.Pledge;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.ReplicaMessage.Busy;
 import chord.core.replication.ReplicaMessage.Clear;
+import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Digest;
 import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Peek;
@@ -85,6 +86,10 @@ public final class Replica {
       reply.accept(new Present(standing.get(), store.isFull()));
       return;
     }
+    if (request instanceof Confirm confirm) {
+      reply.accept(confirm(confirm.terms()));
+      return;
+    }
     if (request instanceof Probe probe) {
       new Yielding(rpc, pledges, probe.range(), reply).onBehalfOf(from);
       return;
@@ -103,6 +108,16 @@ public final class Replica {
           allowance.giveBack(weight);
           reply.accept(answer);
         });
+  }
+
+  /** This vouches only for promises not yet made, which no crash can undo, so it needs no disk. */
+  private Message confirm(List<Run<Term>> terms) {
+    for (Run<Term> run : terms) {
+      if (!pledges.serves(run.range(), run.value())) {
+        return new Refused(pledges.around(run.range()));
+      }
+    }
+    return new Ack();
   }
 
   private Function<Transaction, Message> admit(Peer from, ReplicaMessage request) {

@@ -1,0 +1,88 @@
+package chord.core.replication.leader;
+
+import chord.core.id.Range;
+import chord.core.id.RangeMap.Run;
+import chord.core.port.Message;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.ReplicaMessage.Confirm;
+import chord.core.replication.Term;
+import chord.core.rpc.RpcMessage.Ack;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Answers gets from the cache, once a round sent after they arrived has confirmed the term (rule
+ * 10). All the gets of one turn of the loop share a round with each set of members.
+ */
+final class CachedReads {
+  private record Waiter(Outcome outcome, Consumer<Message> reply, Runnable otherwise) {}
+
+  private record Party(Group group, Map<Range, Term> terms, List<Waiter> waiters) {}
+
+  private final Context context;
+  private List<Party> parties = new ArrayList<>();
+
+  CachedReads(Context context) {
+    this.context = context;
+  }
+
+  /** Replies from the cache if it can, and else runs {@code otherwise}, perhaps inline. */
+  void get(Key key, Consumer<Message> reply, Runnable otherwise) {
+    Piece piece = context.leadership().at(key.point());
+    ReadCache.Entry entry = piece == null ? null : context.cache().get(piece, key);
+    if (piece == null
+        || entry == null
+        || (entry.record() != null && entry.record().isExpired(context.wallMillis()))) {
+      otherwise.run();
+      return;
+    }
+    Party party = partyFor(piece);
+    party.terms().put(piece.range(), piece.term());
+    party.waiters().add(new Waiter(Outcome.of(entry.record()), reply, otherwise));
+  }
+
+  private Party partyFor(Piece piece) {
+    for (Party party : parties) {
+      if (party.group().hasSameMembers(piece.group())
+          && party.terms().getOrDefault(piece.range(), piece.term()).equals(piece.term())) {
+        return party;
+      }
+    }
+    if (parties.isEmpty()) {
+      context.ports().scheduler().execute(this::confirmAll);
+    }
+    Party party = new Party(piece.group(), new LinkedHashMap<>(), new ArrayList<>());
+    parties.add(party);
+    return party;
+  }
+
+  private void confirmAll() {
+    List<Party> leaving = parties;
+    parties = new ArrayList<>();
+    leaving.forEach(this::confirm);
+  }
+
+  private void confirm(Party party) {
+    List<Run<Term>> terms = new ArrayList<>();
+    party.terms().forEach((range, term) -> terms.add(new Run<>(range, term)));
+    Tally quorum = new Tally(party.group().members(), party.group()::isQuorum);
+    context
+        .rounds()
+        .ask(quorum, new Confirm(terms), Ack.class, tally -> answer(party, tally.isReached()));
+  }
+
+  private static void answer(Party party, boolean confirmed) {
+    for (Waiter waiter : party.waiters()) {
+      if (confirmed) {
+        waiter.reply().accept(waiter.outcome());
+      } else {
+        waiter.otherwise().run();
+      }
+    }
+  }
+}
