@@ -16,5 +16,5 @@ USER 4170:4170
 ENV CHORD_LISTEN=0.0.0.0:4170 CHORD_HTTP=0.0.0.0:8170 CHORD_DATA=/data
 VOLUME /data
 EXPOSE 4170 8170
-HEALTHCHECK --interval=3s --timeout=3s --start-period=2m CMD ["chord-ready"]
+HEALTHCHECK --interval=10s --timeout=5s --start-period=2m CMD ["chord-ready"]
 CMD ["chord", "node"]

@@ -6,6 +6,7 @@ services:
     command: chord-seed
     environment:
       CHORD_TLS: /certs/chord-tls
+      JAVA_OPTS: ${CHORD_JAVA_OPTS:-}
     volumes:
       - data:/data
       - certs:/certs
@@ -20,6 +21,7 @@ services:
     command: chord node --join seed --leave-on-stop
     environment:
       CHORD_TLS: /certs/chord-tls
+      JAVA_OPTS: ${CHORD_JAVA_OPTS:-}
     volumes:
       - certs:/certs:ro
     # This is also what makes the seed stop last.

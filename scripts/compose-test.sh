@@ -5,6 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 export COMPOSE_PROJECT_NAME=chord-test-$$ CHORD_PORT=24170 CHORD_HTTP_PORT=28170
+# Ten optimising compilers at once would starve a small machine.
+export CHORD_JAVA_OPTS=-XX:TieredStopAtLevel=1
 if docker compose version >/dev/null 2>&1; then program=(docker compose); else program=(docker-compose); fi
 work=$(mktemp -d)
 
@@ -12,7 +14,7 @@ compose() { "${program[@]}" -f compose.yaml "$@"; }
 step() { echo "== ${SECONDS}s: $*"; }
 in_seed() { compose exec -T seed chord "$@"; }
 on_host() { ./chord "$@" --peer "127.0.0.1:$CHORD_PORT" --tls "$work/chord-tls"; }
-await_nodes() { in_seed ring --wait 5m --expect-nodes "$1"; }
+await_nodes() { in_seed ring --wait 10m --expect-nodes "$1"; }
 
 # scale_to N: N containers in all, the seed among them.
 scale_to() {
