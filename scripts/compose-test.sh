@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Checks that the Compose ring keeps every key through growth, a crash, shrinking, `down` and `up`.
 # It runs as a project of its own on ports of its own, and removes its containers and volumes.
+#
+#   scripts/compose-test.sh [CONTAINERS]     # at the peak: 4 or more, by default 10
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,12 +10,13 @@ export COMPOSE_PROJECT_NAME=chord-test-$$ CHORD_PORT=24170 CHORD_HTTP_PORT=28170
 # Ten optimising compilers at once would starve a small machine.
 export CHORD_JAVA_OPTS=-XX:TieredStopAtLevel=1
 if docker compose version >/dev/null 2>&1; then program=(docker compose); else program=(docker-compose); fi
+peak=${1:-10}
 work=$(mktemp -d)
 
 compose() { "${program[@]}" -f compose.yaml "$@"; }
 step() { echo "== ${SECONDS}s: $*"; }
 in_seed() { compose exec -T seed chord "$@"; }
-on_host() { ./chord "$@" --peer "127.0.0.1:$CHORD_PORT" --tls "$work/chord-tls"; }
+on_host() { ./chord "$@" --timeout 2m --peer "127.0.0.1:$CHORD_PORT" --tls "$work/chord-tls"; }
 await_nodes() { in_seed ring --wait 10m --expect-nodes "$1"; }
 
 # scale_to N: N containers in all, the seed among them.
@@ -36,9 +39,9 @@ clean_up() {
 }
 trap clean_up EXIT
 
-step "build, and scale to 10 containers"
+step "build, and scale to $peak containers"
 compose build
-scale_to 10
+scale_to "$peak"
 
 step "import 10,000 keys from the host"
 compose exec -T seed tar -cC /certs chord-tls/{ca.crt,client.crt,client.key} | tar -xC "$work"
@@ -49,7 +52,7 @@ step "kill one"
 victim=$(compose ps -q node | sed -n 1p)
 docker kill "$victim"
 check_keys
-await_nodes 9
+await_nodes $((peak - 1))
 
 step "scale to 3, which starts the killed container again"
 scale_to 3
