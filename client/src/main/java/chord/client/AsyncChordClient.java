@@ -1,10 +1,13 @@
 package chord.client;
 
-import static chord.client.Failover.Kind.REPEATABLE;
-import static chord.client.Failover.Kind.WRITE;
+import static chord.client.Request.Kind.REPEATABLE;
+import static chord.client.Request.Kind.WRITE;
 
+import chord.client.Request.Piped;
 import chord.proto.Limits;
 import chord.proto.v1.AdminGrpc;
+import chord.proto.v1.BatchGetRequest;
+import chord.proto.v1.BatchGetResponse;
 import chord.proto.v1.BatchPutRequest;
 import chord.proto.v1.BatchPutResponse;
 import chord.proto.v1.DeleteRequest;
@@ -27,36 +30,65 @@ import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
-import io.grpc.Deadline;
+import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The calls of {@link ChordClient}, without blocking.
  *
  * <p>Every future completes normally within the timeout. Calls in flight together may take effect
  * in any order, and cancelling a future does not undo its write.
+ *
+ * <p>Futures complete on the client's one I/O thread. A continuation may start more calls, but must
+ * not block: give one that does an executor, as with {@code thenApplyAsync}.
  */
 public final class AsyncChordClient {
+  private static final Piped<GetRequest, GetResponse> GET =
+      new Piped<>(GetRequest::getKey, (to, get) -> to.setGet(get), answer -> answer.getGet());
+  private static final Piped<PutRequest, PutResponse> PUT =
+      new Piped<>(PutRequest::getKey, (to, put) -> to.setPut(put), answer -> answer.getPut());
+  private static final Piped<DeleteRequest, DeleteResponse> DELETE =
+      new Piped<>(
+          DeleteRequest::getKey,
+          (to, delete) -> to.setDelete(delete),
+          answer -> answer.getDelete());
+
+  private final ClientSettings settings;
+  private final ClientLoop loop;
   private final Peers peers;
 
-  AsyncChordClient(Peers peers) {
+  AsyncChordClient(ClientSettings settings, ClientLoop loop, Peers peers) {
+    this.settings = settings;
+    this.loop = loop;
     this.peers = peers;
   }
 
   public CompletableFuture<Outcome<GetResponse>> get(GetRequest request) {
     return call(
-        REPEATABLE, KeyValueGrpc.getGetMethod(), request, Limits.checkKey(request.getKey()));
+        new Request<>(REPEATABLE, KeyValueGrpc.getGetMethod(), request, GET),
+        Limits.checkKey(request.getKey()));
   }
 
   public CompletableFuture<Outcome<PutResponse>> put(PutRequest request) {
-    return call(WRITE, KeyValueGrpc.getPutMethod(), request, Limits.checkPut(request));
+    return call(
+        new Request<>(WRITE, KeyValueGrpc.getPutMethod(), request, PUT), Limits.checkPut(request));
   }
 
   public CompletableFuture<Outcome<DeleteResponse>> delete(DeleteRequest request) {
-    return call(WRITE, KeyValueGrpc.getDeleteMethod(), request, Limits.checkKey(request.getKey()));
+    return call(
+        new Request<>(WRITE, KeyValueGrpc.getDeleteMethod(), request, DELETE),
+        Limits.checkKey(request.getKey()));
+  }
+
+  public CompletableFuture<Outcome<BatchGetResponse>> batchGet(BatchGetRequest request) {
+    return call(
+        REPEATABLE,
+        KeyValueGrpc.getBatchGetMethod(),
+        request,
+        Limits.checkKeys(request.getKeysList()));
   }
 
   public CompletableFuture<Outcome<BatchPutResponse>> batchPut(BatchPutRequest request) {
@@ -98,22 +130,28 @@ public final class AsyncChordClient {
         AdminGrpc.getLeaveMethod(),
         LeaveRequest.getDefaultInstance(),
         Optional.of("leave acts on one node, so give exactly one peer")
-            .filter(rule -> peers.size() > 1));
+            .filter(rule -> settings.peers().size() > 1));
   }
 
   /** Once confirmed, it is bound by a day rather than by the timeout. */
   public CompletableFuture<Outcome<RecoverResponse>> recover(RecoverRequest request) {
-    Deadline deadline =
-        request.getConfirmed() ? Deadline.after(1, TimeUnit.DAYS) : peers.newDeadline();
+    Duration timeout = request.getConfirmed() ? Duration.ofDays(1) : settings.timeout();
     // Two nodes that recover at once would interrupt each other.
-    Failover.Kind kind = request.getConfirmed() ? WRITE : REPEATABLE;
-    return new Failover<>(peers, kind, AdminGrpc.getRecoverMethod(), request, deadline).start();
+    Request.Kind kind = request.getConfirmed() ? WRITE : REPEATABLE;
+    return new Failover<>(
+            peers, loop, new Request<>(kind, AdminGrpc.getRecoverMethod(), request, null), timeout)
+        .start();
   }
 
-  private <Q, R> CompletableFuture<Outcome<R>> call(
-      Failover.Kind kind, MethodDescriptor<Q, R> method, Q request, Optional<String> brokenRule) {
+  private <Q extends Message, R> CompletableFuture<Outcome<R>> call(
+      Request.Kind kind, MethodDescriptor<Q, R> method, Q request, Optional<String> brokenRule) {
+    return call(new Request<>(kind, method, request, null), brokenRule);
+  }
+
+  private <R> CompletableFuture<Outcome<R>> call(
+      Request<?, R> request, Optional<String> brokenRule) {
     return brokenRule.isPresent()
         ? CompletableFuture.completedFuture(new Outcome.Invalid<>(brokenRule.get()))
-        : new Failover<>(peers, kind, method, request, peers.newDeadline()).start();
+        : new Failover<>(peers, loop, request, settings.timeout()).start();
   }
 }

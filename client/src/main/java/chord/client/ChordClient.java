@@ -3,6 +3,8 @@ package chord.client;
 import static com.google.protobuf.ByteString.copyFromUtf8;
 
 import chord.proto.HostPort;
+import chord.proto.v1.BatchGetRequest;
+import chord.proto.v1.BatchGetResponse;
 import chord.proto.v1.BatchPutRequest;
 import chord.proto.v1.BatchPutResponse;
 import chord.proto.v1.DeleteRequest;
@@ -35,17 +37,19 @@ import java.util.concurrent.TimeUnit;
  * }
  * }</pre>
  *
- * <p>A call moves on to the next peer when one is down, frozen or refuses, and backs off from an
- * overloaded one. A write that may have reached a node is never sent again: it ends as {@link
- * Outcome.Unknown}.
+ * <p>Gets, puts and deletes go straight to the key's owner, once the client has learned it and can
+ * reach it. A call moves on to the next peer when one is down, frozen or refuses, and backs off
+ * from an overloaded one. A write that may have reached a node is never sent again: it ends as
+ * {@link Outcome.Unknown}.
  */
 public final class ChordClient implements AutoCloseable {
+  private final ClientLoop loop = new ClientLoop();
   private final Peers peers;
   private final AsyncChordClient async;
 
   private ChordClient(ClientSettings settings) {
-    peers = new Peers(settings);
-    async = new AsyncChordClient(peers);
+    peers = new Peers(settings, loop);
+    async = new AsyncChordClient(settings, loop, peers);
   }
 
   /** Takes addresses as {@link HostPort#parse} reads them, with the default settings. */
@@ -70,7 +74,7 @@ public final class ChordClient implements AutoCloseable {
 
   /** Reads a key. */
   public Outcome<GetResponse> get(GetRequest request) {
-    return async.get(request).join();
+    return blocking().get(request).join();
   }
 
   /** A strong read of a key given as text. */
@@ -80,7 +84,7 @@ public final class ChordClient implements AutoCloseable {
 
   /** Writes a key, if the request's condition holds. */
   public Outcome<PutResponse> put(PutRequest request) {
-    return async.put(request).join();
+    return blocking().put(request).join();
   }
 
   /** An unconditional write of text. */
@@ -101,7 +105,7 @@ public final class ChordClient implements AutoCloseable {
 
   /** Deletes a key, if the request's condition holds. Deleting an absent key succeeds. */
   public Outcome<DeleteResponse> delete(DeleteRequest request) {
-    return async.delete(request).join();
+    return blocking().delete(request).join();
   }
 
   /** An unconditional delete of a key given as text. */
@@ -109,34 +113,39 @@ public final class ChordClient implements AutoCloseable {
     return delete(DeleteRequest.newBuilder().setKey(copyFromUtf8(key)).build());
   }
 
+  /** Makes independent gets, each with a result of its own. Ask again for any that is deferred. */
+  public Outcome<BatchGetResponse> batchGet(BatchGetRequest request) {
+    return blocking().batchGet(request).join();
+  }
+
   /** Makes independent puts. Even when the call is {@code Ok}, each has a result of its own. */
   public Outcome<BatchPutResponse> batchPut(BatchPutRequest request) {
-    return async.batchPut(request).join();
+    return blocking().batchPut(request).join();
   }
 
   /** Reads one page of keys. Go on until the next cursor is empty, even past an empty page. */
   public Outcome<ScanResponse> scan(ScanRequest request) {
-    return async.scan(request).join();
+    return blocking().scan(request).join();
   }
 
   /** Finds a key's owner and copies. */
   public Outcome<LookupResponse> lookup(LookupRequest request) {
-    return async.lookup(request).join();
+    return blocking().lookup(request).join();
   }
 
   /** Reports the tables of whichever peer answers. */
   public Outcome<StatusResponse> status() {
-    return async.status().join();
+    return blocking().status().join();
   }
 
   /** Surveys the members and health of the whole ring. */
   public Outcome<DescribeResponse> describe() {
-    return async.describe().join();
+    return blocking().describe().join();
   }
 
   /** Has the peer start or go on leaving its ring. Invalid if this client has several peers. */
   public Outcome<LeaveResponse> leave() {
-    return async.leave().join();
+    return blocking().leave().join();
   }
 
   /**
@@ -144,13 +153,21 @@ public final class ChordClient implements AutoCloseable {
    * outlast the timeout, and is safe to repeat if it ends as {@link Outcome.Unknown}.
    */
   public Outcome<RecoverResponse> recover(RecoverRequest request) {
-    return async.recover(request).join();
+    return blocking().recover(request).join();
   }
 
   /** Drops the connections. Writes still in flight end as {@link Outcome.Unknown}. */
   @Override
   public void close() {
-    peers.close();
+    loop.execute(peers::close);
+  }
+
+  private AsyncChordClient blocking() {
+    if (loop.isCurrent()) {
+      throw new IllegalStateException(
+          "a blocking call in a future's continuation would never end; use async() there");
+    }
+    return async;
   }
 
   private static ClientSettings settingsFor(String... peers) {

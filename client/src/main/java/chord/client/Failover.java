@@ -1,9 +1,8 @@
 package chord.client;
 
+import chord.client.Request.Kind;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
-import io.grpc.ClientCall;
-import io.grpc.Deadline;
-import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -14,14 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request, taken from peer to peer until one gives a verdict.
+ * One request, taken from peer to peer until one gives a verdict. A key's owner comes first.
  *
  * <p>The next peer is tried as soon as one fails, and also when one stays silent, since a frozen
  * process still accepts connections. A read simply races on all the peers tried. A write must not
@@ -31,79 +28,122 @@ import org.jspecify.annotations.Nullable;
  * <p>When all have failed and some were only overloaded, those are tried again after a random pause
  * that grows, for as long as the deadline allows.
  */
-final class Failover<Q, R> {
-  enum Kind {
-    REPEATABLE,
-    WRITE
-  }
-
+final class Failover<R> implements ClientLoop.Sleeper {
   private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
   private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(1).toNanos();
 
   private final Peers peers;
-  private final Kind kind;
-  private final MethodDescriptor<Q, R> method;
-  private final Q request;
-  private final Deadline deadline;
+  private final ClientLoop loop;
+  private final Request<?, R> request;
+  private final long deadline;
   private final CompletableFuture<Outcome<R>> result = new CompletableFuture<>();
 
-  private final Queue<Peer> untried;
-  private final Queue<Peer> probed = new ArrayDeque<>();
-  private final Map<Peer, ClientCall<?, ?>> inFlight = new HashMap<>();
+  private final Queue<Peer> probed = new ArrayDeque<>(0);
+  private final Map<Peer, Attempt> inFlight = new HashMap<>(2);
   private final List<Peer> overloaded = new ArrayList<>();
   private final Map<Peer, String> misses = new LinkedHashMap<>();
+  private @Nullable Peer owner;
+  private @Nullable Queue<Peer> untried;
+  private long alarm;
   private long pauseNanos = FIRST_PAUSE_NANOS;
   private boolean pausing;
-  private @Nullable Future<?> patience;
   private @Nullable Outcome<R> outcome;
   private boolean writing;
   private boolean peerAnswered;
 
-  Failover(Peers peers, Kind kind, MethodDescriptor<Q, R> method, Q request, Deadline deadline) {
+  Failover(Peers peers, ClientLoop loop, Request<?, R> request, Duration timeout) {
     this.peers = peers;
-    this.kind = kind;
-    this.method = method;
+    this.loop = loop;
     this.request = request;
-    this.deadline = deadline;
-    this.untried = peers.inOrder();
+    this.deadline = System.nanoTime() + timeout.toNanos();
   }
 
+  /** May be called from any thread. All the rest runs on the loop. */
   CompletableFuture<Outcome<R>> start() {
-    step(() -> begin(untried.remove()));
+    if (!loop.execute(this::beginUnlessClosed)) {
+      endAsClosed();
+    }
     return result;
   }
 
-  /** Runs an event under the lock, and the caller's continuations outside it. */
-  private void step(Runnable event) {
-    Outcome<R> reached;
-    synchronized (this) {
-      if (outcome != null) {
-        return;
-      }
-      event.run();
-      if (outcome == null && inFlight.isEmpty() && !pausing && !backOff()) {
-        outcome = new Outcome.Unavailable<>(String.join("; ", misses.values()), peerAnswered);
-      }
-      reached = outcome;
-      if (reached == null) {
-        return;
-      }
-      stopWaiting();
-      inFlight.values().forEach(call -> call.cancel("another peer answered", null));
+  @Override
+  public long alarm() {
+    return alarm;
+  }
+
+  /** Patience, a pause or the whole timeout has run out. */
+  @Override
+  public void wake() {
+    alarm = deadline;
+    step(
+        () -> {
+          pausing = false;
+          moveOn();
+        });
+    if (deadline - System.nanoTime() <= 0) {
+      List.copyOf(inFlight.values()).forEach(Attempt::expire);
     }
-    result.complete(reached);
+  }
+
+  private void beginUnlessClosed() {
+    if (loop.isClosed()) {
+      endAsClosed();
+    } else {
+      step(this::beginFirst);
+    }
+  }
+
+  private void endAsClosed() {
+    result.complete(new Outcome.Unavailable<>("the client is closed", false));
+  }
+
+  private void beginFirst() {
+    if (deadline - System.nanoTime() <= 0) {
+      outcome = new Outcome.Unavailable<>("the client was too busy to send it in time", false);
+      return;
+    }
+    ByteString key = request.key();
+    owner = key == null ? null : peers.ownerOf(key);
+    begin(owner != null ? owner : untried().remove());
+  }
+
+  /** Runs an event, and ends the request if it has an outcome or nothing left to wait for. */
+  private void step(Runnable event) {
+    if (outcome != null) {
+      return;
+    }
+    event.run();
+    if (outcome == null && inFlight.isEmpty() && !pausing && !backOff()) {
+      outcome = new Outcome.Unavailable<>(String.join("; ", misses.values()), peerAnswered);
+    }
+    if (outcome != null) {
+      inFlight.values().forEach(Attempt::cancel);
+      loop.forget(this);
+      result.complete(outcome);
+    }
+  }
+
+  /** Most requests end at the owner, and never need the others. */
+  private Queue<Peer> untried() {
+    if (untried == null) {
+      untried = peers.inOrder(owner, request.piped() != null);
+    }
+    return untried;
   }
 
   private void begin(Peer peer) {
-    if (kind == Kind.REPEATABLE || peer.isFresh()) {
+    if (request.kind() == Kind.REPEATABLE || peer.isFresh()) {
       sendRequest(peer);
     } else {
-      send(peer, Peer.PROBE, Empty.getDefaultInstance(), reply -> onProbeReply(peer, reply));
+      send(peer, Request.PROBE, reply -> onProbeReply(peer, reply));
     }
-    stopWaiting();
-    if (!writing && !untried.isEmpty()) {
-      patience = peers.afterPatience(() -> step(this::moveOn));
-    }
+    wakeAfter(peers.patienceNanos());
+  }
+
+  private void wakeAfter(long nanos) {
+    long wanted = System.nanoTime() + nanos;
+    alarm = writing || wanted - deadline > 0 ? deadline : wanted;
+    loop.watch(this);
   }
 
   private void moveOn() {
@@ -113,38 +153,31 @@ final class Failover<Q, R> {
     }
     if (!probed.isEmpty()) {
       sendRequest(probed.remove());
-    } else if (!untried.isEmpty()) {
-      begin(untried.remove());
+    } else if (!untried().isEmpty()) {
+      begin(untried().remove());
     }
   }
 
   /** Schedules another round of the overloaded peers. False if there is none, or no time. */
   private boolean backOff() {
     long pause = ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
-    if (overloaded.isEmpty()
-        || !peers.allowsAnotherTry(deadline.offset(-pause, TimeUnit.NANOSECONDS))) {
+    if (overloaded.isEmpty() || !peers.allowsAnotherTry(deadline - pause)) {
       return false;
     }
-    stopWaiting();
     pausing = true;
     pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
-    untried.addAll(overloaded);
+    untried().addAll(overloaded);
     overloaded.clear();
-    // Not on the client's timer: if that is closed meanwhile, this call must still end.
-    CompletableFuture.delayedExecutor(pause, TimeUnit.NANOSECONDS)
-        .execute(() -> step(this::resume));
+    wakeAfter(pause);
     return true;
-  }
-
-  private void resume() {
-    pausing = false;
-    moveOn();
   }
 
   private void onProbeReply(Peer peer, Reply<Empty> reply) {
     if (reply instanceof Reply.Miss<Empty> miss
         && miss.status().getCode() != Status.Code.UNIMPLEMENTED) {
       onMiss(peer, miss);
+    } else if (loop.isClosed() || deadline - System.nanoTime() <= 0) {
+      onMiss(peer, new Reply.Unsent<>(Status.DEADLINE_EXCEEDED));
     } else if (writing) {
       probed.add(peer);
     } else {
@@ -153,8 +186,8 @@ final class Failover<Q, R> {
   }
 
   private void sendRequest(Peer peer) {
-    writing = kind == Kind.WRITE;
-    send(peer, method, request, reply -> onReply(peer, reply));
+    writing = request.kind() == Kind.WRITE;
+    send(peer, request, reply -> onReply(peer, reply));
   }
 
   private void onReply(Peer peer, Reply<R> reply) {
@@ -162,7 +195,7 @@ final class Failover<Q, R> {
     if (reply instanceof Reply.Verdict<R> verdict) {
       peers.prefer(peer);
       outcome = verdict.outcome();
-    } else if (kind == Kind.WRITE && reply instanceof Reply.Inconclusive<R> lost) {
+    } else if (request.kind() == Kind.WRITE && reply instanceof Reply.Inconclusive<R> lost) {
       peers.avoid(peer);
       outcome = new Outcome.Unknown<>(peer.address() + ": " + lost.reason());
     } else {
@@ -179,8 +212,7 @@ final class Failover<Q, R> {
     moveOn();
   }
 
-  private <A, B> void send(
-      Peer peer, MethodDescriptor<A, B> called, A message, Consumer<Reply<B>> then) {
+  private <B> void send(Peer peer, Request<?, B> sent, Consumer<Reply<B>> then) {
     Consumer<Reply<B>> onReply =
         reply ->
             step(
@@ -188,12 +220,6 @@ final class Failover<Q, R> {
                   inFlight.remove(peer);
                   then.accept(reply);
                 });
-    inFlight.put(peer, peer.send(called, message, deadline, onReply));
-  }
-
-  private void stopWaiting() {
-    if (patience != null) {
-      patience.cancel(false);
-    }
+    inFlight.put(peer, peer.send(sent, deadline, !peer.equals(owner), onReply));
   }
 }

@@ -1,50 +1,53 @@
 package chord.client;
 
 import chord.proto.HostPort;
-import chord.proto.Limits;
-import com.google.protobuf.Empty;
-import io.grpc.Attributes;
-import io.grpc.CallOptions;
+import com.google.protobuf.Message;
 import io.grpc.ChannelCredentials;
-import io.grpc.ClientCall;
-import io.grpc.ClientStreamTracer;
-import io.grpc.Deadline;
-import io.grpc.Grpc;
 import io.grpc.ManagedChannel;
-import io.grpc.Metadata;
-import io.grpc.MethodDescriptor;
 import io.grpc.Status;
-import io.grpc.protobuf.ProtoUtils;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The connection to one node. */
+/**
+ * The connection to one address. The user vouches for a peer that was given. At one that was
+ * learned anything may listen, so it is asked only over a pipeline, whose greeting says who it is.
+ */
 final class Peer {
-  /** gRPC's standard health check. Any answer is a sign of life, so its body is not read. */
-  static final MethodDescriptor<Empty, Empty> PROBE =
-      MethodDescriptor.newBuilder(
-              ProtoUtils.marshaller(Empty.getDefaultInstance()),
-              ProtoUtils.marshaller(Empty.getDefaultInstance()))
-          .setType(MethodDescriptor.MethodType.UNARY)
-          .setFullMethodName("grpc.health.v1.Health/Check")
-          .build();
-
   private static final long FRESH_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(250).toNanos();
+  private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(30).toNanos();
 
   private final HostPort address;
+  private final boolean given;
   private final ChannelCredentials credentials;
+  private final Owners owners;
+  private final ClientLoop loop;
   private @Nullable ManagedChannel channel;
-  private boolean closed;
-  private volatile long freshUntil = System.nanoTime();
+  private @Nullable Pipeline pipeline;
+  private long freshUntil = System.nanoTime();
+  private long reopenAt = freshUntil;
+  private long pauseNanos = FIRST_PAUSE_NANOS;
 
-  Peer(HostPort address, ChannelCredentials credentials) {
+  Peer(
+      HostPort address,
+      boolean given,
+      ChannelCredentials credentials,
+      Owners owners,
+      ClientLoop loop) {
     this.address = address;
+    this.given = given;
     this.credentials = credentials;
+    this.owners = owners;
+    this.loop = loop;
   }
 
   HostPort address() {
     return address;
+  }
+
+  boolean isGiven() {
+    return given;
   }
 
   /** Whether the node has only just answered, so that a write needs no probe ahead of it. */
@@ -52,98 +55,113 @@ final class Peer {
     return freshUntil - System.nanoTime() > 0;
   }
 
-  /** Starts a call. {@code done} runs exactly once, on one of gRPC's threads. */
-  synchronized <Q, R> ClientCall<Q, R> send(
-      MethodDescriptor<Q, R> method, Q request, Deadline deadline, Consumer<Reply<R>> done) {
-    if (channel == null) {
-      channel =
-          Grpc.newChannelBuilderForAddress(address.host(), address.port(), credentials)
-              .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
-              // A retry policy published in DNS must not be able to repeat a write.
-              .disableServiceConfigLookUp()
-              .build();
-      if (closed) {
-        channel.shutdownNow();
-      }
-    }
-    Departure departure = new Departure();
-    ClientCall<Q, R> call =
-        channel.newCall(
-            method, CallOptions.DEFAULT.withDeadline(deadline).withStreamTracerFactory(departure));
-    call.start(new Listener<>(channel, departure, done), new Metadata());
-    call.request(1);
-    call.sendMessage(request);
-    call.halfClose();
-    return call;
+  boolean isPiped() {
+    return pipeline != null && pipeline.isOpen();
   }
 
-  synchronized void close() {
-    closed = true;
+  /** Whether its pipeline has left a request unanswered, and has said nothing since. */
+  boolean isSilent() {
+    return pipeline != null && pipeline.isSilent();
+  }
+
+  /** Whether it has no pipeline, and the pause after the last one is over. */
+  boolean isIdle() {
+    return pipeline == null && System.nanoTime() - reopenAt >= 0;
+  }
+
+  /** Starts to open a pipeline if it is time to. Nothing waits for that. */
+  void openPipeline() {
+    if (pipeline != null) {
+      pipeline.dropIfStuck();
+    } else if (isIdle()) {
+      try {
+        pipeline = new Pipeline(this, channel(), owners, loop);
+        pipeline.start();
+      } catch (IllegalArgumentException badHost) {
+        onPipelineRetired(Status.UNAVAILABLE);
+      }
+    }
+  }
+
+  /** Takes the deadline on the scale of {@link System#nanoTime}. */
+  <Q extends Message, R> Attempt send(
+      Request<Q, R> request, long deadline, boolean wantRoute, Consumer<Reply<R>> done) {
+    if (request.piped() != null && pipeline != null && pipeline.isOpen()) {
+      return pipeline.send(request, deadline, wantRoute, done);
+    }
+    if (!given) {
+      return unsent("not connected", done);
+    }
+    try {
+      ManagedChannel used = channel();
+      return new UnaryCall<>(used, request, deadline, reply -> done.accept(noted(used, reply)))
+          .start();
+    } catch (IllegalArgumentException badHost) {
+      return unsent("not a valid host name", done);
+    }
+  }
+
+  void onHeard() {
+    freshUntil = System.nanoTime() + FRESH_NANOS;
+    pauseNanos = FIRST_PAUSE_NANOS;
+  }
+
+  void onSilent() {
+    freshUntil = System.nanoTime();
+  }
+
+  void onPipelineRetired(Status status) {
+    pipeline = null;
+    onSilent();
+    owners.dismiss(this);
+    reopenAt = System.nanoTime() + pauseNanos;
+    pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
+    Status.Code code = status.getCode();
+    if (!given || code == Status.Code.UNAVAILABLE || code == Status.Code.CANCELLED) {
+      discardChannel();
+    }
+  }
+
+  void close() {
     if (channel != null) {
       channel.shutdownNow();
     }
   }
 
+  private <R> Attempt unsent(String why, Consumer<Reply<R>> done) {
+    loop.execute(() -> done.accept(new Reply.Unsent<>(Status.UNAVAILABLE.withDescription(why))));
+    return () -> {};
+  }
+
+  /** Throws for a host name that gRPC will not take, such as one with an underscore. */
+  private ManagedChannel channel() {
+    if (channel == null) {
+      channel = loop.connect(address, credentials);
+    }
+    return channel;
+  }
+
+  private <R> Reply<R> noted(ManagedChannel used, Reply<R> reply) {
+    boolean answered = reply instanceof Reply.Verdict || reply instanceof Reply.Refused;
+    freshUntil = System.nanoTime() + (answered ? FRESH_NANOS : 0);
+    if (reply instanceof Reply.Unsent<R> unsent
+        && unsent.status().getCode() != Status.Code.CANCELLED
+        && used.equals(channel)
+        && !isPiped()) {
+      discardChannel();
+    }
+    return reply;
+  }
+
   /**
-   * Gives up a channel that could not connect. It would sit out a backoff with the addresses it
-   * has, whereas a new one resolves the name again and connects at once.
+   * Lets the channel's calls end, and gives it up. One that could not connect would sit out a
+   * backoff with the addresses it has, whereas a new one resolves the name again and connects at
+   * once.
    */
-  private synchronized void discard(ManagedChannel failed) {
-    if (failed.equals(channel)) {
-      failed.shutdown();
+  private void discardChannel() {
+    if (channel != null) {
+      channel.shutdown();
       channel = null;
-    }
-  }
-
-  private final class Listener<R> extends ClientCall.Listener<R> {
-    private final ManagedChannel used;
-    private final Departure departure;
-    private final Consumer<Reply<R>> done;
-    private @Nullable R response;
-
-    Listener(ManagedChannel used, Departure departure, Consumer<Reply<R>> done) {
-      this.used = used;
-      this.departure = departure;
-      this.done = done;
-    }
-
-    @Override
-    public void onMessage(R message) {
-      response = message;
-    }
-
-    @Override
-    public void onClose(Status status, Metadata trailers) {
-      Reply<R> reply =
-          status.isOk() && response != null
-              ? new Reply.Verdict<>(new Outcome.Ok<>(response))
-              : Reply.ofError(status, trailers, departure.left);
-      boolean answered = reply instanceof Reply.Verdict || reply instanceof Reply.Refused;
-      freshUntil = System.nanoTime() + (answered ? FRESH_NANOS : 0);
-      if (reply instanceof Reply.Unsent && status.getCode() != Status.Code.CANCELLED) {
-        discard(used);
-      }
-      done.accept(reply);
-    }
-  }
-
-  /** Sees whether a call was ever given a stream on a connection. If not, no byte of it left. */
-  private static final class Departure extends ClientStreamTracer.Factory {
-    volatile boolean left;
-
-    @Override
-    public ClientStreamTracer newClientStreamTracer(
-        ClientStreamTracer.StreamInfo info, Metadata headers) {
-      // gRPC retries by itself only what the node provably never saw, as when it was closing.
-      if (info.isTransparentRetry()) {
-        left = false;
-      }
-      return new ClientStreamTracer() {
-        @Override
-        public void streamCreated(Attributes transport, Metadata sentHeaders) {
-          left = true;
-        }
-      };
     }
   }
 }

@@ -1,77 +1,88 @@
 package chord.client;
 
-import io.grpc.Deadline;
+import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** What a client's calls share: its peers, which of them to try first, and how long to wait. */
+/** What a client's calls share: whom to ask in which order, and how long to wait for each. */
 final class Peers {
   private static final Duration MAX_PATIENCE = Duration.ofSeconds(1);
 
-  private final List<Peer> all;
-  private final Duration timeout;
+  /** How many learned peers a request may try once the given ones have failed. */
+  private static final int SPARES = 2;
+
+  private final ClientLoop loop;
+  private final Owners owners;
+  private final List<Peer> given;
   private final long patienceNanos;
-  private final ScheduledThreadPoolExecutor timer =
-      new ScheduledThreadPoolExecutor(1, Peers::daemon, new ThreadPoolExecutor.DiscardPolicy());
-  private volatile int first;
+  private Peer first;
+  private boolean reused;
 
-  Peers(ClientSettings settings) {
-    all = settings.peers().stream().map(peer -> new Peer(peer, settings.credentials())).toList();
-    timeout = settings.timeout();
+  Peers(ClientSettings settings, ClientLoop loop) {
+    this.loop = loop;
+    owners = new Owners(settings, loop);
+    given = owners.given();
+    first = given.get(0);
     // Every peer gets its turn within the first half of the timeout.
-    patienceNanos = Math.min(MAX_PATIENCE.toNanos(), timeout.toNanos() / (2L * all.size()));
-    timer.setRemoveOnCancelPolicy(true);
+    patienceNanos =
+        Math.min(MAX_PATIENCE.toNanos(), settings.timeout().toNanos() / (2L * given.size()));
   }
 
-  int size() {
-    return all.size();
-  }
-
-  Queue<Peer> inOrder() {
-    int start = first;
-    Queue<Peer> order = new ArrayDeque<>(all.size());
-    for (int i = 0; i < all.size(); i++) {
-      order.add(all.get((start + i) % all.size()));
+  /**
+   * The key's owner, if it can be asked now. Pipelines are opened from the second key on, so a
+   * client that is made for one call pays nothing for them.
+   */
+  @Nullable Peer ownerOf(ByteString key) {
+    Peer owner = owners.of(key);
+    if (owner == null && reused) {
+      first.openPipeline();
     }
-    return order;
+    reused = true;
+    return owner;
+  }
+
+  /** Whom to ask other than the owner. Only a request that can be piped may go to learned peers. */
+  Queue<Peer> inOrder(@Nullable Peer owner, boolean piped) {
+    List<Peer> order = new ArrayList<>(given);
+    Collections.rotate(order, -given.indexOf(first));
+    if (piped) {
+      owners.learned().filter(peer -> !peer.equals(owner)).limit(SPARES).forEach(order::add);
+    }
+    order.remove(owner);
+    order.sort(Comparator.comparing(Peer::isSilent));
+    return new ArrayDeque<>(order);
   }
 
   void prefer(Peer peer) {
-    first = all.indexOf(peer);
+    if (peer.isGiven()) {
+      first = peer;
+    }
   }
 
   void avoid(Peer peer) {
-    first = (all.indexOf(peer) + 1) % all.size();
+    if (peer.equals(first)) {
+      first = given.get((given.indexOf(peer) + 1) % given.size());
+    }
   }
 
-  Deadline newDeadline() {
-    return Deadline.after(timeout.toNanos(), TimeUnit.NANOSECONDS);
+  /** How long a peer may be silent before the next is tried too. */
+  long patienceNanos() {
+    return patienceNanos;
   }
 
   /** Whether enough time is left for another peer to have a fair chance of answering. */
-  boolean allowsAnotherTry(Deadline deadline) {
-    return deadline.timeRemaining(TimeUnit.NANOSECONDS) > patienceNanos;
-  }
-
-  /** Runs {@code task} once a peer asked now has been silent for too long. */
-  Future<?> afterPatience(Runnable task) {
-    return timer.schedule(task, patienceNanos, TimeUnit.NANOSECONDS);
+  boolean allowsAnotherTry(long deadline) {
+    return !loop.isClosed() && deadline - System.nanoTime() > patienceNanos;
   }
 
   void close() {
-    timer.shutdownNow();
-    all.forEach(Peer::close);
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "chord-client-timer");
-    thread.setDaemon(true);
-    return thread;
+    owners.close();
+    loop.close();
   }
 }

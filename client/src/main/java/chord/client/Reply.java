@@ -1,6 +1,7 @@
 package chord.client;
 
 import chord.proto.Refusal;
+import chord.proto.v1.Failure;
 import chord.tls.Handshakes;
 import io.grpc.Metadata;
 import io.grpc.Status;
@@ -50,18 +51,29 @@ sealed interface Reply<R> {
   /** The call may have taken effect. */
   record Inconclusive<R>(Status status) implements Miss<R> {}
 
-  /** Sorts a failed call. gRPC never makes up the three codes that are taken as verdicts. */
+  /** Sorts a failed call. */
   static <R> Reply<R> ofError(Status status, Metadata trailers, boolean sent) {
+    return sort(status, Refusal.isMarked(trailers), Refusal.isOverload(trailers), sent);
+  }
+
+  /** Sorts a failed operation of a pipeline. */
+  static <R> Reply<R> ofFailure(Failure failure) {
+    return sort(Refusal.statusOf(failure), failure.getRefused(), failure.getOverloaded(), true);
+  }
+
+  /** gRPC never makes up the three codes that are taken as verdicts. */
+  private static <R> Reply<R> sort(
+      Status status, boolean refused, boolean overloaded, boolean sent) {
     return switch (status.getCode()) {
       case NOT_FOUND -> new Verdict<>(new Outcome.NotFound<>(describe(status)));
       case FAILED_PRECONDITION -> new Verdict<>(new Outcome.Mismatch<>(describe(status)));
       case INVALID_ARGUMENT -> new Verdict<>(new Outcome.Invalid<>(describe(status)));
       default -> {
-        if (Refusal.isMarked(trailers) && status.getCode() == Status.Code.PERMISSION_DENIED) {
+        if (refused && status.getCode() == Status.Code.PERMISSION_DENIED) {
           yield new Verdict<>(new Outcome.Invalid<>(describe(status)));
         }
-        if (Refusal.isMarked(trailers)) {
-          yield new Refused<>(status, Refusal.isOverload(trailers));
+        if (refused) {
+          yield new Refused<>(status, overloaded);
         }
         yield sent ? new Inconclusive<>(status) : new Unsent<>(status);
       }

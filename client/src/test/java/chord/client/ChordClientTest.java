@@ -1,10 +1,12 @@
 package chord.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import chord.proto.HostPort;
 import chord.proto.Limits;
 import chord.proto.Refusal;
+import chord.proto.v1.GetRequest;
 import chord.proto.v1.PutRequest;
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
@@ -191,6 +193,23 @@ class ChordClientTest {
 
     assertThat(calls).allMatch(call -> call.join() instanceof Outcome.Ok);
     assertThat(first.puts.get() + second.puts.get()).isEqualTo(200);
+  }
+
+  @Test
+  void hostThatGrpcWillNotTakeIsSkipped() {
+    reconnect(Duration.ofSeconds(10), "...", second.address());
+
+    assertThat(client.put("k", "v")).isInstanceOf(Outcome.Ok.class);
+  }
+
+  @Test
+  void blockingCallInAContinuationFailsRatherThanHangs() {
+    first.frozen = true;
+    GetRequest get = GetRequest.newBuilder().setKey(ByteString.copyFromUtf8("k")).build();
+
+    var nested = client.async().get(get).thenApply(read -> client.get("k"));
+
+    assertThatThrownBy(nested::join).hasCauseInstanceOf(IllegalStateException.class);
   }
 
   @Test

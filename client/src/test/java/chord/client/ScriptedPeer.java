@@ -2,21 +2,31 @@ package chord.client;
 
 import chord.proto.Limits;
 import chord.proto.Refusal;
+import chord.proto.v1.Answer;
+import chord.proto.v1.AnswerFrame;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
+import chord.proto.v1.Greeting;
 import chord.proto.v1.KeyValueGrpc;
+import chord.proto.v1.Operation;
+import chord.proto.v1.OperationFrame;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.PutResponse;
+import chord.proto.v1.Route;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
+import io.grpc.Attributes;
 import io.grpc.Server;
 import io.grpc.ServerServiceDefinition;
+import io.grpc.ServerTransportFilter;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A server on loopback that holds one value, and misbehaves on demand. */
@@ -27,6 +37,17 @@ final class ScriptedPeer extends KeyValueGrpc.KeyValueImplBase {
   volatile boolean diesInMidCall;
   volatile RuntimeException error;
   final AtomicInteger overloads = new AtomicInteger();
+  final AtomicInteger connections = new AtomicInteger();
+  final AtomicInteger pipelines = new AtomicInteger();
+  final AtomicInteger piped = new AtomicInteger();
+
+  /** Without one, it has no pipelines. */
+  volatile String ring;
+
+  /** Whom it names as the owner of every key. */
+  volatile Route route;
+
+  private final List<Runnable> held = new ArrayList<>();
   private volatile ByteString value = ByteString.EMPTY;
   private final Server server;
 
@@ -41,10 +62,18 @@ final class ScriptedPeer extends KeyValueGrpc.KeyValueImplBase {
     server =
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
             .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
+            .addTransportFilter(
+                new ServerTransportFilter() {
+                  @Override
+                  public Attributes transportReady(Attributes connection) {
+                    connections.incrementAndGet();
+                    return connection;
+                  }
+                })
             .addService(this)
             .addService(
-                ServerServiceDefinition.builder(Peer.PROBE.getServiceName())
-                    .addMethod(Peer.PROBE, ServerCalls.asyncUnaryCall(check))
+                ServerServiceDefinition.builder(Request.PROBE.method().getServiceName())
+                    .addMethod(Request.PROBE.method(), ServerCalls.asyncUnaryCall(check))
                     .build())
             .build()
             .start();
@@ -68,6 +97,50 @@ final class ScriptedPeer extends KeyValueGrpc.KeyValueImplBase {
   public void put(PutRequest request, StreamObserver<PutResponse> reply) {
     value = request.getValue();
     answer(reply, PutResponse.newBuilder().setVersion(puts.incrementAndGet()).build());
+  }
+
+  /** Answers the operations that came while it was frozen. */
+  synchronized void thaw() {
+    frozen = false;
+    held.forEach(Runnable::run);
+    held.clear();
+  }
+
+  @Override
+  public StreamObserver<OperationFrame> pipeline(StreamObserver<AnswerFrame> reply) {
+    pipelines.incrementAndGet();
+    if (ring == null) {
+      return super.pipeline(reply);
+    }
+    Greeting greeting = Greeting.newBuilder().setRingId(ring).setNode(port).build();
+    reply.onNext(AnswerFrame.newBuilder().setGreeting(greeting).build());
+    return new StreamObserver<>() {
+      @Override
+      public void onNext(OperationFrame frame) {
+        frame.getOperationsList().forEach(operation -> serve(operation, reply));
+      }
+
+      @Override
+      public void onError(Throwable cancelled) {}
+
+      @Override
+      public void onCompleted() {}
+    };
+  }
+
+  private synchronized void serve(Operation operation, StreamObserver<AnswerFrame> reply) {
+    piped.incrementAndGet();
+    Answer.Builder answer = Answer.newBuilder().setId(operation.getId()).setRoute(route);
+    if (operation.hasPut()) {
+      answer.setPut(PutResponse.newBuilder().setVersion(puts.incrementAndGet()));
+    }
+    if (error != null) {
+      answer.setFailure(Refusal.overload("busy"));
+    }
+    held.add(() -> reply.onNext(AnswerFrame.newBuilder().addAnswers(answer).build()));
+    if (!frozen) {
+      thaw();
+    }
   }
 
   private <R> void answer(StreamObserver<R> reply, R response) {

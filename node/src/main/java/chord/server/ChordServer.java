@@ -1,5 +1,6 @@
 package chord.server;
 
+import chord.adapter.api.Stopwatch;
 import chord.adapter.loop.Loop;
 import chord.adapter.memory.MemoryStore;
 import chord.adapter.peer.PeerTransport;
@@ -151,7 +152,8 @@ public final class ChordServer implements AutoCloseable {
   private int listen(
       ServerConfig config, NettyServerBuilder builder, MutableHandlerRegistry peers) {
     loop.configure(builder);
-    lifecycle.configure(builder);
+    lifecycle.configure(
+        builder, monitoring == null ? Stopwatch.NONE : monitoring.metrics()::recordRequest);
     PeerTransport.configure(builder);
     if (monitoring != null) {
       monitoring.metrics().configure(builder);

@@ -2,6 +2,7 @@ package chord.server;
 
 import chord.adapter.api.Handover;
 import chord.adapter.api.PublicApi;
+import chord.adapter.api.Stopwatch;
 import chord.adapter.loop.Loop;
 import chord.core.node.Boot;
 import chord.core.node.Node;
@@ -48,8 +49,8 @@ final class Lifecycle {
     this.api = new PublicApi(loop, this::stopNow);
   }
 
-  void configure(ServerBuilder<?> server) {
-    api.configure(server);
+  void configure(ServerBuilder<?> server, Stopwatch stopwatch) {
+    api.configure(server, stopwatch);
   }
 
   /** The node, from when it has joined its ring. */

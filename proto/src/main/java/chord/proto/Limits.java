@@ -22,6 +22,9 @@ public final class Limits {
   /** The inbound message size to give gRPC: a full batch, with room for its framing. */
   public static final int MAX_MESSAGE_BYTES = 5 << 20;
 
+  /** The most bytes in a frame of a pipeline's operations. */
+  public static final int MAX_FRAME_BYTES = 256 << 10;
+
   public static final Duration MAX_TTL = Duration.ofDays(36_500);
 
   /** The last deadline that RFC 3339 can write. */
@@ -33,6 +36,12 @@ public final class Limits {
     return key.isEmpty() || key.size() > MAX_KEY_BYTES
         ? Optional.of("a key must be 1 to 1,024 bytes, and this one has " + key.size())
         : Optional.empty();
+  }
+
+  public static Optional<String> checkKeys(List<ByteString> keys) {
+    return keys.size() > MAX_BATCH_ENTRIES
+        ? Optional.of("a batch must have at most 1,000 keys")
+        : keys.stream().map(Limits::checkKey).flatMap(Optional::stream).findFirst();
   }
 
   public static Optional<String> checkPrefix(ByteString prefix) {

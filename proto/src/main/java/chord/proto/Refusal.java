@@ -1,5 +1,6 @@
 package chord.proto;
 
+import chord.proto.v1.Failure;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -26,12 +27,31 @@ public final class Refusal {
   }
 
   /** A refusal that is worth trying again after a short pause. */
+  public static Failure overload(String reason) {
+    return Failure.newBuilder()
+        .setCode(Status.Code.RESOURCE_EXHAUSTED.value())
+        .setReason("overloaded: " + reason)
+        .setRefused(true)
+        .setOverloaded(true)
+        .build();
+  }
+
+  /** The same as the error that ends a call. */
   public static StatusRuntimeException overloaded(String reason) {
-    Metadata trailers = marked(TRAILER);
-    trailers.merge(marked(OVERLOADED));
-    return Status.RESOURCE_EXHAUSTED
-        .withDescription("overloaded: " + reason)
-        .asRuntimeException(trailers);
+    return toError(overload(reason));
+  }
+
+  /** The error that ends a call, with the failure's marks as trailers. */
+  public static StatusRuntimeException toError(Failure failure) {
+    Metadata trailers = failure.getRefused() ? marked(TRAILER) : new Metadata();
+    if (failure.getOverloaded()) {
+      trailers.merge(marked(OVERLOADED));
+    }
+    return statusOf(failure).asRuntimeException(trailers);
+  }
+
+  public static Status statusOf(Failure failure) {
+    return Status.fromCodeValue(failure.getCode()).withDescription(failure.getReason());
   }
 
   public static boolean isMarked(Metadata trailers) {

@@ -1,7 +1,7 @@
 package chord.adapter.api;
 
-import static chord.adapter.api.KeyValueService.bytes;
-import static chord.adapter.api.KeyValueService.key;
+import static chord.adapter.api.Commands.bytes;
+import static chord.adapter.api.Commands.key;
 
 import chord.core.node.Node;
 import chord.core.replication.Command;

@@ -8,6 +8,7 @@ import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome;
 import chord.proto.Refusal;
+import chord.proto.v1.Failure;
 import com.google.protobuf.Message;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The way from a call to the node and back: who gets in, for how long, and how a call ends. */
 final class Gateway {
-  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+  static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
   private static final long MAX_NANOS = Duration.ofSeconds(60).toNanos();
   private static final long MAX_MARGIN_NANOS = Duration.ofMillis(500).toNanos();
 
@@ -48,16 +49,25 @@ final class Gateway {
     closedBecause = "the node is stopping";
   }
 
-  /** Runs the work, unless the call breaks a rule or the node does not serve. */
-  void enter(StreamObserver<?> call, Optional<String> brokenRule, Consumer<Node> work) {
+  /** The node, while it serves. */
+  @Nullable Node node() {
+    return node;
+  }
+
+  /** Runs the work, unless the request breaks a rule or the node does not serve. */
+  void enter(Consumer<Failure> refuse, Optional<String> brokenRule, Consumer<Node> work) {
     Node serving = node;
     if (brokenRule.isPresent()) {
-      refuse(call, Status.INVALID_ARGUMENT, brokenRule.get());
+      refuse.accept(refusal(Status.INVALID_ARGUMENT, brokenRule.get()));
     } else if (serving == null) {
-      refuse(call, Status.UNAVAILABLE, closedBecause);
+      refuse.accept(refusal(Status.UNAVAILABLE, closedBecause));
     } else {
       loop.runGuarded(() -> work.accept(serving));
     }
+  }
+
+  void enter(StreamObserver<?> call, Optional<String> brokenRule, Consumer<Node> work) {
+    enter(failure -> call.onError(Refusal.toError(failure)), brokenRule, work);
   }
 
   long wallMillis() {
@@ -67,41 +77,38 @@ final class Gateway {
   /** How long the current call may work, so that its verdict still beats the caller's deadline. */
   static Duration timeLeft() {
     Deadline deadline = Context.current().getDeadline();
-    if (deadline == null) {
-      return DEFAULT_TIMEOUT;
-    }
-    long left = Math.max(0, deadline.timeRemaining(TimeUnit.NANOSECONDS));
+    return deadline == null
+        ? DEFAULT_TIMEOUT
+        : workingTime(Math.max(0, deadline.timeRemaining(TimeUnit.NANOSECONDS)));
+  }
+
+  /** The same for a caller who waits this many nanoseconds. */
+  static Duration workingTime(long left) {
     return Duration.ofNanos(Math.min(MAX_NANOS, left - Math.min(left / 10, MAX_MARGIN_NANOS)));
   }
 
-  /** Carries the command out, and ends the call with its response or its failure. */
+  /** Carries the command out, and ends the request with its response or its failure. */
   static <O extends Outcome, R extends Message> void execute(
       Node node,
       Command command,
       Duration timeout,
-      StreamObserver<R> call,
+      Caller<R> caller,
       Class<O> success,
       Function<O, R> response) {
-    Passage passage = Passage.current();
+    caller.concerns(command.key());
     node.execute(
         command,
         timeout,
         outcome -> {
-          if (success.isInstance(outcome)) {
-            R answer = response.apply(success.cast(outcome));
-            if (command instanceof Command.Update || passage.maySend(answer.getSerializedSize())) {
-              answer(call, answer);
-            } else {
-              call.onError(Refusal.overloaded(Passage.TOO_MUCH));
-            }
-          } else if (outcome instanceof Outcome.Overloaded) {
-            call.onError(Refusal.overloaded(TOO_MANY));
+          if (!success.isInstance(outcome)) {
+            caller.fail(failureOf(outcome));
+            return;
+          }
+          R answer = response.apply(success.cast(outcome));
+          if (command instanceof Command.Update || caller.maySend(answer.getSerializedSize())) {
+            caller.answer(answer);
           } else {
-            Status status = statusOf(outcome);
-            call.onError(
-                outcome instanceof Outcome.Unknown
-                    ? status.asRuntimeException()
-                    : Refusal.of(status));
+            caller.fail(Refusal.overload(Passage.TOO_MUCH));
           }
         });
   }
@@ -113,7 +120,25 @@ final class Gateway {
 
   /** Ends a call that has written nothing. */
   static void refuse(StreamObserver<?> call, Status status, String reason) {
-    call.onError(Refusal.of(status.withDescription(brief(reason))));
+    call.onError(Refusal.toError(refusal(status, reason)));
+  }
+
+  static Failure refusal(Status status, String reason) {
+    return failure(status.withDescription(brief(reason)), true);
+  }
+
+  private static Failure failureOf(Outcome outcome) {
+    return outcome instanceof Outcome.Overloaded
+        ? Refusal.overload(TOO_MANY)
+        : failure(statusOf(outcome), !(outcome instanceof Outcome.Unknown));
+  }
+
+  private static Failure failure(Status status, boolean refused) {
+    return Failure.newBuilder()
+        .setCode(status.getCode().value())
+        .setReason(status.getDescription())
+        .setRefused(refused)
+        .build();
   }
 
   static Status statusOf(Outcome failure) {

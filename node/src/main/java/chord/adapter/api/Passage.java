@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * One call's share of the {@link Traffic}. It is a stream tracer because only those see a request
  * grow before it is whole.
  */
-final class Passage extends ServerStreamTracer {
+final class Passage extends ServerStreamTracer implements Traffic.Share {
   private static final Context.Key<Passage> CURRENT = Context.key("passage");
   static final String TOO_MUCH = "too much data is in flight";
 
@@ -61,6 +61,15 @@ final class Passage extends ServerStreamTracer {
     return traffic.hasRoom(size, size);
   }
 
+  /** Holds {@code more} bytes of a response that has grown to this size, if there is room. */
+  boolean reserve(int size, int more) {
+    boolean room = state != State.OVER && traffic.hasRoom(size, more);
+    if (room) {
+      hold(more);
+    }
+    return room;
+  }
+
   <Q, R> ServerCall.Listener<Q> start(
       ServerCall<Q, R> started, Metadata headers, ServerCallHandler<Q, R> service) {
     call = started;
@@ -89,8 +98,8 @@ final class Passage extends ServerStreamTracer {
     };
   }
 
-  /** Ends the call if it has waited on its client for more than this many sweeps. */
-  void age(int patience) {
+  @Override
+  public void age(int patience) {
     if (state == State.WORKING || ++sweepsWaited <= patience) {
       return;
     }

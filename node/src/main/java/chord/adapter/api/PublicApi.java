@@ -12,6 +12,8 @@ import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 public final class PublicApi {
   private final Gateway gateway;
   private final Traffic traffic;
+  private final Pipelines pipelines;
+  private final KeyValueService keys;
   private final AdminService admin;
   private final HealthStatusManager health = new HealthStatusManager();
 
@@ -19,16 +21,20 @@ public final class PublicApi {
   public PublicApi(Loop loop, Runnable stop) {
     traffic = new Traffic(loop);
     gateway = new Gateway(loop);
+    Commands commands = new Commands(gateway);
+    pipelines = new Pipelines(gateway, commands, loop);
+    keys = new KeyValueService(gateway, commands, pipelines);
     admin = new AdminService(gateway, stop);
     health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, ServingStatus.NOT_SERVING);
   }
 
   /** Adds the services to a server that calls them on the loop. */
-  public void configure(ServerBuilder<?> server) {
+  public void configure(ServerBuilder<?> server, Stopwatch stopwatch) {
+    pipelines.timeWith(stopwatch);
     server
         .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
         .addStreamTracerFactory(traffic)
-        .addService(traffic.bound(new KeyValueService(gateway)))
+        .addService(traffic.bound(keys))
         .addService(traffic.bound(new RingService(gateway)))
         .addService(traffic.bound(admin))
         .addService(health.getHealthService())
@@ -43,6 +49,7 @@ public final class PublicApi {
 
   public void close() {
     gateway.close();
+    pipelines.goAway();
     health.enterTerminalState();
   }
 }

@@ -26,7 +26,6 @@ import chord.proto.v1.PositionStatus;
 import chord.proto.v1.RingGrpc;
 import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
-import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
@@ -64,26 +63,24 @@ final class RingService extends RingGrpc.RingImplBase {
 
   private static void lookup(
       Node node, LookupRequest request, StreamObserver<LookupResponse> call) {
-    Key key = KeyValueService.key(request.getKey());
+    Key key = Commands.key(request.getKey());
     boolean iterative = request.getMode() == LookupMode.LOOKUP_MODE_ITERATIVE;
-    Duration timeout = Gateway.timeLeft();
+    Caller<LookupResponse> caller = Caller.of(call);
+    Duration timeout = caller.timeLeft();
     long began = System.nanoTime();
-    Context context = Context.current();
     node.lookup(
         key.point(),
         iterative ? Lookup.Mode.ITERATIVE : Lookup.Mode.RECURSIVE,
         lookup -> {
           Duration left = timeout.minusNanos(System.nanoTime() - began);
           if (lookup instanceof Lookup.Found found && !left.isNegative()) {
-            context.run(
-                () ->
-                    Gateway.execute(
-                        node,
-                        new Command.FindCopies(key),
-                        left,
-                        call,
-                        Outcome.Copies.class,
-                        copies -> route(key, found, copies.members())));
+            Gateway.execute(
+                node,
+                new Command.FindCopies(key),
+                left,
+                caller,
+                Outcome.Copies.class,
+                copies -> route(key, found, copies.members()));
           } else {
             Gateway.refuse(call, Status.UNAVAILABLE, "no route to the key's owner was found");
           }

@@ -6,13 +6,16 @@ import chord.proto.Limits;
 import io.grpc.BindableService;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
 import io.grpc.ServiceDescriptor;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -24,6 +27,12 @@ import java.util.logging.Logger;
  * <p>Small messages are bounded by the number of calls alone, so they pass when large ones do not.
  */
 final class Traffic extends ServerStreamTracer.Factory {
+  /** What one call holds. */
+  interface Share {
+    /** Ends the call if it has waited on its client for more than this many sweeps. */
+    void age(int patience);
+  }
+
   private static final int MAX_CALLS = 8192;
   private static final int SMALL_BYTES = 2048;
   private static final int MAX_FIELDS = 20 * Limits.MAX_BATCH_ENTRIES;
@@ -50,8 +59,8 @@ final class Traffic extends ServerStreamTracer.Factory {
 
   private final Loop loop;
   private final long maxBytes;
-  private final Set<String> methods = new HashSet<>();
-  private final Set<Passage> open = new HashSet<>();
+  private final Map<String, MethodType> methods = new HashMap<>();
+  private final Set<Share> open = new HashSet<>();
   private long bytes;
   private boolean crowded;
   private boolean sweeping;
@@ -62,7 +71,7 @@ final class Traffic extends ServerStreamTracer.Factory {
     this.maxBytes = Math.max(2 * Limits.MAX_MESSAGE_BYTES, Math.min(64 << 20, share));
   }
 
-  /** The same unary service, with its calls bounded. The server must trace with this object. */
+  /** The same service, with its calls bounded. The server must trace with this object. */
   ServerServiceDefinition bound(BindableService service) {
     ServerServiceDefinition plain = service.bindService();
     List<? extends ServerMethodDefinition<?, ?>> bounded =
@@ -79,25 +88,32 @@ final class Traffic extends ServerStreamTracer.Factory {
 
   private <Q, R> ServerMethodDefinition<Q, R> bound(ServerMethodDefinition<Q, R> plain) {
     MethodDescriptor<Q, R> method = plain.getMethodDescriptor();
-    methods.add(method.getFullMethodName());
+    methods.put(method.getFullMethodName(), method.getType());
     WaryParser<Q> requests = new WaryParser<>(method.getRequestMarshaller(), MAX_FIELDS);
     return ServerMethodDefinition.create(
         method.toBuilder(requests, method.getResponseMarshaller()).build(),
-        (call, headers) -> Passage.current().start(call, headers, plain.getServerCallHandler()));
+        method.getType() == MethodType.UNARY
+            ? (call, headers) ->
+                Passage.current().start(call, headers, plain.getServerCallHandler())
+            : plain.getServerCallHandler());
   }
 
   @Override
   public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
-    return methods.contains(method) ? new Passage(this, loop) : UNWATCHED;
+    MethodType type = methods.get(method);
+    if (type == null) {
+      return UNWATCHED;
+    }
+    return type == MethodType.UNARY ? new Passage(this, loop) : new Backlog(this, loop);
   }
 
   /** False if there is no room for another call. */
-  boolean enter(Passage passage) {
+  boolean enter(Share share) {
     if (open.size() >= MAX_CALLS) {
       crowded = true;
       return false;
     }
-    open.add(passage);
+    open.add(share);
     keepSweeping();
     return true;
   }
@@ -113,8 +129,8 @@ final class Traffic extends ServerStreamTracer.Factory {
     bytes += change;
   }
 
-  void leave(Passage passage) {
-    open.remove(passage);
+  void leave(Share share) {
+    open.remove(share);
   }
 
   private void keepSweeping() {
@@ -126,7 +142,7 @@ final class Traffic extends ServerStreamTracer.Factory {
 
   private void sweep() {
     int patience = crowded ? PATIENCE_WHEN_CROWDED : PATIENCE;
-    List.copyOf(open).forEach(passage -> passage.age(patience));
+    List.copyOf(open).forEach(share -> share.age(patience));
     crowded = false;
     sweeping = false;
     keepSweeping();

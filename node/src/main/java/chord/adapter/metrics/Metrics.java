@@ -2,7 +2,9 @@ package chord.adapter.metrics;
 
 import chord.core.node.Vitals;
 import chord.core.port.Ports;
+import io.grpc.MethodDescriptor;
 import io.grpc.ServerBuilder;
+import io.grpc.Status;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Metrics implements AutoCloseable {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final RequestTimers requests = new RequestTimers(registry);
   private final @Nullable Path data;
   private final NodeMeters node;
   private @Nullable MachineMeters machine;
@@ -39,7 +42,12 @@ public final class Metrics implements AutoCloseable {
 
   /** Times the server's calls from clients. */
   public void configure(ServerBuilder<?> server) {
-    server.addStreamTracerFactory(new RequestTimers(registry));
+    server.addStreamTracerFactory(requests);
+  }
+
+  /** Times a request that was not a call of its own, as if it had been a call of this method. */
+  public void recordRequest(MethodDescriptor<?, ?> method, Status.Code code, long nanos) {
+    requests.record(method, code, nanos);
   }
 
   /** The same ports, with their events counted and their transactions timed. */

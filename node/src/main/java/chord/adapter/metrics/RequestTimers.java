@@ -42,15 +42,19 @@ final class RequestTimers extends ServerStreamTracer.Factory {
       @Override
       public void streamClosed(Status status) {
         MethodDescriptor<?, ?> method = started;
-        if (method != null && method.getFullMethodName().startsWith(PUBLIC_API)) {
-          timers
-              .computeIfAbsent(
-                  new Labels(method.getFullMethodName(), status.getCode()),
-                  RequestTimers.this::register)
-              .record(System.nanoTime() - began, TimeUnit.NANOSECONDS);
+        if (method != null
+            && method.getType() == MethodDescriptor.MethodType.UNARY
+            && method.getFullMethodName().startsWith(PUBLIC_API)) {
+          record(method, status.getCode(), System.nanoTime() - began);
         }
       }
     };
+  }
+
+  void record(MethodDescriptor<?, ?> method, Status.Code code, long nanos) {
+    timers
+        .computeIfAbsent(new Labels(method.getFullMethodName(), code), this::register)
+        .record(nanos, TimeUnit.NANOSECONDS);
   }
 
   private Timer register(Labels labels) {

@@ -24,6 +24,7 @@ import chord.core.replication.replica.Reports;
 import chord.core.ring.Acquaintances;
 import chord.core.ring.Locator;
 import chord.core.ring.Lookup;
+import chord.core.ring.Neighbours;
 import chord.core.ring.Ring;
 import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
@@ -32,6 +33,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A running node. Call it only on its loop; every callback runs there too, once, and never inline.
@@ -102,6 +104,11 @@ public final class Node {
 
     new Request(rpc, ports.scheduler(), settings, locator, command, timeout, () -> stopping, end)
         .attempt();
+  }
+
+  /** The point's probable owner and its arc, if no message is needed to name them. */
+  public @Nullable Neighbours ownerOf(Point point) {
+    return locator.peek(point);
   }
 
   /** Finds a point's owner without the location cache. */

@@ -34,12 +34,22 @@ public final class Locator {
     if (own != null) {
       return Neighbours.of(own);
     }
-    Neighbours cached = cache.get(point);
-    if (cached == null || contacts.isSilent(cached.position().peer())) {
-      return null;
+    Neighbours cached = cached(point);
+    if (cached != null) {
+      hits++;
     }
-    hits++;
     return cached;
+  }
+
+  /** The same, without counting as a hit. */
+  public @Nullable Neighbours peek(Point point) {
+    Table own = ring.tableOwning(point);
+    return own != null ? Neighbours.of(own) : cached(point);
+  }
+
+  private @Nullable Neighbours cached(Point point) {
+    Neighbours cached = cache.get(point);
+    return cached == null || contacts.isSilent(cached.position().peer()) ? null : cached;
   }
 
   /** Hands over the owner, or null if the lookup failed. */

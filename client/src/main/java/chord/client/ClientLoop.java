@@ -1,0 +1,129 @@
+package chord.client;
+
+import chord.proto.HostPort;
+import chord.proto.Limits;
+import io.grpc.ChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.EventLoop;
+import io.grpc.netty.shaded.io.netty.channel.SingleThreadIoEventLoop;
+import io.grpc.netty.shaded.io.netty.channel.epoll.Epoll;
+import io.grpc.netty.shaded.io.netty.channel.epoll.EpollIoHandler;
+import io.grpc.netty.shaded.io.netty.channel.epoll.EpollSocketChannel;
+import io.grpc.netty.shaded.io.netty.channel.nio.NioIoHandler;
+import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
+import io.grpc.netty.shaded.io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's one thread. It does the I/O and owns all the state, so nothing takes a lock.
+ *
+ * <p>The open calls share one timer, set for the earliest of their alarms. A call that is answered
+ * in time never touches it.
+ */
+final class ClientLoop {
+  /** An open call, which has to act by some time if nothing happens before. */
+  interface Sleeper {
+    long alarm();
+
+    void wake();
+  }
+
+  private static final boolean EPOLL = Epoll.isAvailable();
+
+  /** Each ring of the timer looks at every open call, so rings keep this far apart. */
+  private static final long TICK_NANOS = Duration.ofMillis(1).toNanos();
+
+  /** Long enough for gRPC to finish closing its channels. */
+  private static final long QUIET_MILLIS = 100;
+
+  private final EventLoop thread =
+      new SingleThreadIoEventLoop(
+          null,
+          new DefaultThreadFactory("chord-client", true),
+          EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+  private final Set<Sleeper> sleepers = new LinkedHashSet<>();
+  private @Nullable Future<?> timer;
+  private long timerAt;
+  private boolean closed;
+
+  /** May be called from any thread. False if the loop has ended. */
+  boolean execute(Runnable task) {
+    try {
+      thread.execute(task);
+      return true;
+    } catch (RejectedExecutionException ended) {
+      return false;
+    }
+  }
+
+  boolean isCurrent() {
+    return thread.inEventLoop();
+  }
+
+  /** A channel whose I/O and callbacks run here. A callback never runs inside a call to gRPC. */
+  ManagedChannel connect(HostPort address, ChannelCredentials credentials) {
+    return NettyChannelBuilder.forAddress(address.host(), address.port(), credentials)
+        .eventLoopGroup(thread)
+        .channelType(EPOLL ? EpollSocketChannel.class : NioSocketChannel.class)
+        .executor(this::execute)
+        .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
+        // A retry policy published in DNS must not be able to repeat a write.
+        .disableServiceConfigLookUp()
+        .build();
+  }
+
+  /** Takes note of a call, or of its new alarm. */
+  void watch(Sleeper sleeper) {
+    sleepers.add(sleeper);
+    ringBy(sleeper.alarm());
+  }
+
+  void forget(Sleeper sleeper) {
+    sleepers.remove(sleeper);
+    endIfDone();
+  }
+
+  boolean isClosed() {
+    return closed;
+  }
+
+  /** Wakes every open call, and ends the thread once the last has ended. */
+  void close() {
+    closed = true;
+    List.copyOf(sleepers).forEach(Sleeper::wake);
+    endIfDone();
+  }
+
+  private void ringBy(long alarm) {
+    if (timer == null || timerAt - alarm > TICK_NANOS) {
+      if (timer != null) {
+        timer.cancel(false);
+      }
+      timerAt = alarm;
+      long delay = Math.max(TICK_NANOS, alarm - System.nanoTime());
+      timer = thread.schedule(this::ring, delay, TimeUnit.NANOSECONDS);
+    }
+  }
+
+  private void ring() {
+    timer = null;
+    long now = System.nanoTime();
+    sleepers.stream().filter(sleeper -> sleeper.alarm() - now <= 0).toList().forEach(Sleeper::wake);
+    sleepers.forEach(sleeper -> ringBy(sleeper.alarm()));
+  }
+
+  private void endIfDone() {
+    if (closed && sleepers.isEmpty()) {
+      var unused =
+          thread.shutdownGracefully(QUIET_MILLIS, 10 * QUIET_MILLIS, TimeUnit.MILLISECONDS);
+    }
+  }
+}

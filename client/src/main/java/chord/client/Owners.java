@@ -1,0 +1,115 @@
+package chord.client;
+
+import chord.proto.HostPort;
+import chord.proto.v1.Greeting;
+import chord.proto.v1.Route;
+import com.google.protobuf.ByteString;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the pipeline to a key's owner. Routes and greetings name nodes by id, so an owner is also
+ * found behind a given address that it does not know of itself, such as a published port.
+ */
+final class Owners {
+  private static final int MAX_LEARNED = 256;
+
+  private final ClientSettings settings;
+  private final ClientLoop loop;
+  private final List<Peer> given;
+  private final Map<String, Peer> byAddress = new HashMap<>();
+  private final Map<Long, Peer> byNode = new LinkedHashMap<>();
+  private final Arcs arcs = new Arcs();
+  private String ring = "";
+
+  Owners(ClientSettings settings, ClientLoop loop) {
+    this.settings = settings;
+    this.loop = loop;
+    this.given = settings.peers().stream().map(address -> newPeer(address, true)).toList();
+    given.forEach(peer -> byAddress.put(peer.address().toString(), peer));
+  }
+
+  List<Peer> given() {
+    return given;
+  }
+
+  /** The learned peers that can be asked now. */
+  Stream<Peer> learned() {
+    return byNode.values().stream().filter(peer -> !peer.isGiven() && peer.isPiped());
+  }
+
+  /** The key's owner, if it can be asked now. If not, this reaches out to it for later requests. */
+  @Nullable Peer of(ByteString key) {
+    Route route = arcs.find(key);
+    if (route == null) {
+      return null;
+    }
+    Peer owner = byNode.get(route.getNode());
+    if (owner != null && owner.isPiped()) {
+      return owner;
+    }
+    given.forEach(Peer::openPipeline);
+    Peer advertised = at(route.getAddress());
+    if (advertised != null) {
+      advertised.openPipeline();
+    }
+    return null;
+  }
+
+  void learn(Route route) {
+    arcs.learn(route);
+  }
+
+  /** Whether to use a pipeline that has opened. The given peers say which ring is meant. */
+  boolean admit(Peer peer, Greeting greeting) {
+    if (peer.isGiven() && !greeting.getRingId().equals(ring)) {
+      ring = greeting.getRingId();
+      arcs.clear();
+      byNode.values().stream().filter(old -> !old.isGiven()).forEach(Peer::close);
+      byNode.clear();
+    }
+    if (!greeting.getRingId().equals(ring)) {
+      return false;
+    }
+    Peer known = byNode.get(greeting.getNode());
+    if (!peer.isGiven() && known != null && known.isPiped()) {
+      return false;
+    }
+    byNode.put(greeting.getNode(), peer);
+    return true;
+  }
+
+  void dismiss(Peer peer) {
+    byNode.values().remove(peer);
+  }
+
+  void close() {
+    byAddress.values().forEach(Peer::close);
+  }
+
+  private @Nullable Peer at(String address) {
+    Peer peer = byAddress.get(address);
+    if (peer != null) {
+      return peer;
+    }
+    int most = given.size() + MAX_LEARNED;
+    if (byAddress.size() >= most) {
+      byAddress.values().removeIf(old -> !old.isGiven() && old.isIdle());
+    }
+    try {
+      return byAddress.size() >= most
+          ? null
+          : byAddress.computeIfAbsent(address, text -> newPeer(HostPort.parse(text), false));
+    } catch (IllegalArgumentException notAnAddress) {
+      return null;
+    }
+  }
+
+  private Peer newPeer(HostPort address, boolean isGiven) {
+    return new Peer(address, isGiven, settings.credentials(), this, loop);
+  }
+}

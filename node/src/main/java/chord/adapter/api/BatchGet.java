@@ -1,0 +1,92 @@
+package chord.adapter.api;
+
+import chord.core.node.Node;
+import chord.core.replication.Outcome;
+import chord.proto.Limits;
+import chord.proto.v1.BatchGetRequest;
+import chord.proto.v1.BatchGetResponse;
+import chord.proto.v1.GetResult;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Optional;
+
+/**
+ * One batch of gets. Nobody knows the size of a value before it is fetched, so only a few keys are
+ * read at a time, and no more once the response is full.
+ */
+final class BatchGet {
+  private static final int WINDOW = 32;
+
+  /** The largest value fits, and the framing of every result still stays within a message. */
+  private static final int MAX_BYTES = Limits.MAX_BATCH_BYTES;
+
+  private static final GetResult DEFERRED = GetResult.newBuilder().setDeferred(true).build();
+
+  private final BatchGetRequest request;
+  private final StreamObserver<BatchGetResponse> call;
+  private final Passage passage = Passage.current();
+  private final long deadline = System.nanoTime() + Gateway.timeLeft().toNanos();
+  private GetResult[] results = {};
+  private int started;
+  private int finished;
+  private int bytes;
+  private boolean full;
+
+  BatchGet(BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
+    this.request = request;
+    this.call = call;
+  }
+
+  Optional<String> brokenRule() {
+    return Limits.checkKeys(request.getKeysList())
+        .or(() -> Gateway.checkKnown(request.getConsistency(), "consistency"));
+  }
+
+  void start(Node node) {
+    results = new GetResult[request.getKeysCount()];
+    Arrays.fill(results, DEFERRED);
+    goOn(node);
+  }
+
+  private void goOn(Node node) {
+    while (!full && started < results.length && started - finished < WINDOW) {
+      int index = started++;
+      node.execute(
+          Commands.read(request.getKeys(index), request.getConsistency()),
+          Duration.ofNanos(Math.max(0, deadline - System.nanoTime())),
+          outcome -> {
+            finished++;
+            keep(index, result(outcome));
+            goOn(node);
+          });
+    }
+    if (finished == started) {
+      Gateway.answer(
+          call, BatchGetResponse.newBuilder().addAllResults(Arrays.asList(results)).build());
+    }
+  }
+
+  private void keep(int index, GetResult result) {
+    int size = result.getSerializedSize();
+    if (bytes + size > MAX_BYTES) {
+      full = true;
+    } else if (passage.reserve(bytes + size, size)) {
+      bytes += size;
+      results[index] = result;
+    } else {
+      full = true;
+      results[index] = GetResult.newBuilder().setUnavailable(Passage.TOO_MUCH).build();
+    }
+  }
+
+  private static GetResult result(Outcome outcome) {
+    GetResult.Builder result = GetResult.newBuilder();
+    if (outcome instanceof Outcome.Found found) {
+      return result.setFound(Commands.response(found)).build();
+    }
+    return outcome instanceof Outcome.NotFound
+        ? result.setAbsent(true).build()
+        : result.setUnavailable(Gateway.statusOf(outcome).getDescription()).build();
+  }
+}

@@ -1,0 +1,175 @@
+package chord.adapter.api;
+
+import chord.adapter.loop.Loop;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.node.Node;
+import chord.core.replication.Key;
+import chord.core.ring.Neighbours;
+import chord.proto.Refusal;
+import chord.proto.v1.Answer;
+import chord.proto.v1.AnswerFrame;
+import chord.proto.v1.Failure;
+import chord.proto.v1.KeyValueGrpc;
+import chord.proto.v1.Operation;
+import chord.proto.v1.OperationFrame;
+import chord.proto.v1.Route;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The open pipelines, and the way from their operations to the code behind the unary calls. */
+final class Pipelines {
+  private static final int MAX_PIPELINES = 1024;
+
+  private final Gateway gateway;
+  private final Commands commands;
+  private final Loop loop;
+  private final Set<Pipeline> open = new HashSet<>();
+  private Stopwatch stopwatch = Stopwatch.NONE;
+
+  Pipelines(Gateway gateway, Commands commands, Loop loop) {
+    this.gateway = gateway;
+    this.commands = commands;
+    this.loop = loop;
+  }
+
+  void timeWith(Stopwatch other) {
+    stopwatch = other;
+  }
+
+  StreamObserver<OperationFrame> accept(ServerCallStreamObserver<AnswerFrame> call) {
+    Pipeline pipeline = new Pipeline(call, loop, this::serve, open::remove);
+    gateway.enter(
+        pipeline::refuse,
+        Optional.empty(),
+        node -> {
+          if (open.size() < MAX_PIPELINES && pipeline.start(node)) {
+            open.add(pipeline);
+          } else {
+            pipeline.refuse(Refusal.overload("there is no room for another pipeline"));
+          }
+        });
+    return pipeline;
+  }
+
+  void goAway() {
+    List.copyOf(open).forEach(Pipeline::goAway);
+  }
+
+  private void serve(Pipeline from, Operation asked) {
+    switch (asked.getRequestCase()) {
+      case GET ->
+          commands.get(
+              asked.getGet(),
+              new Exchange<>(from, asked, KeyValueGrpc.getGetMethod(), Answer.Builder::setGet));
+      case PUT ->
+          commands.put(
+              asked.getPut(),
+              new Exchange<>(from, asked, KeyValueGrpc.getPutMethod(), Answer.Builder::setPut));
+      case DELETE ->
+          commands.delete(
+              asked.getDelete(),
+              new Exchange<>(
+                  from, asked, KeyValueGrpc.getDeleteMethod(), Answer.Builder::setDelete));
+      case PING -> from.send(Answer.newBuilder().setId(asked.getId()).build());
+      case REQUEST_NOT_SET ->
+          from.send(
+              Answer.newBuilder()
+                  .setId(asked.getId())
+                  .setFailure(Gateway.refusal(Status.INVALID_ARGUMENT, "unknown operation"))
+                  .build());
+    }
+  }
+
+  private static long top64(Point point) {
+    return (long) point.high() << 32 | point.middle() >>> 32;
+  }
+
+  /** One operation, from its arrival to its answer. */
+  private final class Exchange<R> implements Caller<R> {
+    private final Pipeline pipeline;
+    private final MethodDescriptor<?, R> method;
+    private final BiConsumer<Answer.Builder, R> setResponse;
+    private final Answer.Builder answer;
+    private final long timeoutMicros;
+    private final boolean routeWanted;
+    private final long began = System.nanoTime();
+    private @Nullable Point point;
+
+    Exchange(
+        Pipeline pipeline,
+        Operation asked,
+        MethodDescriptor<?, R> method,
+        BiConsumer<Answer.Builder, R> setResponse) {
+      this.pipeline = pipeline;
+      this.method = method;
+      this.setResponse = setResponse;
+      this.answer = Answer.newBuilder().setId(asked.getId());
+      this.timeoutMicros = Integer.toUnsignedLong(asked.getTimeoutMicros());
+      this.routeWanted = asked.getWantRoute();
+    }
+
+    @Override
+    public Duration timeLeft() {
+      return timeoutMicros == 0
+          ? Gateway.DEFAULT_TIMEOUT
+          : Gateway.workingTime(TimeUnit.MICROSECONDS.toNanos(timeoutMicros));
+    }
+
+    @Override
+    public boolean maySend(int bytes) {
+      return pipeline.maySend(bytes);
+    }
+
+    @Override
+    public void concerns(Key key) {
+      point = key.point();
+    }
+
+    @Override
+    public void answer(R response) {
+      setResponse.accept(answer, response);
+      end(Status.Code.OK);
+    }
+
+    @Override
+    public void fail(Failure failure) {
+      answer.setFailure(failure);
+      end(Status.fromCodeValue(failure.getCode()).getCode());
+    }
+
+    private void end(Status.Code code) {
+      Node node = gateway.node();
+      if (node != null && point != null) {
+        addRoute(node, node.ownerOf(point));
+      }
+      pipeline.send(answer.build());
+      stopwatch.record(method, code, System.nanoTime() - began);
+    }
+
+    private void addRoute(Node node, @Nullable Neighbours known) {
+      if (known == null) {
+        return;
+      }
+      Peer owner = known.position().peer();
+      if (routeWanted || !owner.is(node.self())) {
+        answer.setRoute(
+            Route.newBuilder()
+                .setAfter(top64(known.predecessor().point()))
+                .setLast(top64(known.position().point()))
+                .setNode(owner.id().bits())
+                .setAddress(owner.address()));
+      }
+    }
+  }
+}
