@@ -69,6 +69,24 @@
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
       </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <systemPropertyVariables>
+            <chord.jar>${project.basedir}/../node/target/chord.jar</chord.jar>
+            <chord-sim.jar>${project.build.directory}/chord-sim.jar</chord-sim.jar>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
@@ -93,6 +111,12 @@
               <artifactId>*</artifactId>
             </exclusion>
           </exclusions>
+          <scope>test</scope>
+        </dependency>
+        <!-- FaultsIT checks the history of real nodes. -->
+        <dependency>
+          <groupId>chord</groupId>
+          <artifactId>chord-client</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>
