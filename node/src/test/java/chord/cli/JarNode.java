@@ -45,6 +45,10 @@ final class JarNode {
     await().atMost(PATIENCE).untilAsserted(() -> assertThat(output).content().contains(text));
   }
 
+  long pid() {
+    return process.pid();
+  }
+
   void terminate() {
     process.destroy();
   }
