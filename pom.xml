@@ -240,6 +240,14 @@
   </build>
 
   <profiles>
+    <!-- The comparison with other stores, which bench/run builds. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
+
     <!-- A profile, so that the launchers' build downloads no test library. -->
     <profile>
       <id>tests</id>

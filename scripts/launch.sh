@@ -33,7 +33,7 @@ build() {
   echo "$name: building; the first time takes a minute" >&2
   touch "$unfinished"
   local log=$root/target/$name-build.log
-  if ! (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip -pl "$module" -am package) \
+  if ! (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip $profile -pl "$module" -am package) \
     </dev/null >"$log" 2>&1; then
     cat "$log" >&2
     die "the build failed; it needs JDK 17 or newer, and the network the first time"
@@ -57,10 +57,11 @@ refresh() {
   fi
 }
 
-# prepare MODULE NAME: sets $name, and $jar to a jar that is up to date.
+# prepare MODULE NAME [PROFILE]: sets $name, and $jar to a jar that is up to date.
 prepare() {
   name=$2 jar=$root/target/$2.jar
   local module=$1 built=$root/$1/target/$2.jar unfinished=$root/target/$2.unfinished
+  local profile=${3:+-P$3}
   require_java
   refresh
 }

@@ -1,0 +1,94 @@
+package chord.bench;
+
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+
+import chord.client.ChordClient;
+import chord.client.ClientSettings;
+import chord.client.Outcome;
+import chord.proto.HostPort;
+import chord.proto.v1.DescribeResponse;
+import chord.proto.v1.GetRequest;
+import chord.proto.v1.LookupRequest;
+import chord.proto.v1.PutRequest;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Nodes as {@code chord node} runs them, with default settings. */
+final class ChordCluster extends Cluster {
+  private final String launcher;
+
+  ChordCluster(Path directory, String launcher) throws IOException {
+    super(directory);
+    this.launcher = launcher;
+  }
+
+  @Override
+  List<String> command(int node) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(launcher, "node", "--listen", address(node), "--data", dataOf(node)));
+    if (node > 0) {
+      command.addAll(List.of("--join", address(0)));
+    }
+    return command;
+  }
+
+  @Override
+  boolean isHealthy() {
+    if (!allSaidReady()) {
+      return false;
+    }
+    try (ChordClient client = ChordClient.connect(settings())) {
+      return client.describe() instanceof Outcome.Ok<DescribeResponse> ring
+          && ring.value().getHealthy()
+          && ring.value().getNodesCount() == size();
+    }
+  }
+
+  @Override
+  int leaderOf(byte[] key) {
+    try (ChordClient client = ChordClient.connect(settings())) {
+      LookupRequest lookup = LookupRequest.newBuilder().setKey(unsafeWrap(key)).build();
+      return addresses().indexOf(client.lookup(lookup).orThrow().getOwner());
+    }
+  }
+
+  @Override
+  Client connect(Optional<Duration> deadline) {
+    ChordClient client =
+        ChordClient.connect(deadline.map(settings()::withTimeout).orElse(settings()));
+    return new Client() {
+      @Override
+      public CompletableFuture<?> put(byte[] key, byte[] value) {
+        PutRequest put =
+            PutRequest.newBuilder().setKey(unsafeWrap(key)).setValue(unsafeWrap(value)).build();
+        return client.async().put(put).thenApply(Outcome::orThrow);
+      }
+
+      @Override
+      public CompletableFuture<?> get(byte[] key) {
+        GetRequest get = GetRequest.newBuilder().setKey(unsafeWrap(key)).build();
+        return client.async().get(get).thenApply(Outcome::orThrow);
+      }
+
+      @Override
+      public void close() {
+        client.close();
+      }
+    };
+  }
+
+  @Override
+  String version() {
+    return "chord " + getClass().getPackage().getImplementationVersion();
+  }
+
+  private ClientSettings settings() {
+    return ClientSettings.of(addresses().stream().map(HostPort::parse).toList());
+  }
+}

@@ -1,0 +1,43 @@
+package chord.bench;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** All that the rounds have found so far. */
+final class Figures {
+  /** One figure over the rounds. A gap that never ended is infinite. */
+  record Spread(double median, double least, double most) {}
+
+  private record Key(Store store, Workload workload, Metric metric) {}
+
+  private final Map<Key, List<Double>> samples = new HashMap<>();
+  final Map<Store, String> versions = new EnumMap<>(Store.class);
+  final List<String> problems = new ArrayList<>();
+
+  void add(Store store, Workload workload, Metric metric, double value) {
+    samples.computeIfAbsent(new Key(store, workload, metric), key -> new ArrayList<>()).add(value);
+  }
+
+  Optional<Spread> of(Store store, Workload workload, Metric metric) {
+    return Optional.ofNullable(samples.get(new Key(store, workload, metric))).map(Figures::spread);
+  }
+
+  /** The workloads for which any store has this metric. */
+  List<Workload> workloadsWith(Metric metric) {
+    return Arrays.stream(Workload.values())
+        .filter(w -> Arrays.stream(Store.values()).anyMatch(s -> of(s, w, metric).isPresent()))
+        .toList();
+  }
+
+  private static Spread spread(List<Double> values) {
+    List<Double> sorted = values.stream().sorted().toList();
+    int last = sorted.size() - 1;
+    double median = (sorted.get(last / 2) + sorted.get((last + 1) / 2)) / 2;
+    return new Spread(median, sorted.get(0), sorted.get(last));
+  }
+}

@@ -1,0 +1,120 @@
+package chord.bench;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.instance.BuildInfoProvider;
+import com.hazelcast.map.IMap;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** A Hazelcast map in memory with two synchronous backups, through a client that routes. */
+final class HazelcastCluster extends Cluster {
+  private final String name = "bench-" + UUID.randomUUID();
+
+  HazelcastCluster(Path directory) throws IOException {
+    super(directory);
+  }
+
+  @Override
+  List<String> command(int node) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    // This JVM's own flags are the ones that Hazelcast wants; bench/run says why.
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    command.addAll(
+        List.of(
+            HazelcastMember.class.getName(), name, address(node), String.join(",", addresses())));
+    return command;
+  }
+
+  @Override
+  boolean isHealthy() {
+    return allSaidReady();
+  }
+
+  @Override
+  int leaderOf(byte[] key) {
+    HazelcastInstance client = newClient();
+    try {
+      // A request waits until the client has the partition table.
+      if (!client.getMap(HazelcastMember.MAP).containsKey(key)) {
+        throw new IllegalStateException("Hazelcast has lost the key");
+      }
+      int port = client.getPartitionService().getPartition(key).getOwner().getAddress().getPort();
+      return addresses().indexOf(HOST + ":" + port);
+    } finally {
+      client.shutdown();
+    }
+  }
+
+  @Override
+  Client connect(Optional<Duration> deadline) {
+    HazelcastInstance client = newClient();
+    IMap<byte[], byte[]> map = client.getMap(HazelcastMember.MAP);
+    return new Client() {
+      @Override
+      public CompletableFuture<?> put(byte[] key, byte[] value) {
+        // Unlike putAsync, this does not fetch the old value.
+        return plain(map.setAsync(key, value), false);
+      }
+
+      @Override
+      public CompletableFuture<?> get(byte[] key) {
+        return plain(map.getAsync(key), true);
+      }
+
+      @Override
+      public void close() {
+        client.shutdown();
+      }
+    };
+  }
+
+  @Override
+  String version() {
+    return "Hazelcast " + BuildInfoProvider.getBuildInfo().getVersion();
+  }
+
+  /** Each stage of Hazelcast's own futures is a hand-off to a pool, so there is only this one. */
+  private static CompletableFuture<?> plain(CompletionStage<?> call, boolean wantsValue) {
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    call.whenComplete(
+        (value, error) -> {
+          if (error != null) {
+            done.completeExceptionally(error);
+          } else if (wantsValue && value == null) {
+            done.completeExceptionally(new IllegalStateException("key not found"));
+          } else {
+            done.complete(true);
+          }
+        });
+    return done;
+  }
+
+  private HazelcastInstance newClient() {
+    ClientConfig config =
+        new ClientConfig()
+            .setClusterName(name)
+            .setProperty("hazelcast.logging.type", "slf4j")
+            .setProperty("hazelcast.client.heartbeat.interval", "1000")
+            .setProperty(
+                "hazelcast.client.heartbeat.timeout",
+                String.valueOf(HazelcastMember.SILENCE_SECONDS * 1000));
+    config.getNetworkConfig().setAddresses(addresses()).getAutoDetectionConfig().setEnabled(false);
+    config
+        .getConnectionStrategyConfig()
+        .getConnectionRetryConfig()
+        .setClusterConnectTimeoutMillis(30_000);
+    return HazelcastClient.newHazelcastClient(config);
+  }
+}

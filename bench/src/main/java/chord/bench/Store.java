@@ -1,0 +1,19 @@
+package chord.bench;
+
+/** The systems that are compared. */
+enum Store {
+  CHORD("chord"),
+  ETCD("etcd"),
+  HAZELCAST("Hazelcast");
+
+  private final String title;
+
+  Store(String title) {
+    this.title = title;
+  }
+
+  @Override
+  public String toString() {
+    return title;
+  }
+}

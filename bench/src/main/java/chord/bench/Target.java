@@ -1,0 +1,115 @@
+package chord.bench;
+
+import static chord.bench.Metric.GAP;
+import static chord.bench.Metric.P50;
+import static chord.bench.Metric.P99;
+import static chord.bench.Metric.RATE;
+import static chord.bench.Store.CHORD;
+import static chord.bench.Store.ETCD;
+import static chord.bench.Store.HAZELCAST;
+import static chord.bench.Workload.FREEZE;
+import static chord.bench.Workload.GET_1;
+import static chord.bench.Workload.GET_64;
+import static chord.bench.Workload.HOT;
+import static chord.bench.Workload.JOIN;
+import static chord.bench.Workload.KILL;
+import static chord.bench.Workload.PUT_1;
+import static chord.bench.Workload.PUT_64;
+import static chord.bench.Workload.STOP;
+
+import chord.bench.Figures.Spread;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * A bound on one of chord's figures: a rate must reach it, and anything else stay within it.
+ *
+ * @param required whether the project holds itself to it, rather than aims for it
+ * @param unit what the bound is counted in, such as "× etcd"
+ */
+record Target(
+    String title,
+    boolean required,
+    Metric metric,
+    double bound,
+    String unit,
+    Function<Figures, Optional<Double>> reading) {
+
+  static final List<Target> ALL =
+      List.of(
+          must(PUT_64, RATE, 4),
+          aim(PUT_64, RATE, 1, HAZELCAST),
+          must(GET_64, RATE, 6),
+          aim(GET_64, RATE, 1, HAZELCAST),
+          must(PUT_1, P50, 0.5),
+          aim(PUT_1, P50, 1.5, HAZELCAST),
+          must(GET_1, P50, 0.5),
+          aim(GET_1, P50, 1.5, HAZELCAST),
+          must(PUT_64, P99, 0.5),
+          aim(PUT_64, P99, 1, HAZELCAST),
+          must(GET_64, P99, 0.5),
+          aim(GET_64, P99, 1, HAZELCAST),
+          must(KILL, GAP, 1 / 3.0),
+          new Target(title(KILL, GAP), false, GAP, 100, " ms", f -> median(f, CHORD, KILL, GAP)),
+          must(FREEZE, GAP, 2),
+          aim(FREEZE, GAP, 1, ETCD),
+          new Target(
+              title(HOT, RATE),
+              true,
+              RATE,
+              1,
+              "× uniform",
+              f -> ratio(f, HOT, RATE, CHORD, PUT_64)),
+          noFailures(STOP),
+          noFailures(JOIN));
+
+  boolean isMetBy(double value) {
+    return metric == RATE ? value >= bound : value <= bound;
+  }
+
+  private static Target must(Workload workload, Metric metric, double timesEtcd) {
+    return relative(true, workload, metric, timesEtcd, ETCD);
+  }
+
+  private static Target aim(Workload workload, Metric metric, double times, Store peer) {
+    return relative(false, workload, metric, times, peer);
+  }
+
+  private static Target relative(
+      boolean required, Workload workload, Metric metric, double times, Store peer) {
+    return new Target(
+        title(workload, metric),
+        required,
+        metric,
+        times,
+        "× " + peer,
+        figures -> ratio(figures, workload, metric, peer, workload));
+  }
+
+  /** Judged by the worst round, since a median would hide one that failed requests. */
+  private static Target noFailures(Workload workload) {
+    return new Target(
+        title(workload, Metric.FAILED),
+        true,
+        Metric.FAILED,
+        0,
+        "",
+        figures -> figures.of(CHORD, workload, Metric.FAILED).map(Spread::most));
+  }
+
+  private static Optional<Double> ratio(
+      Figures figures, Workload workload, Metric metric, Store peer, Workload peers) {
+    return median(figures, CHORD, workload, metric)
+        .flatMap(ours -> median(figures, peer, peers, metric).map(theirs -> ours / theirs));
+  }
+
+  private static Optional<Double> median(
+      Figures figures, Store store, Workload workload, Metric metric) {
+    return figures.of(store, workload, metric).map(Spread::median);
+  }
+
+  private static String title(Workload workload, Metric metric) {
+    return metric.title.replace(", ms", "") + ": " + workload.title;
+  }
+}

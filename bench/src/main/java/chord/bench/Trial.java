@@ -1,0 +1,228 @@
+package chord.bench;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import chord.bench.Workload.Traffic;
+import chord.load.Dataset;
+import chord.load.Distribution;
+import chord.load.Load;
+import chord.load.Operation;
+import chord.load.Result;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntSupplier;
+
+/** One round of one store: its workloads in turn, on a new cluster. */
+final class Trial implements AutoCloseable {
+  /** A gap that has not ended by then is recorded as infinite. */
+  static final Duration LONGEST_GAP = Duration.ofSeconds(15);
+
+  private static final Duration DEADLINE = Duration.ofMillis(100);
+  private static final Duration LEAD_IN = Duration.ofSeconds(1);
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+  private static final Duration JOINING = Duration.ofSeconds(25);
+  private static final Duration FILLING = Duration.ofMinutes(2);
+  private static final Traffic USUAL = new Traffic(true, 64, 10_000, 100);
+
+  /** Enough that answers which were already on their way cannot pass for a recovery. */
+  private static final int RECOVERED_OPS = 20;
+
+  private interface Disturbance {
+    void cause() throws IOException, InterruptedException;
+  }
+
+  private final Store store;
+  private final Cluster cluster;
+  private final Figures figures;
+  private final Client client;
+  private final Map<Integer, Dataset> filled = new HashMap<>();
+
+  Trial(Store store, Cluster cluster, Figures figures) throws IOException, InterruptedException {
+    this.store = store;
+    this.cluster = cluster;
+    this.figures = figures;
+    cluster.restore();
+    figures.versions.put(store, cluster.version());
+    this.client = cluster.connect(Optional.empty());
+  }
+
+  /** Gives the JIT compilers of client and servers time to finish. */
+  void warmUp(Duration time) throws IOException, InterruptedException {
+    runFor(time, Load.closedLoop(USUAL.inFlight(), mixed()));
+  }
+
+  /** Records the workload's figures, and returns them in a line. */
+  String run(Workload workload, Duration duration) throws IOException, InterruptedException {
+    if (workload.traffic != null) {
+      return traffic(workload, workload.traffic, duration);
+    }
+    return switch (workload) {
+      case STOP -> failuresDuring(workload, this::stopNode);
+      case JOIN -> failuresDuring(workload, this::addNode);
+      default -> gap(workload);
+    };
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+
+  private String traffic(Workload workload, Traffic traffic, Duration duration)
+      throws IOException, InterruptedException {
+    Dataset data = dataFor(traffic.valueSize() == USUAL.valueSize() ? USUAL : traffic);
+    IntSupplier keys = Distribution.UNIFORM.over(traffic.keys());
+    Operation operation =
+        traffic.puts()
+            ? n -> client.put(data.key(keys.getAsInt()), data.value())
+            : n -> client.get(data.key(keys.getAsInt()));
+    runFor(LEAD_IN, Load.closedLoop(traffic.inFlight(), operation));
+    Result result = runFor(duration, Load.closedLoop(traffic.inFlight(), operation));
+    if (result.ops() == 0) {
+      throw new IOException("no request succeeded: " + reason(result));
+    }
+    figures.add(store, workload, Metric.RATE, result.opsPerSecond());
+    figures.add(store, workload, Metric.P50, result.millisAt(50));
+    figures.add(store, workload, Metric.P99, result.millisAt(99));
+    figures.add(store, workload, Metric.RESIDENT, meanResident());
+    noteFailures(workload, result);
+    return String.format(
+        Locale.ROOT,
+        "%,.0f a second, p50 %.3f ms, p99 %.3f ms, %d failed",
+        result.opsPerSecond(),
+        result.millisAt(50),
+        result.millisAt(99),
+        result.errors());
+  }
+
+  /** One writer of one key, who gives each try a deadline, while that key's leader is lost. */
+  private String gap(Workload workload) throws IOException, InterruptedException {
+    Dataset data = dataFor(USUAL);
+    byte[] key = data.key(0);
+    try (Client impatient = cluster.connect(Optional.of(DEADLINE))) {
+      Operation put =
+          n -> impatient.put(key, data.value()).orTimeout(DEADLINE.toMillis(), MILLISECONDS);
+      if (runFor(LEAD_IN.multipliedBy(2), Load.closedLoop(1, put)).ops() == 0) {
+        throw new IOException("no write met its deadline even before the fault");
+      }
+      Member leader = cluster.member(cluster.leaderOf(key));
+      Load load = Load.closedLoop(1, put);
+      boolean recovered;
+      Result result;
+      try {
+        load.await(DEADLINE);
+        if (workload == Workload.FREEZE) {
+          leader.freeze();
+        } else {
+          leader.kill();
+        }
+        long before = load.ops();
+        recovered = within(LONGEST_GAP, () -> load.ops() >= before + RECOVERED_OPS);
+        load.await(LEAD_IN);
+      } finally {
+        result = load.finish(PATIENCE);
+        leader.kill();
+      }
+      double millis = recovered ? result.longestGap().toNanos() / 1e6 : Double.POSITIVE_INFINITY;
+      figures.add(store, workload, Metric.GAP, millis);
+      return "longest gap " + Report.number(millis) + " ms";
+    }
+  }
+
+  private String failuresDuring(Workload workload, Disturbance disturbance)
+      throws IOException, InterruptedException {
+    Load load = Load.closedLoop(USUAL.inFlight(), mixed());
+    Result result;
+    try {
+      load.await(LEAD_IN);
+      disturbance.cause();
+      load.await(LEAD_IN);
+    } finally {
+      result = load.finish(PATIENCE);
+    }
+    figures.add(store, workload, Metric.FAILED, (double) result.errors());
+    noteFailures(workload, result);
+    return String.format(Locale.ROOT, "%,d of %,d failed", result.errors(), result.sent());
+  }
+
+  /** The first node, which a client that does not route would be talking to. */
+  private void stopNode() throws IOException, InterruptedException {
+    Member member = cluster.member(0);
+    member.askToStop();
+    if (!within(PATIENCE, () -> !member.isAlive())) {
+      member.kill();
+      throw new IOException("the node did not stop");
+    }
+  }
+
+  private void addNode() throws IOException, InterruptedException {
+    cluster.grow();
+    if (!cluster.healsWithin(JOINING)) {
+      figures.problems.add(
+          store + ", join: measured only for its first " + JOINING.toSeconds() + " s");
+    }
+  }
+
+  private Operation mixed() throws IOException, InterruptedException {
+    Dataset data = dataFor(USUAL);
+    IntSupplier keys = Distribution.UNIFORM.over(USUAL.keys());
+    return n -> {
+      byte[] key = data.key(keys.getAsInt());
+      return n % 2 == 0 ? client.put(key, data.value()) : client.get(key);
+    };
+  }
+
+  /** The keys with values of this size, written when first asked for. */
+  private Dataset dataFor(Traffic traffic) throws IOException, InterruptedException {
+    Dataset known = filled.get(traffic.valueSize());
+    if (known != null) {
+      return known;
+    }
+    Dataset data = new Dataset("bench/" + traffic.valueSize() + "/", traffic.valueSize());
+    Operation write = n -> client.put(data.key(n), data.value());
+    Result result = runFor(FILLING, Load.sweep(traffic.keys(), traffic.inFlight(), write));
+    if (result.ops() < traffic.keys()) {
+      throw new IOException("could not write the keys: " + reason(result));
+    }
+    filled.put(traffic.valueSize(), data);
+    return data;
+  }
+
+  private double meanResident() throws IOException {
+    double total = 0;
+    for (int node = 0; node < cluster.size(); node++) {
+      total += cluster.member(node).residentMebibytes();
+    }
+    return total / cluster.size();
+  }
+
+  private void noteFailures(Workload workload, Result result) {
+    if (result.errors() > 0) {
+      figures.problems.add(
+          "%s, %s: %d of %d requests failed, such as: %s"
+              .formatted(store, workload, result.errors(), result.sent(), reason(result)));
+    }
+  }
+
+  private static String reason(Result result) {
+    return result.firstError().map(Throwable::toString).orElse("no answer in time");
+  }
+
+  private static Result runFor(Duration time, Load load) throws InterruptedException {
+    load.await(time);
+    return load.finish(PATIENCE);
+  }
+
+  private static boolean within(Duration time, BooleanSupplier done) throws InterruptedException {
+    long deadline = System.nanoTime() + time.toNanos();
+    while (!done.getAsBoolean() && System.nanoTime() - deadline < 0) {
+      Thread.sleep(50);
+    }
+    return done.getAsBoolean();
+  }
+}
