@@ -1,0 +1,48 @@
+package chord.cli;
+
+import chord.proto.HostPort;
+import chord.server.ChordServer;
+import chord.server.ServerConfig;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Run by the launcher, to learn which classes the short commands load. It uses a node of its own,
+ * in memory, and nothing of the user's environment.
+ */
+public final class Rehearsal {
+  private static final List<String> COMMANDS =
+      List.of(
+          "ring --wait 60s",
+          "put key value",
+          "get key",
+          "get key --json",
+          "lookup key",
+          "status",
+          "delete key",
+          "get key",
+          "--help");
+
+  private Rehearsal() {}
+
+  public static void main(String[] args) {
+    try (ChordServer node =
+        ChordServer.start(ServerConfig.of(new HostPort("127.0.0.1", 0), null))) {
+      Console console =
+          new Console(
+              InputStream.nullInputStream(),
+              OutputStream.nullOutputStream(),
+              System.err,
+              false,
+              false,
+              false,
+              Map.of("CHORD_PEER", node.address().toString()));
+      for (String command : COMMANDS) {
+        Chord.run(console, List.of(command.split(" ")));
+      }
+    }
+    System.exit(0);
+  }
+}
