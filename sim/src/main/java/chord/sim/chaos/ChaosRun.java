@@ -45,7 +45,7 @@ public final class ChaosRun {
   /** The bound on healing, in probe timeouts. */
   private static final int HEALING_BEATS = 400;
 
-  private static final long MOST_EVENTS = 5_000_000;
+  private static final long MOST_EVENTS = 20_000_000;
 
   private final Plan plan;
   private final World world;
