@@ -6,9 +6,9 @@ import chord.core.port.Transport.Receiver;
 import chord.tls.Handshakes;
 import io.grpc.Status;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,7 +33,7 @@ final class Link {
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private Outbox outbox = new Outbox();
   private @Nullable Connection connection;
-  private final Set<String> faultsTold = new HashSet<>();
+  private final Map<String, Long> faults = new HashMap<>();
   private long nextAttemptAt;
   private boolean flushScheduled;
   private boolean used;
@@ -111,13 +111,16 @@ final class Link {
     }
   }
 
-  /** Attempts follow each other quickly, so each fault is told once until one of them succeeds. */
+  /**
+   * Attempts follow each other quickly, so each fault is told once until one of them succeeds. It
+   * is told when it repeats: a peer that hangs up just once was stopping, not misconfigured.
+   */
   private void explainHandshake(Connection ended, Status status) {
     if (ended.wasEverOpen()) {
-      faultsTold.clear();
+      faults.clear();
     } else {
       Handshakes.explain(status)
-          .filter(faultsTold::add)
+          .filter(fault -> faults.merge(fault, 1L, Long::sum) == 2)
           .ifPresent(fault -> LOG.warn("cannot connect to {}: {}", address.strip(), fault));
     }
   }

@@ -1,0 +1,61 @@
+package chord.core.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.adapter.memory.MemoryStore;
+import chord.core.id.NodeId;
+import chord.core.port.Store;
+import chord.core.rpc.Charter;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Pins the bytes that say who a store of format 1 belongs to. They change only with a migration.
+ */
+class StoredIdentityTest {
+  private final Store store = new MemoryStore(Runnable::run);
+
+  @Test
+  void identityHoldsIdGenerationAndRing() {
+    Identity member = new Identity(new NodeId(0xab), 2, new Charter(new UUID(3, 4), 5));
+    String newcomer = "00000000000000ab" + "00000002";
+
+    assertStored(new Identity(member.id(), 2, null), newcomer);
+    assertStored(member, newcomer + "0000000000000003" + "0000000000000004" + "05");
+  }
+
+  @Test
+  void barsAreIdsOneAfterAnother() {
+    List<NodeId> ids = List.of(new NodeId(1), new NodeId(-1));
+
+    assertThat(bytesAfter(transaction -> Bars.save(transaction, ids), 'b'))
+        .isEqualTo("0000000000000001" + "ffffffffffffffff");
+    assertThat(run(Bars::load)).isEqualTo(ids);
+  }
+
+  private void assertStored(Identity identity, String hex) {
+    assertThat(bytesAfter(identity::save, 'i')).isEqualTo(hex);
+    assertThat(run(Identity::load)).isEqualTo(identity);
+  }
+
+  private String bytesAfter(Consumer<Store.Transaction> work, char key) {
+    store.submit(
+        transaction -> {
+          work.accept(transaction);
+          return true;
+        },
+        saved -> {});
+    return HexFormat.of().formatHex(run(transaction -> transaction.get(new byte[] {(byte) key})));
+  }
+
+  private <T> T run(Function<Store.Transaction, T> work) {
+    List<T> result = new ArrayList<>();
+    store.submit(work, result::add);
+    return result.get(0);
+  }
+}
