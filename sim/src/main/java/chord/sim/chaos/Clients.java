@@ -1,5 +1,7 @@
 package chord.sim.chaos;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.id.Bytes;
 import chord.core.replication.Command;
 import chord.core.replication.Command.Get;
@@ -17,6 +19,7 @@ import chord.core.replication.Outcome.Written;
 import chord.core.replication.Value;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
+import chord.sim.world.Host;
 import chord.sim.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,6 +49,7 @@ final class Clients {
   private final List<Key> hot;
   private final List<Key> cold = new ArrayList<>();
   private final Map<Key, String> lastSeen = new HashMap<>();
+  private final List<Host> owing = new ArrayList<>();
   private int coldDeleted;
   private int values;
   private int inFlight;
@@ -70,8 +74,11 @@ final class Clients {
     stopped = true;
   }
 
+  /**
+   * Whether all is answered, also the requests that a client gave up on while a node was paused.
+   */
   boolean isIdle() {
-    return inFlight == 0;
+    return inFlight == 0 && owing.stream().noneMatch(Host::isAlive);
   }
 
   List<Key> keys() {
@@ -195,7 +202,11 @@ final class Clients {
           }
         };
     world.after(timeout.plus(plan.beat()), () -> once.accept(new Unknown("no answer")));
-    up.get(random.nextInt(up.size())).call(node -> node.execute(command, timeout, once));
+    Machine machine = up.get(random.nextInt(up.size()));
+    Host host = requireNonNull(machine.host());
+    owing.add(host);
+    machine.call(
+        node -> node.execute(command, timeout, once.andThen(outcome -> owing.remove(host))));
   }
 
   private Value newValue(Key key) {

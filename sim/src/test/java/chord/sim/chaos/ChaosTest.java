@@ -20,6 +20,12 @@ class ChaosTest {
     assertThat(campaign.lostMajorities()).isLessThan(campaign.seeds() / 10);
   }
 
+  /** A paused node still owed answers when the last reads began, and refused them as overload. */
+  @Test
+  void lastReadsWaitForRequestsThatClientsGaveUpOn() {
+    assertThat(ChaosRun.run(2764, null).violations()).isEmpty();
+  }
+
   @ParameterizedTest
   @EnumSource(Break.class)
   void brokenRuleIsCaught(Break rule) {
