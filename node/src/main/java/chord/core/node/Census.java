@@ -28,8 +28,7 @@ final class Census {
     for (Run<Pledge> run : pledges) {
       Group group = run.value().group();
       if (group != null) {
-        newest.update(
-            run.range(), old -> old == null || group.term().isAfter(old.term()) ? group : old);
+        newest.update(run.range(), group::orNewer);
       }
     }
   }

@@ -55,9 +55,7 @@ final class Diagnosis {
       report.led().forEach(piece -> leads.put(piece.range(), piece));
       report.held().forEach(run -> holds.put(run.range(), run.value()));
       for (Run<Group> run : report.held()) {
-        Group group = run.value();
-        newestHeld.update(
-            run.range(), old -> old == null || group.term().isAfter(old.term()) ? group : old);
+        newestHeld.update(run.range(), run.value()::orNewer);
       }
       led.put(report.peer().id(), leads);
       held.put(report.peer().id(), holds);

@@ -3,6 +3,7 @@ package chord.core.replication;
 import chord.core.id.Peer;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes that hold a point's copies. Only their ids count; the addresses are hints.
@@ -43,6 +44,11 @@ public record Group(Term term, List<Peer> old, List<Peer> next) {
   /** Whether both have the same quorums, whatever their terms. */
   public boolean hasSameMembers(Group other) {
     return areSame(old, other.old) && areSame(next, other.next);
+  }
+
+  /** Whichever is the newer of this group and the other. */
+  public Group orNewer(@Nullable Group other) {
+    return other == null || term.isAfter(other.term) ? this : other;
   }
 
   public static boolean isMajority(List<Peer> members, List<Peer> peers) {

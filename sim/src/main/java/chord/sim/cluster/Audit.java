@@ -85,8 +85,7 @@ public final class Audit {
   private static void keepNewer(RangeMap<Group> newest, Run<Pledge> run) {
     Group group = run.value().group();
     if (group != null) {
-      newest.update(
-          run.range(), old -> old == null || group.term().isAfter(old.term()) ? group : old);
+      newest.update(run.range(), group::orNewer);
     }
   }
 
