@@ -107,7 +107,8 @@ class ArchitectureTest {
 
   @Test
   void layersOfTheCorePointOneWay() {
-    assertPointOneWay("chord.core.", List.of("node", "replication", "ring", "rpc", "port", "id"));
+    assertPointOneWay(
+        "chord.core.", List.of("node", "table", "replication", "ring", "rpc", "port", "id"));
   }
 
   @Test

@@ -28,6 +28,8 @@ import chord.core.ring.Neighbours;
 import chord.core.ring.Ring;
 import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,6 +106,11 @@ public final class Node {
 
     new Request(rpc, ports.scheduler(), settings, locator, command, timeout, () -> stopping, end)
         .attempt();
+  }
+
+  /** Carries out a request to a table. Requests in flight together have no order. */
+  public void execute(TableRequest request, Duration timeout, Consumer<TableOutcome> done) {
+    ports.scheduler().execute(() -> done.accept(new TableOutcome.Unavailable("no tables yet")));
   }
 
   /** The point's probable owner and its arc, if no message is needed to name them. */

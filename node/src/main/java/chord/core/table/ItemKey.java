@@ -1,0 +1,10 @@
+package chord.core.table;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values that name one item.
+ *
+ * @param sort null exactly if the table has no sort key
+ */
+public record ItemKey(Attribute partition, @Nullable Attribute sort) {}

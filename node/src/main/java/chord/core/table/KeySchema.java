@@ -1,0 +1,32 @@
+package chord.core.table;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The attributes by which a table or an index spreads its items, and orders each partition. */
+public record KeySchema(Part partition, @Nullable Part sort) {
+  /** The types that a key attribute can have. */
+  public enum Type {
+    STRING,
+    NUMBER,
+    BINARY;
+
+    /** The type of the value; null if no key can be made of it. */
+    public static @Nullable Type of(Attribute value) {
+      if (value instanceof Attribute.Text) {
+        return STRING;
+      } else if (value instanceof Attribute.Decimal) {
+        return NUMBER;
+      }
+      return value instanceof Attribute.Binary ? BINARY : null;
+    }
+  }
+
+  /** One key attribute. */
+  public record Part(String attribute, Type type) {}
+
+  /** The partition key, and then the sort key if there is one. */
+  public List<Part> parts() {
+    return sort == null ? List.of(partition) : List.of(partition, sort);
+  }
+}

@@ -1,0 +1,35 @@
+package chord.core.table;
+
+/** What a table can hold. A request past a limit is refused with a message that names it. */
+public final class TableLimits {
+  /** The size of an item before compression: its names and values, and a few bytes for each. */
+  public static final int ITEM_BYTES = 400 << 10;
+
+  /** How deep lists and maps may nest inside an item. */
+  public static final int DEPTH = 32;
+
+  /** The significant digits of a number. */
+  public static final int DIGITS = 38;
+
+  /** A number other than zero is at least 1e-130 and less than 1e126, or the negative of that. */
+  public static final int MIN_EXPONENT = -130;
+
+  public static final int MAX_EXPONENT = 125;
+
+  /** The size of a string or binary that is a partition or sort key. */
+  public static final int KEY_BYTES = 1024;
+
+  /** The length of the name of a table, an index or a key attribute. */
+  public static final int NAME_BYTES = 255;
+
+  /** The indexes of one table. */
+  public static final int INDEXES = 20;
+
+  /** The clauses of a filter or a condition, and the changes of an update. */
+  public static final int CLAUSES = 100;
+
+  /** The items in one page. A higher limit is not an error, but gives no more. */
+  public static final int PAGE_ITEMS = 1000;
+
+  private TableLimits() {}
+}

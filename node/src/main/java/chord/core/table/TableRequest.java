@@ -1,0 +1,71 @@
+package chord.core.table;
+
+import chord.core.id.Bytes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a client asks of tables. Names of tables and indexes are made of ASCII letters, digits and
+ * {@code _ - .}, and their case counts.
+ */
+public sealed interface TableRequest {
+  /** A request about one table. */
+  sealed interface OfTable extends TableRequest {
+    String table();
+  }
+
+  /** Lists a page of tables by name, after this one; "" starts. Gives {@code Tables}. */
+  record ListTables(String after) implements TableRequest {}
+
+  /** Gives {@code Described}. */
+  record CreateTable(String table, KeySchema key) implements OfTable {}
+
+  /** Gives {@code Described}. */
+  record DescribeTable(String table) implements OfTable {}
+
+  /** Gives {@code Dropped} once no node serves the table. Its space is freed in the background. */
+  record DropTable(String table) implements OfTable {}
+
+  /** Gives {@code Described} at once. Describe the table to see when the index is ready. */
+  record AddIndex(String table, String index, KeySchema key) implements OfTable {}
+
+  /** Gives {@code Dropped} once no node serves the index. Its space is freed in the background. */
+  record DropIndex(String table, String index) implements OfTable {}
+
+  /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
+  record GetItem(String table, ItemKey key) implements OfTable {}
+
+  /** Stores the item in place of any with its key. Gives {@code Written} or {@code Mismatch}. */
+  record PutItem(String table, Item item, Expectation expectation) implements OfTable {}
+
+  /** Gives {@code Written}, also if there was no such item, or {@code Mismatch}. */
+  record DeleteItem(String table, ItemKey key, Expectation expectation) implements OfTable {}
+
+  /**
+   * Makes the changes in order, all or none. An absent item starts as its key alone. Gives {@code
+   * Written} with the new item, or {@code Mismatch}.
+   */
+  record UpdateItem(String table, ItemKey key, List<Change> changes, Expectation expectation)
+      implements OfTable {}
+
+  /**
+   * Reads one partition of the table or of an index, by sort key. Gives {@code Page}.
+   *
+   * @param limit the most items to return, counted after the filter; 0 for as many as fit a page
+   * @param cursor from the previous page of the same query; null to start
+   */
+  record Query(
+      String table,
+      @Nullable String index,
+      Attribute partition,
+      SortRange range,
+      boolean descending,
+      List<Clause> filter,
+      int limit,
+      @Nullable Bytes cursor)
+      implements OfTable {}
+
+  /** Reads the whole table, partitions in no useful order. Otherwise like a {@link Query}. */
+  record Scan(String table, List<Clause> filter, int limit, @Nullable Bytes cursor)
+      implements OfTable {}
+}
