@@ -7,6 +7,7 @@ import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.replication.Outcome;
 import chord.core.replication.Stamp;
+import chord.core.replication.Value;
 import chord.proto.peer.v1.OutcomeProto;
 
 /** How a forwarded command ended. */
@@ -16,14 +17,18 @@ final class OutcomeCodec {
   static OutcomeProto.Outcome encode(Outcome message) {
     var out = OutcomeProto.Outcome.newBuilder();
     if (message instanceof Outcome.Found m) {
-      out.setFound(
-          OutcomeProto.Found.newBuilder()
-              .setValue(RecordCodec.encode(m.value()))
-              .setVersion(m.version().bits()));
+      out.setFound(encodeFound(m.value(), m.version()));
     } else if (message instanceof Outcome.NotFound) {
       out.setNotFound(EMPTY);
     } else if (message instanceof Outcome.Written m) {
       out.setWritten(m.version().bits());
+    } else if (message instanceof Outcome.Edited m) {
+      out.setEdited(
+          OutcomeProto.Edited.newBuilder()
+              .setResult(encodeFound(m.value(), m.version()))
+              .setFormerExpiresAt(m.formerExpiresAt()));
+    } else if (message instanceof Outcome.Unfit) {
+      out.setUnfit(EMPTY);
     } else if (message instanceof Outcome.Mismatch) {
       out.setMismatch(EMPTY);
     } else if (message instanceof Outcome.Listing m) {
@@ -50,6 +55,8 @@ final class OutcomeCodec {
       case FOUND -> found(in.getFound());
       case NOT_FOUND -> new Outcome.NotFound();
       case WRITTEN -> new Outcome.Written(new Stamp(in.getWritten()));
+      case EDITED -> edited(in.getEdited());
+      case UNFIT -> new Outcome.Unfit();
       case MISMATCH -> new Outcome.Mismatch();
       case LISTING ->
           new Outcome.Listing(
@@ -61,6 +68,17 @@ final class OutcomeCodec {
       case FULL -> new Outcome.Full(each(in.getFull().getMembersList(), IdCodec::peer));
       case KIND_NOT_SET -> throw unknownKind("outcome");
     };
+  }
+
+  private static OutcomeProto.Found.Builder encodeFound(Value value, Stamp version) {
+    return OutcomeProto.Found.newBuilder()
+        .setValue(RecordCodec.encode(value))
+        .setVersion(version.bits());
+  }
+
+  private static Outcome.Edited edited(OutcomeProto.Edited in) {
+    Outcome.Found result = found(in.getResult());
+    return new Outcome.Edited(result.value(), result.version(), in.getFormerExpiresAt());
   }
 
   private static Outcome.Found found(OutcomeProto.Found in) {

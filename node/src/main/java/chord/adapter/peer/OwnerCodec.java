@@ -5,10 +5,8 @@ import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.replication.Command;
-import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage;
-import chord.core.replication.Stamp;
 import chord.proto.peer.v1.OwnerProto;
 
 /** What nodes say to a point's owner, and the commands that they forward to it. */
@@ -57,7 +55,9 @@ final class OwnerCodec {
     if (command instanceof Command.Get) {
       return out.setGet(EMPTY);
     } else if (command instanceof Command.Update update) {
-      return out.setUpdate(encodeUpdate(update));
+      return out.setUpdate(WriteCodec.encode(update));
+    } else if (command instanceof Command.Modify modify) {
+      return out.setModify(WriteCodec.encode(modify));
     } else if (command instanceof Command.GetEventual) {
       return out.setGetEventual(EMPTY);
     } else if (command instanceof Command.ListFrom list) {
@@ -66,21 +66,6 @@ final class OwnerCodec {
       return out.setFindCopies(EMPTY);
     }
     throw unknownKind("command");
-  }
-
-  private static OwnerProto.Update.Builder encodeUpdate(Command.Update update) {
-    var out = OwnerProto.Update.newBuilder();
-    if (update.value() != null) {
-      out.setValue(RecordCodec.encode(update.value()));
-    }
-    if (update.condition() instanceof Condition.Always) {
-      return out.setAlways(EMPTY);
-    } else if (update.condition() instanceof Condition.IfAbsent) {
-      return out.setIfAbsent(EMPTY);
-    } else if (update.condition() instanceof Condition.IfVersion condition) {
-      return out.setIfVersion(condition.expected().bits());
-    }
-    throw unknownKind("condition");
   }
 
   private static OwnerProto.Bounce.Builder encodeBounce(OwnerMessage.Bounce bounce) {
@@ -92,24 +77,13 @@ final class OwnerCodec {
     Key key = RecordCodec.key(in.getKey());
     return switch (in.getKindCase()) {
       case GET -> new Command.Get(key);
-      case UPDATE -> update(key, in.getUpdate());
+      case UPDATE -> WriteCodec.update(key, in.getUpdate());
+      case MODIFY -> WriteCodec.modify(key, in.getModify());
       case GET_EVENTUAL -> new Command.GetEventual(key);
       case LIST_PREFIX -> new Command.ListFrom(key, RecordCodec.keyBytes(in.getListPrefix()));
       case FIND_COPIES -> new Command.FindCopies(key);
       case KIND_NOT_SET -> throw unknownKind("command");
     };
-  }
-
-  private static Command.Update update(Key key, OwnerProto.Update in) {
-    Condition condition =
-        switch (in.getConditionCase()) {
-          case ALWAYS -> Condition.ALWAYS;
-          case IF_ABSENT -> new Condition.IfAbsent();
-          case IF_VERSION -> new Condition.IfVersion(new Stamp(in.getIfVersion()));
-          case CONDITION_NOT_SET -> throw unknownKind("condition");
-        };
-    return new Command.Update(
-        key, in.hasValue() ? RecordCodec.value(in.getValue()) : null, condition);
   }
 
   private static OwnerMessage.Bounce bounce(OwnerProto.Bounce in) {

@@ -93,7 +93,7 @@ final class Request {
       retry();
       return;
     }
-    mayHaveWritten = command instanceof Command.Update;
+    mayHaveWritten = command.isWrite();
     Duration limit = mayHaveWritten ? timeout : settings.roundTimeout();
     rpc.call(leader, new Forward(command), limit, reply -> onReply(leader, redirected, reply));
   }

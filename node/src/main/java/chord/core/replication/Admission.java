@@ -32,8 +32,9 @@ public final class Admission {
     return answer -> {
       allowance.giveBack(weight);
       if (answer instanceof Outcome.Found || answer instanceof Outcome.NotFound) {
-        int size = answer instanceof Outcome.Found found ? found.value().bytes().size() : 0;
-        usualRead += (size - usualRead) / MEMORY;
+        noteRead(answer instanceof Outcome.Found found ? found.value().bytes().size() : 0);
+      } else if (answer instanceof Outcome.Edited edited) {
+        noteRead(edited.value().bytes().size());
       }
       reply.accept(answer);
     };
@@ -49,9 +50,17 @@ public final class Admission {
     return admitted;
   }
 
+  private void noteRead(int size) {
+    usualRead += (size - usualRead) / MEMORY;
+  }
+
   private int weigh(Command command) {
     if (command instanceof Command.Update update) {
       return KeyRecord.weight(update.key(), update.value());
+    }
+    if (command instanceof Command.Modify modify) {
+      int carried = modify.edit() instanceof Edit.Touch ? usualRead : modify.edit().size();
+      return KeyRecord.weight(modify.key(), null) + carried;
     }
     int expected = command instanceof Command.ListFrom ? pageBytes : usualRead;
     return KeyRecord.weight(command.key(), null) + expected;

@@ -8,6 +8,11 @@ public sealed interface Command {
   /** The key that it is about, or starts at. */
   Key key();
 
+  /** Whether it may change the key, and so must never be run twice. */
+  default boolean isWrite() {
+    return false;
+  }
+
   /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
   record Get(Key key) implements Command {}
 
@@ -15,7 +20,25 @@ public sealed interface Command {
   record GetEventual(Key key) implements Command {}
 
   /** A put, or with no value a delete. Gives {@code Written} or {@code Mismatch}. */
-  record Update(Key key, @Nullable Value value, Condition condition) implements Command {}
+  record Update(Key key, @Nullable Value value, Condition condition) implements Command {
+    @Override
+    public boolean isWrite() {
+      return true;
+    }
+  }
+
+  /**
+   * Reads, edits and writes in one step. Gives what the edit says, or else the first of these that
+   * applies: {@code NotFound}, {@code Mismatch}, {@code Unfit}.
+   *
+   * @param condition tested only if the key has a value
+   */
+  record Modify(Key key, Edit edit, Condition condition) implements Command {
+    @Override
+    public boolean isWrite() {
+      return true;
+    }
+  }
 
   /** Reads one page of plain keys in ring order, each linearizably. Gives {@code Listing}. */
   record ListFrom(Key key, Bytes prefix) implements Command {}

@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Condition {
   Condition ALWAYS = new Always();
 
-  /** The version is that of the key's value, or null if it has none. */
-  boolean holdsFor(@Nullable Stamp version);
+  /** The record is the key's settled one, or null if it has none. */
+  boolean holdsFor(@Nullable KeyRecord present);
 
   /** No condition, and so no need to read first. */
   record Always() implements Condition {
     @Override
-    public boolean holdsFor(@Nullable Stamp version) {
+    public boolean holdsFor(@Nullable KeyRecord present) {
       return true;
     }
   }
@@ -20,16 +20,24 @@ public sealed interface Condition {
   /** The key has no value. */
   record IfAbsent() implements Condition {
     @Override
-    public boolean holdsFor(@Nullable Stamp version) {
-      return version == null;
+    public boolean holdsFor(@Nullable KeyRecord present) {
+      return present == null || present.isTombstone();
     }
   }
 
   /** The key has a value, of this version. */
   record IfVersion(Stamp expected) implements Condition {
     @Override
-    public boolean holdsFor(@Nullable Stamp version) {
-      return expected.equals(version);
+    public boolean holdsFor(@Nullable KeyRecord present) {
+      return present != null && !present.isTombstone() && expected.equals(present.version());
+    }
+  }
+
+  /** The key has a value, which this protocol wrote. */
+  record IfOrigin(int origin) implements Condition {
+    @Override
+    public boolean holdsFor(@Nullable KeyRecord present) {
+      return present != null && present.value() != null && present.value().origin() == origin;
     }
   }
 }

@@ -23,6 +23,16 @@ public sealed interface Outcome extends Message {
   /** The update is on the disks of a quorum. */
   record Written(Stamp version) implements Outcome {}
 
+  /**
+   * The edit is on the disks of a quorum, and gave this value.
+   *
+   * @param formerExpiresAt the deadline before the edit; of a new value, its own
+   */
+  record Edited(Value value, Stamp version, long formerExpiresAt) implements Outcome {}
+
+  /** The edit cannot be applied to the key's value, and nothing was written. */
+  record Unfit() implements Outcome {}
+
   /** The condition did not hold, and nothing was written. */
   record Mismatch() implements Outcome {}
 

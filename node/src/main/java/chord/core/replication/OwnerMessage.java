@@ -13,7 +13,7 @@ public sealed interface OwnerMessage extends Message {
   record Forward(Command command) implements OwnerMessage {
     @Override
     public boolean isAtMostOnce() {
-      return command instanceof Command.Update;
+      return command.isWrite();
     }
   }
 

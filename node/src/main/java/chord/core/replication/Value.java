@@ -13,6 +13,10 @@ public record Value(Bytes bytes, int flags, int origin, long expiresAt) {
   public static final long FOREVER = 0;
 
   public Value {
+    checkOrigin(origin);
+  }
+
+  static void checkOrigin(int origin) {
     if (origin >>> 8 != 0) {
       throw new IllegalArgumentException("origin out of range: " + origin);
     }

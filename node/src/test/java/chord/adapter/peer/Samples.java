@@ -69,7 +69,7 @@ final class Samples {
   private Object make(Class<?> type) {
     if (type == int.class) {
       return random.nextInt(256);
-    } else if (type == long.class) {
+    } else if (type == long.class || type == Long.class) {
       return random.nextLong();
     } else if (type == boolean.class) {
       return random.nextBoolean();

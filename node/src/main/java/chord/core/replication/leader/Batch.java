@@ -4,33 +4,46 @@ import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.port.Message;
 import chord.core.replication.Command;
+import chord.core.replication.Command.Modify;
 import chord.core.replication.Command.Update;
 import chord.core.replication.Condition;
+import chord.core.replication.Edit;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.Outcome.Full;
-import chord.core.replication.Outcome.Mismatch;
 import chord.core.replication.Outcome.Unknown;
-import chord.core.replication.Outcome.Written;
 import chord.core.replication.OwnerMessage.Bounce;
-import chord.core.replication.Stamp;
-import chord.core.replication.Value;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gets and updates of one key that share a turn (rule 9): at most one settle, then all of them in
- * order, then at most one write. Nothing is answered before that write has its quorum.
+ * Gets, updates and edits of one key that share a turn (rule 9): at most one settle, then all of
+ * them in order, then at most one write. Nothing is answered before that write has its quorum.
  */
 final class Batch implements KeyQueues.Turn {
-  private record Request(Command command, Consumer<Message> reply) {
+  private static final class Request {
+    final Command command;
+    final Consumer<Message> reply;
+
+    /** Whether the batch's write holds a change of its making. */
+    boolean wrote;
+
+    Request(Command command, Consumer<Message> reply) {
+      this.command = command;
+      this.reply = reply;
+    }
+
     boolean needsRoom() {
+      if (command instanceof Modify modify) {
+        return !(modify.edit() instanceof Edit.Replace replace && replace.value() == null);
+      }
       return command instanceof Update update && update.value() != null;
     }
 
@@ -67,7 +80,7 @@ final class Batch implements KeyQueues.Turn {
       return;
     }
     List<Peer> crowded = context.answering(context.room().lacking(piece.group().members()));
-    if (crowded.isEmpty() || requests.stream().noneMatch(Request::needsRoom)) {
+    if (crowded.isEmpty() || !any(Request::needsRoom)) {
       read(piece, end);
     } else {
       context
@@ -84,8 +97,7 @@ final class Batch implements KeyQueues.Turn {
   private void read(Piece piece, Runnable end) {
     // Where a quorum looks unlikely, reading first makes the failure "unavailable", not "unknown".
     Group group = piece.group();
-    if (requests.stream().noneMatch(Request::needsRead)
-        && group.isQuorum(context.answering(group.members()))) {
+    if (!any(Request::needsRead) && group.isQuorum(context.answering(group.members()))) {
       apply(piece, null, end);
       return;
     }
@@ -101,27 +113,25 @@ final class Batch implements KeyQueues.Turn {
     new Settle(context, piece, key, List.of(), settled).start();
   }
 
-  private void apply(Piece piece, @Nullable KeyRecord settled, Runnable end) {
-    List<Outcome> outcomes = new ArrayList<>();
-    KeyRecord current = settled;
-    KeyRecord written = null;
+  private boolean any(Predicate<Request> test) {
     for (Request request : requests) {
-      Stamp version = current == null || current.isTombstone() ? null : current.version();
-      if (!(request.command() instanceof Update update)) {
-        outcomes.add(Outcome.of(current));
-      } else if (request.needsRoom() && !full.isEmpty()) {
-        outcomes.add(new Full(full));
-      } else if (update.condition().holdsFor(version)) {
-        Stamp stamp = piece.tenure().nextStamp();
-        Value value = update.value();
-        boolean stillborn = value != null && value.isExpired(context.wallMillis());
-        written = new KeyRecord(key, stamp, stamp, stillborn ? null : value);
-        current = written;
-        outcomes.add(new Written(stamp));
-      } else {
-        outcomes.add(new Mismatch());
+      if (test.test(request)) {
+        return true;
       }
     }
+    return false;
+  }
+
+  private void apply(Piece piece, @Nullable KeyRecord settled, Runnable end) {
+    List<Outcome> outcomes = new ArrayList<>(requests.size());
+    Draft draft = new Draft(key, settled, piece.tenure(), context.wallMillis());
+    for (Request request : requests) {
+      int changes = draft.changes();
+      boolean refused = !full.isEmpty() && request.needsRoom();
+      outcomes.add(refused ? new Full(full) : draft.apply(request.command));
+      request.wrote = draft.changes() > changes;
+    }
+    KeyRecord written = draft.changed();
     if (written == null) {
       answer(outcomes, end);
     } else {
@@ -143,17 +153,16 @@ final class Batch implements KeyQueues.Turn {
               if (wanted && tally.isReached()) {
                 context.cache().put(piece, key, record);
               }
-              answer(tally.isReached() ? outcomes : failures(piece, outcomes, tally), end);
+              answer(tally.isReached() ? outcomes : failures(piece, tally), end);
             });
   }
 
-  /** An update that may have reached a replica must never run again. The rest had no effect. */
-  private List<Message> failures(Piece piece, List<Outcome> outcomes, Tally tally) {
+  /** A change that may have reached a replica must never run again. The rest had no effect. */
+  private List<Message> failures(Piece piece, Tally tally) {
     Bounce bounce = new Bounce(null, context.missing(piece.group()));
     Unknown unknown = new Unknown("the write was not confirmed by " + tally.absent());
-    return outcomes.stream()
-        .<Message>map(
-            outcome -> outcome instanceof Written && !tally.hadNoEffect() ? unknown : bounce)
+    return requests.stream()
+        .<Message>map(request -> request.wrote && !tally.hadNoEffect() ? unknown : bounce)
         .toList();
   }
 
@@ -163,7 +172,7 @@ final class Batch implements KeyQueues.Turn {
 
   private void answer(List<? extends Message> answers, Runnable end) {
     for (int i = 0; i < requests.size(); i++) {
-      requests.get(i).reply().accept(answers.get(i));
+      requests.get(i).reply.accept(answers.get(i));
     }
     end.run();
   }

@@ -39,7 +39,7 @@ final class KeyQueues {
     this.notLeader = notLeader;
   }
 
-  /** Queues a get or an update. Those that wait side by side share a turn. */
+  /** Queues a get, an update or an edit. Those that wait side by side share a turn. */
   void submit(Command command, Consumer<Message> reply) {
     requests++;
     Deque<Turn> queue = queues.get(command.key());

@@ -13,6 +13,7 @@ import chord.core.replication.Command.FindCopies;
 import chord.core.replication.Command.Get;
 import chord.core.replication.Command.GetEventual;
 import chord.core.replication.Command.ListFrom;
+import chord.core.replication.Command.Modify;
 import chord.core.replication.Command.Update;
 import chord.core.replication.Group;
 import chord.core.replication.Outcome;
@@ -119,7 +120,7 @@ public final class Leader {
       cachedReads.get(command.key(), reply, () -> steward.keys().submit(command, reply));
       return;
     }
-    if (command instanceof Update) {
+    if (command instanceof Update || command instanceof Modify) {
       steward.keys().submit(command, reply);
       return;
     }

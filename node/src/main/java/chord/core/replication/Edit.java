@@ -1,0 +1,118 @@
+package chord.core.replication;
+
+import chord.core.id.Bytes;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** How a read-modify-write gets from the value that a key has to its next one. */
+public sealed interface Edit {
+  /** Whether it can be applied to this value. */
+  default boolean fits(Value present) {
+    return true;
+  }
+
+  /** What a value that it fits becomes; null if it is deleted. */
+  @Nullable Value applyTo(Value present);
+
+  /** What a key that has no value gets; null if it is left alone. */
+  default @Nullable Value initial() {
+    return null;
+  }
+
+  /** The bytes of values that it carries. */
+  default int size() {
+    return 0;
+  }
+
+  /** Another value, or none. Gives {@code Written}. */
+  record Replace(@Nullable Value value) implements Edit {
+    @Override
+    public @Nullable Value applyTo(Value present) {
+      return value;
+    }
+
+    @Override
+    public int size() {
+      return value == null ? 0 : value.bytes().size();
+    }
+  }
+
+  /**
+   * Adds bytes at one end, and keeps the flags and the deadline. Gives {@code Written}.
+   *
+   * @param limit the most bytes that the result may have
+   */
+  record Extend(Bytes bytes, boolean inFront, int limit, int origin) implements Edit {
+    public Extend {
+      Value.checkOrigin(origin);
+    }
+
+    @Override
+    public boolean fits(Value present) {
+      return present.bytes().size() + bytes.size() <= limit;
+    }
+
+    @Override
+    public Value applyTo(Value present) {
+      byte[] head = (inFront ? bytes : present.bytes()).unwrap();
+      byte[] tail = (inFront ? present.bytes() : bytes).unwrap();
+      byte[] both = Arrays.copyOf(head, head.length + tail.length);
+      System.arraycopy(tail, 0, both, head.length, tail.length);
+      return new Value(Bytes.wrap(both), present.flags(), origin, present.expiresAt());
+    }
+
+    @Override
+    public int size() {
+      return bytes.size();
+    }
+  }
+
+  /**
+   * Counts a {@link Decimal} up, which wraps, or down, which stops at 0. Keeps the flags. Gives
+   * {@code Edited}.
+   *
+   * @param amount unsigned
+   * @param expiresAt the new deadline; null to keep the present one
+   */
+  record Count(
+      long amount, boolean down, @Nullable Long expiresAt, @Nullable Value initial, int origin)
+      implements Edit {
+    public Count {
+      Value.checkOrigin(origin);
+    }
+
+    @Override
+    public boolean fits(Value present) {
+      return Decimal.parse(present.bytes()).isPresent();
+    }
+
+    @Override
+    public Value applyTo(Value present) {
+      return new Value(
+          Decimal.format(from(Decimal.parse(present.bytes()).orElseThrow())),
+          present.flags(),
+          origin,
+          expiresAt == null ? present.expiresAt() : expiresAt);
+    }
+
+    private long from(long number) {
+      if (!down) {
+        return number + amount;
+      }
+      return Long.compareUnsigned(number, amount) < 0 ? 0 : number - amount;
+    }
+
+    @Override
+    public int size() {
+      return initial == null ? 0 : initial.bytes().size();
+    }
+  }
+
+  /** Moves the deadline and nothing else: the value keeps its version. Gives {@code Edited}. */
+  record Touch(long expiresAt) implements Edit {
+    @Override
+    public Value applyTo(Value present) {
+      return new Value(present.bytes(), present.flags(), present.origin(), expiresAt);
+    }
+  }
+}

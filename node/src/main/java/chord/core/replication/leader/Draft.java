@@ -1,0 +1,88 @@
+package chord.core.replication.leader;
+
+import chord.core.replication.Command;
+import chord.core.replication.Command.Modify;
+import chord.core.replication.Command.Update;
+import chord.core.replication.Edit;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import org.jspecify.annotations.Nullable;
+
+/** A key's record while a {@link Batch} applies its commands to it, before anything is written. */
+final class Draft {
+  private final Key key;
+  private final Tenure tenure;
+  private final long now;
+  private @Nullable KeyRecord record;
+  private int changes;
+
+  Draft(Key key, @Nullable KeyRecord settled, Tenure tenure, long now) {
+    this.key = key;
+    this.record = settled;
+    this.tenure = tenure;
+    this.now = now;
+  }
+
+  /** How many commands have changed it. */
+  int changes() {
+    return changes;
+  }
+
+  /** The record to write; null if nothing has changed. */
+  @Nullable KeyRecord changed() {
+    return changes == 0 ? null : record;
+  }
+
+  /** The outcome holds only once the last change has its quorum. */
+  Outcome apply(Command command) {
+    if (command instanceof Update update) {
+      return update.condition().holdsFor(record)
+          ? new Outcome.Written(put(update.value(), null))
+          : new Outcome.Mismatch();
+    }
+    return command instanceof Modify modify ? modify(modify) : Outcome.of(record);
+  }
+
+  private Outcome modify(Modify command) {
+    Edit edit = command.edit();
+    if (!(Outcome.of(record) instanceof Outcome.Found found)) {
+      Value initial = edit.initial();
+      return initial == null
+          ? new Outcome.NotFound()
+          : new Outcome.Edited(initial, put(initial, null), initial.expiresAt());
+    }
+    Value present = found.value();
+    if (!command.condition().holdsFor(record)) {
+      return new Outcome.Mismatch();
+    } else if (!edit.fits(present)) {
+      return new Outcome.Unfit();
+    } else if (edit instanceof Edit.Touch touch) {
+      Value touched = touch.applyTo(present);
+      if (touched.expiresAt() != present.expiresAt()) {
+        put(touched, found.version());
+      }
+      return new Outcome.Edited(touched, found.version(), present.expiresAt());
+    } else if (edit instanceof Edit.Count count) {
+      Value counted = count.applyTo(present);
+      return new Outcome.Edited(counted, put(counted, null), present.expiresAt());
+    }
+    return new Outcome.Written(put(edit.applyTo(present), null));
+  }
+
+  /**
+   * Returns the fresh stamp, which is also the version unless one is kept. A value that has expired
+   * already is written as a tombstone, so that no slower clock sees it (rule 13).
+   */
+  private Stamp put(@Nullable Value value, @Nullable Stamp keptVersion) {
+    Stamp stamp = tenure.nextStamp();
+    record =
+        value == null || value.isExpired(now)
+            ? new KeyRecord(key, stamp, stamp, null)
+            : new KeyRecord(key, stamp, keptVersion == null ? stamp : keptVersion, value);
+    changes++;
+    return stamp;
+  }
+}
