@@ -131,6 +131,11 @@
         <artifactId>HdrHistogram</artifactId>
         <version>2.2.2</version>
       </dependency>
+      <dependency>
+        <groupId>net.spy</groupId>
+        <artifactId>spymemcached</artifactId>
+        <version>2.12.3</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -82,6 +82,11 @@
       <!-- For the command line. A program that embeds a node brings its own logger. -->
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>net.spy</groupId>
+      <artifactId>spymemcached</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

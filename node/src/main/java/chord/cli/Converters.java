@@ -1,6 +1,7 @@
 package chord.cli;
 
 import chord.proto.HostPort;
+import chord.server.MemcachedConfig;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
@@ -23,14 +24,14 @@ final class Converters {
 
   static void register(CommandLine commandLine) {
     commandLine
-        .registerConverter(HostPort.class, Converters::address)
+        .registerConverter(HostPort.class, text -> address(text, HostPort.DEFAULT_PORT))
         .registerConverter(Duration.class, Converters::duration)
         .registerConverter(boolean.class, Converters::onOrOff);
   }
 
-  private static HostPort address(String text) {
+  private static HostPort address(String text, int defaultPort) {
     try {
-      return HostPort.parse(text);
+      return HostPort.parse(text, defaultPort);
     } catch (IllegalArgumentException e) {
       throw new TypeConversionException(e.getMessage());
     }
@@ -56,6 +57,15 @@ final class Converters {
       case "false", "no", "off", "0" -> false;
       default -> throw new TypeConversionException("'" + text + "' is neither true nor false");
     };
+  }
+
+  /** Memcached has a usual port of its own, and its users are used to giving only a port. */
+  static final class MemcachedAddress implements ITypeConverter<HostPort> {
+    @Override
+    public HostPort convert(String text) {
+      String address = text.strip().matches("\\d{1,5}") ? "127.0.0.1:" + text.strip() : text;
+      return address(address, MemcachedConfig.DEFAULT_PORT);
+    }
   }
 
   /** A version is an unsigned 64-bit number. */

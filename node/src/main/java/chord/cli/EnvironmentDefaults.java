@@ -15,11 +15,9 @@ import picocli.CommandLine.Model.OptionSpec;
  * CHORD_REPAIR_AFTER}. The command line wins, also over an option that excludes the one it gives.
  */
 final class EnvironmentDefaults implements IDefaultValueProvider {
+  private static final Set<String> PROTECTION = Set.of("--tls", "--insecure");
   private static final List<Set<String>> RIVALS =
-      List.of(
-          Set.of("--data", "--memory"),
-          Set.of("--tls", "--insecure"),
-          Set.of("--if-version", "--if-absent"));
+      List.of(Set.of("--data", "--memory"), PROTECTION, Set.of("--if-version", "--if-absent"));
 
   private final Map<String, String> environment;
   private final Set<String> given;
@@ -50,6 +48,13 @@ final class EnvironmentDefaults implements IDefaultValueProvider {
   private boolean isOverruled(String name) {
     return given.contains(name)
         || RIVALS.stream()
+            .filter(rivals -> !rivals.equals(PROTECTION) || !servesMemcached())
             .anyMatch(rivals -> rivals.contains(name) && rivals.stream().anyMatch(given::contains));
+  }
+
+  /** Then --insecure may be meant for that port alone, and must not turn CHORD_TLS off. */
+  private boolean servesMemcached() {
+    return given.contains("--memcached")
+        || !environment.getOrDefault("CHORD_MEMCACHED", "").isEmpty();
   }
 }

@@ -3,6 +3,7 @@ package chord.cli;
 import chord.core.Settings;
 import chord.proto.HostPort;
 import chord.server.ChordServer;
+import chord.server.MemcachedConfig;
 import chord.server.ServerConfig;
 import chord.server.ServerException;
 import java.nio.file.Path;
@@ -89,6 +90,20 @@ final class NodeCommand implements Callable<Integer> {
   @Nullable HostPort http;
 
   @Option(
+      names = "--memcached",
+      paramLabel = "ADDR",
+      converter = Converters.MemcachedAddress.class,
+      description =
+          "Serve the memcached text protocol. Off loopback it needs --insecure, even with --tls.")
+  @Nullable HostPort memcached;
+
+  @Option(
+      names = "--memcached-item-limit",
+      paramLabel = "BYTES",
+      description = "The largest item that memcached clients may store. Default: 1048576.")
+  int memcachedItemLimit = MemcachedConfig.DEFAULT_ITEM_LIMIT;
+
+  @Option(
       names = "--tls",
       paramLabel = "DIR",
       description = "Use mutual TLS, with ca.crt, node.crt and node.key from DIR.")
@@ -117,7 +132,8 @@ final class NodeCommand implements Callable<Integer> {
       if (server.awaitReady()) {
         String place = config.data() == null ? "memory" : config.data().toString();
         String page = server.httpAddress().map(at -> ", page at http://" + at).orElse("");
-        console.println("ready: " + server.address() + ", data in " + place + page);
+        String cache = server.memcachedAddress().map(at -> ", memcached at " + at).orElse("");
+        console.println("ready: " + server.address() + ", data in " + place + cache + page);
       }
       server.await();
       return Exit.DONE.code;
@@ -139,6 +155,7 @@ final class NodeCommand implements Callable<Integer> {
           tls,
           insecure,
           http,
+          memcached == null ? null : new MemcachedConfig(memcached, memcachedItemLimit),
           Settings.builder()
               .positions(positions)
               .successors(successors)

@@ -18,7 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class NodeProcess {
   /** The settings that make sense for all nodes at once. The others are meant for one node. */
   private static final Set<String> SHARED_VARIABLES =
-      Set.of("CHORD_REPLICAS", "CHORD_POSITIONS", "CHORD_SUCCESSORS", "CHORD_REPAIR_AFTER");
+      Set.of(
+          "CHORD_REPLICAS",
+          "CHORD_POSITIONS",
+          "CHORD_SUCCESSORS",
+          "CHORD_REPAIR_AFTER",
+          "CHORD_MEMCACHED_ITEM_LIMIT");
 
   private static final Pattern PAGE = Pattern.compile("http://\\S+$");
 

@@ -84,7 +84,11 @@ final class Swarm implements AutoCloseable {
 
   private synchronized void start() throws IOException {
     for (HostPort address : plan.addresses()) {
-      requireFree(address);
+      requireFree(address, "--port");
+      Optional<HostPort> memcached = access.memcachedOf(address, plan);
+      if (memcached.isPresent()) {
+        requireFree(memcached.get(), "--memcached");
+      }
     }
     plan.save();
     console.warn("starting " + Words.count(plan.started(), "node"));
@@ -92,6 +96,7 @@ final class Swarm implements AutoCloseable {
       List<String> command = new ArrayList<>(program);
       command.addAll(plan.startArguments(address));
       command.addAll(access.httpArguments(address));
+      command.addAll(access.memcachedArguments(address, plan));
       command.addAll(access.tlsArguments());
       if (stopped.getCount() > 0) {
         nodes.add(new NodeProcess(address, command, console));
@@ -99,13 +104,15 @@ final class Swarm implements AutoCloseable {
     }
   }
 
-  private static void requireFree(HostPort address) throws IOException {
+  private static void requireFree(HostPort address, String option) throws IOException {
     try (ServerSocket socket = new ServerSocket()) {
       socket.bind(new InetSocketAddress(address.host(), address.port()));
     } catch (BindException e) {
       throw CommandException.badInput(
           "cannot listen on " + address + ": " + e.getMessage(),
-          "Stop what is using the port, perhaps another swarm, or choose others with --port.");
+          "Stop what is using the port, perhaps another swarm, or choose others with "
+              + option
+              + ".");
     }
   }
 
@@ -198,6 +205,12 @@ final class Swarm implements AutoCloseable {
     lines.add(toType("lookup greeting" + peer));
     lines.add(toType("ring" + peer));
     nodes.get(0).page().ifPresent(page -> lines.add("Or watch the ring at " + page));
+    access
+        .memcachedOf(first, plan)
+        .ifPresent(
+            at ->
+                lines.add(
+                    "Or point a memcached client at " + at + "; each node has the next port"));
     lines.add("");
     lines.add(
         "ready: "
@@ -221,6 +234,7 @@ final class Swarm implements AutoCloseable {
                 .formatted(node.address(), node.pid(), node.exitCode()));
         List<String> again = new ArrayList<>(plan.rejoinArguments(node.address()));
         again.addAll(access.httpArguments(node.address()));
+        again.addAll(access.memcachedArguments(node.address(), plan));
         console.warn(toType(again.stream().map(Swarm::quote).collect(joining(" "))));
       }
     }

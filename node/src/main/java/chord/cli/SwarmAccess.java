@@ -10,14 +10,16 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a swarm's nodes are reached.
  *
  * @param tls null for plaintext
+ * @param memcached where the first node serves that protocol, if it does; the others follow on
  */
-record SwarmAccess(@Nullable Path tls) {
+record SwarmAccess(@Nullable Path tls, @Nullable HostPort memcached) {
   /** Far from the ports of this swarm, and of one that is started beside it. */
   private static final int HTTP_OFFSET = 4000;
 
@@ -41,6 +43,17 @@ record SwarmAccess(@Nullable Path tls) {
       port = 0;
     }
     return List.of("--http", new HostPort(node.host(), port).toString());
+  }
+
+  Optional<HostPort> memcachedOf(HostPort node, SwarmPlan plan) {
+    return Optional.ofNullable(memcached)
+        .map(first -> new HostPort(first.host(), first.port() + node.port() - plan.firstPort()));
+  }
+
+  List<String> memcachedArguments(HostPort node, SwarmPlan plan) {
+    return memcachedOf(node, plan)
+        .map(at -> List.of("--memcached", at.toString()))
+        .orElse(List.of());
   }
 
   /** For nodes and client commands alike. */

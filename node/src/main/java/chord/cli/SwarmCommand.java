@@ -1,6 +1,7 @@
 package chord.cli;
 
 import chord.proto.HostPort;
+import chord.server.MemcachedConfig;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -42,6 +43,16 @@ final class SwarmCommand implements Callable<Integer> {
   boolean memory;
 
   @Option(
+      names = "--memcached",
+      paramLabel = "PORT",
+      arity = "0..1",
+      fallbackValue = "" + MemcachedConfig.DEFAULT_PORT,
+      converter = Converters.MemcachedAddress.class,
+      description =
+          "Serve the memcached protocol, on N consecutive ports from PORT, or from 11211.")
+  @Nullable HostPort memcached;
+
+  @Option(
       names = "--tls",
       paramLabel = "DIR",
       description = "Use mutual TLS, with the certificates in DIR.")
@@ -53,7 +64,7 @@ final class SwarmCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    try (Swarm swarm = new Swarm(console, plan(), new SwarmAccess(tls), thisProgram())) {
+    try (Swarm swarm = swarm(plan())) {
       Thread onSignal =
           new Thread(
               () -> {
@@ -69,6 +80,18 @@ final class SwarmCommand implements Callable<Integer> {
       throw CommandException.badInput(
           "cannot start the swarm: " + e, "Check that --data names a directory you can write to.");
     }
+  }
+
+  private Swarm swarm(SwarmPlan plan) {
+    int highest = MAX_PORT - plan.started() + 1;
+    if (memcached != null
+        && (!memcached.host().matches("127\\.0\\.0\\.1|localhost")
+            || memcached.port() < 1
+            || memcached.port() > highest)) {
+      throw CommandException.badInput(
+          "--memcached must be a port from 1 to " + highest, "A swarm listens on 127.0.0.1 only.");
+    }
+    return new Swarm(console, plan, new SwarmAccess(tls, memcached), thisProgram());
   }
 
   private SwarmPlan plan() throws IOException {

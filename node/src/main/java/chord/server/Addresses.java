@@ -1,6 +1,7 @@
 package chord.server;
 
 import chord.proto.HostPort;
+import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -10,6 +11,7 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Where a node listens, and where it tells others to find it.
@@ -44,6 +46,12 @@ record Addresses(InetSocketAddress socket, HostPort advertised) {
 
   HostPort advertisedOn(int boundPort) {
     return advertised.port() == 0 ? new HostPort(advertised.host(), boundPort) : advertised;
+  }
+
+  /** Netty's native transport puts the system call in front of the reason. */
+  static String whyNotBound(IOException failure) {
+    Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+    return String.valueOf(cause.getMessage()).replaceFirst(".*: ", "");
   }
 
   /** Looks at numeric hosts only: a name may mean nothing here, or nothing yet. */

@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -56,6 +55,7 @@ public final class ChordServer implements AutoCloseable {
   private final Lifecycle lifecycle;
   private final HostPort address;
   private final @Nullable Monitoring monitoring;
+  private final @Nullable MemcachedPort memcached;
 
   private ChordServer(ServerConfig config, Addresses addresses, Protection protection) {
     loop = new Loop("chord-loop", this::fail);
@@ -63,6 +63,7 @@ public final class ChordServer implements AutoCloseable {
     lifecycle = new Lifecycle(config, loop, LOG, () -> ready.complete(true), ending::complete);
     try {
       monitoring = monitor(config);
+      memcached = serveMemcached(config);
       // The port comes first: a node that cannot listen must not found a ring in its store.
       MutableHandlerRegistry peerService = new MutableHandlerRegistry();
       address =
@@ -100,6 +101,11 @@ public final class ChordServer implements AutoCloseable {
   /** Where health checks, metrics and the page are served, if anywhere. */
   public Optional<HostPort> httpAddress() {
     return monitoring == null ? Optional.empty() : Optional.of(monitoring.address());
+  }
+
+  /** Where the memcached protocol is served, if anywhere. */
+  public Optional<HostPort> memcachedAddress() {
+    return Optional.ofNullable(memcached).map(MemcachedPort::address);
   }
 
   /**
@@ -149,6 +155,16 @@ public final class ChordServer implements AutoCloseable {
     return started;
   }
 
+  private @Nullable MemcachedPort serveMemcached(ServerConfig config) {
+    if (config.memcached() == null) {
+      return null;
+    }
+    MemcachedPort port =
+        MemcachedPort.open(config.memcached(), config.insecure(), loop, lifecycle::node);
+    parts.push(port.server()::stop);
+    return port;
+  }
+
   private int listen(
       ServerConfig config, NettyServerBuilder builder, MutableHandlerRegistry peers) {
     loop.configure(builder);
@@ -163,10 +179,8 @@ public final class ChordServer implements AutoCloseable {
       parts.push(() -> drain(server));
       return server.getPort();
     } catch (IOException e) {
-      String reason = String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
       throw ServerException.refused(
-          // Netty's native transport puts the system call in front of the reason.
-          "cannot listen on " + config.listen() + ": " + reason.replaceFirst(".*: ", ""),
+          "cannot listen on " + config.listen() + ": " + Addresses.whyNotBound(e),
           "Stop what is using the port, or choose another address with --listen.");
     }
   }

@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param replicas the copies of each key. A founder sets it; any other node only checks it.
  * @param leaveOnStop whether a stop first hands the node's copies over; always so in memory
  * @param tls a directory with ca.crt, node.crt and node.key; null for plaintext
- * @param insecure whether to allow plaintext off loopback
+ * @param insecure whether to allow plaintext off loopback; beside {@code tls}, for memcached only
  * @param http where to serve health checks, metrics and the page; null for nowhere
+ * @param memcached how to serve the memcached protocol; null for not at all
  */
 public record ServerConfig(
     HostPort listen,
@@ -31,6 +32,7 @@ public record ServerConfig(
     @Nullable Path tls,
     boolean insecure,
     @Nullable HostPort http,
+    @Nullable MemcachedConfig memcached,
     Settings settings) {
 
   public ServerConfig {
@@ -39,8 +41,9 @@ public record ServerConfig(
     if (replicas.orElse(1) < 1 || replicas.orElse(1) > Charter.MAX_REPLICAS) {
       throw new IllegalArgumentException("replicas must be 1 to " + Charter.MAX_REPLICAS);
     }
-    if (tls != null && insecure) {
-      throw new IllegalArgumentException("tls and --insecure exclude each other");
+    if (tls != null && insecure && memcached == null) {
+      throw new IllegalArgumentException(
+          "tls and --insecure exclude each other, except with --memcached");
     }
     if (seeds.stream().anyMatch(seed -> seed.port() == 0)) {
       throw new IllegalArgumentException("join cannot name port 0");
@@ -59,21 +62,67 @@ public record ServerConfig(
         null,
         false,
         null,
+        null,
         Settings.builder().build());
   }
 
   public ServerConfig withTls(Path directory) {
     return new ServerConfig(
-        listen, advertise, seeds, data, replicas, leaveOnStop, directory, false, http, settings);
+        listen,
+        advertise,
+        seeds,
+        data,
+        replicas,
+        leaveOnStop,
+        directory,
+        false,
+        http,
+        memcached,
+        settings);
   }
 
   public ServerConfig withSettings(Settings other) {
     return new ServerConfig(
-        listen, advertise, seeds, data, replicas, leaveOnStop, tls, insecure, http, other);
+        listen,
+        advertise,
+        seeds,
+        data,
+        replicas,
+        leaveOnStop,
+        tls,
+        insecure,
+        http,
+        memcached,
+        other);
   }
 
   public ServerConfig withHttp(@Nullable HostPort other) {
     return new ServerConfig(
-        listen, advertise, seeds, data, replicas, leaveOnStop, tls, insecure, other, settings);
+        listen,
+        advertise,
+        seeds,
+        data,
+        replicas,
+        leaveOnStop,
+        tls,
+        insecure,
+        other,
+        memcached,
+        settings);
+  }
+
+  public ServerConfig withMemcached(MemcachedConfig other) {
+    return new ServerConfig(
+        listen,
+        advertise,
+        seeds,
+        data,
+        replicas,
+        leaveOnStop,
+        tls,
+        insecure,
+        http,
+        other,
+        settings);
   }
 }

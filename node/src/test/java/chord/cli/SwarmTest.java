@@ -64,7 +64,7 @@ class SwarmTest {
     return new Swarm(
         console,
         plan,
-        new SwarmAccess(null),
+        new SwarmAccess(null, null),
         List.of(java, "-XX:TieredStopAtLevel=1", "-cp", classPath, mainClass));
   }
 
@@ -138,7 +138,7 @@ class SwarmTest {
   void busyHttpPortGivesWayToAny() throws Exception {
     int http = threeFreePorts();
     HostPort node = new HostPort("127.0.0.1", http - 4000);
-    SwarmAccess access = new SwarmAccess(null);
+    SwarmAccess access = new SwarmAccess(null, null);
     assertThat(access.httpArguments(node)).endsWith("127.0.0.1:" + http);
     try (ServerSocket unused = listen(http)) {
       assertThat(access.httpArguments(node)).endsWith("127.0.0.1:0");

@@ -49,6 +49,7 @@ class AddressesTest {
             null,
             true,
             null,
+            null,
             Settings.builder().build());
     return Addresses.of(config).advertisedOn(5000);
   }

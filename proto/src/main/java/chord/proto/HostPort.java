@@ -29,9 +29,14 @@ public record HostPort(String host, int port) {
    * @throws IllegalArgumentException with a message fit for the user
    */
   public static HostPort parse(String text) {
+    return parse(text, DEFAULT_PORT);
+  }
+
+  /** The same for another protocol, with its own default port. */
+  public static HostPort parse(String text, int defaultPort) {
     String address = text.strip();
     if (isIpv6(address)) {
-      return new HostPort(address, DEFAULT_PORT);
+      return new HostPort(address, defaultPort);
     }
     Matcher form = FORM.matcher(address);
     if (form.matches()) {
@@ -41,7 +46,7 @@ public record HostPort(String host, int port) {
       if (name == null ? isIpv6(form.group("v6")) : !name.matches("\\d+")) {
         return new HostPort(
             name == null ? form.group("v6") : name,
-            port == null ? DEFAULT_PORT : Integer.parseInt(port));
+            port == null ? defaultPort : Integer.parseInt(port));
       }
     }
     throw new IllegalArgumentException(

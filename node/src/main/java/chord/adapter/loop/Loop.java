@@ -3,6 +3,7 @@ package chord.adapter.loop;
 import chord.core.port.Scheduler;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.netty.shaded.io.netty.bootstrap.ServerBootstrap;
 import io.grpc.netty.shaded.io.netty.channel.EventLoop;
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -61,6 +62,13 @@ public final class Loop implements Scheduler, AutoCloseable {
         .channelType(EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
         .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
         .directExecutor();
+  }
+
+  /** Has a plain Netty server accept and read on this loop. */
+  public void configure(ServerBootstrap server) {
+    server
+        .group(group)
+        .channel(EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class);
   }
 
   /** Has the channel do its I/O on this loop. */

@@ -1,0 +1,213 @@
+package chord.adapter.memcached;
+
+import chord.adapter.memcached.Stats.Counter;
+import chord.adapter.memcached.Storage.Mode;
+import chord.core.replication.Command;
+import chord.core.replication.Condition;
+import chord.core.replication.Edit;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/** Reads the commands that memcached had before its meta commands. */
+final class ClassicCommands {
+  private static final String NOREPLY = "noreply";
+  private static final String BAD_EXPTIME = "invalid exptime argument";
+  private static final Reply NOT_FOUND = Reply.line("NOT_FOUND");
+
+  /** Reads a command's arguments, of which it has as many as it needs. */
+  private interface Syntax {
+    Line read(List<String> arguments, boolean quiet) throws BadLine;
+  }
+
+  private final LongSupplier clock;
+  private final int itemLimit;
+  private final Stats stats;
+  private final Flushes flushes;
+
+  ClassicCommands(LongSupplier clock, int itemLimit, Stats stats, Flushes flushes) {
+    this.clock = clock;
+    this.itemLimit = itemLimit;
+    this.stats = stats;
+    this.flushes = flushes;
+  }
+
+  Line read(String name, Words words) {
+    return switch (name) {
+      case "get", "gets", "gat", "gats" -> retrieve(name, words);
+      case "set" -> store(Mode.SET, false, words);
+      case "cas" -> store(Mode.SET, true, words);
+      case "add" -> store(Mode.ADD, false, words);
+      case "replace" -> store(Mode.REPLACE, false, words);
+      case "append" -> store(Mode.APPEND, false, words);
+      case "prepend" -> store(Mode.PREPEND, false, words);
+      case "delete" -> read(words.rest(), 1, 3, this::delete);
+      case "incr" -> read(words.rest(), 2, 3, (given, quiet) -> count(false, given, quiet));
+      case "decr" -> read(words.rest(), 2, 3, (given, quiet) -> count(true, given, quiet));
+      case "touch" -> read(words.rest(), 2, 3, this::touch);
+      case "flush_all" -> read(words.rest(), 0, 2, this::flush);
+      case "verbosity" -> read(words.rest(), 1, 2, ClassicCommands::verbosity);
+      case "stats" -> stats(words.next());
+      case "version" -> Line.saying(Reply.line("VERSION " + Stats.VERSION));
+      case "quit" -> new Line.Whole(new Request.Quit(Reply.NONE));
+      default -> unknown(words.rest());
+    };
+  }
+
+  private static Line read(List<String> arguments, int least, int most, Syntax syntax) {
+    if (arguments.size() < least || arguments.size() > most) {
+      return Line.saying(Reply.ERROR);
+    }
+    boolean quiet = endsInNoreply(arguments);
+    try {
+      return syntax.read(arguments, quiet);
+    } catch (BadLine bad) {
+      return Line.saying(bad.reply().unless(quiet));
+    }
+  }
+
+  private static boolean endsInNoreply(List<String> arguments) {
+    return !arguments.isEmpty() && arguments.get(arguments.size() - 1).equals(NOREPLY);
+  }
+
+  /** Any web page can have a browser post to this port, and the body must not be run. */
+  private static Line unknown(List<String> arguments) {
+    return arguments.stream().anyMatch(word -> word.startsWith("HTTP/"))
+        ? new Line.Whole(new Request.Quit(Reply.NONE))
+        : Line.saying(Reply.ERROR);
+  }
+
+  private Line retrieve(String name, Words words) {
+    if (!words.hasNext()) {
+      return Line.saying(Reply.ERROR);
+    }
+    try {
+      Edit.Touch touch = name.startsWith("gat") ? touchUntil(words.next()) : null;
+      return words.hasNext()
+          ? new Line.Many(new Retrieval(words, touch, name.endsWith("s"), stats))
+          : Line.saying(Reply.END);
+    } catch (BadLine bad) {
+      return Line.saying(bad.reply());
+    }
+  }
+
+  private Line store(Mode mode, boolean withToken, Words words) {
+    List<String> arguments = words.rest();
+    int needed = withToken ? 5 : 4;
+    Line line =
+        read(arguments, needed, needed + 1, (given, quiet) -> store(mode, withToken, given, quiet));
+    if (line instanceof Line.Whole whole && whole.request() instanceof Request.Say refusal) {
+      // Counted from the end, the length is found even after a key that has spaces.
+      int at = arguments.size() - (endsInNoreply(arguments) ? 2 : 1) - (withToken ? 1 : 0);
+      return Line.garbled(at < 0 ? "" : arguments.get(at), refusal.reply());
+    }
+    return line;
+  }
+
+  private Line store(Mode mode, boolean withToken, List<String> arguments, boolean quiet)
+      throws BadLine {
+    Storage storage =
+        new Storage(
+            mode,
+            key(arguments),
+            Words.flags(arguments.get(1)),
+            Words.deadline(arguments.get(2), clock.getAsLong(), BadLine.FORMAT),
+            withToken ? Words.unsigned(arguments.get(4), BadLine.FORMAT) : null);
+    int length = Words.length(arguments.get(3));
+    if (length > itemLimit) {
+      return storage.refuseAsTooLarge(length, Reply.TOO_LARGE.unless(quiet));
+    }
+    Function<Outcome, Reply> wording =
+        outcome -> {
+          Storage.Result result = storage.result(outcome, stats);
+          return (result == null ? Reply.failure(outcome) : Reply.line(result.name()))
+              .unless(quiet);
+        };
+    return new Line.Upload(
+        length,
+        data -> new Request.Ask(storage.command(data, itemLimit), wording),
+        Reply.BAD_CHUNK.unless(quiet));
+  }
+
+  /** Old clients send a time, which may only be 0. A lone "noreply" is a key. */
+  private Line delete(List<String> arguments, boolean endsInNoreply) throws BadLine {
+    boolean quiet = endsInNoreply && arguments.size() > 1;
+    List<String> time = arguments.subList(1, arguments.size() - (quiet ? 1 : 0));
+    if (!time.isEmpty() && !time.equals(List.of("0"))) {
+      throw new BadLine(BadLine.FORMAT + ".  Usage: delete <key> [noreply]");
+    }
+    return modify(
+        arguments,
+        new Edit.Replace(null),
+        quiet,
+        outcome -> {
+          stats.countEdit(outcome, Counter.DELETE_HITS, Counter.DELETE_MISSES);
+          return outcome instanceof Outcome.Written ? Reply.line("DELETED") : miss(outcome);
+        });
+  }
+
+  private Line count(boolean down, List<String> arguments, boolean quiet) throws BadLine {
+    long amount = Words.unsigned(arguments.get(1), "invalid numeric delta argument");
+    return modify(
+        arguments,
+        new Edit.Count(amount, down, null, null, Storage.ORIGIN),
+        quiet,
+        outcome -> {
+          stats.countArithmetic(outcome, down);
+          if (outcome instanceof Outcome.Edited edited) {
+            return Reply.line(edited.value().bytes().toString());
+          }
+          return outcome instanceof Outcome.Unfit ? Reply.NOT_A_NUMBER : miss(outcome);
+        });
+  }
+
+  private Line touch(List<String> arguments, boolean quiet) throws BadLine {
+    return modify(
+        arguments,
+        touchUntil(arguments.get(1)),
+        quiet,
+        outcome ->
+            Retrieval.hit(outcome, true, stats) == null ? miss(outcome) : Reply.line("TOUCHED"));
+  }
+
+  private Line flush(List<String> arguments, boolean quiet) throws BadLine {
+    boolean delayed = arguments.size() > (quiet ? 1 : 0);
+    long at = delayed ? Words.deadline(arguments.get(0), clock.getAsLong(), BAD_EXPTIME) : 0;
+    return new Line.Whole(
+        new Request.Alone(
+            done -> {
+              stats.count(Counter.CMD_FLUSH);
+              flushes.flushAt(at, reply -> done.accept(reply.unless(quiet)));
+            }));
+  }
+
+  private static Line verbosity(List<String> arguments, boolean quiet) throws BadLine {
+    Words.unsigned(arguments.get(0), BadLine.FORMAT);
+    return Line.saying(Reply.OK.unless(quiet));
+  }
+
+  private Line stats(String topic) {
+    return new Line.Whole(new Request.Alone(done -> done.accept(stats.report(topic))));
+  }
+
+  private Edit.Touch touchUntil(String exptime) throws BadLine {
+    return new Edit.Touch(Words.deadline(exptime, clock.getAsLong(), BAD_EXPTIME));
+  }
+
+  private static Line modify(
+      List<String> arguments, Edit edit, boolean quiet, Function<Outcome, Reply> wording)
+      throws BadLine {
+    Command command = new Command.Modify(key(arguments), edit, Condition.ALWAYS);
+    return new Line.Whole(new Request.Ask(command, wording.andThen(reply -> reply.unless(quiet))));
+  }
+
+  private static Key key(List<String> arguments) throws BadLine {
+    return Words.key(Words.checkKey(arguments.get(0)));
+  }
+
+  private static Reply miss(Outcome outcome) {
+    return outcome instanceof Outcome.NotFound ? NOT_FOUND : Reply.failure(outcome);
+  }
+}

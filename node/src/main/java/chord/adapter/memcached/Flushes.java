@@ -1,0 +1,152 @@
+package chord.adapter.memcached;
+
+import chord.core.id.Bytes;
+import chord.core.id.Point;
+import chord.core.port.Scheduler;
+import chord.core.replication.Command;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.proto.Limits;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out flush_all: a pass over the whole ring that deletes each key last written through this
+ * protocol. The key's leader tests that as it deletes, so a key that another protocol has just
+ * taken over is spared, and one that a cache client has just appended to is not.
+ *
+ * <p>One pass runs at a time, and all who ask meanwhile share the next.
+ */
+final class Flushes {
+  private static final Logger LOG = LoggerFactory.getLogger(Flushes.class);
+  private static final Duration RETRY = Duration.ofSeconds(5);
+
+  private final BiConsumer<Command, Consumer<Outcome>> ring;
+  private final Scheduler scheduler;
+  private List<Consumer<Reply>> served = List.of();
+  private List<Consumer<Reply>> waiting = new ArrayList<>();
+  private Scheduler.@Nullable Timer delayed;
+  private int deleting;
+  private @Nullable Outcome failure;
+
+  Flushes(BiConsumer<Command, Consumer<Outcome>> ring, Scheduler scheduler) {
+    this.ring = ring;
+    this.scheduler = scheduler;
+  }
+
+  /**
+   * A time that has come is answered after the pass, and a later one at once. As in memcached, each
+   * flush replaces a delayed one.
+   */
+  void flushAt(long wallMillis, Consumer<Reply> done) {
+    if (delayed != null) {
+      delayed.cancel();
+      delayed = null;
+    }
+    long delay = wallMillis - scheduler.wallMillis();
+    if (delay <= 0) {
+      flush(done);
+    } else {
+      flushAfter(Duration.ofMillis(Math.min(delay, Limits.MAX_TTL.toMillis())));
+      done.accept(Reply.OK);
+    }
+  }
+
+  void close() {
+    if (delayed != null) {
+      delayed.cancel();
+      LOG.warn("a delayed flush_all has not run, and is forgotten");
+    }
+  }
+
+  /** Its client has been told OK, so it is tried until it succeeds or is replaced. */
+  private void flushAfter(Duration delay) {
+    delayed = scheduler.after(delay, this::flushDelayed);
+  }
+
+  private void flushDelayed() {
+    Scheduler.Timer own = delayed;
+    flush(
+        reply -> {
+          if (!Objects.equals(own, delayed)) {
+            return;
+          }
+          delayed = null;
+          if (reply.isServerError()) {
+            LOG.warn("a delayed flush_all will be tried again: {}", reply.head().strip());
+            flushAfter(RETRY);
+          }
+        });
+  }
+
+  private void flush(Consumer<Reply> done) {
+    waiting.add(done);
+    if (served.isEmpty()) {
+      startPass();
+    }
+  }
+
+  private void startPass() {
+    served = waiting;
+    waiting = new ArrayList<>();
+    failure = null;
+    list(Key.firstAt(Point.ZERO));
+  }
+
+  private void list(Key from) {
+    ring.accept(
+        new Command.ListFrom(from, Bytes.EMPTY),
+        outcome -> {
+          if (outcome instanceof Outcome.Listing page) {
+            delete(page.records(), page.next());
+          } else {
+            failure = outcome;
+            goOn(null);
+          }
+        });
+  }
+
+  private void delete(List<KeyRecord> records, @Nullable Key next) {
+    List<KeyRecord> ours = records.stream().filter(Storage.OURS::holdsFor).toList();
+    deleting = ours.size();
+    for (KeyRecord record : ours) {
+      ring.accept(Storage.evict(record.key()), outcome -> onDeleted(outcome, next));
+    }
+    if (ours.isEmpty()) {
+      goOn(next);
+    }
+  }
+
+  private void onDeleted(Outcome outcome, @Nullable Key next) {
+    if (!(outcome instanceof Outcome.Written || outcome instanceof Outcome.Mismatch)) {
+      failure = outcome;
+    }
+    if (--deleting == 0) {
+      goOn(next);
+    }
+  }
+
+  private void goOn(@Nullable Key next) {
+    if (next != null && failure == null) {
+      list(next);
+      return;
+    }
+    Reply reply =
+        failure == null
+            ? Reply.OK
+            : Reply.serverError("flush incomplete, " + Reply.reasonOf(failure));
+    served.forEach(done -> done.accept(reply));
+    served = List.of();
+    if (!waiting.isEmpty()) {
+      startPass();
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package chord.adapter.memcached;
+
+import chord.core.id.Bytes;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** What a line turns out to be, which says how to read on. */
+sealed interface Line {
+  /** A request by itself. */
+  record Whole(Request request) implements Line {}
+
+  /** A block of data follows, and completes the request. */
+  record Upload(int length, Function<Bytes, Request> request, Reply ifMisshapen) implements Line {}
+
+  /** A block of data follows, and is not wanted. */
+  record Skip(int length, Request request) implements Line {}
+
+  /** A storage command too malformed to trust. A block of this length may follow. */
+  record Garbled(int length, Reply reply) implements Line {}
+
+  /** Requests for many keys, made one at a time. The last is the one that does not continue. */
+  record Many(Supplier<Request> requests) implements Line {}
+
+  /** Takes the word that should be the length for that, if it is one. */
+  static Line garbled(String length, Reply reply) {
+    try {
+      return new Garbled(Words.length(length), reply);
+    } catch (BadLine noLength) {
+      return saying(reply);
+    }
+  }
+
+  static Line saying(Reply reply) {
+    return new Whole(new Request.Say(reply));
+  }
+}

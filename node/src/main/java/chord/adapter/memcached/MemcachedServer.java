@@ -1,0 +1,84 @@
+package chord.adapter.memcached;
+
+import chord.adapter.loop.Loop;
+import chord.core.node.Node;
+import chord.core.replication.Command;
+import chord.core.replication.Outcome;
+import io.grpc.netty.shaded.io.netty.bootstrap.ServerBootstrap;
+import io.grpc.netty.shaded.io.netty.channel.Channel;
+import io.grpc.netty.shaded.io.netty.channel.ChannelFuture;
+import io.grpc.netty.shaded.io.netty.channel.ChannelInitializer;
+import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** A node's memcached port. Closing the loop closes it, and its connections. */
+public final class MemcachedServer {
+  static final int MAX_CONNECTIONS = 4096;
+
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  /** When a client hangs up, Netty reads all that the kernel holds, wanted or not. */
+  private static final int RECEIVE_BUFFER_BYTES = 128 << 10;
+
+  private final Loop loop;
+  private final Supplier<Optional<Node>> node;
+  private final Service service;
+  private final Channel listener;
+
+  /**
+   * Starts to listen. Not to be called on the loop.
+   *
+   * @param node asked on the loop; empty until the node has joined its ring
+   */
+  public MemcachedServer(
+      InetSocketAddress address, int itemLimit, Loop loop, Supplier<Optional<Node>> node)
+      throws IOException {
+    this.loop = loop;
+    this.node = node;
+    long share = Runtime.getRuntime().maxMemory() / 10;
+    long memory = Math.max(Budget.LEAST_LIMIT, Math.min(64 << 20, share));
+    this.service = new Service(this::execute, loop, itemLimit, memory);
+    ServerBootstrap server =
+        new ServerBootstrap()
+            .childOption(ChannelOption.SO_RCVBUF, RECEIVE_BUFFER_BYTES)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    service.accept(channel);
+                  }
+                });
+    loop.configure(server);
+    ChannelFuture bound = server.bind(address).awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(bound.cause());
+    }
+    this.listener = bound.channel();
+  }
+
+  public int port() {
+    return ((InetSocketAddress) listener.localAddress()).getPort();
+  }
+
+  /** Call before the loop closes. */
+  public void stop() {
+    loop.execute(service::close);
+  }
+
+  private void execute(Command command, Consumer<Outcome> done) {
+    Optional<Node> serving = node.get();
+    if (serving.isPresent()) {
+      loop.runGuarded(() -> serving.get().execute(command, TIMEOUT, done));
+    } else {
+      loop.execute(
+          () -> done.accept(new Outcome.Unavailable("the node has not joined its ring yet")));
+    }
+  }
+}

@@ -1,0 +1,231 @@
+package chord.adapter.memcached;
+
+import chord.adapter.memcached.Stats.Counter;
+import chord.adapter.memcached.Storage.Mode;
+import chord.core.id.Bytes;
+import chord.core.replication.Command;
+import chord.core.replication.Condition;
+import chord.core.replication.Decimal;
+import chord.core.replication.Edit;
+import chord.core.replication.Outcome;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads mg, ms, md and ma. Their flag q hides the usual reply, and never an error. */
+final class MetaCommands {
+  /** All that md and ma say of a flag, whatever is wrong with it. */
+  private static final String BAD_FLAG = "invalid or duplicate flag";
+
+  private final LongSupplier clock;
+  private final int itemLimit;
+  private final Stats stats;
+
+  MetaCommands(LongSupplier clock, int itemLimit, Stats stats) {
+    this.clock = clock;
+    this.itemLimit = itemLimit;
+    this.stats = stats;
+  }
+
+  Line read(String name, Words words) {
+    if (!words.hasNext()) {
+      return Line.saying(Reply.ERROR);
+    }
+    String key = words.next();
+    if (name.equals("ms")) {
+      return set(key, words);
+    }
+    try {
+      Words.checkKey(key);
+      return new Line.Whole(
+          switch (name) {
+            case "mg" -> get(key, words);
+            case "md" -> delete(key, words);
+            default -> count(key, words);
+          });
+    } catch (BadLine bad) {
+      return Line.saying(bad.reply());
+    }
+  }
+
+  /** There is no order of use for flag u to leave alone, so it always has its way. */
+  private Request get(String key, Words words) throws BadLine {
+    MetaFlags flags = new MetaFlags(key, words, "cfstTuv");
+    Long deadline = flags.deadline('T', clock.getAsLong());
+    flags.checkOpaque();
+    Edit.Touch touch = deadline == null ? null : new Edit.Touch(deadline);
+    Function<Outcome, Reply> wording =
+        outcome -> {
+          Outcome.Found found = Retrieval.hit(outcome, touch != null, stats);
+          if (found != null) {
+            return item(flags, found.value(), found.version(), outcome);
+          }
+          return outcome instanceof Outcome.NotFound
+              ? flags.reply("EN").unless(flags.has('q'))
+              : Reply.failure(outcome);
+        };
+    return new Request.Ask(Retrieval.command(flags.key(), touch), wording, flags.has('v'), false);
+  }
+
+  private Line set(String key, Words words) {
+    String size = words.next();
+    int length;
+    try {
+      Words.checkKey(key);
+      length = Words.length(size);
+    } catch (BadLine bad) {
+      return Line.garbled(size, bad.reply());
+    }
+    try {
+      return set(new MetaFlags(key, words, "cCFMT"), length);
+    } catch (BadLine bad) {
+      return new Line.Skip(length, new Request.Say(bad.reply()));
+    }
+  }
+
+  private Line set(MetaFlags flags, int length) throws BadLine {
+    Mode mode =
+        switch (flags.mode('S')) {
+          case 'S' -> Mode.SET;
+          case 'E' -> Mode.ADD;
+          case 'R' -> Mode.REPLACE;
+          case 'A' -> Mode.APPEND;
+          case 'P' -> Mode.PREPEND;
+          default -> throw new BadLine("invalid mode for ms M token");
+        };
+    Long token = flags.number('C');
+    Storage storage =
+        new Storage(
+            mode,
+            flags.key(),
+            flags.clientFlags(),
+            Objects.requireNonNullElse(flags.deadline('T', clock.getAsLong()), Value.FOREVER),
+            mode == Mode.APPEND || mode == Mode.PREPEND ? unlessZero(token) : token);
+    flags.checkOpaque();
+    if (length > itemLimit) {
+      return storage.refuseAsTooLarge(length, Reply.TOO_LARGE);
+    }
+    return new Line.Upload(
+        length,
+        data ->
+            new Request.Ask(
+                storage.command(data, itemLimit), outcome -> stored(flags, storage, outcome)),
+        Reply.BAD_CHUNK);
+  }
+
+  private Reply stored(MetaFlags flags, Storage storage, Outcome outcome) {
+    Storage.Result result = storage.result(outcome, stats);
+    if (result == null) {
+      return Reply.failure(outcome);
+    }
+    String token = outcome instanceof Outcome.Written written ? token(written.version()) : "0";
+    return Reply.line(flags.line(result.code, flag -> flag == 'c' ? token : null))
+        .unless(result == Storage.Result.STORED && flags.has('q'));
+  }
+
+  private Request delete(String key, Words words) throws BadLine {
+    MetaFlags flags;
+    Condition condition;
+    try {
+      flags = new MetaFlags(key, words, "C");
+      condition = Storage.ifToken(flags.number('C'));
+    } catch (BadLine bad) {
+      throw new BadLine(BAD_FLAG);
+    }
+    flags.checkOpaque();
+    return new Request.Ask(
+        new Command.Modify(flags.key(), new Edit.Replace(null), condition),
+        outcome -> {
+          stats.countEdit(outcome, Counter.DELETE_HITS, Counter.DELETE_MISSES);
+          return outcome instanceof Outcome.Written
+              ? flags.reply("HD").unless(flags.has('q'))
+              : miss(flags, outcome);
+        });
+  }
+
+  private Request count(String key, Words words) throws BadLine {
+    MetaFlags flags;
+    char mode;
+    Edit.Count edit;
+    Condition condition;
+    try {
+      flags = new MetaFlags(key, words, "cCDJMNtTv");
+      mode = flags.mode('I');
+      edit = edit(flags, mode == 'D' || mode == '-');
+      condition = Storage.ifToken(unlessZero(flags.number('C')));
+    } catch (BadLine bad) {
+      throw new BadLine(BAD_FLAG);
+    }
+    if ("I+D-".indexOf(mode) < 0) {
+      throw new BadLine("invalid mode for ma M token");
+    }
+    flags.checkOpaque();
+    return new Request.Ask(
+        new Command.Modify(flags.key(), edit, condition),
+        outcome -> {
+          stats.countArithmetic(outcome, edit.down());
+          if (outcome instanceof Outcome.Edited edited) {
+            return item(flags, edited.value(), edited.version(), outcome).unless(flags.has('q'));
+          }
+          return outcome instanceof Outcome.Unfit ? Reply.NOT_A_NUMBER : miss(flags, outcome);
+        });
+  }
+
+  /** A counter that is made takes its deadline from the later of N and T. */
+  private Edit.Count edit(MetaFlags flags, boolean down) throws BadLine {
+    long now = clock.getAsLong();
+    Long deadline = flags.deadline('T', now);
+    Long firstDeadline = flags.deadline('N', now);
+    Bytes first = Decimal.format(Objects.requireNonNullElse(flags.number('J'), 0L));
+    Value initial = null;
+    if (firstDeadline != null) {
+      long expiresAt = deadline != null && flags.precedes('N', 'T') ? deadline : firstDeadline;
+      initial = new Value(first, 0, Storage.ORIGIN, expiresAt);
+    }
+    long amount = Objects.requireNonNullElse(flags.number('D'), 1L);
+    return new Edit.Count(amount, down, deadline, initial, Storage.ORIGIN);
+  }
+
+  /** Flags act in their order, so a t before a T tells the time that was left. */
+  private Reply item(MetaFlags flags, Value value, Stamp version, Outcome outcome) {
+    long deadline =
+        outcome instanceof Outcome.Edited edited && flags.precedes('t', 'T')
+            ? edited.formerExpiresAt()
+            : value.expiresAt();
+    String line =
+        flags.line(
+            flags.has('v') ? "VA " + value.bytes().size() : "HD",
+            flag ->
+                switch (flag) {
+                  case 'c' -> token(version);
+                  case 'f' -> Integer.toUnsignedString(value.flags());
+                  case 's' -> String.valueOf(value.bytes().size());
+                  case 't' -> String.valueOf(secondsUntil(deadline));
+                  default -> null;
+                });
+    return flags.has('v') ? Reply.value(line, value.bytes()) : Reply.line(line);
+  }
+
+  private long secondsUntil(long deadline) {
+    return deadline == Value.FOREVER ? -1 : Math.max(0, deadline - clock.getAsLong() + 999) / 1000;
+  }
+
+  private static Reply miss(MetaFlags flags, Outcome outcome) {
+    if (outcome instanceof Outcome.NotFound) {
+      return flags.reply("NF");
+    }
+    return outcome instanceof Outcome.Mismatch ? flags.reply("EX") : Reply.failure(outcome);
+  }
+
+  /** Where memcached changes a value in place, it takes a token of 0 for none. */
+  private static @Nullable Long unlessZero(@Nullable Long token) {
+    return token == null || token == 0 ? null : token;
+  }
+
+  private static String token(Stamp version) {
+    return Long.toUnsignedString(version.bits());
+  }
+}

@@ -1,0 +1,205 @@
+package chord.adapter.memcached;
+
+import chord.core.replication.Command;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's requests, from when they are read until their replies may be sent.
+ *
+ * <p>Requests for different keys run side by side. Those for one key form a chain and run one after
+ * the other, since the ring keeps no order among commands in flight. Gets that wait next to each
+ * other in a chain share one read.
+ *
+ * <p>Nobody knows the size of a value before it has come, so a get is charged what gets have lately
+ * brought. A value for which there is then no room is dropped, and read again once its request is
+ * the oldest. A touch cannot be run again, so one that fetches is charged for the largest item.
+ */
+final class Pipeline {
+  static final int MAX_REQUESTS = 512;
+
+  /** More than a request takes, so that the budget also bounds how many are in the ring. */
+  private static final int LEAST_CHARGE = 4096;
+
+  private static final int OVERHEAD = 1024;
+
+  /** A reply to send, and the room to give back once it is sent. */
+  record Answer(Reply reply, long charge) {}
+
+  private static final class Slot {
+    final Request request;
+    long charge;
+    @Nullable Reply reply;
+    @Nullable Slot nextForKey;
+
+    /** The room to take before it starts, as the oldest; -1 if it does not wait for that. */
+    long needs = -1;
+
+    Slot(Request request, long charge) {
+      this.request = request;
+      this.charge = charge;
+    }
+
+    Request.Ask ask() {
+      return (Request.Ask) request;
+    }
+
+    boolean isGet() {
+      return ask().command() instanceof Command.Get;
+    }
+  }
+
+  private final BiConsumer<Command, Consumer<Outcome>> ring;
+  private final Budget.Account account;
+  private final int itemLimit;
+  private final Runnable onAnswer;
+  private final Deque<Slot> slots = new ArrayDeque<>();
+  private final Map<Key, Slot> lastForKey = new HashMap<>();
+  private int usualValue;
+
+  /** An error has ended the response to a line that has more requests. */
+  private boolean muted;
+
+  Pipeline(
+      BiConsumer<Command, Consumer<Outcome>> ring,
+      Budget.Account account,
+      int itemLimit,
+      Runnable onAnswer) {
+    this.ring = ring;
+    this.account = account;
+    this.itemLimit = itemLimit;
+    this.onAnswer = onAnswer;
+  }
+
+  boolean isEmpty() {
+    return slots.isEmpty();
+  }
+
+  boolean isFull() {
+    Slot last = slots.peekLast();
+    return slots.size() >= MAX_REQUESTS || (last != null && last.request instanceof Request.Alone);
+  }
+
+  /**
+   * Takes the request on, if there is room.
+   *
+   * @param paid the room that it has been given already, for its data
+   */
+  boolean offer(Request request, long paid, boolean oldest) {
+    long charge = charge(request instanceof Request.Ask ask ? expectedBytes(ask) : 0) + paid;
+    if (!account.take(charge - paid, oldest)) {
+      return false;
+    }
+    Slot slot = new Slot(request, charge);
+    slots.add(slot);
+    if (request instanceof Request.Ask ask) {
+      Slot before = lastForKey.put(ask.command().key(), slot);
+      if (before == null) {
+        start(slot);
+      } else {
+        before.nextForKey = slot;
+      }
+    } else if (request instanceof Request.Alone) {
+      slot.needs = 0;
+    } else {
+      slot.reply =
+          request instanceof Request.Quit quit ? quit.reply() : ((Request.Say) request).reply();
+    }
+    return true;
+  }
+
+  /**
+   * The oldest request's answer, if it has one.
+   *
+   * @param clientReads if not, nothing is fetched for it
+   */
+  @Nullable Answer poll(boolean clientReads) {
+    Slot slot = slots.peek();
+    if (slot != null && slot.needs >= 0 && clientReads && account.take(slot.needs, true)) {
+      slot.charge += slot.needs;
+      slot.needs = -1;
+      start(slot);
+    }
+    if (slot == null || slot.reply == null) {
+      return null;
+    }
+    slots.remove();
+    Reply reply = slot.reply.unless(muted);
+    muted = slot.request.continues() && (muted || reply.isServerError());
+    return new Answer(reply, slot.charge);
+  }
+
+  private int expectedBytes(Request.Ask ask) {
+    if (!ask.fetches()) {
+      return 0;
+    }
+    return ask.command().isWrite() ? itemLimit : usualValue;
+  }
+
+  private static long charge(int valueBytes) {
+    return Math.max(LEAST_CHARGE, OVERHEAD + valueBytes);
+  }
+
+  private void start(Slot first) {
+    if (first.request instanceof Request.Alone alone) {
+      alone.work().accept(reply -> answer(first, reply));
+      return;
+    }
+    int sharing = 1;
+    for (Slot slot = first.nextForKey;
+        first.isGet() && slot != null && slot.isGet();
+        slot = slot.nextForKey) {
+      sharing++;
+    }
+    int count = sharing;
+    ring.accept(first.ask().command(), outcome -> onOutcome(first, count, outcome));
+  }
+
+  private void onOutcome(Slot first, int sharing, Outcome outcome) {
+    Slot slot = first;
+    for (int i = 0; slot != null && i < sharing; i++) {
+      if (!makeRoom(slot, outcome)) {
+        onAnswer.run();
+        return;
+      }
+      answer(slot, slot.ask().wording().apply(outcome));
+      slot = slot.nextForKey;
+    }
+    if (slot == null) {
+      lastForKey.remove(first.ask().command().key());
+    } else {
+      start(slot);
+    }
+  }
+
+  /** False if the value must be dropped. */
+  private boolean makeRoom(Slot slot, Outcome outcome) {
+    if (!slot.ask().fetches() || !slot.isGet()) {
+      return true;
+    }
+    int size = outcome instanceof Outcome.Found found ? found.value().bytes().size() : 0;
+    usualValue = Math.max(size, usualValue - usualValue / 8);
+    long more = Math.max(0, charge(size) - slot.charge);
+    if (!account.take(more, false)) {
+      slot.needs = more;
+      return false;
+    }
+    slot.charge += more;
+    return true;
+  }
+
+  private void answer(Slot slot, Reply reply) {
+    long charge = charge(reply.block().size());
+    account.add(charge - slot.charge);
+    slot.charge = charge;
+    slot.reply = reply;
+    onAnswer.run();
+  }
+}

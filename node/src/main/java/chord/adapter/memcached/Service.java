@@ -1,0 +1,107 @@
+package chord.adapter.memcached;
+
+import chord.adapter.memcached.Stats.Counter;
+import chord.core.port.Scheduler;
+import chord.core.replication.Command;
+import chord.core.replication.Outcome;
+import io.grpc.netty.shaded.io.netty.buffer.ByteBuf;
+import io.grpc.netty.shaded.io.netty.channel.Channel;
+import io.grpc.netty.shaded.io.netty.channel.ChannelFutureListener;
+import java.time.Duration;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** What all of a node's memcached connections share. */
+final class Service {
+  private static final Duration PAUSE = Duration.ofMillis(10);
+  private static final int MOST_PAUSES = 500;
+
+  private final BiConsumer<Command, Consumer<Outcome>> ring;
+  private final Scheduler scheduler;
+  private final int itemLimit;
+  private final Budget budget;
+  private final Stats stats;
+  private final Flushes flushes;
+  private final ClassicCommands classic;
+  private final MetaCommands meta;
+
+  /** The ring answers each command once, and never inline. */
+  Service(
+      BiConsumer<Command, Consumer<Outcome>> ring,
+      Scheduler scheduler,
+      int itemLimit,
+      long memoryLimit) {
+    this.ring = ring;
+    this.scheduler = scheduler;
+    this.itemLimit = itemLimit;
+    this.budget = new Budget(scheduler, memoryLimit);
+    this.stats = new Stats(scheduler::wallMillis, itemLimit);
+    this.flushes = new Flushes(this::execute, scheduler);
+    this.classic = new ClassicCommands(scheduler::wallMillis, itemLimit, stats, flushes);
+    this.meta = new MetaCommands(scheduler::wallMillis, itemLimit, stats);
+  }
+
+  int itemLimit() {
+    return itemLimit;
+  }
+
+  Budget budget() {
+    return budget;
+  }
+
+  Stats stats() {
+    return stats;
+  }
+
+  void accept(Channel channel) {
+    if (stats.connections() >= MemcachedServer.MAX_CONNECTIONS) {
+      stats.count(Counter.REJECTED_CONNECTIONS);
+      ByteBuf refusal = channel.alloc().ioBuffer();
+      Reply.line("ERROR Too many open connections").writeTo(refusal);
+      var unused = channel.writeAndFlush(refusal).addListener(ChannelFutureListener.CLOSE);
+      return;
+    }
+    stats.opened();
+    var unused = channel.closeFuture().addListener(closed -> stats.closed());
+    channel.pipeline().addLast(new Connection(channel, this));
+  }
+
+  Line parse(String line) {
+    Words words = new Words(line);
+    String name = words.next();
+    return switch (name) {
+      case "mg", "ms", "md", "ma" -> meta.read(name, words);
+      case "mn" -> Line.saying(Reply.line("MN"));
+      default -> classic.read(name, words);
+    };
+  }
+
+  void execute(Command command, Consumer<Outcome> done) {
+    execute(command, MOST_PAUSES, done);
+  }
+
+  void close() {
+    flushes.close();
+  }
+
+  /** A memcached client does not know to try again after an overload, so it is done for it. */
+  private void execute(Command command, int pausesLeft, Consumer<Outcome> done) {
+    ring.accept(
+        command,
+        outcome -> {
+          if (outcome instanceof Outcome.Overloaded && pausesLeft > 0) {
+            scheduler.after(PAUSE, () -> execute(command, pausesLeft - 1, done));
+          } else {
+            stats.countIf(isFailure(outcome), Counter.FAILED_COMMANDS);
+            done.accept(outcome);
+          }
+        });
+  }
+
+  private static boolean isFailure(Outcome outcome) {
+    return outcome instanceof Outcome.Unavailable
+        || outcome instanceof Outcome.Overloaded
+        || outcome instanceof Outcome.Full
+        || outcome instanceof Outcome.Unknown;
+  }
+}

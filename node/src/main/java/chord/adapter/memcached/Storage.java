@@ -1,0 +1,102 @@
+package chord.adapter.memcached;
+
+import chord.adapter.memcached.Stats.Counter;
+import chord.core.id.Bytes;
+import chord.core.replication.Command;
+import chord.core.replication.Condition;
+import chord.core.replication.Edit;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import chord.proto.v1.Origin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A storage command that waits for its data, be it in the classic syntax or the meta one.
+ *
+ * @param token the version that the key must have, if any
+ */
+record Storage(Mode mode, Key key, int flags, long expiresAt, @Nullable Long token) {
+  /** Marks the values that this protocol wrote last. */
+  static final int ORIGIN = Origin.ORIGIN_MEMCACHED_VALUE;
+
+  static final Condition OURS = new Condition.IfOrigin(ORIGIN);
+
+  enum Mode {
+    SET,
+    ADD,
+    REPLACE,
+    APPEND,
+    PREPEND
+  }
+
+  /** How it ended, in both syntaxes. */
+  enum Result {
+    STORED("HD"),
+    NOT_STORED("NS"),
+    EXISTS("EX"),
+    NOT_FOUND("NF");
+
+    final String code;
+
+    Result(String code) {
+      this.code = code;
+    }
+  }
+
+  static Condition ifToken(@Nullable Long token) {
+    return token == null ? Condition.ALWAYS : new Condition.IfVersion(new Stamp(token));
+  }
+
+  /** Deletes the key if this protocol wrote it last. */
+  static Command evict(Key key) {
+    return new Command.Update(key, null, OURS);
+  }
+
+  Command command(Bytes data, int itemLimit) {
+    Value value = new Value(data, flags, ORIGIN, expiresAt);
+    if (isPlainSet()) {
+      return new Command.Update(key, value, Condition.ALWAYS);
+    } else if (mode == Mode.ADD) {
+      return new Command.Update(key, value, new Condition.IfAbsent());
+    }
+    Edit edit =
+        extendsValue()
+            ? new Edit.Extend(data, mode == Mode.PREPEND, itemLimit, ORIGIN)
+            : new Edit.Replace(value);
+    return new Command.Modify(key, edit, ifToken(token));
+  }
+
+  /** Null for a failure. */
+  @Nullable Result result(Outcome outcome, Stats stats) {
+    boolean swap = token != null && mode != Mode.ADD && !extendsValue();
+    stats.count(Counter.CMD_SET);
+    if (outcome instanceof Outcome.Written) {
+      stats.countIf(swap, Counter.CAS_HITS);
+      return Result.STORED;
+    } else if (outcome instanceof Outcome.NotFound) {
+      stats.countIf(swap, Counter.CAS_MISSES);
+      return swap ? Result.NOT_FOUND : Result.NOT_STORED;
+    } else if (outcome instanceof Outcome.Mismatch) {
+      stats.countIf(swap, Counter.CAS_BADVAL);
+      return mode == Mode.ADD ? Result.NOT_STORED : Result.EXISTS;
+    }
+    return outcome instanceof Outcome.Unfit ? Result.NOT_STORED : null;
+  }
+
+  /** As in memcached, a set that is too large takes away the item that it has made stale. */
+  Line refuseAsTooLarge(int length, Reply reply) {
+    return new Line.Skip(
+        length,
+        isPlainSet() ? new Request.Ask(evict(key), outcome -> reply) : new Request.Say(reply));
+  }
+
+  private boolean isPlainSet() {
+    return mode == Mode.SET && token == null;
+  }
+
+  private boolean extendsValue() {
+    return mode == Mode.APPEND || mode == Mode.PREPEND;
+  }
+}

@@ -1,0 +1,189 @@
+package chord.adapter.memcached;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import chord.core.port.Scheduler;
+import chord.core.replication.Command;
+import chord.core.replication.Command.Modify;
+import chord.core.replication.Command.Update;
+import chord.core.replication.Edit;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import io.grpc.netty.shaded.io.netty.buffer.ByteBuf;
+import io.grpc.netty.shaded.io.netty.buffer.Unpooled;
+import io.grpc.netty.shaded.io.netty.channel.ChannelHandlerContext;
+import io.grpc.netty.shaded.io.netty.channel.ChannelOutboundHandlerAdapter;
+import io.grpc.netty.shaded.io.netty.channel.embedded.EmbeddedChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** The adapter without sockets or nodes. Its ring is a map, and answers only when it is told to. */
+final class Rig implements Scheduler {
+  record Call(Command command, Consumer<Outcome> done) {}
+
+  private record Task(long due, Runnable work) {}
+
+  /** A client, which may stop reading. */
+  final class Client extends ChannelOutboundHandlerAdapter {
+    final EmbeddedChannel channel = new EmbeddedChannel(this);
+    boolean reads = true;
+
+    Client send(String text) {
+      if (channel.isOpen()) {
+        channel.writeInbound(Unpooled.wrappedBuffer(text.getBytes(ISO_8859_1)));
+      }
+      return this;
+    }
+
+    /** All that has come since the last time. */
+    String received() {
+      channel.flush();
+      channel.runPendingTasks();
+      StringBuilder text = new StringBuilder();
+      for (ByteBuf bytes; (bytes = channel.readOutbound()) != null; bytes.release()) {
+        text.append(bytes.toString(ISO_8859_1));
+      }
+      return text.toString();
+    }
+
+    String ask(String text) {
+      send(text);
+      settle();
+      return received();
+    }
+
+    @Override
+    public void flush(ChannelHandlerContext context) {
+      if (reads) {
+        context.flush();
+      }
+    }
+  }
+
+  final List<Call> calls = new ArrayList<>();
+  final Map<Key, KeyRecord> records = new TreeMap<>();
+  final Service service;
+
+  private final List<Client> clients = new ArrayList<>();
+  private final List<Task> tasks = new ArrayList<>();
+  private long now = 1_800_000_000_000L;
+
+  Rig(int itemLimit) {
+    service =
+        new Service(
+            (command, done) -> calls.add(new Call(command, done)),
+            this,
+            itemLimit,
+            Budget.LEAST_LIMIT);
+  }
+
+  Client connect() {
+    Client client = new Client();
+    clients.add(client);
+    service.accept(client.channel);
+    return client;
+  }
+
+  /** The names of the keys whose commands are in flight. */
+  List<String> inFlight() {
+    return calls.stream().map(call -> call.command().key().name().toString()).toList();
+  }
+
+  void answer(int index) {
+    answer(index, apply(calls.get(index).command()));
+  }
+
+  void answer(int index, Outcome outcome) {
+    calls.remove(index).done().accept(outcome);
+    runTasks();
+  }
+
+  /** Answers the newest command first, until none is left. */
+  void settle() {
+    runTasks();
+    while (!calls.isEmpty()) {
+      answer(calls.size() - 1);
+    }
+  }
+
+  void pass(int seconds) {
+    for (int i = 0; i < seconds; i++) {
+      now += 1000;
+      List<Task> due = tasks.stream().filter(task -> task.due() <= now).toList();
+      tasks.removeAll(due);
+      due.forEach(task -> task.work().run());
+      settle();
+    }
+  }
+
+  Stamp put(Key key, Value value) {
+    KeyRecord old = records.get(key);
+    Stamp version = new Stamp(old == null ? 1 : old.version().bits() + 1);
+    boolean gone = value == null || value.isExpired(now);
+    records.put(key, new KeyRecord(key, version, version, gone ? null : value));
+    return version;
+  }
+
+  void hangUp() {
+    clients.forEach(client -> client.channel.finishAndReleaseAll());
+  }
+
+  private void runTasks() {
+    while (clients.stream().anyMatch(client -> client.channel.hasPendingTasks())) {
+      clients.forEach(client -> client.channel.runPendingTasks());
+    }
+  }
+
+  private Outcome apply(Command command) {
+    KeyRecord record = records.get(command.key());
+    if (command instanceof Command.ListFrom) {
+      return new Outcome.Listing(List.copyOf(records.values()), null);
+    } else if (command instanceof Update update) {
+      return update.condition().holdsFor(record)
+          ? new Outcome.Written(put(update.key(), update.value()))
+          : new Outcome.Mismatch();
+    } else if (!(command instanceof Modify) || Outcome.of(record) instanceof Outcome.NotFound) {
+      return Outcome.of(record);
+    }
+    Modify modify = (Modify) command;
+    if (!modify.condition().holdsFor(record)) {
+      return new Outcome.Mismatch();
+    } else if (!modify.edit().fits(record.value())) {
+      return new Outcome.Unfit();
+    }
+    Value edited = modify.edit().applyTo(record.value());
+    Stamp version = put(modify.key(), edited);
+    return modify.edit() instanceof Edit.Count || modify.edit() instanceof Edit.Touch
+        ? new Outcome.Edited(edited, version, record.value().expiresAt())
+        : new Outcome.Written(version);
+  }
+
+  @Override
+  public long nanoTime() {
+    return now * 1_000_000;
+  }
+
+  @Override
+  public long wallMillis() {
+    return now;
+  }
+
+  @Override
+  public void execute(Runnable work) {
+    after(Duration.ZERO, work);
+  }
+
+  @Override
+  public Timer after(Duration delay, Runnable work) {
+    Task task = new Task(now + delay.toMillis(), work);
+    tasks.add(task);
+    return () -> tasks.remove(task);
+  }
+}
