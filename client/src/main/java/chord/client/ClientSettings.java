@@ -14,9 +14,10 @@ import java.util.List;
  *
  * @param peers any nodes of the ring, in the order to try them
  * @param timeout the longest that one call may take, failover included
+ * @param direct whether requests go straight to their keys' owners, once those are known
  */
 public record ClientSettings(
-    List<HostPort> peers, Duration timeout, ChannelCredentials credentials) {
+    List<HostPort> peers, Duration timeout, ChannelCredentials credentials, boolean direct) {
   public ClientSettings {
     peers = peers.stream().distinct().toList();
     if (peers.isEmpty()) {
@@ -27,13 +28,22 @@ public record ClientSettings(
     }
   }
 
+  public ClientSettings(List<HostPort> peers, Duration timeout, ChannelCredentials credentials) {
+    this(peers, timeout, credentials, true);
+  }
+
   /** Plaintext connections and a timeout of 10 seconds. */
   public static ClientSettings of(List<HostPort> peers) {
     return new ClientSettings(peers, Duration.ofSeconds(10), InsecureChannelCredentials.create());
   }
 
   public ClientSettings withTimeout(Duration timeout) {
-    return new ClientSettings(peers, timeout, credentials);
+    return new ClientSettings(peers, timeout, credentials, direct);
+  }
+
+  /** Leaves routing to the given peers, such as relays, and connects to no other node. */
+  public ClientSettings throughPeers() {
+    return new ClientSettings(peers, timeout, credentials, false);
   }
 
   /**
@@ -49,6 +59,6 @@ public record ClientSettings(
    * The same in a given role. Only {@link Role#NODE} may call {@code leave} and {@code recover}.
    */
   public ClientSettings withTls(Path directory, Role role) {
-    return new ClientSettings(peers, timeout, Identity.load(directory, role).calling());
+    return new ClientSettings(peers, timeout, Identity.load(directory, role).calling(), direct);
   }
 }

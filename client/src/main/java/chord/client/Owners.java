@@ -61,7 +61,9 @@ final class Owners {
   }
 
   void learn(Route route) {
-    arcs.learn(route);
+    if (settings.direct()) {
+      arcs.learn(route);
+    }
   }
 
   /** Whether to use a pipeline that has opened. The given peers say which ring is meant. */

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -97,6 +98,18 @@ class RoutingTest {
         .doesNotHaveDuplicates();
     assertThat(owner.puts).hasValue(1500);
     assertThat(given.puts).hasValue(0);
+  }
+
+  @Test
+  void clientThatGoesThroughItsPeersConnectsToNoOwner() {
+    client.close();
+    client =
+        ChordClient.connect(
+            ClientSettings.of(List.of(HostPort.parse(given.address()))).throughPeers());
+
+    readUntil(() -> given.piped.get() > 10);
+
+    assertThat(owner.connections).hasValue(0);
   }
 
   @Test

@@ -36,6 +36,11 @@ abstract class ClientCommand implements Callable<Integer> {
       description = "Use mutual TLS, with the certificates in DIR.")
   @Nullable Path tls;
 
+  @Option(
+      names = "--through-peer",
+      description = "Have the peer route every request, rather than go straight to its owner.")
+  boolean throughPeer;
+
   @Option(names = "--json", description = "Print JSON.")
   boolean json;
 
@@ -62,6 +67,7 @@ abstract class ClientCommand implements Callable<Integer> {
   private ClientSettings settings() {
     try {
       ClientSettings settings = ClientSettings.of(peers).withTimeout(timeout);
+      settings = throughPeer ? settings.throughPeers() : settings;
       return tls == null ? settings : settings.withTls(tls, role());
     } catch (TlsException e) {
       throw CommandException.badInput(String.valueOf(e.getMessage()), e.advice());
