@@ -1,5 +1,6 @@
 package chord.cli;
 
+import chord.core.Routing;
 import chord.core.Settings;
 import chord.proto.HostPort;
 import chord.server.ChordServer;
@@ -65,7 +66,7 @@ final class NodeCommand implements Callable<Integer> {
   @Option(
       names = "--positions",
       paramLabel = "N",
-      description = "Places on the ring, and so this node's weight. Default: 16.")
+      description = "Places on the ring, and so this node's weight; 0 for a relay. Default: 16.")
   int positions = DEFAULTS.positions();
 
   @Option(
@@ -73,6 +74,24 @@ final class NodeCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "Nodes in each successor list. Default: 8.")
   int successors = DEFAULTS.successors();
+
+  @Option(
+      names = "--routing",
+      paramLabel = "NAME",
+      description = "The routing table: chord, bidirectional or flexible. Default: chord.")
+  Routing routing = DEFAULTS.routing();
+
+  @Option(
+      names = "--table-size",
+      paramLabel = "N",
+      description = "Entries of a flexible table, for each position. Default: 160.")
+  int tableSize = DEFAULTS.tableSize();
+
+  @Option(
+      names = "--finger-candidates",
+      paramLabel = "N",
+      description = "Use the quickest to answer of N candidates for each finger. Default: 1.")
+  int fingerCandidates = DEFAULTS.fingerCandidates();
 
   @Option(
       names = "--repair-after",
@@ -121,6 +140,7 @@ final class NodeCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     ServerConfig config = config();
+    config.settings().unusedOption().ifPresent(console::warn);
     try (StopSignal signal = new StopSignal()) {
       return signal.exitWith(run(config, signal));
     }
@@ -159,6 +179,9 @@ final class NodeCommand implements Callable<Integer> {
           Settings.builder()
               .positions(positions)
               .successors(successors)
+              .routing(routing)
+              .tableSize(tableSize)
+              .fingerCandidates(fingerCandidates)
               .repairAfter(repairAfter)
               .build());
     } catch (IllegalArgumentException e) {

@@ -22,6 +22,9 @@ final class NodeProcess {
           "CHORD_REPLICAS",
           "CHORD_POSITIONS",
           "CHORD_SUCCESSORS",
+          "CHORD_ROUTING",
+          "CHORD_TABLE_SIZE",
+          "CHORD_FINGER_CANDIDATES",
           "CHORD_REPAIR_AFTER",
           "CHORD_MEMCACHED_ITEM_LIMIT");
 

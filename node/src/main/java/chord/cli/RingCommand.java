@@ -98,7 +98,7 @@ final class RingCommand extends ClientCommand {
                     node.getId(),
                     node.getPositions(),
                     String.format(Locale.ROOT, "%5.1f%%", 100 * node.getShare()),
-                    node.getLeaving() ? "leaving" : "up"));
+                    state(node)));
     ring.getSilentList()
         .forEach(node -> table.row(node.getAddress(), node.getId(), "-", "     -", "down"));
     table.print(console);
@@ -112,8 +112,16 @@ final class RingCommand extends ClientCommand {
     ring.getWarningsList().forEach(warning -> console.println("warning: " + warning));
   }
 
+  private static String state(Member node) {
+    if (node.getLeaving()) {
+      return "leaving";
+    }
+    return node.getPositions() == 0 ? "relay" : "up";
+  }
+
   private static String tolerance(DescribeResponse ring) {
-    int copies = Math.min(ring.getReplicas(), ring.getNodesCount());
+    long storing = ring.getNodesList().stream().filter(node -> node.getPositions() > 0).count();
+    int copies = (int) Math.min(ring.getReplicas(), storing);
     int failures = (copies - 1) / 2;
     return "With "
         + copies

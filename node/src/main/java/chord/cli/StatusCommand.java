@@ -34,6 +34,10 @@ final class StatusCommand extends ClientCommand {
         .row("ranges", status.getRangesLed() + " led, " + status.getRangesHeld() + " held")
         .print(console);
     console.println("");
+    if (status.getPositionsCount() == 0) {
+      console.println("It has no positions: it routes requests, and takes no copies.");
+      return;
+    }
     Table table = new Table().row("POSITION", "PREDECESSOR", "SUCCESSORS", "SLOTS", "FINGERS");
     status.getPositionsList().forEach(position -> addRows(table, position));
     table.print(console);

@@ -1,12 +1,16 @@
 package chord.core;
 
 import java.time.Duration;
+import java.util.Optional;
 
 /**
  * How one node behaves. No value here bears on safety: the simulator draws them at random.
  *
- * @param positions how many places the node takes on the ring, which is its weight
+ * @param positions how many places the node takes on the ring, which is its weight; a relay has 0
  * @param successors how many other nodes each successor list covers
+ * @param routing the kind of routing table
+ * @param tableSize the entries of a flexible table for each position, neighbours included
+ * @param fingerCandidates among how many positions each finger is the nearest in time
  * @param probeTimeout how long a peer may leave calls and pings unanswered before it is silent
  * @param stabilizeEvery the longest pause between two checks of a position's successor
  * @param fingersEvery the longest pause between two refreshes of a position's fingers
@@ -26,6 +30,9 @@ import java.time.Duration;
 public record Settings(
     int positions,
     int successors,
+    Routing routing,
+    int tableSize,
+    int fingerCandidates,
     Duration probeTimeout,
     Duration stabilizeEvery,
     Duration fingersEvery,
@@ -43,14 +50,36 @@ public record Settings(
     long sequenceLimit) {
   public static final int MAX_POSITIONS = 256;
   public static final int MAX_SUCCESSORS = 64;
+  public static final int MAX_TABLE_SIZE = 65_536;
+  public static final int MAX_FINGER_CANDIDATES = 32;
+  public static final int DEFAULT_TABLE_SIZE = 160;
 
   public Settings {
-    if (positions < 1 || positions > MAX_POSITIONS) {
-      throw new IllegalArgumentException("positions must be 1 to " + MAX_POSITIONS);
+    checkRange("positions", positions, 0, MAX_POSITIONS);
+    checkRange("successors", successors, 1, MAX_SUCCESSORS);
+    checkRange("table-size", tableSize, 1, MAX_TABLE_SIZE);
+    checkRange("finger-candidates", fingerCandidates, 1, MAX_FINGER_CANDIDATES);
+  }
+
+  private static void checkRange(String name, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new IllegalArgumentException(name + " must be " + least + " to " + most);
     }
-    if (successors < 1 || successors > MAX_SUCCESSORS) {
-      throw new IllegalArgumentException("successors must be 1 to " + MAX_SUCCESSORS);
+  }
+
+  /** Whether the node only routes and serves clients, and stores nothing. */
+  public boolean isRelay() {
+    return positions == 0;
+  }
+
+  /** Says so if an option was given that this kind of routing table has no use for. */
+  public Optional<String> unusedOption() {
+    if (routing == Routing.FLEXIBLE) {
+      return Optional.of("--finger-candidates has no effect with --routing flexible")
+          .filter(text -> fingerCandidates > 1);
     }
+    return Optional.of("--table-size has no effect without --routing flexible")
+        .filter(text -> tableSize != DEFAULT_TABLE_SIZE);
   }
 
   /** Starts from the defaults of a real node. */
@@ -72,6 +101,9 @@ public record Settings(
   public static final class Builder {
     private int positions = 16;
     private int successors = 8;
+    private Routing routing = Routing.CHORD;
+    private int tableSize = DEFAULT_TABLE_SIZE;
+    private int fingerCandidates = 1;
     private Duration probeTimeout = Duration.ofSeconds(1);
     private Duration stabilizeEvery = Duration.ofSeconds(1);
     private Duration fingersEvery = Duration.ofSeconds(60);
@@ -97,6 +129,21 @@ public record Settings(
 
     public Builder successors(int value) {
       successors = value;
+      return this;
+    }
+
+    public Builder routing(Routing value) {
+      routing = value;
+      return this;
+    }
+
+    public Builder tableSize(int value) {
+      tableSize = value;
+      return this;
+    }
+
+    public Builder fingerCandidates(int value) {
+      fingerCandidates = value;
       return this;
     }
 
@@ -179,6 +226,9 @@ public record Settings(
       return new Settings(
           positions,
           successors,
+          routing,
+          tableSize,
+          fingerCandidates,
           probeTimeout,
           stabilizeEvery,
           fingersEvery,

@@ -89,8 +89,18 @@ final class Lifecycle {
                   "--replicas is %s, but the ring was founded with %s"
                       .formatted(wrong.expected(), wrong.actual()),
                   "The number is fixed for the life of a ring. Leave --replicas out.")));
+    } else if (result instanceof Boot.NothingToJoin) {
+      onEnd.accept(
+          Optional.of(
+              ServerException.refused(
+                  "a relay (--positions 0) stores nothing, so it cannot be a ring by itself",
+                  "Name a node of the ring with --join, or give this one positions.")));
     } else if (result instanceof Boot.Started started && !stopping) {
       running = new Running(started.node(), new Handover(started.node(), loop, this::onReleased));
+      int held = running.handover().rangesHeld();
+      if (config.settings().isRelay() && held > 0) {
+        log.info("now a relay; keep its data until its copies of {} ranges are handed over", held);
+      }
       api.open(running.node(), running.handover());
       onReady.run();
     }

@@ -7,6 +7,7 @@ import chord.server.ChordServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +21,10 @@ class NodeRefusalsIT extends RingFixture {
           """
           --replicas 0             | --replicas must be 1 to 9
           --replicas 10            | --replicas must be 1 to 9
-          --positions 0            | --positions must be 1 to 256
+          --positions 257          | --positions must be 0 to 256
+          --routing kademlia       | --routing
+          --table-size 0           | --table-size must be 1 to 65536
+          --finger-candidates 33   | --finger-candidates must be 1 to 32
           --successors 65          | --successors must be 1 to 64
           --repair-after 10        | not a duration
           --join 127.0.0.1:0       | --join cannot name port 0
@@ -74,6 +78,20 @@ class NodeRefusalsIT extends RingFixture {
       awaitHealthy(joined.address(), 2);
     }
     node("new", "--replicas", "1").failsWith(2, "is 1", "with 3");
+  }
+
+  @Test
+  void relayWithNobodyToJoinIsRefusedAndItsStoreKeepsItsData() {
+    environment.put("CHORD_LISTEN", ANY_PORT.toString());
+    List<ChordServer> alone = ring(1);
+    pipe(lines(3), "import").out();
+    stop(alone);
+
+    node("new", "--positions", "0").failsWith(2, "relay", "--join");
+    node("0", "--positions", "0").failsWith(2, "relay", "--join");
+
+    ring(1);
+    assertRingHolds(lines(3));
   }
 
   private Run node(String store, String... options) {

@@ -122,6 +122,29 @@ class ProcessesIT extends RingFixture {
     waiting.awaitExit(0);
   }
 
+  @Test
+  void relayPutsAndGetsInAMixedRing() {
+    String founder = ring(1).get(0).address().toString();
+    JarNode relay = launch(freeAddress(), "--join", founder, "--positions=0");
+    launch(freeAddress(), "--join", founder, "--routing=bidirectional", "--finger-candidates=4");
+    launch(freeAddress(), "--join", relay.address.toString(), "--routing=flexible");
+    awaitHealthy(HostPort.parse(founder), 4);
+    awaitHealthy(relay.address, 4);
+
+    chord("put", "k", "v", "--through-peer").out();
+    assertThat(chord("get", "k", "--through-peer").out()).isEqualTo("v");
+    chord("delete", "k").out();
+    pipe(lines(100), "import").out();
+    assertRingHolds(lines(100));
+    assertThat(chord("lookup", "k").out()).containsPattern("path +" + relay.address);
+    assertThat(chord("status").out()).contains("0 led, 0 held", "no positions");
+    assertThat(chord("ring").out()).containsPattern(relay.address + ".* 0.0% +relay");
+
+    chord("leave").out();
+    relay.awaitExit(0);
+    awaitHealthy(HostPort.parse(founder), 3);
+  }
+
   private JarNode launch(HostPort address, String... options) {
     JarNode node = new JarNode(directory, address, options);
     nodes.add(node);

@@ -47,6 +47,7 @@ final class NodeCodec {
         .setPeer(IdCodec.encode(report.peer()))
         .setStanding(GroupCodec.encode(report.standing()))
         .addAllTables(each(report.tables(), NodeCodec::encodeTable))
+        .addAllAttached(each(report.attached(), IdCodec::encode))
         .addAllLed(each(report.led(), NodeCodec::encodeLed))
         .addAllHeld(GroupCodec.encodeGroups(report.held()))
         .addAllWarnings(report.warnings())
@@ -86,6 +87,7 @@ final class NodeCodec {
         IdCodec.peer(in.getPeer()),
         GroupCodec.standing(in.getStanding()),
         each(in.getTablesList(), NodeCodec::table),
+        each(in.getAttachedList(), IdCodec::peer),
         each(in.getLedList(), NodeCodec::led),
         GroupCodec.groups(in.getHeldList()),
         List.copyOf(in.getWarningsList()),

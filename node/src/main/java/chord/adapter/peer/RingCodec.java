@@ -5,8 +5,10 @@ import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unknownKind;
 
+import chord.core.id.Arc;
 import chord.core.id.NodeId;
 import chord.core.id.Position;
+import chord.core.ring.Course;
 import chord.core.ring.Lookup;
 import chord.core.ring.Neighbours;
 import chord.core.ring.RingMessage;
@@ -44,7 +46,8 @@ final class RingCodec {
           RingProto.Next.newBuilder()
               .setAt(IdCodec.encode(m.at()))
               .setNext(IdCodec.encode(m.next()))
-              .setAsOwner(m.asOwner()));
+              .setAsOwner(m.course() == Course.OWNER)
+              .setCourse(encode(m.course())));
     } else if (message instanceof RingMessage.Owner m) {
       out.setOwner(encodeNeighbours(m.owner()));
     } else if (message instanceof RingMessage.Stuck) {
@@ -53,6 +56,20 @@ final class RingCodec {
       out.setRoute(encodeRoute(m));
     } else if (message instanceof RingMessage.Routed m) {
       out.setRouted(encodeRouted(m));
+    } else if (message instanceof RingMessage.Referral m) {
+      out.setReferral(IdCodec.encode(m.member()));
+    } else if (message instanceof RingMessage.Attach) {
+      out.setAttach(EMPTY);
+    } else if (message instanceof RingMessage.TakeTurn) {
+      out.setTakeTurn(EMPTY);
+    } else if (message instanceof RingMessage.Occupied) {
+      out.setOccupied(EMPTY);
+    } else if (message instanceof RingMessage.EndTurn) {
+      out.setEndTurn(EMPTY);
+    } else if (message instanceof RingMessage.Weigh) {
+      out.setWeigh(EMPTY);
+    } else if (message instanceof RingMessage.Weight m) {
+      out.setWeight(RingProto.Weight.newBuilder().addAllArcs(each(m.arcs(), RingCodec::encodeArc)));
     } else {
       throw unknownKind("ring message");
     }
@@ -76,8 +93,45 @@ final class RingCodec {
       case STUCK -> new RingMessage.Stuck();
       case ROUTE -> route(in.getRoute());
       case ROUTED -> routed(in.getRouted());
+      case REFERRAL -> new RingMessage.Referral(IdCodec.peer(in.getReferral()));
+      case ATTACH -> new RingMessage.Attach();
+      case TAKE_TURN -> new RingMessage.TakeTurn();
+      case OCCUPIED -> new RingMessage.Occupied();
+      case END_TURN -> new RingMessage.EndTurn();
+      case WEIGH -> new RingMessage.Weigh();
+      case WEIGHT -> new RingMessage.Weight(each(in.getWeight().getArcsList(), RingCodec::arc));
       case KIND_NOT_SET -> throw unknownKind("ring message");
     };
+  }
+
+  private static RingProto.Course encode(Course course) {
+    return switch (course) {
+      case OPEN -> RingProto.Course.COURSE_OPEN;
+      case NEARER -> RingProto.Course.COURSE_NEARER;
+      case CLOCKWISE, OWNER -> RingProto.Course.COURSE_CLOCKWISE;
+    };
+  }
+
+  private static Course course(boolean asOwner, RingProto.Course in) {
+    if (asOwner) {
+      return Course.OWNER;
+    }
+    return switch (in) {
+      case COURSE_OPEN -> Course.OPEN;
+      case COURSE_NEARER -> Course.NEARER;
+      case COURSE_CLOCKWISE, UNRECOGNIZED -> Course.CLOCKWISE;
+    };
+  }
+
+  private static RingProto.Weight.Arc encodeArc(Arc arc) {
+    return RingProto.Weight.Arc.newBuilder()
+        .setFrom(IdCodec.encode(arc.from()))
+        .setTo(IdCodec.encode(arc.to()))
+        .build();
+  }
+
+  private static Arc arc(RingProto.Weight.Arc in) {
+    return new Arc(IdCodec.point(in.getFrom()), IdCodec.point(in.getTo()));
   }
 
   private static RingProto.Neighbours encodeNeighbours(Neighbours around) {
@@ -92,7 +146,8 @@ final class RingCodec {
     return RingProto.Step.newBuilder()
         .setTarget(IdCodec.encode(step.target()))
         .addAllAvoid(each(step.avoid(), NodeId::bits))
-        .setAsOwner(step.asOwner());
+        .setAsOwner(step.course() == Course.OWNER)
+        .setCourse(encode(step.course()));
   }
 
   private static RingProto.Route.Builder encodeRoute(RingMessage.Route route) {
@@ -129,12 +184,16 @@ final class RingCodec {
 
   private static RingMessage.Step step(RingProto.Step in) {
     return new RingMessage.Step(
-        IdCodec.point(in.getTarget()), each(in.getAvoidList(), NodeId::new), in.getAsOwner());
+        IdCodec.point(in.getTarget()),
+        each(in.getAvoidList(), NodeId::new),
+        course(in.getAsOwner(), in.getCourse()));
   }
 
   private static RingMessage.Next next(RingProto.Next in) {
     return new RingMessage.Next(
-        IdCodec.position(in.getAt()), IdCodec.peer(in.getNext()), in.getAsOwner());
+        IdCodec.position(in.getAt()),
+        IdCodec.peer(in.getNext()),
+        course(in.getAsOwner(), in.getCourse()));
   }
 
   private static RingMessage.Route route(RingProto.Route in) {

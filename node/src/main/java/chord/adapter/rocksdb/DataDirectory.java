@@ -37,6 +37,7 @@ final class DataDirectory implements AutoCloseable {
   private static final String FORMAT = "FORMAT";
   private static final String DRAFT = "FORMAT.new";
   private static final String LOCK = "LOCK";
+  private static final int NONE = 0;
 
   /** What a fresh volume holds, or a first start that was cut short. */
   private static final Set<String> AS_GOOD_AS_EMPTY = Set.of("lost+found", LOCK, DRAFT);
@@ -53,9 +54,7 @@ final class DataDirectory implements AutoCloseable {
   static DataDirectory claim(Path path) {
     try {
       Files.createDirectories(path);
-      if (Files.exists(path.resolve(FORMAT))) {
-        checkFormat(path);
-      } else {
+      if (readFormat(path) == NONE) {
         checkEmpty(path);
       }
       DataDirectory directory =
@@ -89,7 +88,11 @@ final class DataDirectory implements AutoCloseable {
     }
   }
 
-  private static void checkFormat(Path path) throws IOException {
+  /** Refuses a format that is newer than this program's. */
+  private static int readFormat(Path path) throws IOException {
+    if (!Files.exists(path.resolve(FORMAT))) {
+      return NONE;
+    }
     String text = Files.readString(path.resolve(FORMAT), ISO_8859_1).strip();
     if (!text.matches("[1-9]\\d{0,8}")) {
       throw new StoreException(
@@ -104,6 +107,7 @@ final class DataDirectory implements AutoCloseable {
           "Run the newer chord that wrote it.",
           null);
     }
+    return Integer.parseInt(text);
   }
 
   private static void checkEmpty(Path path) throws IOException {
@@ -133,7 +137,8 @@ final class DataDirectory implements AutoCloseable {
   }
 
   private void prepare() throws IOException {
-    if (!Files.exists(path.resolve(FORMAT))) {
+    // Format 1 is read as it is, but its program must not open the store after this one has.
+    if (readFormat(path) < StoreFormat.VERSION) {
       sync(Files.writeString(path.resolve(DRAFT), StoreFormat.VERSION + "\n"));
       Files.move(path.resolve(DRAFT), path.resolve(FORMAT), StandardCopyOption.ATOMIC_MOVE);
     }

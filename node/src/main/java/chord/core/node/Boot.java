@@ -10,6 +10,7 @@ import chord.core.port.Store.Transaction;
 import chord.core.replication.replica.Pledges;
 import chord.core.replication.replica.StoreFormat;
 import chord.core.ring.Acquaintances;
+import chord.core.ring.Indices;
 import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Welcome;
@@ -40,8 +41,15 @@ public final class Boot {
   /** The ring keeps another number of copies than the operator expects. The node did not join. */
   public record WrongReplicas(int expected, int actual) implements Result {}
 
+  /** A relay was given no seeds, and its store knows of no other node. It did not start. */
+  public record NothingToJoin() implements Result {}
+
   private record Stored(
-      Identity identity, Pledges pledges, List<Peer> acquaintances, List<NodeId> barred) {}
+      Identity identity,
+      Pledges pledges,
+      List<Peer> acquaintances,
+      List<NodeId> barred,
+      List<Integer> indices) {}
 
   public static final int DEFAULT_REPLICAS = 3;
   private static final byte[] ACQUAINTANCES = {StoreFormat.ACQUAINTANCES};
@@ -82,19 +90,24 @@ public final class Boot {
         Objects.requireNonNullElse(Identity.load(store), new Identity(idIfNew, 0, null));
     Pledges pledges = Pledges.load(store);
     byte[] peers = store.get(ACQUAINTANCES);
+    List<NodeId> barred = Bars.load(store);
+    List<Integer> indices = last.charter() == null ? List.of() : StoredIndices.load(store);
     Identity identity = new Identity(last.id(), last.generation() + 1, last.charter());
     identity.save(store);
     return new Stored(
         identity,
         pledges,
         peers == null ? List.of() : StoreFormat.readPeers(ByteBuffer.wrap(peers)),
-        Bars.load(store));
+        barred,
+        indices);
   }
 
   private void begin() {
     rpc.contacts().bar(stored.barred());
     Charter charter = stored.identity().charter();
-    if (charter != null) {
+    if (settings.isRelay() && options.seeds().isEmpty() && stored.acquaintances().isEmpty()) {
+      done.accept(new NothingToJoin());
+    } else if (charter != null) {
       if (isAsExpected(charter)) {
         run(charter, stored.acquaintances(), false);
       }
@@ -153,14 +166,20 @@ public final class Boot {
   /** Stores the ring's name and whatever comes with it, in one step. */
   private void enrol(Charter charter, Consumer<Transaction> alongside, Runnable then) {
     Identity member = new Identity(rpc.self().id(), rpc.self().generation(), charter);
-    save(alongside.andThen(member::save), then);
+    save(
+        alongside.andThen(member::save).andThen(store -> StoredIndices.save(store, List.of())),
+        then);
   }
 
   private void run(Charter charter, List<Peer> known, boolean newcomer) {
     rpc.belongTo(charter);
     Acquaintances acquaintances =
         new Acquaintances(rpc, options.seeds(), known, peers -> save(remember(peers), () -> {}));
-    Node node = new Node(rpc, ports, settings, acquaintances, stored.pledges());
+    Indices indices =
+        new Indices(
+            stored.indices(),
+            (chosen, saved) -> save(store -> StoredIndices.save(store, chosen), saved));
+    Node node = new Node(rpc, ports, settings, acquaintances, indices, stored.pledges());
     node.join(newcomer, () -> done.accept(new Started(node)));
   }
 

@@ -25,6 +25,7 @@ final class Departure {
   private final Rpc rpc;
   private final Scheduler scheduler;
   private final Duration pause;
+  private final boolean relay;
   private final Ring ring;
   private final Pledges pledges;
   private final Consumer<Boolean> done;
@@ -40,6 +41,7 @@ final class Departure {
     this.rpc = rpc;
     this.scheduler = scheduler;
     this.pause = settings.probeTimeout().dividedBy(4);
+    this.relay = settings.isRelay();
     this.ring = ring;
     this.pledges = pledges;
     this.done = done;
@@ -62,7 +64,9 @@ final class Departure {
   }
 
   private void goOn(boolean anyoneLeft) {
-    if (!anyoneLeft) {
+    if (relay && pledges.heldBy(rpc.self()).isEmpty()) {
+      done.accept(true);
+    } else if (!anyoneLeft) {
       done.accept(false);
     } else if (!ring.tables().isEmpty()) {
       // A joiner that is not in these tables yet could not ask this node for its groups.

@@ -22,6 +22,7 @@ import chord.core.replication.replica.Pledges;
 import chord.core.replication.replica.Replica;
 import chord.core.replication.replica.Reports;
 import chord.core.ring.Acquaintances;
+import chord.core.ring.Indices;
 import chord.core.ring.Locator;
 import chord.core.ring.Lookup;
 import chord.core.ring.Neighbours;
@@ -59,20 +60,31 @@ public final class Node {
   private Standing standing = Standing.JOINING;
   private boolean stopping;
 
-  Node(Rpc rpc, Ports ports, Settings settings, Acquaintances acquaintances, Pledges pledges) {
+  Node(
+      Rpc rpc,
+      Ports ports,
+      Settings settings,
+      Acquaintances acquaintances,
+      Indices indices,
+      Pledges pledges) {
     this.rpc = rpc;
     this.ports = ports;
     this.settings = settings;
     this.pledges = pledges;
-    this.ring = new Ring(rpc, ports, settings, acquaintances);
+    this.ring = new Ring(rpc, ports, settings, acquaintances, indices);
     this.locator = new Locator(ring, rpc.contacts(), ports.scheduler(), ports.events(), settings);
-    this.replica = new Replica(rpc, ports.store(), settings, pledges, () -> standing);
+    this.replica = new Replica(rpc, ports.store(), settings, pledges, this::standingAsReplica);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
     this.admission = new Admission(settings);
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
     rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges));
     rpc.serve(Inspect.class, (from, inspect, reply) -> reply.accept(report()));
+  }
+
+  /** To leaders, a relay is for ever leaving: it takes no copies, and hands over any it has. */
+  private Standing standingAsReplica() {
+    return settings.isRelay() && standing == Standing.ACTIVE ? Standing.LEAVING : standing;
   }
 
   void join(boolean newcomer, Runnable done) {
@@ -133,7 +145,8 @@ public final class Node {
     if (ports.store().isFull()) {
       warnings.add("its store is full, so its ranges take no new values");
     }
-    return new Report(self(), standing, ring.tables(), leader.led(), held, warnings, load());
+    return new Report(
+        self(), standing, ring.tables(), ring.attached(), leader.led(), held, warnings, load());
   }
 
   /** How this node is doing, as far as it can tell without asking another. */

@@ -25,13 +25,15 @@ public sealed interface NodeMessage extends Message {
   /**
    * One node's state.
    *
-   * @param tables one for each position; none while the node is off the ring
+   * @param tables one for each position; none while the node is off the ring, or is a relay
+   * @param attached a member's relays, or a relay's neighbours
    * @param held the ranges whose groups, as installed here, include this node
    */
   record Report(
       Peer peer,
       Standing standing,
       List<Table> tables,
+      List<Peer> attached,
       List<Led> led,
       List<Run<Group>> held,
       List<String> warnings,

@@ -66,6 +66,7 @@ final class Survey {
         meet(table.predecessor().peer());
         table.nodes().forEach(this::meet);
       }
+      report.attached().forEach(this::meet);
       report.led().forEach(led -> led.group().members().forEach(this::meet));
       report.held().forEach(held -> held.value().members().forEach(this::meet));
     }

@@ -3,12 +3,15 @@ package chord.core.ring;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.ring.RingMessage.Check;
+import chord.core.ring.RingMessage.Referral;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage;
+import chord.core.rpc.RpcMessage.Ack;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +41,8 @@ public final class Acquaintances {
     return List.copyOf(oldestFirst.values());
   }
 
-  List<String> seeds() {
-    return seeds;
+  List<String> addresses() {
+    return Stream.concat(seeds.stream(), peers().stream().map(Peer::address)).distinct().toList();
   }
 
   void meet(List<Peer> peers) {
@@ -74,7 +77,29 @@ public final class Acquaintances {
     return seeds.size() + oldestFirst.size();
   }
 
-  /** Tries one of them. Hands over the peer if it is another node, and on this ring right now. */
+  /** Tries them all, of which there must be some. Hands over the first to answer, or else null. */
+  void findGuide(Consumer<@Nullable Peer> done) {
+    Consumer<@Nullable Peer> first =
+        new Consumer<>() {
+          private int unanswered = size();
+
+          @Override
+          public void accept(@Nullable Peer guide) {
+            if (unanswered > 0 && (guide != null || --unanswered == 0)) {
+              unanswered = 0;
+              done.accept(guide);
+            }
+          }
+        };
+    for (int which = 0; which < size(); which++) {
+      reach(which, first);
+    }
+  }
+
+  /**
+   * Tries one of them. Hands over another node that is on this ring right now: that one or, if it
+   * is a relay, the member it names.
+   */
   void reach(int which, Consumer<@Nullable Peer> done) {
     if (which >= seeds.size()) {
       check(peers().get(which - seeds.size()), done);
@@ -95,6 +120,15 @@ public final class Acquaintances {
 
   private void check(Peer peer, Consumer<@Nullable Peer> done) {
     rpc.call(
-        peer, new Check(0), reply -> done.accept(reply instanceof RpcMessage.Ack ? peer : null));
+        peer,
+        new Check(0),
+        reply -> {
+          if (reply instanceof Referral referral && !referral.member().is(rpc.self())) {
+            Peer member = referral.member();
+            rpc.call(member, new Check(0), r -> done.accept(r instanceof Ack ? member : null));
+          } else {
+            done.accept(reply instanceof Ack ? peer : null);
+          }
+        });
   }
 }

@@ -2,6 +2,7 @@ package chord.core.ring;
 
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
+import chord.core.id.Point;
 import chord.core.id.Position;
 import chord.core.port.Message;
 import chord.core.ring.RingMessage.Absent;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Asks node after node for the next step, and backs up one when a node does not answer. */
 final class IterativeLookup {
   /** A node to ask, and the answer that named it. */
-  private record Hop(Peer peer, boolean asOwner, @Nullable Position routedBy) {}
+  private record Hop(Peer peer, Course course, @Nullable Position routedBy) {}
 
   static final int MAX_STEPS = 256;
 
@@ -40,8 +41,17 @@ final class IterativeLookup {
     this.done = done;
   }
 
+  /**
+   * Finds the point's owner and predecessor as if this node were not on the ring, which may still
+   * list it from before a restart.
+   */
+  static void fromOutside(Rpc rpc, Point target, Peer guide, Consumer<Lookup> done) {
+    Step step = new Step(target, List.of(rpc.self().id()), Course.CLOCKWISE);
+    new IterativeLookup(rpc, step, absent -> {}, done).startAt(guide);
+  }
+
   void startAt(Peer peer) {
-    trail.add(new Hop(peer, step.asOwner(), null));
+    trail.add(new Hop(peer, step.course(), null));
     ask();
   }
 
@@ -51,7 +61,7 @@ final class IterativeLookup {
       done.accept(new Lookup.Failed(timeouts));
       return;
     }
-    step = new Step(step.target(), step.avoid(), hop.asOwner());
+    step = new Step(step.target(), step.avoid(), hop.course());
     rpc.call(hop.peer(), step, reply -> onReply(hop, reply));
   }
 
@@ -62,7 +72,8 @@ final class IterativeLookup {
       return;
     }
     if (reply instanceof Next next) {
-      trail.add(new Hop(next.next(), next.asOwner(), hop.asOwner() ? null : next.at()));
+      trail.add(
+          new Hop(next.next(), next.course(), hop.course() == Course.OWNER ? null : next.at()));
     } else if (reply instanceof Stuck) {
       trail.clear();
     } else if (reply != Failure.LATE) {

@@ -1,7 +1,9 @@
 package chord.core.ring;
 
+import chord.core.Settings;
 import chord.core.id.Peer;
-import chord.core.ring.RingMessage.Step;
+import chord.core.port.Event;
+import chord.core.port.Ports;
 import chord.core.rpc.Rpc;
 import java.util.List;
 import java.util.Map;
@@ -9,51 +11,110 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to find every position's place, through whichever acquaintance answers first. */
+/** Chooses whichever positions the node has yet to, and finds every position's place. */
 final class Join {
+  private static final int ATTEMPTS_BEFORE_NOTICE = 20;
+
   private final Rpc rpc;
+  private final Ports ports;
+  private final Settings settings;
   private final Tables tables;
-  private final Consumer<Boolean> done;
+  private final Acquaintances acquaintances;
+  private final Turn turn;
   private final Map<Integer, Lookup.Found> places = new TreeMap<>();
-  private int unanswered;
+  private Indices indices;
+  private int attempts;
   private int lookups;
-  private boolean guided;
 
-  /** Tells {@code done} whether it worked. If not, the tables are as they were. */
-  Join(Rpc rpc, Tables tables, Consumer<Boolean> done) {
+  Join(
+      Rpc rpc,
+      Ports ports,
+      Settings settings,
+      Tables tables,
+      Acquaintances acquaintances,
+      Indices indices) {
     this.rpc = rpc;
+    this.ports = ports;
+    this.settings = settings;
     this.tables = tables;
-    this.done = done;
+    this.acquaintances = acquaintances;
+    this.indices = indices;
+    this.turn = new Turn(rpc, ports.scheduler(), settings);
   }
 
-  void start(Acquaintances acquaintances) {
-    unanswered = acquaintances.size();
-    for (int which = 0; which < acquaintances.size(); which++) {
-      acquaintances.reach(which, this::onReached);
+  /** Unless it {@code insists}, a node that finds no way in is done too, as a ring of its own. */
+  void start(boolean insists, Runnable done) {
+    Consumer<Boolean> attempted =
+        joined -> {
+          turn.end();
+          if (joined || !insists) {
+            done.run();
+          } else {
+            retry(done);
+          }
+        };
+    Consumer<@Nullable Peer> guided =
+        guide -> {
+          if (guide != null) {
+            choose(guide, () -> findPlaces(guide, attempted));
+          } else if (insists) {
+            retry(done);
+          } else {
+            choose(null, done);
+          }
+        };
+    if (acquaintances.size() == 0) {
+      ports.scheduler().execute(() -> guided.accept(null));
+    } else {
+      acquaintances.findGuide(guided);
     }
   }
 
-  private void onReached(@Nullable Peer guide) {
-    if (guided) {
-      return;
+  private void retry(Runnable done) {
+    if (++attempts == ATTEMPTS_BEFORE_NOTICE) {
+      ports.events().report(Event.WAITING_FOR_SEEDS, acquaintances.addresses());
     }
-    if (guide != null) {
-      guided = true;
-      for (int local = 0; local < tables.size(); local++) {
-        findPlace(local, guide);
-      }
-    } else if (--unanswered == 0) {
-      done.accept(false);
+    ports.scheduler().after(settings.probeTimeout().dividedBy(4), () -> start(true, done));
+  }
+
+  private void choose(@Nullable Peer guide, Runnable then) {
+    int count = settings.positions();
+    List<Integer> kept = indices.chosen().isEmpty() ? List.of(0) : indices.chosen();
+    Consumer<List<Integer>> take =
+        chosen -> {
+          indices = new Indices(chosen, indices.save());
+          tables.seat(rpc.self(), chosen);
+          indices.save().accept(chosen, then);
+        };
+    if (indices.chosen().size() >= count) {
+      then.run();
+    } else if (guide == null || kept.size() == count) {
+      take.accept(Indices.fill(kept, count));
+    } else {
+      turn.await(
+          guide,
+          alone -> {
+            if (alone) {
+              new Choice(rpc, kept, count, take).start(guide);
+            } else {
+              // A crowd that chooses from one view of the ring does worse than chance.
+              take.accept(Indices.fill(kept, count));
+            }
+          });
     }
   }
 
-  private void findPlace(int local, Peer guide) {
-    // The ring may still list this node from before a restart, so the lookup goes round it.
-    Step step = new Step(tables.get(local).position().point(), List.of(rpc.self().id()), false);
-    new IterativeLookup(rpc, step, absent -> {}, result -> onPlace(local, result)).startAt(guide);
+  private void findPlaces(Peer guide, Consumer<Boolean> done) {
+    places.clear();
+    lookups = 0;
+    for (int i = 0; i < tables.size(); i++) {
+      int local = i;
+      IterativeLookup.fromOutside(
+          rpc, tables.get(local).position().point(), guide, found -> onPlace(local, found, done));
+    }
   }
 
-  private void onPlace(int local, Lookup result) {
+  private void onPlace(int local, Lookup result, Consumer<Boolean> done) {
     if (result instanceof Lookup.Found found) {
       places.put(local, found);
     }

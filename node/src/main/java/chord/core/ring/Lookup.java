@@ -19,8 +19,8 @@ public sealed interface Lookup {
   /**
    * The owner has answered for itself.
    *
-   * @param path the positions that routed the lookup, from the origin to the point's live
-   *     predecessor; empty if the first node asked was the owner
+   * @param path the positions that routed the lookup, from the origin on. With plain Chord the last
+   *     is the point's live predecessor. Empty if the first node asked was the owner
    */
   record Found(Neighbours owner, List<Position> path, int timeouts) implements Lookup {
     /** As the Chord paper counts them: neither the origin nor the owner is a hop. */

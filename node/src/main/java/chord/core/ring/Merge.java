@@ -6,10 +6,8 @@ import chord.core.id.Point;
 import chord.core.id.Position;
 import chord.core.port.Event;
 import chord.core.port.Ports;
-import chord.core.ring.RingMessage.Step;
 import chord.core.ring.RingMessage.Suggest;
 import chord.core.rpc.Rpc;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -101,8 +99,7 @@ final class Merge {
 
   private void compareWith(Peer peer) {
     Point point = tables.get(ports.random().nextInt(tables.size())).position().point();
-    Step step = new Step(point, List.of(rpc.self().id()), false);
-    new IterativeLookup(rpc, step, absent -> {}, this::onResult).startAt(peer);
+    IterativeLookup.fromOutside(rpc, point, peer, this::onResult);
   }
 
   private void onResult(Lookup result) {

@@ -29,17 +29,17 @@ final class RecursiveLookups {
 
   private final Rpc rpc;
   private final Scheduler scheduler;
-  private final Tables tables;
+  private final Router router;
   private final Duration patience;
   private final Consumer<NodeId> onAbsent;
   private final Map<Long, Waiting> waiting = new HashMap<>();
   private long lastLookup;
 
   RecursiveLookups(
-      Rpc rpc, Scheduler scheduler, Settings settings, Tables tables, Consumer<NodeId> onAbsent) {
+      Rpc rpc, Scheduler scheduler, Settings settings, Router router, Consumer<NodeId> onAbsent) {
     this.rpc = rpc;
     this.scheduler = scheduler;
-    this.tables = tables;
+    this.router = router;
     this.patience = settings.probeTimeout().multipliedBy(PATIENCE_IN_TIMEOUTS);
     this.onAbsent = onAbsent;
     this.lastLookup = (long) rpc.self().generation() << 40;
@@ -61,12 +61,13 @@ final class RecursiveLookups {
   }
 
   void pass(Route route) {
-    RingMessage decision = tables.route(route.step());
+    RingMessage decision = router.route(route.step());
     if (decision instanceof Next next && route.stepsLeft() > 0) {
       forward(route, next);
       return;
     }
-    int timeouts = route.step().avoid().size();
+    int timeouts =
+        (int) route.step().avoid().stream().filter(n -> !n.equals(route.origin().id())).count();
     Lookup result =
         decision instanceof Owner owner
             ? new Lookup.Found(owner.owner(), route.path(), timeouts)
@@ -77,10 +78,10 @@ final class RecursiveLookups {
   private void forward(Route route, Next next) {
     Step step = route.step();
     List<Position> path = new ArrayList<>(route.path());
-    if (!step.asOwner()) {
+    if (step.course() != Course.OWNER) {
       path.add(next.at());
     }
-    Step onward = new Step(step.target(), step.avoid(), next.asOwner());
+    Step onward = new Step(step.target(), step.avoid(), next.course());
     rpc.call(
         next.next(),
         advance(route, onward, List.copyOf(path)),

@@ -9,18 +9,25 @@ import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.ring.RingMessage.Absent;
+import chord.core.ring.RingMessage.Attach;
 import chord.core.ring.RingMessage.Check;
+import chord.core.ring.RingMessage.EndTurn;
 import chord.core.ring.RingMessage.Goodbye;
 import chord.core.ring.RingMessage.Nudge;
+import chord.core.ring.RingMessage.Referral;
 import chord.core.ring.RingMessage.Route;
 import chord.core.ring.RingMessage.Routed;
 import chord.core.ring.RingMessage.Stabilize;
 import chord.core.ring.RingMessage.Stabilized;
 import chord.core.ring.RingMessage.Step;
 import chord.core.ring.RingMessage.Suggest;
+import chord.core.ring.RingMessage.TakeTurn;
+import chord.core.ring.RingMessage.Weigh;
+import chord.core.ring.RingMessage.Weight;
 import chord.core.rpc.Contacts;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,30 +38,40 @@ import org.jspecify.annotations.Nullable;
 
 /** One node's part of the Chord ring: its positions, their upkeep, and lookups. */
 public final class Ring {
-  /** The chores that run while the node is on the ring, unless it is frozen. */
-  private record Upkeep(Stabilization stabilization, FingerRefresh fingers, Merge merge) {}
-
   private final Rpc rpc;
   private final Ports ports;
   private final Settings settings;
   private final Acquaintances acquaintances;
   private final Tables tables;
-  private final RecursiveLookups recursive;
+  private final Indices indices;
+  private final RoutingTable routing;
+  private final Lookups lookups;
+  private final Relays relays;
+  private final Turn.Keeper turns = new Turn.Keeper();
   private final List<Runnable> listeners = new ArrayList<>();
   private @Nullable Upkeep upkeep;
+  private @Nullable Refresh refresh;
+
+  /** Whether the tables are in use: the node is on the ring or, as a relay, attached to it. */
   private boolean present;
 
   /**
    * The node must belong to a ring already. It is absent until {@link #join} or {@link #assume}.
    */
-  public Ring(Rpc rpc, Ports ports, Settings settings, Acquaintances acquaintances) {
+  public Ring(
+      Rpc rpc, Ports ports, Settings settings, Acquaintances acquaintances, Indices indices) {
     this.rpc = rpc;
     this.ports = ports;
     this.settings = settings;
     this.acquaintances = acquaintances;
     int successors = Math.max(settings.successors(), rpc.charter().replicas() - 1);
-    this.tables = new Tables(rpc.self(), settings.positions(), successors);
-    this.recursive = new RecursiveLookups(rpc, ports.scheduler(), settings, tables, this::drop);
+    this.indices = indices;
+    this.tables =
+        new Tables(rpc.self(), Indices.fill(indices.chosen(), settings.positions()), successors);
+    this.routing = RoutingTable.of(settings, tables, ports.random());
+    this.lookups =
+        new Lookups(rpc, ports.scheduler(), settings, new Router(tables, routing), this::drop);
+    this.relays = new Relays(ports.scheduler(), settings);
     rpc.serve(RingMessage.class, this::handle);
     rpc.contacts()
         .addListener(
@@ -67,50 +84,55 @@ public final class Ring {
               @Override
               public void onBack(Peer peer) {
                 if (upkeep != null) {
-                  upkeep.merge().onBack(peer);
+                  upkeep.onBack(peer);
                 }
               }
             });
   }
 
   /**
-   * Takes this node's positions. If no acquaintance leads into the ring, a newcomer keeps trying,
-   * while a founder or a restarted member starts alone and merges with the others as they appear.
+   * Takes this node's positions. If no acquaintance leads into the ring, a newcomer or a relay
+   * keeps trying, while a founder or a restarted member starts alone and merges with the others as
+   * they appear.
    */
   public void join(boolean newcomer, Runnable done) {
-    Consumer<Boolean> attempted =
-        joined -> {
-          if (joined || !newcomer) {
-            resume();
-            done.run();
-          } else {
-            ports.scheduler().after(settings.probeTimeout().dividedBy(4), () -> join(true, done));
-          }
-        };
-    if (acquaintances.size() == 0) {
-      ports.scheduler().execute(() -> attempted.accept(false));
-    } else {
-      new Join(rpc, tables, attempted).start(acquaintances);
-    }
+    new Join(rpc, ports, settings, tables, acquaintances, indices)
+        .start(
+            newcomer || tables.isRelay(),
+            () -> {
+              resume();
+              done.run();
+            });
   }
 
-  /** Takes this node's positions with tables that were worked out elsewhere, frozen. */
+  /** Takes this node's positions with tables that were worked out elsewhere, and no upkeep. */
   public void assume(List<Table> given) {
     given.forEach(table -> tables.set(tables.atOrAfter(table.position().point()), table));
     present = true;
+  }
+
+  /** Fills the routing table in one pass, from a scout that answers inline. */
+  public void assume(Scout scout) {
+    for (int local = 0; local < tables.size(); local++) {
+      routing.refresh(local, scout, () -> {});
+    }
   }
 
   /** Goes on the ring with the tables as they stand, and starts their upkeep. */
   public void resume() {
     freeze();
     Scheduler scheduler = ports.scheduler();
-    Stabilization stabilization =
-        new Stabilization(rpc, scheduler, settings, tables, this::onChange);
-    upkeep =
-        new Upkeep(
-            stabilization,
-            new FingerRefresh(rpc, scheduler, settings, tables, this::drop),
-            new Merge(rpc, ports, settings, tables, acquaintances, stabilization));
+    if (tables.isRelay()) {
+      upkeep = new Attachment(rpc, scheduler, settings, tables, acquaintances, this::onChange);
+    } else {
+      Stabilization stabilization =
+          new Stabilization(rpc, scheduler, settings, tables, this::onChange);
+      upkeep =
+          new Upkeep.OfMember(
+              stabilization, new Merge(rpc, ports, settings, tables, acquaintances, stabilization));
+    }
+    refresh = new Refresh(rpc, scheduler, settings, tables.size(), routing, lookups);
+    lookups.setLearning(true);
     present = true;
     tables.all().forEach(this::remember);
     listeners.forEach(Runnable::run);
@@ -118,11 +140,12 @@ public final class Ring {
 
   /** Stops all upkeep. Lookups go on, over tables that no longer change. */
   public void freeze() {
-    if (upkeep != null) {
-      upkeep.stabilization().stop();
-      upkeep.fingers().stop();
-      upkeep.merge().stop();
+    lookups.setLearning(false);
+    if (upkeep != null && refresh != null) {
+      upkeep.stop();
+      refresh.stop();
       upkeep = null;
+      refresh = null;
     }
   }
 
@@ -130,8 +153,10 @@ public final class Ring {
   public void withdraw() {
     freeze();
     present = false;
-    tables.all().stream()
-        .flatMap(table -> Stream.of(table.predecessor().peer(), table.successor().peer()))
+    Stream<Peer> neighbours =
+        tables.all().stream()
+            .flatMap(table -> Stream.of(table.predecessor().peer(), table.successor().peer()));
+    Stream.concat(neighbours, relays.all().stream())
         .distinct()
         .forEach(neighbour -> rpc.tell(neighbour, new Goodbye()));
     listeners.forEach(Runnable::run);
@@ -144,7 +169,25 @@ public final class Ring {
 
   /** The tables of this node's positions in ring order; none while it is not on the ring. */
   public List<Table> tables() {
-    return present ? tables.all() : List.of();
+    return present && !tables.isRelay() ? tables.all() : List.of();
+  }
+
+  /** The nodes that {@link #tables} do not lead to: a member's relays, or a relay's neighbours. */
+  public List<Peer> attached() {
+    return tables.isRelay()
+        ? tables.get(0).nodes().stream().filter(peer -> !peer.is(rpc.self())).toList()
+        : relays.all();
+  }
+
+  /** Every position of another node that this one keeps for routing, neighbours included. */
+  public List<Position> entries() {
+    List<Position> entries = new ArrayList<>();
+    for (int local = 0; local < tables.size(); local++) {
+      entries.add(tables.get(local).predecessor());
+      entries.addAll(tables.get(local).successors());
+      entries.addAll(routing.entries(local));
+    }
+    return entries.stream().filter(entry -> !entry.peer().is(rpc.self())).distinct().toList();
   }
 
   /** The table of the local position whose arc holds the point. */
@@ -163,15 +206,10 @@ public final class Ring {
 
   /** Finds the point's live owner, without the location cache. */
   public void lookup(Point target, Lookup.Mode mode, Consumer<Lookup> done) {
-    if (!present) {
-      Step step = new Step(target, List.of(rpc.self().id()), false);
-      new IterativeLookup(rpc, step, this::drop, done).startAt(guide());
-      return;
-    }
-    Step step = new Step(target, List.of(), tables.owns(target));
-    switch (mode) {
-      case RECURSIVE -> recursive.start(step, done);
-      case ITERATIVE -> new IterativeLookup(rpc, step, this::drop, done).startAt(rpc.self());
+    if (present) {
+      lookups.start(target, mode, done);
+    } else {
+      lookups.iterate(new Step(target, List.of(rpc.self().id()), Course.CLOCKWISE), guide(), done);
     }
   }
 
@@ -186,48 +224,76 @@ public final class Ring {
 
   private void handle(Peer from, RingMessage message, Consumer<Message> reply) {
     if (message instanceof Routed routed) {
-      recursive.finish(routed);
-    } else if (!present) {
-      reply.accept(new Absent());
-    } else if (message instanceof Step step) {
-      reply.accept(tables.route(step));
-    } else if (message instanceof Route route) {
-      reply.accept(new Ack());
-      recursive.pass(route);
-    } else if (message instanceof Check check) {
-      reply.accept(check.index() < tables.size() ? new Ack() : new Absent());
-    } else if (message instanceof Stabilize stabilize) {
-      reply.accept(new Stabilized(stabilize.askers().stream().map(this::onStabilize).toList()));
+      lookups.finish(routed);
     } else if (message instanceof Goodbye) {
       drop(from.id());
     } else if (message instanceof Nudge nudge && upkeep != null) {
-      upkeep.stabilization().onNudge(nudge.changed());
+      upkeep.onNudge(nudge.changed());
+    } else if (!present) {
+      reply.accept(new Absent());
+    } else if (tables.isRelay()) {
+      reply.accept(answerAsRelay(from, message));
+    } else {
+      handleAsMember(from, message, reply);
+    }
+  }
+
+  /** A relay takes no step of another's lookup, so that stale entries for it are dropped. */
+  private Message answerAsRelay(Peer from, RingMessage message) {
+    if (message instanceof Step step && from.is(rpc.self()) && step.course() == Course.OPEN) {
+      return lookups.answer(step);
+    }
+    return message instanceof Check ? new Referral(tables.get(0).successor().peer()) : new Absent();
+  }
+
+  private void handleAsMember(Peer from, RingMessage message, Consumer<Message> reply) {
+    if (message instanceof Step step) {
+      reply.accept(lookups.answer(step));
+    } else if (message instanceof Route route) {
+      reply.accept(new Ack());
+      lookups.pass(route);
+    } else if (message instanceof Check check) {
+      reply.accept(tables.hasIndex(check.index()) ? new Ack() : new Absent());
+    } else if (message instanceof Stabilize stabilize) {
+      reply.accept(new Stabilized(stabilize.askers().stream().map(this::onStabilize).toList()));
     } else if (message instanceof Suggest suggest && upkeep != null) {
-      upkeep.merge().onSuggestion(suggest.candidate());
+      upkeep.onSuggestion(suggest.candidate());
+    } else if (message instanceof Attach) {
+      relays.signIn(from);
+    } else if (message instanceof Weigh) {
+      reply.accept(new Weight(tables.all().stream().map(Table::arc).toList()));
+    } else if (message instanceof TakeTurn) {
+      Duration lease = settings.probeTimeout().multipliedBy(2);
+      reply.accept(turns.onTake(from.id(), ports.scheduler().nanoTime(), lease));
+    } else if (message instanceof EndTurn) {
+      turns.onEnd(from.id());
     }
   }
 
   private Neighbours onStabilize(Position asker) {
     if (upkeep != null) {
-      upkeep.stabilization().onNotify(asker);
+      upkeep.onNotify(asker);
     }
     return Neighbours.of(tables.get(tables.atOrAfter(asker.point().next())));
   }
 
   private void drop(NodeId node) {
     if (upkeep != null && !node.equals(rpc.self().id())) {
-      upkeep.stabilization().drop(node);
+      relays.drop(node);
+      routing.forget(node);
+      upkeep.drop(node);
     }
   }
 
   private void onChange(Table before, Table after) {
-    if (upkeep != null
+    if (refresh != null
         && (!after.successor().equals(before.successor())
             || !after.fingers().equals(before.fingers()))) {
-      upkeep.fingers().hurry(tables.atOrAfter(after.position().point()));
+      refresh.hurry(tables.atOrAfter(after.position().point()));
     }
     if (!Neighbours.of(after).equals(Neighbours.of(before))) {
       remember(after);
+      relays.within(before.arc()).forEach(relay -> rpc.tell(relay, new Nudge(after.position())));
       listeners.forEach(Runnable::run);
     }
   }

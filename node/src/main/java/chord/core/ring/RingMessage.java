@@ -1,5 +1,6 @@
 package chord.core.ring;
 
+import chord.core.id.Arc;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
@@ -21,8 +22,32 @@ public sealed interface RingMessage extends Message {
   /** For each asker, the first position of the answering node that follows it. */
   record Stabilized(List<Neighbours> successors) implements RingMessage {}
 
-  /** Asks whether the receiver is on the ring at this index. Answered by an ack. */
+  /**
+   * Asks whether the receiver is on the ring at this index. Answered by an ack, or by a relay with
+   * a {@link Referral}.
+   */
   record Check(int index) implements RingMessage {}
+
+  /** "I am a relay; this member can let you in." */
+  record Referral(Peer member) implements RingMessage {}
+
+  /** "I am a relay, and copy my neighbours from you." No reply. */
+  record Attach() implements RingMessage {}
+
+  /** Asks for the turn to choose positions. Answered by an ack, or by {@link Occupied}. */
+  record TakeTurn() implements RingMessage {}
+
+  /** Another joiner has the turn. */
+  record Occupied() implements RingMessage {}
+
+  /** The sender has taken its positions. No reply. */
+  record EndTurn() implements RingMessage {}
+
+  /** Asks for a {@link Weight}. */
+  record Weigh() implements RingMessage {}
+
+  /** All the arcs that the answering node owns. */
+  record Weight(List<Arc> arcs) implements RingMessage {}
 
   /** The node is joining or has withdrawn, or has no such position. */
   record Absent() implements RingMessage {}
@@ -40,16 +65,15 @@ public sealed interface RingMessage extends Message {
    * Asks for one step of an iterative lookup.
    *
    * @param avoid nodes to route around
-   * @param asOwner whether the receiver is thought to own the target, rather than to precede it
    */
-  record Step(Point target, List<NodeId> avoid, boolean asOwner) implements RingMessage {
+  record Step(Point target, List<NodeId> avoid, Course course) implements RingMessage {
     Step avoiding(NodeId node) {
-      return new Step(target, Stream.concat(avoid.stream(), Stream.of(node)).toList(), asOwner);
+      return new Step(target, Stream.concat(avoid.stream(), Stream.of(node)).toList(), course);
     }
   }
 
   /** Position {@code at} says to ask {@code next}. */
-  record Next(Position at, Peer next, boolean asOwner) implements RingMessage {}
+  record Next(Position at, Peer next, Course course) implements RingMessage {}
 
   /** The answering node owns the target. */
   record Owner(Neighbours owner) implements RingMessage {}

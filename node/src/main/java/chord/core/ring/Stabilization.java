@@ -97,14 +97,7 @@ final class Stabilization {
   void drop(NodeId node) {
     for (int local = 0; local < tables.size() && !stopped; local++) {
       Table before = tables.get(local);
-      tables.set(local, before.withoutFingersOf(node));
-      List<Position> rest = new ArrayList<>(before.successors());
-      if (rest.removeIf(successor -> successor.node().equals(node))) {
-        if (rest.stream().allMatch(successor -> successor.peer().is(rpc.self()))) {
-          rest.addAll(tables.get(local).fingers());
-        }
-        tables.setSuccessors(local, rest);
-      }
+      tables.drop(local, node);
       if (before.successor().node().equals(node)) {
         timetable.hurry(local);
       }

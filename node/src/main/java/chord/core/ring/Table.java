@@ -104,21 +104,7 @@ public record Table(
     return new Table(position, predecessor, successors, list);
   }
 
-  Table withoutFingersOf(NodeId node) {
-    List<Position> list = fingers.stream().filter(f -> !f.node().equals(node)).toList();
-    return new Table(position, predecessor, successors, list);
-  }
-
-  /** The known position nearest before the target, or this one if none lies in between. */
-  Position closestPreceding(Point target, List<NodeId> avoid) {
-    Position best = position;
-    for (List<Position> known : List.of(fingers, successors)) {
-      for (Position other : known) {
-        if (other.point().isBetween(best.point(), target) && !avoid.contains(other.node())) {
-          best = other;
-        }
-      }
-    }
-    return best;
+  Table withFingers(List<Position> others) {
+    return new Table(position, predecessor, successors, others);
   }
 }

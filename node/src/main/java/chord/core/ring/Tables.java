@@ -4,33 +4,44 @@ import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
-import chord.core.ring.RingMessage.Next;
-import chord.core.ring.RingMessage.Owner;
-import chord.core.ring.RingMessage.Step;
-import chord.core.ring.RingMessage.Stuck;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
 
-/** The tables of all this node's positions, in ring order, and the routing decision they make. */
+/** The tables of all this node's positions, in ring order. */
 final class Tables {
   private final int successorLimit;
+  private final boolean relay;
   private final Table[] tables;
 
-  /** Starts as a ring of this node's positions alone. */
-  Tables(Peer self, int positions, int successorLimit) {
+  /** With no indices it is a relay's: one table, at a position that the node does not take. */
+  Tables(Peer self, List<Integer> indices, int successorLimit) {
     this.successorLimit = successorLimit;
+    this.relay = indices.isEmpty();
+    this.tables = new Table[relay ? 1 : indices.size()];
+    seat(self, relay ? List.of(0) : indices);
+  }
+
+  /** Starts over, as a ring of these positions alone. */
+  void seat(Peer self, List<Integer> indices) {
     List<Position> own =
-        IntStream.range(0, positions)
-            .mapToObj(index -> Position.of(self, index))
+        indices.stream()
+            .map(index -> Position.of(self, index))
             .sorted(Comparator.comparing(Position::point))
             .toList();
-    tables = new Table[positions];
-    for (int i = 0; i < positions; i++) {
-      Position before = own.get(Math.floorMod(i - 1, positions));
-      tables[i] = new Table(own.get(i), before, List.of(own.get((i + 1) % positions)), List.of());
+    for (int i = 0; i < tables.length; i++) {
+      Position before = own.get(Math.floorMod(i - 1, tables.length));
+      Position after = own.get((i + 1) % tables.length);
+      tables[i] = new Table(own.get(i), before, List.of(after), List.of());
     }
+  }
+
+  boolean isRelay() {
+    return relay;
+  }
+
+  int successorLimit() {
+    return successorLimit;
   }
 
   int size() {
@@ -69,8 +80,23 @@ final class Tables {
     return Math.floorMod(atOrAfter(point) - 1, tables.length);
   }
 
+  /** The local position after this one. */
+  Position next(int local) {
+    return tables[(local + 1) % tables.length].position();
+  }
+
+  /** The local position nearest to the point, on either side. */
+  Position nearest(Point point) {
+    Position after = tables[atOrAfter(point)].position();
+    return Distance.nearest(point, tables[before(point)].position(), List.of(after), List.of());
+  }
+
+  boolean hasIndex(int index) {
+    return !relay && all().stream().anyMatch(table -> table.position().index() == index);
+  }
+
   boolean owns(Point point) {
-    return tables[atOrAfter(point)].arc().contains(point);
+    return !relay && tables[atOrAfter(point)].arc().contains(point);
   }
 
   /** Sets a successor list from hearsay, except that this node knows its own positions best. */
@@ -78,7 +104,7 @@ final class Tables {
     NodeId self = tables[local].position().node();
     List<Position> candidates = new ArrayList<>(hearsay);
     candidates.removeIf(candidate -> candidate.node().equals(self));
-    candidates.add(tables[(local + 1) % tables.length].position());
+    candidates.add(next(local));
     tables[local] = tables[local].withSuccessors(candidates, successorLimit);
   }
 
@@ -100,26 +126,17 @@ final class Tables {
     tables[local] = tables[local].withPredecessor(found.isBetween(own, position) ? found : own);
   }
 
-  /** One step of a lookup: {@link Next}, {@link Owner} or {@link Stuck}. */
-  RingMessage route(Step step) {
-    Point target = step.target();
-    if (step.asOwner()) {
-      // A position that joined a moment ago is known to its successor before anyone else.
-      Table table = tables[atOrAfter(target)];
-      return table.arc().contains(target) || step.avoid().contains(table.predecessor().node())
-          ? new Owner(Neighbours.of(table))
-          : new Next(table.position(), table.predecessor().peer(), true);
-    }
-    Table table = tables[before(target)];
-    Position closer = table.closestPreceding(target, step.avoid());
-    if (!closer.equals(table.position())) {
-      return new Next(table.position(), closer.peer(), false);
-    }
-    for (Position successor : table.successors()) {
-      if (!step.avoid().contains(successor.node())) {
-        return new Next(table.position(), successor.peer(), true);
+  /** Takes a node out of a table. If that leaves no other node as a successor, fingers step in. */
+  void drop(int local, NodeId node) {
+    Table table = tables[local];
+    List<Position> fingers = table.fingers().stream().filter(f -> !f.node().equals(node)).toList();
+    tables[local] = table.withFingers(fingers);
+    List<Position> rest = new ArrayList<>(table.successors());
+    if (rest.removeIf(successor -> successor.node().equals(node))) {
+      if (rest.stream().allMatch(successor -> successor.node().equals(table.position().node()))) {
+        rest.addAll(fingers);
       }
+      setSuccessors(local, rest);
     }
-    return new Stuck();
   }
 }

@@ -23,7 +23,7 @@ export function drawVerdict(state) {
 
   const self = ring?.nodes.find(({ id }) => id === ring.self);
   const summary = self
-    ? `${count(ring.nodes.length, "node")} · ${count(Math.min(ring.replicas, ring.nodes.length + ring.silent.length), "copy", "copies")} of each key · seen from ${self.address}`
+    ? `${count(ring.nodes.length, "node")} · ${count(Math.min(ring.replicas, ring.nodes.filter(({ positions }) => positions.length).length + ring.silent.length), "copy", "copies")} of each key · seen from ${self.address}`
     : "";
   show("summary", summary, () => [summary]);
 
@@ -66,6 +66,7 @@ function nodeRow(node, ring, pick) {
     cell(
       html("button", {}, name(node)),
       node.standing !== "active" ? tag(node.standing, "warn") : node.id === ring.self && tag("this node"),
+      node.standing === "active" && !node.positions.length && tag("relay"),
     ),
     cell(`${(100 * node.share).toFixed(1)}%`),
     cell(),

@@ -38,6 +38,15 @@ class StoredIdentityTest {
     assertThat(run(Bars::load)).isEqualTo(ids);
   }
 
+  @Test
+  void indicesAreOneByteEachAndInOrderIfAbsent() {
+    assertThat(run(StoredIndices::load)).startsWith(0, 1, 2).hasSize(256);
+    List<Integer> chosen = List.of(0, 255, 17);
+    assertThat(bytesAfter(transaction -> StoredIndices.save(transaction, chosen), 'x'))
+        .isEqualTo("00ff11");
+    assertThat(run(StoredIndices::load)).isEqualTo(chosen);
+  }
+
   private void assertStored(Identity identity, String hex) {
     assertThat(bytesAfter(identity::save, 'i')).isEqualTo(hex);
     assertThat(run(Identity::load)).isEqualTo(identity);

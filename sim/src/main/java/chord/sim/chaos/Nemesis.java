@@ -1,5 +1,6 @@
 package chord.sim.chaos;
 
+import chord.core.Settings;
 import chord.core.id.Point;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
@@ -47,7 +48,7 @@ final class Nemesis {
   void begin() {
     Machine founder = cluster.add();
     onNewMachine.accept(founder);
-    founder.start(plan.settingsForStart(random), List.of());
+    founder.start(plan.settingsForStart(random, false), List.of());
     world.runUntil(() -> founder.node() != null, plan.beats(10));
     for (int i = 1; i < plan.nodes(); i++) {
       launch(cluster.add());
@@ -76,7 +77,8 @@ final class Nemesis {
    */
   void replaceLostDisks() {
     while (losses.any()
-        && cluster.machines().stream().filter(m -> !m.isDeparting()).count() < plan.replicas()) {
+        && cluster.machines().stream().filter(m -> !m.isDeparting() && !m.isRelay()).count()
+            < plan.replicas()) {
       launch(cluster.add());
     }
   }
@@ -143,7 +145,7 @@ final class Nemesis {
   private void wipe(Machine machine) {
     boolean othersRemain =
         cluster.machines().stream()
-            .anyMatch(m -> m != machine && m.id() != null && !m.isDeparting());
+            .anyMatch(m -> m != machine && m.id() != null && !m.isDeparting() && !m.isRelay());
     if (machine.id() != null && othersRemain && (plan.reckless() || losses.canSpare(machine))) {
       crash(machine);
       trace.add(machine.address(), "loses its disk", "");
@@ -210,9 +212,13 @@ final class Nemesis {
 
   private void restart(Machine machine) {
     if (machine.host() == null && cluster.machines().contains(machine)) {
-      trace.add(machine.address(), "starts", "");
-      machine.start(
-          plan.settingsForStart(random), needsSeeds(machine) ? cluster.addresses() : List.of());
+      // Relays alone are no ring.
+      boolean mayRelay = cluster.serving().stream().anyMatch(other -> !other.isRelay());
+      Settings settings = plan.settingsForStart(random, mayRelay);
+      trace.add(
+          machine.address(), "starts:", settings.positions() + " positions, " + settings.routing());
+      boolean seeded = settings.isRelay() || needsSeeds(machine);
+      machine.start(settings, seeded ? cluster.addresses() : List.of());
     }
   }
 

@@ -1,5 +1,6 @@
 package chord.sim.chaos;
 
+import chord.core.Routing;
 import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.replication.Key;
@@ -15,6 +16,8 @@ import java.util.stream.IntStream;
  * What one seed has drawn. Small pages, batches and limits make the rare paths common.
  *
  * @param beat the probe timeout, which all other times are multiples of
+ * @param routings the kinds of routing table that a start draws from
+ * @param relayPercent the chance that a start is a relay's
  * @param faults the kinds of trouble, each as many times as its weight
  * @param faultGap the mean number of beats between faults
  * @param reckless whether a disk may be wiped even if that leaves a range with no majority
@@ -23,6 +26,8 @@ record Plan(
     int nodes,
     int replicas,
     int mostPositions,
+    List<Routing> routings,
+    int relayPercent,
     Duration beat,
     Duration longestLatency,
     Duration longestSync,
@@ -48,6 +53,8 @@ record Plan(
         nodes,
         pick(random, 1, 2, 3, 3, 3, 3, 4, 5),
         nodes > 10 ? pick(random, 1, 2) : pick(random, 1, 2, 4, nodes > 4 ? 4 : 16),
+        drawRoutings(random),
+        pick(random, 0, 0, 10, 30),
         beat,
         beat.dividedBy(pick(random, 200, 50, 20, 8)),
         beat.dividedBy(pick(random, 500, 50, 10)),
@@ -81,14 +88,25 @@ record Plan(
         .sequenceLimit(pick(random, 40, 1 << 30, 1 << 30, 1 << 30));
   }
 
+  /** Half the rings are mixed. */
+  private static List<Routing> drawRoutings(RandomGenerator random) {
+    List<Routing> all = List.of(Routing.values());
+    return random.nextBoolean() ? all : List.of(all.get(random.nextInt(all.size())));
+  }
+
   private static int pick(RandomGenerator random, int... choices) {
     return choices[random.nextInt(choices.length)];
   }
 
-  /** Each start of a node draws its own weight, so a restart may change it. */
-  Settings settingsForStart(RandomGenerator random) {
-    boolean usual = random.nextInt(4) > 0;
-    return settings.positions(usual ? mostPositions : 1 + random.nextInt(mostPositions)).build();
+  /** Each start of a node draws its own weight and routing, so a restart may change them. */
+  Settings settingsForStart(RandomGenerator random, boolean mayRelay) {
+    int weight = random.nextInt(4) > 0 ? mostPositions : 1 + random.nextInt(mostPositions);
+    return settings
+        .positions(mayRelay && random.nextInt(100) < relayPercent ? 0 : weight)
+        .routing(routings.get(random.nextInt(routings.size())))
+        .tableSize(pick(random, 1, 16, 160))
+        .fingerCandidates(pick(random, 1, 1, 2, 4))
+        .build();
   }
 
   /** How far any calendar clock may be from the truth. */
@@ -111,6 +129,11 @@ record Plan(
         + hot.size()
         + " hot keys; latency up to "
         + longestLatency
+        + "; routing "
+        + routings
+        + ", "
+        + relayPercent
+        + "% relays"
         + "; faults "
         + new TreeSet<>(faults)
         + "\n"

@@ -30,4 +30,10 @@ final class BadInputException extends RuntimeException {
         ? "permission denied"
         : String.valueOf(cause.getMessage());
   }
+
+  static void requireRange(String option, int value, int least, int most) {
+    if (value < least || value > most) {
+      throw new BadInputException(option + " must be " + least + " to " + most);
+    }
+  }
 }

@@ -22,6 +22,8 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       LookupsCommand.class,
       PaperCommand.class,
+      CompareCommand.class,
+      BalanceCommand.class,
       ChaosCommand.class,
       RunCommand.class,
       CheckCommand.class

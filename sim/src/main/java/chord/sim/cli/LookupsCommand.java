@@ -1,5 +1,6 @@
 package chord.sim.cli;
 
+import chord.core.Routing;
 import chord.core.Settings;
 import chord.core.ring.Lookup;
 import chord.sim.routing.LookupStats;
@@ -7,6 +8,8 @@ import chord.sim.routing.RoutingRing;
 import chord.sim.routing.Survey;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Mixin;
@@ -17,9 +20,12 @@ import picocli.CommandLine.Option;
     description = "Builds a ring, looks up random keys, and checks each answer.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields in.
 final class LookupsCommand implements Runnable {
-  enum Routing {
-    CHORD
+  enum Network {
+    RANDOM,
+    SPACE
   }
+
+  private static final int MOST_WARM_UP = 1_000_000_000;
 
   enum Start {
     JOINED(35_000, "built by joins and stabilization"),
@@ -39,7 +45,11 @@ final class LookupsCommand implements Runnable {
       int dead,
       String start,
       String mode,
+      String routing,
+      String network,
       long seed,
+      int warmUp,
+      double meanEntries,
       @JsonUnwrapped LookupStats stats) {}
 
   @Option(
@@ -60,8 +70,37 @@ final class LookupsCommand implements Runnable {
       names = "--routing",
       paramLabel = "NAME",
       defaultValue = "chord",
-      description = "Only chord.")
+      description = "chord, bidirectional or flexible.")
   Routing routing;
+
+  @Option(
+      names = "--table-size",
+      paramLabel = "N",
+      description = "Entries of a flexible table, for each position.")
+  int tableSize = Settings.DEFAULT_TABLE_SIZE;
+
+  @Option(
+      names = "--finger-candidates",
+      paramLabel = "N",
+      description = "Use the quickest to answer of N candidates for each finger.")
+  int fingerCandidates = 1;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "N",
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "Lookups from each node before measuring. Default: enough for a flexible table.")
+  @Nullable Integer warmUp;
+
+  @Option(
+      names = "--network",
+      paramLabel = "KIND",
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "random: each delay is drawn anew. space: nodes lie in a cube, and delay is distance."
+              + " Default: space with --finger-candidates, else random.")
+  @Nullable Network network;
 
   @Option(
       names = "--mode",
@@ -93,14 +132,24 @@ final class LookupsCommand implements Runnable {
 
   @Override
   public void run() {
-    validate();
-    RoutingRing ring = RoutingRing.asInThePaper(seed, positions, successors);
+    Settings settings = settings();
+    int warmUpEach = warmUp != null ? warmUp : RoutingRing.usualWarmUp(settings, nodes);
+    validate(warmUpEach);
+    settings.unusedOption().ifPresent(output::warn);
+    RoutingRing ring =
+        network() == Network.SPACE
+            ? RoutingRing.inSpace(seed, settings)
+            : RoutingRing.asInThePaper(seed, settings);
     try (Progress progress = new Progress("Nodes", nodes)) {
       switch (start) {
         case JOINED -> ring.growTo(nodes, progress::step);
         case CONVERGED -> ring.assumeConverged(nodes, progress::step);
       }
     }
+    try (Progress progress = new Progress("Warm-up", Math.max(1, warmUpEach * nodes))) {
+      ring.warmUp(warmUpEach, progress::step);
+    }
+    double entries = ring.meanEntries();
     if (fail > 0) {
       ring.freezeAndFail(dead());
     }
@@ -108,21 +157,46 @@ final class LookupsCommand implements Runnable {
     try (Progress progress = new Progress("Lookups", lookups)) {
       stats = new Survey(ring, mode, progress::step).run(lookups, Survey.BRISK);
     }
-    output.print(new Result(nodes, dead(), word(start), word(mode), seed, stats), describe(stats));
+    Result result =
+        new Result(
+            nodes,
+            dead(),
+            word(start),
+            word(mode),
+            word(routing),
+            word(network()),
+            seed,
+            warmUpEach,
+            entries,
+            stats);
+    output.print(result, describe(result));
   }
 
-  private void validate() {
+  private Settings settings() {
+    BadInputException.requireRange("--positions", positions, 1, Settings.MAX_POSITIONS);
+    try {
+      return RoutingRing.paperSettings(positions, successors)
+          .routing(routing)
+          .tableSize(tableSize)
+          .fingerCandidates(fingerCandidates)
+          .build();
+    } catch (IllegalArgumentException e) {
+      // Each of these messages starts with the name of its setting, which is that of its option.
+      throw new BadInputException("--" + e.getMessage());
+    }
+  }
+
+  private Network network() {
+    return Objects.requireNonNullElse(
+        network, fingerCandidates > 1 ? Network.SPACE : Network.RANDOM);
+  }
+
+  private void validate(int warmUpEach) {
     require(nodes >= 1, "--nodes must be at least 1");
     require(lookups >= 1, "--lookups must be at least 1");
     require(
-        positions >= 1 && positions <= Settings.MAX_POSITIONS,
-        "--positions must be 1 to " + Settings.MAX_POSITIONS);
-    require(
-        successors >= 1 && successors <= Settings.MAX_SUCCESSORS,
-        "--successors must be 1 to " + Settings.MAX_SUCCESSORS);
-    require(
         fail >= 0 && dead() < nodes, "--fail must be a fraction, such as 0.3, that spares a node");
-    long needed = start.bytesPerPosition * nodes * positions;
+    long needed = (start.bytesPerPosition + bytesOfRouting()) * nodes * positions;
     long heap = Runtime.getRuntime().maxMemory();
     require(
         needed <= heap,
@@ -130,6 +204,20 @@ final class LookupsCommand implements Runnable {
                 .formatted(needed >> 20, heap >> 20)
             + (start == Start.JOINED ? "Try --start converged, " : "Try ")
             + "fewer nodes, or a larger -Xmx in JAVA_OPTS.");
+    require(
+        warmUpEach >= 0 && (long) warmUpEach * nodes <= MOST_WARM_UP,
+        "--warm-up must be 0 to " + MOST_WARM_UP / nodes + " for this many nodes");
+  }
+
+  /** What a position keeps beyond plain Chord's table, and its notes on the peers it calls. */
+  private long bytesOfRouting() {
+    int fingers = 32 - Integer.numberOfLeadingZeros(nodes);
+    long perEntry = start == Start.JOINED ? 200 : 40;
+    return switch (routing) {
+      case CHORD -> perEntry * fingers * (fingerCandidates - 1);
+      case BIDIRECTIONAL -> perEntry * fingers * (2 * fingerCandidates - 1);
+      case FLEXIBLE -> 50_000 + 300L * Math.min(tableSize, nodes);
+    };
   }
 
   private static void require(boolean condition, String problem) {
@@ -142,20 +230,29 @@ final class LookupsCommand implements Runnable {
     return (int) Math.round(Math.min(1, fail) * nodes);
   }
 
-  private String describe(LookupStats stats) {
+  private String describe(Result result) {
+    LookupStats stats = result.stats();
     return String.format(
         Locale.ROOT,
         """
         nodes     %,d, %s
+        routing   %s, with %,.1f entries a node
+        warm-up   %s
         dead      %,d
         lookups   %,d, %s
         wrong     %,d
         failed    %,d
         hops      %.2f on average, %d at the 99th percentile
         timeouts  %.2f on average
+        latency   %,.0f ms at the median, %.2f times a direct round trip
         """,
         nodes,
         start.meaning,
+        result.routing(),
+        result.meanEntries(),
+        result.warmUp() == 0
+            ? "none"
+            : String.format(Locale.ROOT, "%,d lookups from each node", result.warmUp()),
         dead(),
         lookups,
         word(mode),
@@ -163,7 +260,9 @@ final class LookupsCommand implements Runnable {
         stats.failed(),
         stats.meanHops(),
         stats.p99Hops(),
-        stats.meanTimeouts());
+        stats.meanTimeouts(),
+        stats.medianMs(),
+        stats.medianStretch());
   }
 
   private static String word(Enum<?> constant) {

@@ -21,6 +21,10 @@ final class Output {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
+  void warn(String text) {
+    command.commandLine().getErr().println("chord-sim: " + text);
+  }
+
   /** The result is a record or a map. A component {@code meanHops} prints as "mean_hops". */
   void print(Object result, String text) {
     command.commandLine().getOut().println(json ? JSON.valueToTree(result) : text.stripTrailing());

@@ -38,6 +38,9 @@ public final class Audit {
     machines.stream()
         .filter(m -> m.node() == null || m.isDeparting())
         .forEach(machine -> problems.add(machine + " is not serving"));
+    machines.stream()
+        .filter(m -> m.isRelay() && !isAttached(m, machines))
+        .forEach(relay -> problems.add(relay + " is a relay that no survey would find"));
     if (!problems.isEmpty()) {
       return problems;
     }
@@ -53,7 +56,8 @@ public final class Audit {
             .add(new Copy(machine, record));
       }
     }
-    int count = Math.min(cluster.replicas(), machines.size());
+    int count =
+        Math.min(cluster.replicas(), (int) machines.stream().filter(m -> !m.isRelay()).count());
     copies.forEach((key, found) -> check(key, found, holders(ring, key.point(), count), problems));
     return problems;
   }
@@ -80,6 +84,15 @@ public final class Audit {
       }
     }
     return stuck;
+  }
+
+  private static boolean isAttached(Machine relay, List<Machine> machines) {
+    return machines.stream()
+        .filter(machine -> !machine.isRelay())
+        .map(Machine::node)
+        .filter(Objects::nonNull)
+        .flatMap(member -> member.report().attached().stream())
+        .anyMatch(peer -> peer.id().equals(relay.id()));
   }
 
   private static void keepNewer(RangeMap<Group> newest, Run<Pledge> run) {

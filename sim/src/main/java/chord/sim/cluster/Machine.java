@@ -32,6 +32,7 @@ public final class Machine {
   private @Nullable Node node;
   private @Nullable NodeId id;
   private boolean departing;
+  private boolean relay;
 
   Machine(Cluster cluster, Disk disk, String address) {
     this.cluster = cluster;
@@ -44,6 +45,7 @@ public final class Machine {
     Host started = cluster.world().start(address);
     host = started;
     departing = false;
+    relay = settings.isRelay();
     Ports ports =
         started.ports(disk.open(started), (event, subject) -> cluster.report(this, event, subject));
     Boot.Options options = new Boot.Options(address, seeds, OptionalInt.of(cluster.replicas()));
@@ -136,6 +138,11 @@ public final class Machine {
   /** Whether its node serves, and is not on its way out. */
   public boolean isServing() {
     return node != null && !departing;
+  }
+
+  /** Whether it was last started with no positions. */
+  public boolean isRelay() {
+    return relay;
   }
 
   /** Whether the process is stopping or leaving. */

@@ -19,7 +19,8 @@ public final class Paper {
             new KeyMovement(rings),
             new PathLength(lookups),
             new Failures(lookups),
-            new Churn(lookups));
+            new Churn(lookups),
+            new Stretch(quick ? 1 << 12 : 1 << 16, lookups));
   }
 
   /** How many rows the tables have in all. */
@@ -31,7 +32,7 @@ public final class Paper {
     return new Report(
         "The Chord paper's experiments",
         "Measured on chord's own routing code, beside the figures of Stoica et al., IEEE/ACM"
-            + " Transactions on Networking, 2003, section V. As there, lookups are iterative,"
+            + " Transactions on Networking, 2003, section V. As there, except in Table IV, lookups are iterative,"
             + " message delays are exponential with a mean of 50 ms, and a node is given up on"
             + " after 500 ms. Seed "
             + seed

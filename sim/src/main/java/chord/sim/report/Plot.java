@@ -27,13 +27,13 @@ import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
 /** A line chart of some columns of a sheet against one other. */
-public final class Plot {
+public final class Plot implements Picture {
   private record Line(Column column, String label, int colour, boolean dashed) {}
 
   /** Okabe and Ito's colours, which colour-blind readers can tell apart. */
   private static final int[] COLOURS = {0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9};
 
-  private static final Font FONT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
+  static final Font FONT = new Font(Font.SANS_SERIF, Font.PLAIN, 13);
   private static final int WIDTH = 640;
   private static final int HEIGHT = 380;
   private static final int MOST_DOTS = 40;
@@ -77,15 +77,18 @@ public final class Plot {
     return this;
   }
 
-  String name() {
+  @Override
+  public String name() {
     return name;
   }
 
-  String caption() {
+  @Override
+  public String caption() {
     return quantity + " against " + x.title();
   }
 
-  byte[] toPng(Sheet sheet) throws IOException {
+  @Override
+  public byte[] toPng(Sheet sheet) throws IOException {
     XYSeriesCollection data = new XYSeriesCollection();
     XYLineAndShapeRenderer renderer = new XYLineAndShapeRenderer();
     renderer.setDrawSeriesLineAsPath(true);
@@ -108,6 +111,10 @@ public final class Plot {
     return ChartUtils.encodeAsPNG(chart.createBufferedImage(WIDTH, HEIGHT));
   }
 
+  static Color colour(int index) {
+    return new Color(COLOURS[index % COLOURS.length]);
+  }
+
   private XYSeries series(Sheet sheet, Line line) {
     XYSeries series = new XYSeries(line.label());
     double[] xs = sheet.values(x);
@@ -122,7 +129,7 @@ public final class Plot {
 
   private static void style(XYLineAndShapeRenderer renderer, int index, Line line, boolean dots) {
     float[] dashes = line.dashed() ? new float[] {5, 5} : null;
-    renderer.setSeriesPaint(index, new Color(COLOURS[line.colour() % COLOURS.length]));
+    renderer.setSeriesPaint(index, colour(line.colour()));
     renderer.setSeriesStroke(
         index, new BasicStroke(1.8f, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 1, dashes, 0));
     renderer.setSeriesShape(index, new Ellipse2D.Double(-3.5, -3.5, 7, 7));

@@ -27,7 +27,7 @@ public record Report(String title, String introduction, List<Section> sections) 
       .table { overflow: auto; max-height: 32rem; }
       table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
       th, td { text-align: right; padding: .2rem .7rem; border-bottom: 1px solid #ddd; }
-      img { width: 30rem; max-width: 100%%; }
+      img { max-height: 18rem; max-width: 100%%; }
       </style>
       <h1>%1$s</h1>
       <p>%2$s</p>
@@ -72,7 +72,7 @@ public record Report(String title, String introduction, List<Section> sections) 
     Sheet sheet = section.sheet();
     Files.writeString(directory.resolve(section.name() + ".csv"), sheet.toCsv());
     StringBuilder images = new StringBuilder();
-    for (Plot plot : section.plots()) {
+    for (Picture plot : section.plots()) {
       byte[] png = plot.toPng(sheet);
       Files.write(directory.resolve(plot.name() + ".png"), png);
       images.append(

@@ -5,6 +5,7 @@ import chord.core.id.Peer;
 import chord.core.port.Ports;
 import chord.core.port.Store;
 import chord.core.ring.Acquaintances;
+import chord.core.ring.Indices;
 import chord.core.ring.Ring;
 import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
@@ -31,12 +32,13 @@ public record RoutingNode(Host host, Rpc rpc, Ring ring) {
       };
 
   /** Starts the process, not yet on the ring. */
-  static RoutingNode start(Host host, Peer self, Settings settings, List<Peer> known) {
+  static RoutingNode start(
+      Host host, Peer self, Settings settings, Indices indices, List<Peer> known) {
     Ports ports = host.ports(NO_STORE, (event, subject) -> {});
     Rpc rpc = new Rpc(self, settings, ports);
     rpc.belongTo(CHARTER);
     Acquaintances acquaintances = new Acquaintances(rpc, List.of(), known, peers -> {});
-    return new RoutingNode(host, rpc, new Ring(rpc, ports, settings, acquaintances));
+    return new RoutingNode(host, rpc, new Ring(rpc, ports, settings, acquaintances, indices));
   }
 
   public Peer peer() {

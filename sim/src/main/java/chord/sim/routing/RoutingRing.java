@@ -1,9 +1,13 @@
 package chord.sim.routing;
 
+import chord.core.Routing;
 import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Position;
+import chord.core.ring.Indices;
+import chord.core.ring.Lookup;
+import chord.core.ring.Table;
 import chord.sim.world.Host;
 import chord.sim.world.Latency;
 import chord.sim.world.World;
@@ -24,6 +28,9 @@ public final class RoutingRing {
 
   private static final Duration PATIENCE = Duration.ofHours(1);
 
+  private static final Duration MEAN_DELAY = Duration.ofMillis(50);
+  private static final int LEAST_WARM_UP = 100;
+
   private final World world;
   private final Settings settings;
   private final RandomGenerator random;
@@ -40,16 +47,32 @@ public final class RoutingRing {
 
   /** An empty ring with the network and timers of the Chord paper's simulations. */
   public static RoutingRing asInThePaper(long seed, int positions, int successors) {
-    return new RoutingRing(
-        new World(seed, Latency.exponential(Duration.ofMillis(50))),
-        Settings.builder()
-            .positions(positions)
-            .successors(successors)
-            .probeTimeout(Duration.ofMillis(500))
-            .stabilizeEvery(Duration.ofSeconds(30))
-            .fingersEvery(Duration.ofSeconds(30))
-            .mergeEvery(Duration.ofMinutes(5))
-            .build());
+    return asInThePaper(seed, paperSettings(positions, successors).build());
+  }
+
+  public static RoutingRing asInThePaper(long seed, Settings settings) {
+    return new RoutingRing(new World(seed, Latency.exponential(MEAN_DELAY)), settings);
+  }
+
+  /** An empty ring on the paper's other network, where some nodes are nearer than others. */
+  public static RoutingRing inSpace(long seed, Settings settings) {
+    return new RoutingRing(new World(seed, Latency.inCube(MEAN_DELAY, seed)), settings);
+  }
+
+  public static Settings.Builder paperSettings(int positions, int successors) {
+    return Settings.builder()
+        .positions(positions)
+        .successors(successors)
+        .probeTimeout(Duration.ofMillis(500))
+        .stabilizeEvery(Duration.ofSeconds(30))
+        .fingersEvery(Duration.ofSeconds(30))
+        .mergeEvery(Duration.ofMinutes(5));
+  }
+
+  /** How many lookups from each node fill a table: none, unless it learns from them. */
+  public static int usualWarmUp(Settings settings, int nodes) {
+    int room = Math.min(settings.tableSize(), nodes) * settings.positions();
+    return settings.routing() == Routing.FLEXIBLE ? Math.max(LEAST_WARM_UP, room) : 0;
   }
 
   public World world() {
@@ -71,15 +94,24 @@ public final class RoutingRing {
 
   /** Starts a node. It joins through random members, or founds the ring if there are none. */
   public void join(Runnable joined) {
+    join(settings, Indices.IN_ORDER, joined);
+  }
+
+  /** The same for a node with settings of its own, which chooses its positions as real ones do. */
+  public void joinEvenly(Settings own) {
+    join(own, new Indices(List.of(), (chosen, saved) -> saved.run()), () -> {});
+  }
+
+  private void join(Settings own, Indices indices, Runnable joined) {
     List<Peer> guides =
         Stream.generate(() -> randomMember().peer()).limit(members.isEmpty() ? 0 : GUIDES).toList();
-    RoutingNode node = start(newPeer(), guides);
+    RoutingNode node = start(newPeer(), own, indices, guides);
     node.ring()
         .join(
             !guides.isEmpty(),
             () -> {
               members.add(node);
-              truth.add(node.peer());
+              truth.add(node.peer(), node.ring().tables().stream().map(Table::position).toList());
               joined.run();
             });
   }
@@ -94,20 +126,42 @@ public final class RoutingRing {
     if (!world.runUntil(() -> members.size() == size, PATIENCE) || !converge(PATIENCE)) {
       throw new IllegalStateException("the ring did not converge within " + PATIENCE);
     }
+    if (!isPlainChord()) {
+      // The truth has no word on the other entries, so they get a pass on the finished ring.
+      world.runFor(settings.fingersEvery().multipliedBy(2));
+    }
   }
 
-  /** Fills an empty ring with frozen nodes whose tables are computed, not learnt. */
+  /** Fills an empty ring with nodes whose tables are computed, not learnt, and have no upkeep. */
   public void assumeConverged(int size, Runnable onNode) {
     Stream.generate(this::newPeer).limit(size).forEach(truth::add);
     // In ring order, one node's fingers lie next to the last one's, which are still in the cache.
     for (Position position : truth.positions()) {
       if (position.index() == 0) {
-        RoutingNode node = start(position.peer(), List.of());
+        RoutingNode node = start(position.peer(), settings, Indices.IN_ORDER, List.of());
         node.ring().assume(truth.tablesOf(node.peer(), settings.successors()));
+        if (!isPlainChord()) {
+          node.ring().assume(new Oracle(truth, world.network(), node.peer().address()));
+        }
         members.add(node);
         onNode.run();
       }
     }
+  }
+
+  /** Runs this many lookups of random points for each node, about one a second from each. */
+  public void warmUp(int lookupsEach, Runnable onLookup) {
+    if (lookupsEach > 0) {
+      new Survey(this, Lookup.Mode.ITERATIVE, onLookup)
+          .run(
+              Math.multiplyExact(lookupsEach, members.size()),
+              Duration.ofSeconds(1).dividedBy(members.size()));
+    }
+  }
+
+  /** How many positions of other nodes a node keeps, on average. */
+  public double meanEntries() {
+    return members.stream().mapToInt(node -> node.ring().entries().size()).average().orElse(0);
   }
 
   /** Runs until every predecessor, successor list and finger is right. False if time runs out. */
@@ -116,9 +170,19 @@ public final class RoutingRing {
   }
 
   public boolean isConverged() {
-    return members.stream()
-        .flatMap(node -> node.ring().tables().stream())
-        .allMatch(t -> t.equals(truth.tableAt(t.position().point(), settings.successors())));
+    return members.stream().flatMap(node -> node.ring().tables().stream()).allMatch(this::isRight);
+  }
+
+  /** A flexible table has no one right set of fingers. */
+  private boolean isRight(Table table) {
+    Table right = truth.tableAt(table.position().point(), settings.successors());
+    return table.predecessor().equals(right.predecessor())
+        && table.successors().equals(right.successors())
+        && (settings.routing() == Routing.FLEXIBLE || table.fingers().equals(right.fingers()));
+  }
+
+  private boolean isPlainChord() {
+    return settings.routing() == Routing.CHORD && settings.fingerCandidates() == 1;
   }
 
   /** The node tells its neighbours, and is gone at once. */
@@ -150,7 +214,7 @@ public final class RoutingRing {
     return new Peer(new NodeId(random.nextLong()), "n" + started++, 1);
   }
 
-  private RoutingNode start(Peer peer, List<Peer> guides) {
-    return RoutingNode.start(world.start(peer.address()), peer, settings, guides);
+  private RoutingNode start(Peer peer, Settings own, Indices indices, List<Peer> guides) {
+    return RoutingNode.start(world.start(peer.address()), peer, own, indices, guides);
   }
 }

@@ -1,5 +1,6 @@
 package chord.sim.routing;
 
+import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.ring.Lookup;
 import java.time.Duration;
@@ -18,6 +19,8 @@ public final class Survey {
   private final Runnable onLookup;
   private final RandomGenerator random;
   private final Histogram hops = new Histogram(3);
+  private final Histogram micros = new Histogram(3);
+  private final Histogram stretchPerMille = new Histogram(3);
   private final Map<Integer, RoutingNode> open = new LinkedHashMap<>();
   private int ended;
   private int wrong;
@@ -48,12 +51,34 @@ public final class Survey {
         failed,
         hops.getMean(),
         hops.getValueAtPercentile(99),
-        1.0 * timeouts / count);
+        1.0 * timeouts / count,
+        micros.getValueAtPercentile(50) / 1000.0,
+        stretchPerMille.getValueAtPercentile(50) / 1000.0);
   }
 
   private void start(int number, RoutingNode origin, Point target) {
     open.put(number, origin);
-    origin.ring().lookup(target, mode, result -> judge(number, target, result));
+    long began = ring.world().nanoTime();
+    origin
+        .ring()
+        .lookup(
+            target,
+            mode,
+            result -> {
+              if (result instanceof Lookup.Found found) {
+                time(origin.peer(), found.owner().position().peer(), began);
+              }
+              judge(number, target, result);
+            });
+  }
+
+  private void time(Peer origin, Peer owner, long began) {
+    long nanos = ring.world().nanoTime() - began;
+    micros.recordValue(nanos / 1000);
+    if (!origin.is(owner)) {
+      long direct = ring.world().network().roundTrip(origin.address(), owner.address());
+      stretchPerMille.recordValue(1000 * nanos / Math.max(1, direct));
+    }
   }
 
   private void judge(int number, Point target, Lookup result) {

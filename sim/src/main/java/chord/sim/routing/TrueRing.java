@@ -8,6 +8,7 @@ import chord.core.ring.Table;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,9 @@ public final class TrueRing {
   private final int positionsEach;
   private final NavigableMap<Point, Position> positions = new TreeMap<>();
 
+  /** The nodes that named their positions. Any other has the usual number, in order. */
+  private final Map<NodeId, List<Position>> named = new HashMap<>();
+
   public TrueRing(int positionsEach) {
     this.positionsEach = positionsEach;
   }
@@ -29,8 +33,14 @@ public final class TrueRing {
     positionsOf(peer).forEach(position -> positions.put(position.point(), position));
   }
 
+  void add(Peer peer, List<Position> own) {
+    named.put(peer.id(), own);
+    add(peer);
+  }
+
   public void remove(Peer peer) {
     positionsOf(peer).forEach(position -> positions.remove(position.point()));
+    named.remove(peer.id());
   }
 
   /** In ring order. */
@@ -43,6 +53,12 @@ public final class TrueRing {
     return (entry != null ? entry : positions.firstEntry()).getValue();
   }
 
+  /** The last position strictly before the point. */
+  public Position before(Point point) {
+    Map.Entry<Point, Position> entry = positions.lowerEntry(point);
+    return (entry != null ? entry : positions.lastEntry()).getValue();
+  }
+
   /** The tables that stabilization should lead a node to. */
   List<Table> tablesOf(Peer peer, int successors) {
     return positionsOf(peer).stream().map(own -> tableAt(own.point(), successors)).toList();
@@ -50,8 +66,7 @@ public final class TrueRing {
 
   Table tableAt(Point point, int successors) {
     Position position = owner(point);
-    Map.Entry<Point, Position> lower = positions.lowerEntry(point);
-    Position predecessor = (lower != null ? lower : positions.lastEntry()).getValue();
+    Position predecessor = before(point);
     Table near = new Table(position, predecessor, successors(position, successors), List.of());
     return new Table(position, predecessor, near.successors(), fingers(near));
   }
@@ -85,6 +100,9 @@ public final class TrueRing {
   }
 
   private List<Position> positionsOf(Peer peer) {
-    return IntStream.range(0, positionsEach).mapToObj(index -> Position.of(peer, index)).toList();
+    List<Position> own = named.get(peer.id());
+    return own != null
+        ? own
+        : IntStream.range(0, positionsEach).mapToObj(index -> Position.of(peer, index)).toList();
   }
 }

@@ -1,9 +1,10 @@
 package chord.sim.world;
 
 import java.time.Duration;
+import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
-/** How long one message takes, one way. Each is drawn anew, so messages overtake one another. */
+/** How long one message takes, one way. Where each is drawn anew, messages overtake one another. */
 @FunctionalInterface
 public interface Latency {
   long nanos(String from, String to, RandomGenerator random);
@@ -16,6 +17,22 @@ public interface Latency {
     long origin = least.toNanos();
     long spread = most.toNanos() - origin;
     return (from, to, random) -> origin + (long) (spread * random.nextDouble());
+  }
+
+  /** Each address has its place in a cube, and a message takes as long as its way is. */
+  static Latency inCube(Duration mean, long seed) {
+    // Robbins' constant: the mean distance between two points of a unit cube.
+    double side = mean.toNanos() / 0.661707;
+    return (from, to, random) -> {
+      RandomGenerator here = new SplittableRandom((seed << 32) + from.hashCode());
+      RandomGenerator there = new SplittableRandom((seed << 32) + to.hashCode());
+      double squares = 0;
+      for (int axis = 0; axis < 3; axis++) {
+        double apart = here.nextDouble() - there.nextDouble();
+        squares += apart * apart;
+      }
+      return (long) (side * Math.sqrt(squares));
+    };
   }
 
   static Latency exponential(Duration mean) {

@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.function.BiPredicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ public final class Network {
 
   private final World world;
   private final RandomGenerator random;
+  private final RandomGenerator onlookers = new SplittableRandom(0);
   private final Map<String, Host> hosts = new HashMap<>();
   private final Set<String> deadMachines = new HashSet<>();
   private final Map<Connection, List<Envelope>> beingRefused = new HashMap<>();
@@ -63,6 +65,11 @@ public final class Network {
   /** Ends the partition. The faults stay as they are. */
   public void heal() {
     partition((from, to) -> false);
+  }
+
+  /** How long a message and its answer might take. Asking disturbs no run. */
+  public long roundTrip(String from, String to) {
+    return latency.nanos(from, to, onlookers) + latency.nanos(to, from, onlookers);
   }
 
   public void addObserver(Observer observer) {

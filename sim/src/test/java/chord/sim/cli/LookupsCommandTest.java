@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -24,6 +26,28 @@ class LookupsCommandTest {
         .contains("computed directly");
   }
 
+  @Test
+  void warmUpIsDeclared() {
+    assertThat(lookups("--nodes 20 --lookups 10 --routing flexible").out())
+        .contains("100 lookups from each node");
+  }
+
+  @Test
+  void optionThatDoesNothingIsPointedOut() {
+    assertThat(lookups("--nodes 9 --lookups 1 --table-size 9").err()).contains("has no effect");
+  }
+
+  @Test
+  void comparisonNamesEachRowAndDrawsThem(@TempDir Path out) throws IOException {
+    Run run = Run.of("compare", "--nodes=50", "--lookups=200", "--json", "--out=" + out);
+
+    JsonNode rows = run.json().get("tables").get("routing");
+    assertThat(rows.findValuesAsText("name")).contains("chord", "flexible, size 50");
+    assertThat(rows.findValues("churn_upkeep_per_minute")).allMatch(n -> n.asDouble() > 0);
+    assertThat(out.resolve("routing.csv")).content().contains("\n\"flexible, size 50\",");
+    assertThat(out.resolve("routing.png")).isNotEmptyFile();
+  }
+
   @ParameterizedTest
   @CsvSource({
     "--seed 1, --nodes",
@@ -34,6 +58,10 @@ class LookupsCommandTest {
     "--nodes 9 --fail NaN, --fail",
     "--nodes 9 --positions 999, --positions",
     "--nodes 9 --successors 0, --successors",
+    "--nodes 9 --positions 0, --positions",
+    "--nodes 9 --table-size 0, --table-size",
+    "--nodes 9 --finger-candidates 33, --finger-candidates",
+    "--nodes 9 --warm-up -1, --warm-up",
     "--nodes 9 --routing kademlia, --routing"
   })
   void badUsageIsRefusedByName(String arguments, String name) {

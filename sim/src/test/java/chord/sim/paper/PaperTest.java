@@ -49,6 +49,12 @@ class PaperTest {
     assertThat(row.applyAsDouble(Churn.MISSES)).isLessThanOrEqualTo(15);
   }
 
+  @Test
+  void sixteenCandidatesBringStretchBelowTwo() {
+    assertThat(lastRow(new Stretch(1 << 12, 2000)).applyAsDouble(Stretch.RECURSIVE))
+        .isBetween(1.0, 2.0);
+  }
+
   private static ToDoubleFunction<Column> lastRow(Experiment experiment) {
     Sheet sheet = experiment.describe().sheet();
     sheet.add(experiment.measure(experiment.rows() - 1, 1));

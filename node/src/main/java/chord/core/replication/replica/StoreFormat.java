@@ -26,6 +26,8 @@ import java.util.List;
  * <pre>
  * 'i'              id:8 generation:4 [ring:16 replicas:1]
  * 'a'              peers: the acquaintances
+ * 'x'              index:1...: those chosen for positions. Absent in a store that was made in
+ *                  format 1, whose indices are 0, 1, 2 and so on.
  * 'b'              id:8...: the nodes that were declared lost
  * 'p' first:20     last:20 ballot peer [ballot step:8 peers peers]
  * 'r' key          stamp:8 version:8 kind:1 [flags:4 origin:1 expiry:8 value]
@@ -40,10 +42,11 @@ import java.util.List;
  */
 public final class StoreFormat {
   /** Raise this with any change that an older node would misread, and migrate older stores. */
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
   public static final byte IDENTITY = 'i';
   public static final byte ACQUAINTANCES = 'a';
+  public static final byte INDICES = 'x';
   public static final byte BARRED = 'b';
   private static final byte PLEDGE = 'p';
   private static final byte RECORD = 'r';

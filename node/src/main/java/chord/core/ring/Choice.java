@@ -1,0 +1,75 @@
+package chord.core.ring;
+
+import chord.core.Settings;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Position;
+import chord.core.ring.RingMessage.Weigh;
+import chord.core.ring.RingMessage.Weight;
+import chord.core.rpc.Rpc;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Looks up a joiner's candidate positions, weighs their owners, and has {@link Balance} pick. */
+final class Choice {
+  private static final int CANDIDATES_PER_POSITION = 8;
+
+  private final Rpc rpc;
+  private final List<Integer> kept;
+  private final int count;
+  private final Consumer<List<Integer>> done;
+  private final Balance balance = new Balance();
+  private final Map<Position, Neighbours> places = new LinkedHashMap<>();
+  private final Map<NodeId, Peer> owners = new LinkedHashMap<>();
+  private int waiting;
+
+  /** Hands {@code done} the kept indices and as many more as make the count, whatever fails. */
+  Choice(Rpc rpc, List<Integer> kept, int count, Consumer<List<Integer>> done) {
+    this.rpc = rpc;
+    this.kept = kept;
+    this.count = count;
+    this.done = done;
+  }
+
+  void start(Peer guide) {
+    int candidates = Math.min(Settings.MAX_POSITIONS, CANDIDATES_PER_POSITION * count);
+    for (int index : Indices.fill(kept, candidates)) {
+      Position candidate = Position.of(rpc.self(), index);
+      waiting++;
+      IterativeLookup.fromOutside(rpc, candidate.point(), guide, r -> onPlace(candidate, r));
+    }
+  }
+
+  private void onPlace(Position candidate, Lookup result) {
+    if (result instanceof Lookup.Found found) {
+      places.put(candidate, found.owner());
+      Peer owner = found.owner().position().peer();
+      if (owners.putIfAbsent(owner.id(), owner) == null) {
+        weigh(owner);
+      }
+    }
+    countDown();
+  }
+
+  private void weigh(Peer owner) {
+    waiting++;
+    rpc.call(
+        owner,
+        new Weigh(),
+        reply -> {
+          if (reply instanceof Weight weight) {
+            balance.addOwner(owner.id(), weight.arcs());
+          }
+          countDown();
+        });
+  }
+
+  private void countDown() {
+    if (--waiting == 0) {
+      places.forEach(balance::addCandidate);
+      done.accept(Indices.fill(balance.choose(kept, count), count));
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package chord.core.ring;
+
+import chord.core.Settings;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.id.Position;
+import chord.core.port.Scheduler;
+import chord.core.ring.RingMessage.Route;
+import chord.core.ring.RingMessage.Routed;
+import chord.core.ring.RingMessage.Step;
+import chord.core.rpc.Rpc;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Runs the lookups that start at this node or pass through it, and has its table learn of them. */
+final class Lookups {
+  private final Rpc rpc;
+  private final Router router;
+  private final Consumer<NodeId> onAbsent;
+  private final RecursiveLookups recursive;
+  private boolean learning = true;
+
+  Lookups(
+      Rpc rpc, Scheduler scheduler, Settings settings, Router router, Consumer<NodeId> onAbsent) {
+    this.rpc = rpc;
+    this.router = router;
+    this.onAbsent = onAbsent;
+    this.recursive = new RecursiveLookups(rpc, scheduler, settings, router, onAbsent);
+  }
+
+  void setLearning(boolean learning) {
+    this.learning = learning;
+  }
+
+  /** Starts from this node's own tables. */
+  void start(Point target, Lookup.Mode mode, Consumer<Lookup> done) {
+    Step step = firstStep(target, router.tables().owns(target) ? Course.OWNER : Course.OPEN);
+    switch (mode) {
+      case RECURSIVE -> recursive.start(step, learningFirst(done));
+      case ITERATIVE -> iterate(step, rpc.self(), done);
+    }
+  }
+
+  /** Others may still list a relay from when it had positions, so its lookups go round it. */
+  Step firstStep(Point target, Course course) {
+    return new Step(
+        target, router.tables().isRelay() ? List.of(rpc.self().id()) : List.of(), course);
+  }
+
+  void iterate(Step step, Peer first, Consumer<Lookup> done) {
+    new IterativeLookup(rpc, step, onAbsent, learningFirst(done)).startAt(first);
+  }
+
+  RingMessage answer(Step step) {
+    return router.route(step);
+  }
+
+  void pass(Route route) {
+    route.path().forEach(this::learn);
+    recursive.pass(route);
+  }
+
+  void finish(Routed routed) {
+    recursive.finish(routed);
+  }
+
+  private Consumer<Lookup> learningFirst(Consumer<Lookup> done) {
+    return result -> {
+      if (result instanceof Lookup.Found found) {
+        found.path().forEach(this::learn);
+        learn(found.owner().predecessor());
+        learn(found.owner().position());
+        found.owner().successors().forEach(this::learn);
+      }
+      done.accept(result);
+    };
+  }
+
+  private void learn(Position position) {
+    if (learning && !rpc.contacts().isSilent(position.peer())) {
+      router.routing().learn(position);
+    }
+  }
+}

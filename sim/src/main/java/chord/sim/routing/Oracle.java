@@ -1,0 +1,26 @@
+package chord.sim.routing;
+
+import chord.core.id.Point;
+import chord.core.id.Position;
+import chord.core.ring.Neighbours;
+import chord.core.ring.Scout;
+import chord.sim.world.Network;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Answers the routing table of the node at an address as a converged ring would, but at once. */
+record Oracle(TrueRing truth, Network network, String address) implements Scout {
+  @Override
+  public void find(Point point, @Nullable Position likely, Consumer<@Nullable Position> done) {
+    done.accept(truth.owner(point));
+  }
+
+  @Override
+  public void visit(Position position, Consumer<@Nullable Visit> done) {
+    Point point = position.point();
+    Neighbours around =
+        new Neighbours(position, truth.before(point), List.of(truth.owner(point.next())));
+    done.accept(new Visit(around, network.roundTrip(address, position.peer().address())));
+  }
+}
