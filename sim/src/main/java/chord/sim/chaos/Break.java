@@ -11,5 +11,9 @@ public enum Break {
   /** Deletes are dropped during a move. */
   TOMBSTONE,
   /** Other nodes' acknowledgements of writes are forged. */
-  QUORUM
+  QUORUM,
+  /** Now and then an increment that was made is reported as bounced, and so is run again. */
+  RERUN,
+  /** A touch moves the deadline by less than it says. */
+  TOUCH
 }

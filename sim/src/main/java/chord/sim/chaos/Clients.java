@@ -7,8 +7,10 @@ import chord.core.replication.Command;
 import chord.core.replication.Command.Get;
 import chord.core.replication.Command.GetEventual;
 import chord.core.replication.Command.ListFrom;
+import chord.core.replication.Command.Modify;
 import chord.core.replication.Command.Update;
 import chord.core.replication.Condition;
+import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
@@ -19,6 +21,7 @@ import chord.core.replication.Outcome.Written;
 import chord.core.replication.Value;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
+import chord.sim.history.Operation.Kind;
 import chord.sim.world.Host;
 import chord.sim.world.World;
 import java.time.Duration;
@@ -35,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The workload. Clients fight over a few hot keys, and now and then write a cold key, which is left
  * alone or deleted once. Nothing reads a cold key before the end, so no read can mend it by
- * accident.
+ * accident. They also increment a counter and append to a log.
  */
 final class Clients {
   private static final int MOST_COLD_KEYS = 60;
@@ -47,6 +50,7 @@ final class Clients {
   private final Recorder recorder;
   private final RandomGenerator random;
   private final List<Key> hot;
+  private final List<Growth> growths;
   private final List<Key> cold = new ArrayList<>();
   private final Map<Key, String> lastSeen = new HashMap<>();
   private final List<Host> owing = new ArrayList<>();
@@ -62,6 +66,8 @@ final class Clients {
     this.recorder = recorder;
     this.random = world.forkRandom();
     this.hot = plan.hot();
+    this.growths = List.of(new Growth.Counter(hot.get(0)), new Growth.Log(hot.get(hot.size() - 1)));
+    growths.forEach(recorder::follow);
   }
 
   void start() {
@@ -82,7 +88,9 @@ final class Clients {
   }
 
   List<Key> keys() {
-    return Stream.concat(hot.stream(), cold.stream()).toList();
+    return Stream.of(hot.stream(), cold.stream(), growths.stream().map(growth -> growth.key))
+        .flatMap(keys -> keys)
+        .toList();
   }
 
   void get(Key key, Consumer<Outcome> done) {
@@ -90,7 +98,12 @@ final class Clients {
     send(
         new Get(key),
         outcome -> {
-          lastSeen.put(key, recorder.read(key, start, outcome));
+          growths.stream()
+              .filter(growth -> growth.key.equals(key))
+              .findAny()
+              .ifPresentOrElse(
+                  growth -> recorder.read(growth, start, outcome),
+                  () -> lastSeen.put(key, recorder.read(key, start, outcome)));
           done.accept(outcome);
         });
   }
@@ -110,7 +123,9 @@ final class Clients {
     }
     Key key = hot.get(random.nextInt(hot.size()));
     int dice = random.nextInt(100);
-    if (dice < 30) {
+    if (random.nextInt(4) == 0) {
+      edit(key, dice);
+    } else if (dice < 30) {
       get(key, outcome -> think());
     } else if (dice < 45) {
       update(key, newValue(key), false);
@@ -136,6 +151,65 @@ final class Clients {
     } else {
       think();
     }
+  }
+
+  private void edit(Key key, int dice) {
+    Growth growth = growths.get(random.nextInt(growths.size()));
+    String seen = lastSeen.get(key);
+    if (dice < 45) {
+      grow(growth);
+    } else if (dice < 60) {
+      get(growth.key, outcome -> think());
+    } else if (dice < 80 && seen != null) {
+      touch(key, seen);
+    } else {
+      replace(key, dice < 95 ? newValue(key) : null);
+    }
+  }
+
+  private void grow(Growth growth) {
+    Edit edit = growth.nextEdit();
+    long start = world.nanoTime();
+    send(
+        new Modify(growth.key, edit, Condition.ALWAYS),
+        outcome -> {
+          recorder.grow(growth, edit, start, outcome);
+          if (outcome instanceof Outcome.NotFound) {
+            create(growth.key);
+          } else {
+            think();
+          }
+        });
+  }
+
+  private void create(Key key) {
+    Update empty = new Update(key, Value.of(Bytes.EMPTY), new Condition.IfAbsent());
+    long start = world.nanoTime();
+    send(
+        empty,
+        outcome -> {
+          recorder.update(empty, null, start, outcome);
+          think();
+        });
+  }
+
+  /** It names the version, so that a touch in doubt leaves only one value's deadline in doubt. */
+  private void touch(Key key, String value) {
+    long expiresAt = random.nextInt(3) == 0 ? Value.FOREVER : newDeadline();
+    Condition same = new Condition.IfVersion(recorder.versionOf(value));
+    send(
+        new Modify(key, new Edit.Touch(expiresAt), same),
+        recorder.touch(key, value, expiresAt).andThen(outcome -> think()));
+  }
+
+  private void replace(Key key, @Nullable Value value) {
+    long start = world.nanoTime();
+    send(
+        new Modify(key, new Edit.Replace(value), Condition.ALWAYS),
+        outcome -> {
+          recorder.write(key, Kind.REPLACE, null, value, start, outcome);
+          think();
+        });
   }
 
   private void update(Key key, @Nullable Value value, boolean conditional) {
@@ -212,12 +286,15 @@ final class Clients {
   private Value newValue(Key key) {
     // Some values are large enough for replicas to leave them out of their answers.
     String text = "v" + ++values + (random.nextInt(8) == 0 ? " ".repeat(LARGE) : "");
-    boolean mortal = random.nextInt(8) == 0;
-    long lifetime = plan.beats(random.nextDouble(random.nextBoolean() ? 0.5 : 20)).toMillis();
-    Value value =
-        new Value(Bytes.utf8(text), 0, 0, mortal ? world.wallMillis() + lifetime : Value.FOREVER);
+    long expiresAt = random.nextInt(8) == 0 ? newDeadline() : Value.FOREVER;
+    Value value = new Value(Bytes.utf8(text), 0, 0, expiresAt);
     recorder.offer(key, value);
     return value;
+  }
+
+  private long newDeadline() {
+    Duration lifetime = plan.beats(random.nextDouble(random.nextBoolean() ? 0.5 : 20));
+    return world.wallMillis() + lifetime.toMillis();
   }
 
   private static Key key(String name) {

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import chord.core.id.Range;
 import chord.core.replication.Command.Update;
 import chord.core.replication.Condition;
+import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
+import chord.core.replication.Outcome.Edited;
 import chord.core.replication.Outcome.Found;
 import chord.core.replication.Outcome.Mismatch;
 import chord.core.replication.Outcome.NotFound;
@@ -28,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +38,12 @@ import org.jspecify.annotations.Nullable;
  * and a compare-and-set on the version is one on the value.
  */
 final class Recorder {
-  private record Offer(Key key, long expiresAt) {}
+  private record Offer(Key key, String history, Deadlines deadlines) {}
 
   private record Acknowledged(long start, long end, Stamp version) {}
 
   private final World world;
 
-  /** How far from its deadline a value may expire: the clocks' error, and their grain. */
   private final long slack;
 
   private final List<Range> rescued = new ArrayList<>();
@@ -49,6 +51,7 @@ final class Recorder {
   private final Map<String, Stamp> versions = new HashMap<>();
   private final Map<String, List<Acknowledged>> writes = new TreeMap<>();
   private final Map<String, Offer> offered = new LinkedHashMap<>();
+  private final List<Growth> growths = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
 
   Recorder(World world, Duration mostSkew) {
@@ -61,8 +64,28 @@ final class Recorder {
     return value == null ? null : value.bytes().toString().strip();
   }
 
+  /**
+   * A value's expiry is a delete of just that value, which nobody sees happen, some time after the
+   * deadline. So once it is gone it cannot come back.
+   */
   List<Operation> history() {
-    return history;
+    List<Operation> all = new ArrayList<>(history);
+    offered.forEach(
+        (value, offer) ->
+            offer
+                .deadlines()
+                .earliestExpiry()
+                .ifPresent(
+                    at ->
+                        all.add(
+                            new Operation(
+                                offer.history(), Kind.CAS, at, at, Result.UNKNOWN, value, null))));
+    growths.forEach(growth -> all.addAll(growth.operations()));
+    return all;
+  }
+
+  void follow(Growth growth) {
+    growths.add(growth);
   }
 
   /** The version that the value was seen with. */
@@ -70,21 +93,33 @@ final class Recorder {
     return requireNonNull(versions.get(value));
   }
 
-  /**
-   * A client is about to try writing the value. Its expiry is a delete of just that value, which
-   * nobody sees happen, some time after the deadline. So once it is gone it cannot come back.
-   */
+  /** A client is about to try writing the value. */
   void offer(Key key, Value value) {
-    String text = requireNonNull(textOf(value));
-    boolean mortal = value.expiresAt() != Value.FOREVER;
-    long expiresAt =
-        mortal
-            ? world.nanoTime() + (value.expiresAt() - world.wallMillis()) * 1_000_000
-            : Operation.NEVER;
-    offered.put(text, new Offer(key, expiresAt));
-    if (mortal) {
-      add(key, Kind.CAS, Math.max(world.nanoTime(), expiresAt - slack), Result.UNKNOWN, text, null);
-    }
+    Deadlines deadlines = new Deadlines(world.nanoTime(), onWorldClock(value.expiresAt()), slack);
+    offered.put(requireNonNull(textOf(value)), new Offer(key, historyOf(key), deadlines));
+  }
+
+  /**
+   * A client is about to touch the value, if the key still has it. Returns where to report the
+   * outcome. To the key's history a touch is a read, which must find the version unchanged.
+   */
+  Consumer<Outcome> touch(Key key, String value, long expiresAt) {
+    long start = world.nanoTime();
+    Deadlines deadlines = requireNonNull(offered.get(value)).deadlines();
+    Deadlines.Setting touch = deadlines.startTouch(start, onWorldClock(expiresAt));
+    return outcome -> {
+      if (!(outcome instanceof Unknown)) {
+        deadlines.forget(touch);
+      }
+      if (outcome instanceof Edited edited) {
+        read(key, start, new Found(edited.value(), edited.version()));
+        deadlines.acknowledge(touch, world.nanoTime());
+      } else if (outcome instanceof Mismatch) {
+        add(key, Kind.CAS, start, Result.MISMATCH, value, value);
+      } else {
+        read(key, start, outcome);
+      }
+    };
   }
 
   /**
@@ -105,11 +140,10 @@ final class Recorder {
   @Nullable String read(Key key, long start, Outcome outcome) {
     String value = valueIn(key, outcome);
     Offer offer = value == null ? null : offered.get(value);
-    if (offer != null && start - slack > offer.expiresAt()) {
+    if (offer != null && offer.deadlines().hasPassed(start, recoveries(key) > 0)) {
       problems.add(key + " gave " + value + " after its deadline");
     }
-    boolean answered = outcome instanceof Found || outcome instanceof NotFound;
-    add(key, Kind.GET, start, answered ? Result.OK : Result.FAILED, null, value);
+    add(key, Kind.GET, start, resultOfRead(outcome), null, value);
     return value;
   }
 
@@ -128,28 +162,49 @@ final class Recorder {
   }
 
   void update(Update update, @Nullable String expect, long start, Outcome outcome) {
-    String value = textOf(update.value());
-    Result result = outcome instanceof Unknown ? Result.UNKNOWN : Result.FAILED;
-    if (outcome instanceof Mismatch) {
-      result = Result.MISMATCH;
-    } else if (outcome instanceof Written written) {
-      result = Result.OK;
-      writes
-          .computeIfAbsent(update.key().name().toString(), name -> new ArrayList<>())
-          .add(new Acknowledged(start, world.nanoTime(), written.version()));
-      if (value != null) {
-        noteVersion(value, written.version());
-      }
-    }
-    Kind plain = value == null ? Kind.DELETE : Kind.PUT;
+    Kind plain = update.value() == null ? Kind.DELETE : Kind.PUT;
     Kind kind = update.condition() instanceof Condition.Always ? plain : Kind.CAS;
-    add(update.key(), kind, start, result, expect, value);
+    write(update.key(), kind, expect, update.value(), start, outcome);
+  }
+
+  void write(
+      Key key,
+      Kind kind,
+      @Nullable String expect,
+      @Nullable Value value,
+      long start,
+      Outcome outcome) {
+    String text = textOf(value);
+    if (text != null && outcome instanceof Written written) {
+      noteVersion(text, written.version());
+    }
+    add(key, kind, start, noteWrite(key, start, outcome), expect, text);
+  }
+
+  void grow(Growth growth, Edit edit, long start, Outcome outcome) {
+    String answer = outcome instanceof Edited edited ? textOf(edited.value()) : null;
+    Result result = noteWrite(growth.key, start, outcome);
+    world.trace(Objects.hash(result.name(), answer));
+    if (outcome instanceof NotFound) {
+      add(growth.key, Kind.GET, start, Result.OK, null, null);
+    } else {
+      growth.attempts.add(new Growth.Attempt(edit, start, world.nanoTime(), result, answer));
+    }
+  }
+
+  /** After a recovery it may have shrunk, to any size. */
+  void read(Growth growth, long start, Outcome outcome) {
+    String value = outcome instanceof Found found ? textOf(found.value()) : null;
+    if (recoveries(growth.key) == 0) {
+      growth.see(value);
+      add(growth.key, Kind.GET, start, resultOfRead(outcome), null, value);
+    }
   }
 
   /** Everything that breaks a promise: an order that cannot be, or a version that misbehaved. */
   List<String> violations() {
     List<String> all = new ArrayList<>();
-    Linearizability.check(history).forEach(violation -> all.add(violation.describe()));
+    Linearizability.check(history()).forEach(violation -> all.add(violation.describe()));
     all.addAll(problems);
     writes.forEach(
         (name, list) -> {
@@ -164,6 +219,40 @@ final class Recorder {
           }
         });
     return all;
+  }
+
+  private static Result resultOfRead(Outcome outcome) {
+    return outcome instanceof Found || outcome instanceof NotFound ? Result.OK : Result.FAILED;
+  }
+
+  private Result noteWrite(Key key, long start, Outcome outcome) {
+    if (outcome instanceof Written || outcome instanceof Edited) {
+      Stamp version =
+          outcome instanceof Edited edited ? edited.version() : ((Written) outcome).version();
+      writes
+          .computeIfAbsent(key.name().toString(), name -> new ArrayList<>())
+          .add(new Acknowledged(start, world.nanoTime(), version));
+      return Result.OK;
+    } else if (outcome instanceof Mismatch || outcome instanceof NotFound) {
+      return Result.MISMATCH;
+    } else if (outcome instanceof Outcome.Unfit) {
+      problems.add(key + " has a value that no edit can have made");
+    }
+    return outcome instanceof Unknown ? Result.UNKNOWN : Result.FAILED;
+  }
+
+  private long onWorldClock(long expiresAt) {
+    return expiresAt == Value.FOREVER
+        ? Operation.NEVER
+        : world.nanoTime() + (expiresAt - world.wallMillis()) * 1_000_000;
+  }
+
+  private int recoveries(Key key) {
+    return (int) rescued.stream().filter(range -> range.contains(key.point())).count();
+  }
+
+  private String historyOf(Key key) {
+    return key.name() + "'".repeat(recoveries(key));
   }
 
   private void noteVersion(String value, Stamp version) {
@@ -181,15 +270,7 @@ final class Recorder {
       @Nullable String expect,
       @Nullable String value) {
     world.trace(Objects.hash(result.name(), value));
-    long recoveries = rescued.stream().filter(range -> range.contains(key.point())).count();
     history.add(
-        new Operation(
-            key.name() + "'".repeat((int) recoveries),
-            kind,
-            start,
-            world.nanoTime(),
-            result,
-            expect,
-            value));
+        new Operation(historyOf(key), kind, start, world.nanoTime(), result, expect, value));
   }
 }

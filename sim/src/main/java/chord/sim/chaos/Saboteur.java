@@ -7,7 +7,13 @@ import chord.core.id.RangeMap;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
 import chord.core.replication.Ballot;
+import chord.core.replication.Command.Modify;
+import chord.core.replication.Decimal;
+import chord.core.replication.Edit;
 import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.OwnerMessage.Holding;
 import chord.core.replication.Pledge;
 import chord.core.replication.ReplicaMessage;
@@ -17,6 +23,7 @@ import chord.core.replication.ReplicaMessage.Scan;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Term;
+import chord.core.replication.Value;
 import chord.core.rpc.RpcMessage;
 import chord.sim.cluster.Machine;
 import java.util.HashMap;
@@ -55,9 +62,27 @@ final class Saboteur {
           case TOMBSTONE -> withoutDeletes(envelope);
           case PROMISE -> atInstalledTerm(to, message);
           case QUORUM -> message instanceof Write && !from.equals(to) ? forgedAck() : message;
+          case RERUN -> isEveryTenthCount(message) ? new Bounce(null, List.of()) : message;
+          case TOUCH -> withShorterTouch(message);
           case FSYNC -> message;
         };
     return envelope.carrying(result);
+  }
+
+  private static boolean isEveryTenthCount(Message message) {
+    return message instanceof Outcome.Edited edited
+        && Decimal.parse(edited.value().bytes()).orElse(1) % 10 == 0;
+  }
+
+  private Message withShorterTouch(Message message) {
+    if (message instanceof Forward forward
+        && forward.command() instanceof Modify modify
+        && modify.edit() instanceof Edit.Touch touch
+        && touch.expiresAt() != Value.FOREVER) {
+      Edit shorter = new Edit.Touch(touch.expiresAt() - plan.beats(10).toMillis());
+      return new Forward(new Modify(modify.key(), shorter, modify.condition()));
+    }
+    return message;
   }
 
   private void watch(String to, Envelope envelope) {

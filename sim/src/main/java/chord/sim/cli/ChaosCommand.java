@@ -61,7 +61,8 @@ final class ChaosCommand implements Callable<Integer> {
   @Option(
       names = "--break",
       paramLabel = "RULE",
-      description = "Break a rule, to see it caught: sweep, promise, fsync, tombstone or quorum.")
+      description =
+          "Break a rule, to see it caught: sweep, promise, fsync, tombstone, quorum, rerun or touch.")
   @Nullable Break rule;
 
   @Option(names = "--trace", description = "With --seed: print every fault and event, on stderr.")

@@ -27,13 +27,15 @@ public record Operation(
     GET,
     PUT,
     CAS,
-    DELETE
+    DELETE,
+    /** Writes, or with no value deletes, only if the key has a value. */
+    REPLACE
   }
 
   /** What the client was told. */
   public enum Result {
     OK,
-    /** A compare-and-set found another value, and wrote nothing. */
+    /** A compare-and-set found another value, or a replace none, and wrote nothing. */
     MISMATCH,
     /** It certainly had no effect. */
     FAILED,
@@ -47,8 +49,8 @@ public record Operation(
     if (end < start) {
       throw new IllegalArgumentException("it ends before it starts");
     }
-    if (result == Result.MISMATCH && kind != Kind.CAS) {
-      throw new IllegalArgumentException("only a cas can end in a mismatch");
+    if (result == Result.MISMATCH && kind != Kind.CAS && kind != Kind.REPLACE) {
+      throw new IllegalArgumentException("only a cas or a replace can end in a mismatch");
     }
   }
 

@@ -12,6 +12,9 @@ final class Step {
   /** As a test, passes on every value. As a new value, leaves the register as it is. */
   static final int ANY = -1;
 
+  /** As a test, passes on every value but {@link #ABSENT}. */
+  static final int PRESENT = -2;
+
   static final int ABSENT = 0;
 
   /** Stands for all values that nobody reads or compares with, since none can tell them apart. */
@@ -26,7 +29,8 @@ final class Step {
 
   private Step(Operation operation, Map<@Nullable String, Integer> numbers) {
     this.operation = operation;
-    this.tests = isTest(operation) ? numbers.getOrDefault(tested(operation), UNSEEN) : ANY;
+    int otherwise = operation.kind() == Kind.REPLACE ? PRESENT : ANY;
+    this.tests = isTest(operation) ? numbers.getOrDefault(tested(operation), UNSEEN) : otherwise;
     this.writes = operation.mayWrite() ? numbers.getOrDefault(operation.value(), UNSEEN) : ANY;
   }
 
@@ -50,7 +54,8 @@ final class Step {
   }
 
   boolean passesOn(int value) {
-    return isBlind() || (tests == value) != (operation.result() == Result.MISMATCH);
+    boolean matches = tests == PRESENT ? value != ABSENT : tests == value;
+    return isBlind() || matches != (operation.result() == Result.MISMATCH);
   }
 
   boolean isBlind() {

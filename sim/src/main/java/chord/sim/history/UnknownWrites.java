@@ -35,7 +35,7 @@ final class UnknownWrites {
   /** One of each kind that could take effect in the state. */
   List<Step> possibleIn(State state) {
     List<Step> possible = new ArrayList<>();
-    for (int tested : new int[] {state.value(), Step.ANY}) {
+    for (int tested : testsPassedBy(state.value())) {
       for (List<Step> writes : testing(tested).values()) {
         writes.stream()
             .filter(write -> !state.spent().get(write.slot))
@@ -47,7 +47,7 @@ final class UnknownWrites {
   }
 
   boolean anyExpects(int value) {
-    return alike.containsKey(value);
+    return alike.containsKey(value) || (value != Step.ABSENT && alike.containsKey(Step.PRESENT));
   }
 
   List<Step> expecting(int value) {
@@ -56,6 +56,12 @@ final class UnknownWrites {
 
   List<Step> in(BitSet slots) {
     return slots.stream().filter(bySlot::containsKey).mapToObj(bySlot::get).toList();
+  }
+
+  private static int[] testsPassedBy(int value) {
+    return value == Step.ABSENT
+        ? new int[] {value, Step.ANY}
+        : new int[] {value, Step.ANY, Step.PRESENT};
   }
 
   private Map<Integer, List<Step>> testing(int value) {

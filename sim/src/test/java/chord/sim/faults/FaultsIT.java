@@ -145,6 +145,6 @@ class FaultsIT {
         .as("operations that succeeded, of %s", results)
         .isGreaterThan(Math.max(100, history.size() / 3));
     assertThat(history.stream().filter(op -> op.result() == Result.OK).map(Operation::kind))
-        .contains(Kind.values());
+        .contains(Kind.GET, Kind.PUT, Kind.CAS, Kind.DELETE);
   }
 }

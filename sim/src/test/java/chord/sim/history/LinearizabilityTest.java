@@ -21,7 +21,13 @@ class LinearizabilityTest {
     for (int seed = 0; seed < histories; seed++) {
       Random random = new Random(seed);
       List<Operation> history =
-          record(random, 3 + random.nextInt(8), 2 + random.nextInt(4), 1 + random.nextInt(6), 0.3);
+          record(
+              random,
+              3 + random.nextInt(8),
+              2 + random.nextInt(4),
+              1 + random.nextInt(6),
+              0.3,
+              seed % 2 == 0);
       for (int lies = 1 + random.nextInt(4); lies > 0; lies--) {
         int at = random.nextInt(history.size());
         Operation o = history.get(at);
@@ -40,7 +46,7 @@ class LinearizabilityTest {
   @ParameterizedTest
   @ValueSource(ints = {5, Integer.MAX_VALUE})
   void findsOneBadReadAtTheEndOfALongHistoryFullOfUnknownWrites(int values) {
-    List<Operation> history = record(new Random(1), 5000, values, 8, 0.05);
+    List<Operation> history = record(new Random(1), 5000, values, 8, 0.05, values > 5);
     assertThat(Linearizability.check(history)).isEmpty();
 
     history.add(ok(Kind.PUT, 1_000_000, 1_000_001, "old"));
@@ -98,7 +104,7 @@ class LinearizabilityTest {
 
   /** What clients of a true register would see, with about {@code overlap} operations open. */
   private static List<Operation> record(
-      Random random, int length, int values, int overlap, double unknown) {
+      Random random, int length, int values, int overlap, double unknown, boolean replaces) {
     List<Operation> history = new ArrayList<>();
     String register = null;
     String lastRead = null;
@@ -106,12 +112,14 @@ class LinearizabilityTest {
       Kind kind = List.of(Kind.GET, Kind.CAS, Kind.PUT).get(random.nextInt(3));
       kind = random.nextInt(10) == 0 ? Kind.DELETE : kind;
       String value = kind == Kind.DELETE ? null : "v" + random.nextInt(values);
+      kind = replaces && kind != Kind.GET && random.nextInt(4) == 0 ? Kind.REPLACE : kind;
       Result result = random.nextDouble() < unknown ? Result.UNKNOWN : Result.OK;
       String expect = random.nextBoolean() ? lastRead : register;
       if (kind == Kind.GET) {
         value = register;
         lastRead = register;
-      } else if (kind == Kind.CAS && !Objects.equals(expect, register)) {
+      } else if ((kind == Kind.CAS && !Objects.equals(expect, register))
+          || (kind == Kind.REPLACE && register == null)) {
         result = result == Result.OK ? Result.MISMATCH : result;
       } else if (result == Result.OK || random.nextBoolean()) {
         register = value;
@@ -134,6 +142,7 @@ class LinearizabilityTest {
           switch (next.kind()) {
             case GET -> next.result() == Result.OK && Objects.equals(next.value(), register);
             case CAS -> matches != (next.result() == Result.MISMATCH);
+            case REPLACE -> (register != null) != (next.result() == Result.MISMATCH);
             case PUT, DELETE -> true;
           };
       if (legal && rest.stream().noneMatch(other -> other.end() < next.start())) {

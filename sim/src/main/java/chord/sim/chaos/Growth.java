@@ -1,0 +1,123 @@
+package chord.sim.chaos;
+
+import chord.core.id.Bytes;
+import chord.core.replication.Decimal;
+import chord.core.replication.Edit;
+import chord.core.replication.Key;
+import chord.core.replication.Value;
+import chord.sim.history.Operation;
+import chord.sim.history.Operation.Kind;
+import chord.sim.history.Operation.Result;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key that only grows: a counter that is incremented, or a log that is appended to.
+ *
+ * <p>An edit's effect depends on what it found, which the checker's operations cannot say. But here
+ * the values that were seen tell what each edit must have found. So once all is over, each is
+ * written down as a compare-and-set. An edit that was lost, or ran twice, then leaves a value that
+ * nothing explains.
+ */
+abstract class Growth {
+  /** The answer is the value that it was told it had made, if any. */
+  record Attempt(Edit edit, long start, long end, Result result, @Nullable String answer) {}
+
+  final Key key;
+  final List<Attempt> attempts = new ArrayList<>();
+
+  /** It shares a point with another key, and so the faults that are aimed at that one. */
+  private Growth(String name, Key beside) {
+    key = new Key(beside.point(), Key.PLAIN, Bytes.utf8(name), Bytes.EMPTY);
+  }
+
+  abstract Edit nextEdit();
+
+  abstract List<Operation> operations();
+
+  /** A read has found this value. */
+  void see(@Nullable String value) {}
+
+  Operation as(Kind kind, Attempt attempt, @Nullable String before, String after) {
+    String name = key.name().toString();
+    return new Operation(
+        name, kind, attempt.start(), attempt.end(), attempt.result(), before, after);
+  }
+
+  /** Counts from no value to 1, 2 and so on. */
+  static final class Counter extends Growth {
+    Counter(Key beside) {
+      super("counter", beside);
+    }
+
+    @Override
+    Edit nextEdit() {
+      return new Edit.Count(1, false, null, Value.of(Decimal.format(1)), 0);
+    }
+
+    /** The numbers that nobody was told of go to the increments in doubt, earliest first. */
+    @Override
+    List<Operation> operations() {
+      List<Operation> operations = new ArrayList<>();
+      BitSet told = new BitSet();
+      for (Attempt attempt : attempts) {
+        if (attempt.answer() != null) {
+          told.set(Integer.parseInt(attempt.answer()));
+          operations.add(upTo(Integer.parseInt(attempt.answer()), attempt));
+        }
+      }
+      attempts.sort(Comparator.comparingLong(Attempt::start));
+      int number = 0;
+      for (Attempt attempt : attempts) {
+        if (attempt.result() == Result.UNKNOWN) {
+          number = told.nextClearBit(number + 1);
+          operations.add(upTo(number, attempt));
+        }
+      }
+      return operations;
+    }
+
+    private Operation upTo(int number, Attempt attempt) {
+      return as(Kind.CAS, attempt, number == 1 ? null : "" + (number - 1), "" + number);
+    }
+  }
+
+  /** Starts empty, and gets an entry that is like no other with each edit. */
+  static final class Log extends Growth {
+    private int entries;
+    private String longest = "";
+
+    Log(Key beside) {
+      super("log", beside);
+    }
+
+    @Override
+    Edit nextEdit() {
+      return new Edit.Extend(Bytes.utf8("<" + ++entries + ">"), false, Integer.MAX_VALUE, 0);
+    }
+
+    @Override
+    void see(@Nullable String value) {
+      longest = value != null && value.length() > longest.length() ? value : longest;
+    }
+
+    /** An entry that nobody saw made a value that nobody saw, whatever came before it. */
+    @Override
+    List<Operation> operations() {
+      List<Operation> operations = new ArrayList<>();
+      for (Attempt attempt : attempts) {
+        String entry = ((Edit.Extend) attempt.edit()).bytes().toString();
+        int at = longest.indexOf(entry);
+        operations.add(
+            at < 0
+                ? as(Kind.REPLACE, attempt, null, "..." + entry)
+                : as(
+                    Kind.CAS, attempt, longest.substring(0, at), longest.substring(0, at) + entry));
+      }
+      return operations;
+    }
+  }
+}
