@@ -23,6 +23,9 @@ import java.util.SplittableRandom;
 import java.util.Timer;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.Executor;
+import java.util.zip.DataFormatException;
+import java.util.zip.Deflater;
+import java.util.zip.Inflater;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the core deterministic, so that the simulator runs what a real node does. */
@@ -72,6 +75,7 @@ class ArchitectureTest {
                     "org.jspecify.annotations",
                     "com.github.benmanes.caffeine.cache")
                 .or(belongToAnyOf(Duration.class, ByteArrayOutputStream.class))
+                .or(belongToAnyOf(Deflater.class, Inflater.class, DataFormatException.class))
                 // Caffeine's API names these, and the core hands it the loop as its executor.
                 .or(belongToAnyOf(Executor.class, ConcurrentMap.class))
                 .or(describe("are primitive", type -> type.getBaseComponentType().isPrimitive())))

@@ -40,6 +40,8 @@ final class EventLog implements Events {
       case PEER_STOPPED -> log.info("{} is stopping", text(subject));
       case PEER_BACK -> log.info("{} answers again", text(subject));
       case FOREIGN_RING -> log.warn("{}; check --join and --data", text(subject));
+      case INDEX_READY -> log.info("{} is ready", text(subject));
+      case RECLAIM -> log.info("freed the space of the dropped {}", text(subject));
       case BAR -> log.warn("declared lost, and barred for good: {}", subject);
       case RESCUE -> log.warn("recovered {}; it may have lost writes", text(subject));
       case OUTCAST ->

@@ -54,7 +54,16 @@ public final class MemoryStore implements Store {
 
     @Override
     public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
-      for (Map.Entry<byte[], byte[]> entry : entries.subMap(from, to).entrySet()) {
+      show(entries.subMap(from, to), visitor);
+    }
+
+    @Override
+    public void scanBackwards(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+      show(entries.subMap(from, true, to, false).descendingMap(), visitor);
+    }
+
+    private static void show(Map<byte[], byte[]> range, BiPredicate<byte[], byte[]> visitor) {
+      for (Map.Entry<byte[], byte[]> entry : range.entrySet()) {
         if (!visitor.test(entry.getKey(), entry.getValue())) {
           return;
         }

@@ -8,6 +8,7 @@ import static chord.adapter.peer.Codecs.unknownKind;
 import chord.core.replication.Outcome;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
+import chord.core.table.engine.TableAnswer;
 import chord.proto.peer.v1.OutcomeProto;
 
 /** How a forwarded command ended. */
@@ -44,6 +45,8 @@ final class OutcomeCodec {
       out.setUnknown(m.reason());
     } else if (message instanceof Outcome.Full m) {
       out.setFull(OutcomeProto.Copies.newBuilder().addAllMembers(each(m.nodes(), IdCodec::encode)));
+    } else if (message instanceof TableAnswer m) {
+      out.setTableAnswer(AnswerCodec.encode(m));
     } else {
       throw unknownKind("outcome");
     }
@@ -66,6 +69,7 @@ final class OutcomeCodec {
       case OVERLOADED -> new Outcome.Overloaded();
       case UNKNOWN -> new Outcome.Unknown(in.getUnknown());
       case FULL -> new Outcome.Full(each(in.getFull().getMembersList(), IdCodec::peer));
+      case TABLE_ANSWER -> AnswerCodec.decode(in.getTableAnswer());
       case KIND_NOT_SET -> throw unknownKind("outcome");
     };
   }

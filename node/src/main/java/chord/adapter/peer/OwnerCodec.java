@@ -7,6 +7,7 @@ import static chord.adapter.peer.Codecs.unknownKind;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage;
+import chord.core.table.engine.TableErrand;
 import chord.proto.peer.v1.OwnerProto;
 
 /** What nodes say to a point's owner, and the commands that they forward to it. */
@@ -64,6 +65,8 @@ final class OwnerCodec {
       return out.setListPrefix(RecordCodec.encode(list.prefix()));
     } else if (command instanceof Command.FindCopies) {
       return out.setFindCopies(EMPTY);
+    } else if (command instanceof TableErrand errand) {
+      return out.setTableErrand(ErrandCodec.encode(errand));
     }
     throw unknownKind("command");
   }
@@ -80,7 +83,9 @@ final class OwnerCodec {
       case UPDATE -> WriteCodec.update(key, in.getUpdate());
       case MODIFY -> WriteCodec.modify(key, in.getModify());
       case GET_EVENTUAL -> new Command.GetEventual(key);
-      case LIST_PREFIX -> new Command.ListFrom(key, RecordCodec.keyBytes(in.getListPrefix()));
+      case LIST_PREFIX ->
+          new Command.ListFrom(key, RecordCodec.keyBytes(Key.PLAIN, in.getListPrefix()));
+      case TABLE_ERRAND -> ErrandCodec.decode(key, in.getTableErrand());
       case FIND_COPIES -> new Command.FindCopies(key);
       case KIND_NOT_SET -> throw unknownKind("command");
     };

@@ -6,6 +6,7 @@ import static chord.adapter.peer.Codecs.require;
 import chord.core.id.Bytes;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.Span;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import chord.core.replication.Window;
@@ -63,6 +64,18 @@ final class RecordCodec {
         .build();
   }
 
+  static RecordProto.Span encode(Span span) {
+    return RecordProto.Span.newBuilder()
+        .setLow(encode(span.low()))
+        .setHigh(encode(span.high()))
+        .setSpace(span.space())
+        .setPrefix(encode(span.prefix()))
+        .setDescending(span.descending())
+        .setRecords(span.records())
+        .setBytes(span.bytes())
+        .build();
+  }
+
   static RecordProto.Page encodePage(List<KeyRecord> records, @Nullable Key next) {
     var out = RecordProto.Page.newBuilder().addAllRecords(each(records, RecordCodec::encode));
     if (next != null) {
@@ -71,9 +84,11 @@ final class RecordCodec {
     return out.build();
   }
 
-  /** A name, a sort key or a prefix. */
-  static Bytes keyBytes(ByteString in) {
-    require(in.size() <= Limits.MAX_KEY_BYTES, "a key is too long");
+  /** A name, a sort key or a prefix in this space. */
+  static Bytes keyBytes(int space, ByteString in) {
+    require(
+        in.size() <= (space == Key.PLAIN ? Limits.MAX_KEY_BYTES : Key.MOST_BYTES),
+        "a key is too long");
     return in.isEmpty() ? Bytes.EMPTY : Bytes.wrap(in.toByteArray());
   }
 
@@ -81,8 +96,8 @@ final class RecordCodec {
     return new Key(
         IdCodec.point(in.getPoint()),
         in.getSpace(),
-        keyBytes(in.getName()),
-        keyBytes(in.getSortKey()));
+        keyBytes(in.getSpace(), in.getName()),
+        keyBytes(in.getSpace(), in.getSortKey()));
   }
 
   static Value value(RecordProto.Value in) {
@@ -100,10 +115,24 @@ final class RecordCodec {
   }
 
   static Window window(RecordProto.Window in) {
-    require(
-        in.getBytes() >= 0 && in.getBytes() <= EnvelopeCodec.MAX_BYTES, "page size out of range");
     return new Window(
-        key(in.getFrom()), IdCodec.point(in.getLast()), in.getRecords(), in.getBytes());
+        key(in.getFrom()), IdCodec.point(in.getLast()), in.getRecords(), pageBytes(in.getBytes()));
+  }
+
+  static Span span(RecordProto.Span in) {
+    return new Span(
+        key(in.getLow()),
+        key(in.getHigh()),
+        in.getSpace(),
+        keyBytes(in.getSpace(), in.getPrefix()),
+        in.getDescending(),
+        in.getRecords(),
+        pageBytes(in.getBytes()));
+  }
+
+  private static int pageBytes(int in) {
+    require(in >= 0 && in <= EnvelopeCodec.MAX_BYTES, "page size out of range");
+    return in;
   }
 
   static List<KeyRecord> records(RecordProto.Page in) {

@@ -49,6 +49,12 @@ final class ReplicaCodec {
               .setTerm(GroupCodec.encode(m.term()))
               .setWindow(RecordCodec.encode(m.window()))
               .setWithValues(m.withValues()));
+    } else if (message instanceof ReplicaMessage.Select m) {
+      out.setSelect(
+          ReplicaProto.Select.newBuilder()
+              .setTerm(GroupCodec.encode(m.term()))
+              .setSpan(RecordCodec.encode(m.span()))
+              .setWithValues(m.withValues()));
     } else if (message instanceof ReplicaMessage.Scanned m) {
       out.setScanned(RecordCodec.encodePage(m.records(), m.next()));
     } else if (message instanceof ReplicaMessage.Digest m) {
@@ -102,6 +108,7 @@ final class ReplicaCodec {
       case PEEK -> new ReplicaMessage.Peek(RecordCodec.key(in.getPeek()));
       case REMOVE -> remove(in.getRemove());
       case SCAN -> scan(in.getScan());
+      case SELECT -> select(in.getSelect());
       case SCANNED ->
           new ReplicaMessage.Scanned(
               RecordCodec.records(in.getScanned()), RecordCodec.next(in.getScanned()));
@@ -180,6 +187,11 @@ final class ReplicaCodec {
   private static ReplicaMessage.Scan scan(ReplicaProto.Scan in) {
     return new ReplicaMessage.Scan(
         GroupCodec.term(in.getTerm()), RecordCodec.window(in.getWindow()), in.getWithValues());
+  }
+
+  private static ReplicaMessage.Select select(ReplicaProto.Select in) {
+    return new ReplicaMessage.Select(
+        GroupCodec.term(in.getTerm()), RecordCodec.span(in.getSpan()), in.getWithValues());
   }
 
   private static ReplicaMessage.Digest digest(ReplicaProto.Digest in) {

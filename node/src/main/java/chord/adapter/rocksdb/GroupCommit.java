@@ -68,15 +68,36 @@ final class GroupCommit implements Store.Transaction {
 
   @Override
   public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
-    try (Slice end = new Slice(to);
-        ReadOptions options = new ReadOptions().setIterateUpperBound(end).setFillCache(false);
+    scan(from, to, true, visitor);
+  }
+
+  @Override
+  public void scanBackwards(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+    scan(from, to, false, visitor);
+  }
+
+  private void scan(byte[] from, byte[] to, boolean forwards, BiPredicate<byte[], byte[]> visitor) {
+    try (Slice start = new Slice(from);
+        Slice end = new Slice(to);
+        ReadOptions options =
+            new ReadOptions()
+                .setIterateLowerBound(start)
+                .setIterateUpperBound(end)
+                .setFillCache(false);
         RocksIterator stored = database.rocks().newIterator(options)) {
       NavigableMap<byte[], byte[]> changed = changes.subMap(from, true, to, false);
+      changed = forwards ? changed : changed.descendingMap();
       Map.Entry<byte[], byte[]> change = changed.firstEntry();
-      stored.seek(from);
-      for (byte[] key = surviving(stored); key != null || change != null; ) {
+      if (forwards) {
+        stored.seek(from);
+      } else {
+        stored.seekToLast();
+      }
+      for (byte[] key = surviving(stored, forwards); key != null || change != null; ) {
         int order =
-            change == null ? 1 : key == null ? -1 : Arrays.compareUnsigned(change.getKey(), key);
+            change == null
+                ? 1
+                : key == null ? -1 : changed.comparator().compare(change.getKey(), key);
         if (change != null && order <= 0) {
           if (!show(change.getKey(), change.getValue(), visitor)) {
             return;
@@ -86,8 +107,12 @@ final class GroupCommit implements Store.Transaction {
           return;
         }
         if (order >= 0) {
-          stored.next();
-          key = surviving(stored);
+          if (forwards) {
+            stored.next();
+          } else {
+            stored.prev();
+          }
+          key = surviving(stored, forwards);
         }
       }
     } catch (RocksDBException e) {
@@ -140,14 +165,21 @@ final class GroupCommit implements Store.Transaction {
   }
 
   /** Moves the iterator past dropped spans, and returns its key, or null at the end. */
-  private byte @Nullable [] surviving(RocksIterator stored) throws RocksDBException {
+  private byte @Nullable [] surviving(RocksIterator stored, boolean forwards)
+      throws RocksDBException {
     while (stored.isValid()) {
       byte[] key = stored.key();
       Span span = spanHolding(key);
       if (span == null) {
         return key;
       }
-      stored.seek(span.to);
+      if (forwards) {
+        stored.seek(span.to);
+      } else if (Arrays.equals(key, span.from)) {
+        stored.prev();
+      } else {
+        stored.seekForPrev(span.from);
+      }
     }
     // A read error also ends the iteration, and must not pass for the end of the range.
     stored.status();

@@ -31,6 +31,7 @@ import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
+import chord.core.table.engine.Tables;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,6 +58,7 @@ public final class Node {
   private final Leader leader;
   private final Reports reports;
   private final Admission admission;
+  private final Tables tables;
   private Standing standing = Standing.JOINING;
   private boolean stopping;
 
@@ -76,6 +78,7 @@ public final class Node {
     this.replica = new Replica(rpc, ports.store(), settings, pledges, this::standingAsReplica);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
     this.admission = new Admission(settings);
+    this.tables = new Tables(ports, settings, leader.seam(), this::route);
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
     rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges));
@@ -108,7 +111,7 @@ public final class Node {
   /** Carries out a command, wherever its key lives. Commands in flight together have no order. */
   public void execute(Command command, Duration timeout, Consumer<Outcome> done) {
 
-    String closed = stopping ? STOPPING : rpc.isOutcast() ? OUTCAST : null;
+    String closed = whyClosed();
     Consumer<Outcome> end = closed == null ? admission.admit(command, done) : null;
     if (end == null) {
       Outcome refusal = closed != null ? new Outcome.Unavailable(closed) : new Outcome.Overloaded();
@@ -116,13 +119,26 @@ public final class Node {
       return;
     }
 
-    new Request(rpc, ports.scheduler(), settings, locator, command, timeout, () -> stopping, end)
-        .attempt();
+    route(command, timeout, end);
   }
 
   /** Carries out a request to a table. Requests in flight together have no order. */
   public void execute(TableRequest request, Duration timeout, Consumer<TableOutcome> done) {
-    ports.scheduler().execute(() -> done.accept(new TableOutcome.Unavailable("no tables yet")));
+    String closed = whyClosed();
+    if (closed == null) {
+      tables.execute(request, timeout, done);
+    } else {
+      ports.scheduler().execute(() -> done.accept(new TableOutcome.Unavailable(closed)));
+    }
+  }
+
+  private @Nullable String whyClosed() {
+    return stopping ? STOPPING : rpc.isOutcast() ? OUTCAST : null;
+  }
+
+  private void route(Command command, Duration timeout, Consumer<Outcome> done) {
+    new Request(rpc, ports.scheduler(), settings, locator, command, timeout, () -> stopping, done)
+        .attempt();
   }
 
   /** The point's probable owner and its arc, if no message is needed to name them. */
@@ -268,7 +284,7 @@ public final class Node {
   }
 
   private void whenIdle(int polls, Runnable then) {
-    if (polls == 0 || admission.commands() + leader.commandsInFlight() == 0) {
+    if (polls == 0 || admission.commands() + leader.commandsInFlight() + tables.inFlight() == 0) {
       then.run();
     } else {
       ports.scheduler().after(settings.moment(), () -> whenIdle(polls - 1, then));

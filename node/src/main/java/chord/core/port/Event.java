@@ -36,8 +36,14 @@ public enum Event {
   REPAIR,
   /** A record outlived its deadline, and was deleted. */
   EXPIRY,
-  /** A tombstone was removed from every member. */
+  /** A tombstone, or a record of a dropped table, was removed from every member. */
   PURGE,
+  /** An index has been filled, and answers queries. */
+  INDEX_READY,
+  /** The last record of a dropped table or index was removed. */
+  RECLAIM,
+  /** An index entry that no write had cleaned up was found stale, and is deleted. */
+  STALE_ENTRY,
   /** A lookup for a request ended. The subject is the number of its hops. */
   LOOKUP,
   /** This node has stored the operator's word that these nodes are gone for good. */

@@ -23,6 +23,9 @@ public interface Store {
     /** Shows the visitor the entries in [from, to) in order, for as long as it returns true. */
     void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor);
 
+    /** The same from the last entry to the first. */
+    void scanBackwards(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor);
+
     void put(byte[] key, byte[] value);
 
     void delete(byte[] key);

@@ -13,6 +13,9 @@ public sealed interface Command {
     return false;
   }
 
+  /** Work of a layer above replication, which carries it to the key's leader and no more. */
+  non-sealed interface Errand extends Command {}
+
   /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
   record Get(Key key) implements Command {}
 

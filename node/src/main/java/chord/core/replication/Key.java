@@ -3,6 +3,7 @@ package chord.core.replication;
 import chord.core.id.Bytes;
 import chord.core.id.Point;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Comparator;
 
 /**
@@ -14,6 +15,12 @@ import java.util.Comparator;
 public record Key(Point point, int space, Bytes name, Bytes sortKey) implements Comparable<Key> {
   /** The space of the keys that users put and get. */
   public static final int PLAIN = 0;
+
+  /** The longest name or sort key in any other space. */
+  public static final int MOST_BYTES = 16 << 10;
+
+  /** Holds no records, and so can mark the end of a point. */
+  private static final int LAST_SPACE = 255;
 
   private static final Comparator<Key> ORDER =
       Comparator.comparing(Key::point)
@@ -35,6 +42,20 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
   /** Sorts before every other key at the point. */
   public static Key firstAt(Point point) {
     return new Key(point, 0, Bytes.EMPTY, Bytes.EMPTY);
+  }
+
+  /** Sorts after the key of every record at the point. */
+  public static Key afterAllAt(Point point) {
+    return new Key(point, LAST_SPACE, Bytes.EMPTY, Bytes.EMPTY);
+  }
+
+  public Key withSortKey(Bytes other) {
+    return new Key(point, space, name, other);
+  }
+
+  /** The least key above this one. */
+  public Key successor() {
+    return withSortKey(Bytes.wrap(Arrays.copyOf(sortKey.unwrap(), sortKey.size() + 1)));
   }
 
   /** Bytes that sort as the key does. They are part of the store's format. */

@@ -14,6 +14,9 @@ public sealed interface Outcome extends Message {
         : new Found(record.value(), record.version());
   }
 
+  /** What a layer above replication has to say to a {@link Command.Errand}. */
+  non-sealed interface Answer extends Outcome {}
+
   /** The key has this value. */
   record Found(Value value, Stamp version) implements Outcome {}
 

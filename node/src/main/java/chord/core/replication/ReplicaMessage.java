@@ -69,6 +69,9 @@ public sealed interface ReplicaMessage extends Message {
   /** Reads a page. Without {@code withValues} they come back empty. Gives {@link Scanned}. */
   record Scan(Term term, Window window, boolean withValues) implements ReplicaMessage {}
 
+  /** Reads a page of just the records that a span wants. Otherwise like a {@link Scan}. */
+  record Select(Term term, Span span, boolean withValues) implements ReplicaMessage {}
+
   /** A page, and the first key left out of it; null if it reaches the window's end. */
   record Scanned(List<KeyRecord> records, @Nullable Key next) implements ReplicaMessage {}
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a {@link TableRequest} ended. The last five can end any request. */
 public sealed interface TableOutcome {
-  /** Some tables, and the name to go on after; null if there are no more. */
+  /** Some tables, and the name to go on from; null if there are no more. */
   record Tables(List<TableDefinition> tables, @Nullable String next) implements TableOutcome {}
 
   /** The table as it is now. */

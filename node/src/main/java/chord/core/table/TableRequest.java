@@ -14,8 +14,11 @@ public sealed interface TableRequest {
     String table();
   }
 
-  /** Lists a page of tables by name, after this one; "" starts. Gives {@code Tables}. */
-  record ListTables(String after) implements TableRequest {}
+  /** A request about the items of one table. */
+  sealed interface OfItems extends OfTable {}
+
+  /** Lists a page of tables by name, from this one on; "" starts. Gives {@code Tables}. */
+  record ListTables(String from) implements TableRequest {}
 
   /** Gives {@code Described}. */
   record CreateTable(String table, KeySchema key) implements OfTable {}
@@ -33,20 +36,20 @@ public sealed interface TableRequest {
   record DropIndex(String table, String index) implements OfTable {}
 
   /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
-  record GetItem(String table, ItemKey key) implements OfTable {}
+  record GetItem(String table, ItemKey key) implements OfItems {}
 
   /** Stores the item in place of any with its key. Gives {@code Written} or {@code Mismatch}. */
-  record PutItem(String table, Item item, Expectation expectation) implements OfTable {}
+  record PutItem(String table, Item item, Expectation expectation) implements OfItems {}
 
   /** Gives {@code Written}, also if there was no such item, or {@code Mismatch}. */
-  record DeleteItem(String table, ItemKey key, Expectation expectation) implements OfTable {}
+  record DeleteItem(String table, ItemKey key, Expectation expectation) implements OfItems {}
 
   /**
    * Makes the changes in order, all or none. An absent item starts as its key alone. Gives {@code
    * Written} with the new item, or {@code Mismatch}.
    */
   record UpdateItem(String table, ItemKey key, List<Change> changes, Expectation expectation)
-      implements OfTable {}
+      implements OfItems {}
 
   /**
    * Reads one partition of the table or of an index, by sort key. Gives {@code Page}.
@@ -63,9 +66,9 @@ public sealed interface TableRequest {
       List<Clause> filter,
       int limit,
       @Nullable Bytes cursor)
-      implements OfTable {}
+      implements OfItems {}
 
   /** Reads the whole table, partitions in no useful order. Otherwise like a {@link Query}. */
   record Scan(String table, List<Clause> filter, int limit, @Nullable Bytes cursor)
-      implements OfTable {}
+      implements OfItems {}
 }

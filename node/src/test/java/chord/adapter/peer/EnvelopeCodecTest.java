@@ -22,6 +22,7 @@ import chord.core.replication.Term;
 import chord.core.replication.Window;
 import chord.core.ring.RingMessage;
 import chord.core.rpc.Failure;
+import chord.core.table.engine.TableErrand;
 import chord.proto.Limits;
 import chord.proto.peer.v1.TransportProto;
 import chord.proto.peer.v1.TransportProto.Frame;
@@ -83,6 +84,20 @@ class EnvelopeCodecTest {
         continue;
       }
       assertThat(EnvelopeCodec.decode(SENDER, EnvelopeCodec.encode(decoded))).isEqualTo(decoded);
+    }
+  }
+
+  static Class<?>[] errands() {
+    return TableErrand.class.getPermittedSubclasses();
+  }
+
+  @ParameterizedTest
+  @MethodSource("errands")
+  void everyErrandSurvivesTheWire(Class<? extends TableErrand> kind) {
+    for (int seed = 0; seed < 100; seed++) {
+      Message sent = new OwnerMessage.Forward(new Samples(31L * seed * seed).of(kind));
+
+      assertThat(EnvelopeCodec.decode(SENDER, encode(sent)).message()).isEqualTo(sent);
     }
   }
 

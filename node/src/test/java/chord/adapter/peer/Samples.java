@@ -10,10 +10,13 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
 import chord.core.replication.Ballot;
+import chord.core.replication.Command;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
 import chord.core.replication.ReplicaMessage;
+import chord.core.replication.Span;
 import chord.core.replication.Stamp;
 import chord.core.replication.Term;
 import chord.core.replication.Value;
@@ -21,10 +24,14 @@ import chord.core.replication.Window;
 import chord.core.ring.Neighbours;
 import chord.core.ring.Table;
 import chord.core.rpc.Charter;
+import chord.core.table.Attribute;
+import chord.core.table.engine.TableAnswer;
+import chord.core.table.engine.TableErrand;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -81,6 +88,13 @@ final class Samples {
       byte[] bytes = new byte[random.nextInt(8)];
       random.nextBytes(bytes);
       return Bytes.wrap(bytes);
+    } else if (type == Command.Errand.class) {
+      return make(TableErrand.class);
+    } else if (type == Outcome.Answer.class) {
+      return make(TableAnswer.class);
+    } else if (type == Attribute.class || type == Attribute.Decimal.class) {
+      Attribute number = new Attribute.Decimal(BigDecimal.valueOf(random.nextLong(), 3));
+      return type == Attribute.class ? new Attribute.ListOf(List.of(number)) : number;
     } else if (type.isEnum()) {
       return pick(type.getEnumConstants());
     } else if (type.isSealed()) {
@@ -112,6 +126,16 @@ final class Samples {
       Key from = of(Key.class);
       Point last = Range.of(from.point()).hull(of(Range.class)).last();
       return new Window(from, last, 1 + random.nextInt(999), random.nextInt(1 << 20));
+    } else if (type == Span.class) {
+      Key low = of(Key.class);
+      return new Span(
+          low,
+          low.successor(),
+          low.space(),
+          of(Bytes.class),
+          random.nextBoolean(),
+          1 + random.nextInt(999),
+          random.nextInt(1 << 20));
     } else if (type == Neighbours.class) {
       return new Neighbours(of(Position.class), of(Position.class), positions(1));
     } else if (type == Table.class) {

@@ -97,7 +97,7 @@ public abstract class StoreContract {
     String end = HEX.toHexDigits((byte) (first + random.nextInt(20)));
     String value = HEX.toHexDigits(random.nextInt());
     int limit = random.nextInt(1, 12);
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(14)) {
       case 0 -> {
         write(
             store -> {
@@ -118,6 +118,13 @@ public abstract class StoreContract {
       case 4, 5 -> {
         submit(store -> scan(store, key, end, limit));
         return model.subMap(key, end).entrySet().stream()
+            .limit(limit)
+            .map(String::valueOf)
+            .toList();
+      }
+      case 6, 7 -> {
+        submit(store -> scanBackwards(store, key, end, limit));
+        return model.subMap(key, true, end, false).descendingMap().entrySet().stream()
             .limit(limit)
             .map(String::valueOf)
             .toList();
@@ -155,6 +162,15 @@ public abstract class StoreContract {
   protected static List<String> scan(Transaction store, String from, String to, int limit) {
     List<String> seen = new ArrayList<>();
     store.scan(
+        bytes(from),
+        bytes(to),
+        (key, value) -> seen.add(text(key) + "=" + text(value)) && seen.size() < limit);
+    return seen;
+  }
+
+  private static List<String> scanBackwards(Transaction store, String from, String to, int limit) {
+    List<String> seen = new ArrayList<>();
+    store.scanBackwards(
         bytes(from),
         bytes(to),
         (key, value) -> seen.add(text(key) + "=" + text(value)) && seen.size() < limit);

@@ -25,7 +25,16 @@ final class DiskTransaction implements Store.Transaction {
 
   @Override
   public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
-    for (Map.Entry<byte[], byte[]> entry : contents.subMap(from, to).entrySet()) {
+    show(contents.subMap(from, to), visitor);
+  }
+
+  @Override
+  public void scanBackwards(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+    show(contents.subMap(from, true, to, false).descendingMap(), visitor);
+  }
+
+  private static void show(Map<byte[], byte[]> range, BiPredicate<byte[], byte[]> visitor) {
+    for (Map.Entry<byte[], byte[]> entry : range.entrySet()) {
       if (!visitor.test(entry.getKey(), entry.getValue())) {
         return;
       }

@@ -14,6 +14,8 @@ import chord.core.replication.Outcome;
 import chord.core.replication.Outcome.Found;
 import chord.core.replication.Outcome.Written;
 import chord.core.replication.Value;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableRequest;
 import chord.sim.world.Latency;
 import chord.sim.world.World;
 import java.time.Duration;
@@ -97,6 +99,23 @@ final class TestRing {
     through.call(node -> node.execute(command, TIMEOUT, outcome::add));
     await(() -> !outcome.isEmpty());
     return outcome.get(0);
+  }
+
+  TableOutcome run(TableRequest request) {
+    return run(cluster.serving().get(0), request);
+  }
+
+  TableOutcome run(Machine through, TableRequest request) {
+    List<TableOutcome> outcome = new ArrayList<>();
+    through.call(node -> node.execute(request, TIMEOUT, outcome::add));
+    await(() -> !outcome.isEmpty());
+    return outcome.get(0);
+  }
+
+  /** Waits until every walk is over, and the disks hold just the entries that their items need. */
+  void healTables() {
+    world.runUntil(() -> TableAudit.problems(cluster).isEmpty(), Duration.ofMillis(200), PATIENCE);
+    assertThat(TableAudit.problems(cluster)).isEmpty();
   }
 
   Health survey() {

@@ -5,7 +5,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Runs a step for each item side by side, and reports whether every one succeeded. */
-final class AllOf {
+public final class AllOf {
   private final Consumer<Boolean> done;
   private int running = 1;
   private boolean succeeded = true;
@@ -15,7 +15,7 @@ final class AllOf {
   }
 
   /** With no items, {@code done} runs inline. */
-  static <T> void run(
+  public static <T> void run(
       List<T> items, BiConsumer<T, Consumer<Boolean>> step, Consumer<Boolean> done) {
     AllOf all = new AllOf(done);
     all.running += items.size();

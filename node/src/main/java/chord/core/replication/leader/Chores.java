@@ -1,16 +1,21 @@
 package chord.core.replication.leader;
 
 import chord.core.id.Peer;
+import chord.core.id.Point;
 import chord.core.id.Range;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Runs this node's moves and repairs: a few at once, moves first, one at a time for any point. */
 final class Chores {
+  /** A layer that waits for the piece around a point. */
+  private record Borrower(Point point, BiConsumer<Piece, Runnable> work, Runnable refuse) {}
+
   private static final int AT_ONCE = 4;
 
   private final Context context;
@@ -18,6 +23,7 @@ final class Chores {
   private final Consumer<Range> replan;
   private final Backoff backoff;
   private final List<Range> running = new ArrayList<>();
+  private final List<Borrower> borrowers = new ArrayList<>();
   private final Set<Range> waitingToMove = new LinkedHashSet<>();
   private final Set<Range> waitingForRepair = new LinkedHashSet<>();
 
@@ -51,6 +57,54 @@ final class Chores {
     if (isFree(piece) && repair.isDue()) {
       startOrWait(
           piece.range(), hasRoom() && waitingToMove.isEmpty(), waitingForRepair, repair::start);
+    }
+  }
+
+  /**
+   * Lends a layer the piece around the point, and the way to give it back. It comes next after a
+   * chore that is running there, unless that lasts longer than a probe timeout.
+   */
+  void lend(Point point, BiConsumer<Piece, Runnable> work, Runnable refuse) {
+    Borrower borrower = new Borrower(point, work, refuse);
+    if (!serve(borrower)) {
+      borrowers.add(borrower);
+      Runnable giveUp =
+          () -> {
+            if (borrowers.remove(borrower)) {
+              refuse.run();
+            }
+          };
+      context.ports().scheduler().after(context.settings().probeTimeout(), giveUp);
+    }
+  }
+
+  private boolean serve(Borrower borrower) {
+    Piece piece = context.leadership().at(borrower.point());
+    if (piece == null) {
+      borrower.refuse().run();
+    } else if (isBusyWith(piece.range())) {
+      return false;
+    } else {
+      running.add(piece.range());
+      borrower
+          .work()
+          .accept(
+              piece,
+              () -> {
+                running.remove(piece.range());
+                replan.accept(piece.range());
+                // Behind the plan, so that moves and repairs take turns with loans.
+                context.ports().scheduler().execute(this::serveBorrowers);
+              });
+    }
+    return true;
+  }
+
+  private void serveBorrowers() {
+    for (Borrower borrower : List.copyOf(borrowers)) {
+      if (serve(borrower)) {
+        borrowers.remove(borrower);
+      }
     }
   }
 
@@ -92,6 +146,7 @@ final class Chores {
           } else {
             backoff.fail(range);
           }
+          serveBorrowers();
           replan.accept(range);
         });
   }

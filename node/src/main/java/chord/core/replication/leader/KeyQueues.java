@@ -87,6 +87,11 @@ final class KeyQueues {
         () -> done.accept(null));
   }
 
+  /** Counts a client's request that does not come through {@link #submit}. */
+  void noteRequest() {
+    requests++;
+  }
+
   /** Runs the next page of a chore; if clients were served during the last, after as long again. */
   Consumer<Runnable> pace() {
     Scheduler scheduler = context.ports().scheduler();
@@ -99,7 +104,7 @@ final class KeyQueues {
     };
   }
 
-  private void queue(Key key, Turn turn) {
+  void queue(Key key, Turn turn) {
     Deque<Turn> queue = queues.get(key);
     if (queue == null) {
       queues.put(key, new ArrayDeque<>(0));

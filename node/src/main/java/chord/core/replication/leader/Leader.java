@@ -16,6 +16,7 @@ import chord.core.replication.Command.ListFrom;
 import chord.core.replication.Command.Modify;
 import chord.core.replication.Command.Update;
 import chord.core.replication.Group;
+import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import chord.core.replication.OwnerMessage;
 import chord.core.replication.OwnerMessage.AskGroups;
@@ -26,6 +27,7 @@ import chord.core.replication.OwnerMessage.Holding;
 import chord.core.replication.OwnerMessage.NoRoom;
 import chord.core.replication.OwnerMessage.Yield;
 import chord.core.replication.Pledge;
+import chord.core.replication.Span;
 import chord.core.replication.Stuck;
 import chord.core.replication.replica.Pledges;
 import chord.core.ring.Ring;
@@ -52,6 +54,7 @@ public final class Leader {
   private final Context context;
   private final CachedReads cachedReads;
   private final Admission admission;
+  private final Seam seam;
 
   public Leader(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges) {
     this.ring = ring;
@@ -60,7 +63,12 @@ public final class Leader {
     this.context = steward.context();
     this.cachedReads = new CachedReads(context);
     this.admission = new Admission(settings);
+    this.seam = new Seam(steward, cachedReads);
     rpc.serve(OwnerMessage.class, this::handle);
+  }
+
+  public Seam seam() {
+    return seam;
   }
 
   public List<Led> led() {
@@ -93,7 +101,9 @@ public final class Leader {
   }
 
   private void handle(Peer from, OwnerMessage message, Consumer<Message> reply) {
-    if (message instanceof Forward forward) {
+    if (message instanceof Forward forward && forward.command() instanceof Command.Errand errand) {
+      seam.handle(errand, reply);
+    } else if (message instanceof Forward forward) {
       admit(forward.command(), reply);
     } else if (message instanceof Yield request) {
       reply.accept(answerYield(request.range()));
@@ -125,10 +135,13 @@ public final class Leader {
       return;
     }
     Point point = command.key().point();
-    Piece piece = context.leadership().at(point);
     List<Run<Group>> known = ring.tableOwning(point) == null ? List.of() : groups(Range.of(point));
-    if (command instanceof ListFrom list && piece != null) {
-      new PageRead(context, steward.keys(), piece, list, reply).start();
+    if (command instanceof ListFrom list) {
+      Settings settings = context.settings();
+      seam.list(
+          Span.onwards(
+              list.key(), Key.PLAIN, list.prefix(), settings.pageRecords(), settings.pageBytes()),
+          reply);
     } else if (command instanceof GetEventual && !known.isEmpty()) {
       EventualRead.run(context, known.get(0).value(), command.key(), reply);
     } else if (command instanceof FindCopies && !known.isEmpty()) {

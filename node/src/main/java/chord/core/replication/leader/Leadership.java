@@ -15,9 +15,14 @@ final class Leadership {
 
   private final RangeMap<Lead> leads = new RangeMap<>();
   private final Consumer<Range> onLoss;
+  private Consumer<Range> onTakeover = range -> {};
 
   Leadership(Consumer<Range> onLoss) {
     this.onLoss = onLoss;
+  }
+
+  void listen(Consumer<Range> listener) {
+    onTakeover = listener;
   }
 
   /** The piece to start new work on. */
@@ -46,6 +51,7 @@ final class Leadership {
 
   void take(Piece piece) {
     leads.put(piece.range(), new Lead(piece.tenure(), piece.group()));
+    onTakeover.accept(piece.range());
   }
 
   /** Puts a newly installed group in the old one's place, on what is left of the piece. */

@@ -3,11 +3,17 @@ package chord.core.replication.leader;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.port.Message;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome.Listing;
 import chord.core.replication.ReplicaMessage.Scan;
 import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.ReplicaMessage.Select;
+import chord.core.replication.Span;
 import chord.core.replication.Window;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,30 +31,83 @@ import org.jspecify.annotations.Nullable;
  * @param next where the following page starts; null at the end of the piece
  */
 record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
-  /** Reads from a quorum that includes the given members. Hands over null if that failed. */
+  /** Reads keys and stamps from a quorum that includes these members. Null if that failed. */
   static void read(
       Context context,
       Piece piece,
       Window window,
+      List<Peer> including,
+      Consumer<@Nullable Page> done) {
+    Scan scan = new Scan(piece.term(), window, false);
+    ask(
+        context,
+        piece,
+        scan,
+        window.from(),
+        including,
+        tally -> done.accept(tally.isReached() ? merge(tally) : null));
+  }
+
+  /** The same for what the piece has of a span. Its {@code next} may lie in the following piece. */
+  static void select(
+      Context context,
+      Piece piece,
+      Span span,
       boolean withValues,
       List<Peer> including,
       Consumer<@Nullable Page> done) {
-    Scan scan = new Scan(piece.term(), window, withValues);
+    Point last = piece.range().last();
+    Select select = new Select(piece.term(), span.upTo(last), withValues);
+    ask(
+        context,
+        piece,
+        select,
+        span.low(),
+        including,
+        tally ->
+            done.accept(tally.isReached() ? merge(tally, span.order(), span.beyond(last)) : null));
+  }
+
+  /**
+   * Lists every member's keys, but for the tombstones that all of them hold. Null if that failed.
+   */
+  static void nominate(Context context, Piece piece, Span span, Consumer<@Nullable Listing> done) {
+    List<Peer> everyone = piece.group().members();
+    Predicate<Newest> buried =
+        row ->
+            requireNonNull(row.record()).isTombstone() && row.holders().size() == everyone.size();
+    select(
+        context,
+        piece,
+        span,
+        false,
+        everyone,
+        page -> {
+          if (page != null) {
+            page.rows().values().removeIf(buried);
+          }
+          done.accept(page == null ? null : new Listing(page.records(), page.next()));
+        });
+  }
+
+  private static void ask(
+      Context context,
+      Piece piece,
+      Message request,
+      Key from,
+      List<Peer> including,
+      Consumer<Tally> done) {
     Tally tally = new Tally(piece.group().members(), Rounds.quorumWith(piece.group(), including));
-    context
-        .rounds()
-        .read(
-            piece,
-            window.from().point(),
-            tally,
-            peer -> scan,
-            Scanned.class,
-            same -> done.accept(tally.isReached() ? merge(tally) : null));
+    context.rounds().read(piece, from.point(), tally, peer -> request, Scanned.class, done);
   }
 
   static Page merge(Tally tally) {
-    NavigableMap<Key, Newest> rows = new TreeMap<>();
-    TreeSet<Key> ends = new TreeSet<>();
+    return merge(tally, Comparator.naturalOrder(), null);
+  }
+
+  private static Page merge(Tally tally, Comparator<Key> order, @Nullable Key beyond) {
+    NavigableMap<Key, Newest> rows = new TreeMap<>(order);
+    TreeSet<Key> ends = new TreeSet<>(order);
     tally.forEach(
         Scanned.class,
         (peer, reply) -> {
@@ -60,7 +119,7 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
           }
         });
     return ends.isEmpty()
-        ? new Page(rows, null)
+        ? new Page(rows, beyond)
         : new Page(rows.headMap(ends.first(), false), ends.first());
   }
 

@@ -1,14 +1,11 @@
 package chord.core.replication.leader;
 
-import chord.core.id.Bytes;
-import chord.core.id.Point;
 import chord.core.port.Message;
-import chord.core.replication.Command.ListFrom;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome.Listing;
 import chord.core.replication.OwnerMessage.Bounce;
-import chord.core.replication.Window;
+import chord.core.replication.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -19,30 +16,28 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists one page of plain keys for a client, settling those that have expired or on which no quorum
+ * Lists one page of a span for a client, settling those that have expired or on which no quorum
  * agrees.
  */
 final class PageRead {
   private final Context context;
   private final KeyQueues keys;
   private final Piece piece;
-  private final Window window;
-  private final Bytes prefix;
+  private final Span span;
   private final Consumer<Message> reply;
-  private final NavigableMap<Key, KeyRecord> records = new TreeMap<>();
+  private final NavigableMap<Key, KeyRecord> records;
 
-  PageRead(
-      Context context, KeyQueues keys, Piece piece, ListFrom command, Consumer<Message> reply) {
+  PageRead(Context context, KeyQueues keys, Piece piece, Span span, Consumer<Message> reply) {
     this.context = context;
     this.keys = keys;
     this.piece = piece;
-    this.window = context.window(command.key(), piece.range());
-    this.prefix = command.prefix();
+    this.span = span;
+    this.records = new TreeMap<>(span.order());
     this.reply = reply;
   }
 
   void start() {
-    Page.read(context, piece, window, true, List.of(), this::onPage);
+    Page.select(context, piece, span, true, List.of(), this::onPage);
   }
 
   private void onPage(@Nullable Page page) {
@@ -50,9 +45,8 @@ final class PageRead {
       bounce();
       return;
     }
-    page.records().stream().filter(r -> isWanted(r.key())).forEach(r -> records.put(r.key(), r));
+    page.records().forEach(r -> records.put(r.key(), r));
     Set<Key> unsettled = new TreeSet<>(page.nominees(piece.group()::isQuorum));
-    unsettled.retainAll(records.keySet());
     long now = context.wallMillis();
     records.values().stream().filter(r -> r.isExpired(now)).forEach(r -> unsettled.add(r.key()));
     AllOf.run(
@@ -87,7 +81,7 @@ final class PageRead {
     List<KeyRecord> live = new ArrayList<>();
     long bytes = 0;
     for (KeyRecord record : records.values()) {
-      if (!window.admits(live.size(), bytes, record)) {
+      if (!span.admits(live.size(), bytes, record)) {
         return new Listing(live, record.key());
       }
       if (!record.isTombstone()) {
@@ -95,13 +89,7 @@ final class PageRead {
         bytes += record.weight();
       }
     }
-    Point last = piece.range().last();
-    return new Listing(
-        live, next != null || last.equals(Point.MAX) ? next : Key.firstAt(last.next()));
-  }
-
-  private boolean isWanted(Key key) {
-    return key.space() == Key.PLAIN && key.name().startsWith(prefix);
+    return new Listing(live, next);
   }
 
   private void bounce() {

@@ -8,10 +8,11 @@ import chord.core.replication.ReplicaMessage.Remove;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes tombstones from a stable piece (rule 12).
+ * Removes tombstones, or records that a layer is done with, from a stable piece (rule 12).
  *
  * <p>Once every member has the tombstone, none has an older record that could come back. Once every
  * member has then installed a newer term, no older write that is still on its way can land.
@@ -21,14 +22,22 @@ final class Purge {
   private final KeyQueues keys;
   private final Piece piece;
   private final List<Peer> everyone;
-  private final Consumer<Boolean> done;
+  private final Predicate<KeyRecord> isGarbage;
+  private final Consumer<@Nullable Piece> done;
   private final List<KeyRecord> buried = new ArrayList<>();
 
-  Purge(Context context, KeyQueues keys, Piece piece, Consumer<Boolean> done) {
+  /** Hands over the piece under its new term; null if anything failed. */
+  Purge(
+      Context context,
+      KeyQueues keys,
+      Piece piece,
+      Predicate<KeyRecord> isGarbage,
+      Consumer<@Nullable Piece> done) {
     this.context = context;
     this.keys = keys;
     this.piece = piece;
     this.everyone = piece.group().members();
+    this.isGarbage = isGarbage;
     this.done = done;
   }
 
@@ -40,7 +49,7 @@ final class Purge {
           if (all) {
             context.installs().renew(piece, everyone, this::removeAll);
           } else {
-            done.accept(false);
+            done.accept(null);
           }
         });
   }
@@ -52,7 +61,7 @@ final class Purge {
         everyone,
         result -> {
           KeyRecord record = result == null ? null : result.record();
-          if (record != null && record.isTombstone()) {
+          if (record != null && isGarbage.test(record)) {
             buried.add(record);
           } else if (record != null) {
             // Written again since it was nominated, or spared by a clock that went back.
@@ -64,7 +73,7 @@ final class Purge {
 
   private void removeAll(@Nullable Piece renewed) {
     if (renewed == null) {
-      done.accept(false);
+      done.accept(null);
       return;
     }
     AllOf.run(
@@ -75,7 +84,7 @@ final class Purge {
                 tombstone.key(),
                 end -> remove(renewed, tombstone, end, removed),
                 () -> removed.accept(false)),
-        done);
+        all -> done.accept(all ? renewed : null));
   }
 
   private void remove(Piece renewed, KeyRecord tombstone, Runnable end, Consumer<Boolean> removed) {

@@ -91,6 +91,11 @@ final class Repair {
       finish();
       return;
     }
+    if (dead.size() >= context.settings().pageRecords()) {
+      // One point can hold any number of keys, and a mark cannot remember a part of a point.
+      purge(() -> goOnFrom(from));
+      return;
+    }
     pages++;
     context.backlog().notePage(marked);
     Key start = marked.first().equals(from.point()) ? from : Key.firstAt(marked.first());
@@ -136,10 +141,10 @@ final class Repair {
   }
 
   private void meet(KeyRecord record) {
-    if (record.isTombstone() || record.isExpired(context.wallMillis())) {
-      dead.add(record.key());
-    } else {
+    if (!record.isTombstone() && !record.isExpired(context.wallMillis())) {
       context.backlog().noteMortal(piece.range(), record);
+    } else if (complete) {
+      dead.add(record.key());
     }
   }
 
@@ -158,20 +163,34 @@ final class Repair {
   }
 
   private void finish() {
-    if (complete && !dead.isEmpty()) {
-      new Purge(context, keys, piece, this::end).start(dead);
+    if (dead.isEmpty()) {
+      end();
     } else {
-      end(true);
+      purge(this::end);
     }
   }
 
-  private void end(boolean succeeded) {
-    for (Range range : succeeded ? covered : List.<Range>of()) {
+  private void purge(Runnable then) {
+    Consumer<@Nullable Piece> purged =
+        renewed -> {
+          if (renewed == null) {
+            done.accept(false);
+          } else {
+            piece = renewed;
+            dead.clear();
+            then.run();
+          }
+        };
+    new Purge(context, keys, piece, KeyRecord::isTombstone, purged).start(List.copyOf(dead));
+  }
+
+  private void end() {
+    for (Range range : covered) {
       context.backlog().clear(needs, range, pass);
       if (!complete) {
         context.backlog().note(Need.ABSENCE, range, piece.range());
       }
     }
-    done.accept(succeeded);
+    done.accept(true);
   }
 }

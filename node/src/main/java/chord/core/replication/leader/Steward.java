@@ -67,6 +67,10 @@ final class Steward implements Contacts.Listener {
     return keys;
   }
 
+  Chores chores() {
+    return chores;
+  }
+
   Claims claims() {
     return claims;
   }

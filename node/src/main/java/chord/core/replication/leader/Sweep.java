@@ -36,7 +36,6 @@ final class Sweep {
         context,
         piece,
         window,
-        false,
         including,
         page -> {
           if (page == null) {

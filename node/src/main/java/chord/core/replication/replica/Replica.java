@@ -29,7 +29,9 @@ import chord.core.replication.ReplicaMessage.Release;
 import chord.core.replication.ReplicaMessage.Remove;
 import chord.core.replication.ReplicaMessage.RollCall;
 import chord.core.replication.ReplicaMessage.Scan;
+import chord.core.replication.ReplicaMessage.Select;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Span;
 import chord.core.replication.Standing;
 import chord.core.replication.Term;
 import chord.core.replication.Window;
@@ -138,6 +140,9 @@ public final class Replica {
       Window window = scan.window();
       return at(
           scan.term(), window.range(), store -> Records.scan(store, window, scan.withValues()));
+    } else if (request instanceof Select select) {
+      Span span = select.span();
+      return at(select.term(), span.range(), new Selection(span, select.withValues())::from);
     } else if (request instanceof Digest digest) {
       Window window = digest.window();
       return at(digest.term(), window.range(), store -> Records.digest(store, window));

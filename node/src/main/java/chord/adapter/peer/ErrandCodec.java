@@ -1,0 +1,166 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.EMPTY;
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.require;
+import static chord.adapter.peer.Codecs.unknownKind;
+
+import chord.core.id.Bytes;
+import chord.core.replication.Key;
+import chord.core.replication.Stamp;
+import chord.core.table.Attribute;
+import chord.core.table.Change;
+import chord.core.table.Clause;
+import chord.core.table.Expectation;
+import chord.core.table.TableLimits;
+import chord.core.table.engine.TableErrand;
+import chord.core.table.format.DefinitionFormat;
+import chord.core.table.format.ItemFormat;
+import chord.core.table.format.Shelf;
+import chord.proto.peer.v1.TableErrandProto;
+import com.google.protobuf.ByteString;
+
+/** What tables ask of the leader of a key. */
+final class ErrandCodec {
+  private ErrandCodec() {}
+
+  static TableErrandProto.TableErrand.Builder encode(TableErrand errand) {
+    var out = TableErrandProto.TableErrand.newBuilder();
+    if (errand instanceof TableErrand.Read m) {
+      return out.setTable(m.table()).setRead(EMPTY);
+    } else if (errand instanceof TableErrand.Write m) {
+      return out.setTable(m.table()).setWrite(encodeWrite(m));
+    } else if (errand instanceof TableErrand.Enter m) {
+      return out.setTable(m.table()).setEnter(EMPTY);
+    } else if (errand instanceof TableErrand.Vouch m) {
+      return out.setVouch(m.version().bits());
+    } else if (errand instanceof TableErrand.Doubt) {
+      return out.setDoubt(EMPTY);
+    } else if (errand instanceof TableErrand.Retract m) {
+      return out.setRetract(m.version().bits());
+    } else if (errand instanceof TableErrand.Browse m) {
+      var browse = TableErrandProto.Browse.newBuilder().setShelf(m.shelf());
+      return out.setTable(m.table()).setBrowse(browse.setSpan(RecordCodec.encode(m.span())));
+    } else if (errand instanceof TableErrand.Judge m) {
+      return out.setTable(m.table()).setJudge(RecordCodec.encode(m.entry()));
+    } else if (errand instanceof TableErrand.Visit m) {
+      var visit = TableErrandProto.Visit.newBuilder().setShelf(m.shelf());
+      return out.setTable(m.table()).setVisit(visit.setState(m.state().name()));
+    } else if (errand instanceof TableErrand.Look m) {
+      return out.setTable(m.table()).setLook(EMPTY);
+    } else if (errand instanceof TableErrand.Enumerate m) {
+      return out.setTable(m.from()).setEnumerate(EMPTY);
+    } else if (errand instanceof TableErrand.Define m) {
+      var define =
+          TableErrandProto.Define.newBuilder()
+              .setDefinition(RecordCodec.encode(DefinitionFormat.encode(m.definition())));
+      return out.setTable(m.definition().name())
+          .setDefine(m.version() == null ? define : define.setVersion(m.version().bits()));
+    }
+    throw unknownKind("errand");
+  }
+
+  static TableErrand decode(Key key, TableErrandProto.TableErrand in) {
+    String table = in.getTable();
+    require(table.length() <= TableLimits.NAME_BYTES, "a table's name is too long");
+    return switch (in.getKindCase()) {
+      case READ -> new TableErrand.Read(table, key);
+      case WRITE -> write(table, key, in.getWrite());
+      case ENTER -> new TableErrand.Enter(table, key);
+      case VOUCH -> new TableErrand.Vouch(key, new Stamp(in.getVouch()));
+      case DOUBT -> new TableErrand.Doubt(key);
+      case RETRACT -> new TableErrand.Retract(key, new Stamp(in.getRetract()));
+      case BROWSE ->
+          new TableErrand.Browse(
+              table, in.getBrowse().getShelf(), RecordCodec.span(in.getBrowse().getSpan()));
+      case JUDGE -> new TableErrand.Judge(table, key, RecordCodec.key(in.getJudge()));
+      case VISIT ->
+          new TableErrand.Visit(
+              table, in.getVisit().getShelf(), Shelf.State.valueOf(in.getVisit().getState()), key);
+      case LOOK -> new TableErrand.Look(table);
+      case ENUMERATE -> new TableErrand.Enumerate(table);
+      case DEFINE ->
+          new TableErrand.Define(
+              DefinitionFormat.decode(table, bytes(in.getDefine().getDefinition())),
+              in.getDefine().hasVersion() ? new Stamp(in.getDefine().getVersion()) : null);
+      case KIND_NOT_SET -> throw unknownKind("errand");
+    };
+  }
+
+  static Bytes bytes(ByteString in) {
+    return Bytes.wrap(in.toByteArray());
+  }
+
+  private static TableErrandProto.ItemWrite.Builder encodeWrite(TableErrand.Write write) {
+    Expectation expectation = write.expectation();
+    var out =
+        TableErrandProto.ItemWrite.newBuilder()
+            .addAllChanges(each(write.changes(), ErrandCodec::encodeChange))
+            .setPresence(expectation.presence().name())
+            .addAllClauses(each(expectation.clauses(), ErrandCodec::encodeClause));
+    if (write.item() != null) {
+      out.setItem(RecordCodec.encode(write.item()));
+    }
+    return expectation.version() == null ? out : out.setVersion(expectation.version().bits());
+  }
+
+  private static TableErrandProto.ItemChange encodeChange(Change change) {
+    var out = TableErrandProto.ItemChange.newBuilder().setAttribute(change.attribute());
+    if (change instanceof Change.Assign assign) {
+      out.setAssign(encodeValue(assign.value()));
+    } else if (change instanceof Change.Add add) {
+      out.setAdd(encodeValue(add.amount()));
+    } else {
+      out.setRemove(EMPTY);
+    }
+    return out.build();
+  }
+
+  private static TableErrandProto.ItemClause encodeClause(Clause clause) {
+    var out =
+        TableErrandProto.ItemClause.newBuilder()
+            .setAttribute(clause.attribute())
+            .setOperator(clause.operator().name());
+    return (clause.operand() == null ? out : out.setOperand(encodeValue(clause.operand()))).build();
+  }
+
+  private static ByteString encodeValue(Attribute value) {
+    return RecordCodec.encode(ItemFormat.encode(value));
+  }
+
+  private static TableErrand.Write write(String table, Key key, TableErrandProto.ItemWrite in) {
+    return new TableErrand.Write(
+        table,
+        key,
+        in.hasItem() ? bytes(in.getItem()) : null,
+        each(in.getChangesList(), ErrandCodec::change),
+        new Expectation(
+            Expectation.Presence.valueOf(in.getPresence()),
+            in.hasVersion() ? new Stamp(in.getVersion()) : null,
+            each(in.getClausesList(), ErrandCodec::clause)));
+  }
+
+  private static Change change(TableErrandProto.ItemChange in) {
+    return switch (in.getKindCase()) {
+      case ASSIGN -> new Change.Assign(in.getAttribute(), value(in.getAssign()));
+      case REMOVE -> new Change.Remove(in.getAttribute());
+      case ADD -> {
+        Attribute amount = value(in.getAdd());
+        require(amount instanceof Attribute.Decimal, "only a number can be added");
+        yield new Change.Add(in.getAttribute(), (Attribute.Decimal) amount);
+      }
+      case KIND_NOT_SET -> throw unknownKind("change");
+    };
+  }
+
+  private static Clause clause(TableErrandProto.ItemClause in) {
+    return new Clause(
+        in.getAttribute(),
+        Clause.Operator.valueOf(in.getOperator()),
+        in.hasOperand() ? value(in.getOperand()) : null);
+  }
+
+  private static Attribute value(ByteString in) {
+    return ItemFormat.attribute(bytes(in));
+  }
+}

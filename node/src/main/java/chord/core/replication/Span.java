@@ -1,0 +1,71 @@
+package chord.core.replication;
+
+import chord.core.id.Bytes;
+import chord.core.id.Point;
+import chord.core.id.Range;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks for a page of the records in [low, high) that are in one space and whose names have a
+ * prefix.
+ *
+ * @param descending whether the page starts at the high end; only within one point
+ * @param bytes the page ends before the record that would take it past this, unless that is its
+ *     first
+ */
+public record Span(
+    Key low, Key high, int space, Bytes prefix, boolean descending, int records, int bytes) {
+  public Span {
+    if (low.compareTo(high) > 0
+        || records < 1
+        || (descending && !low.point().equals(high.point()))) {
+      throw new IllegalArgumentException("not a span");
+    }
+  }
+
+  /** From a key to the end of the ring. */
+  public static Span onwards(Key low, int space, Bytes prefix, int records, int bytes) {
+    return new Span(low, Key.afterAllAt(Point.MAX), space, prefix, false, records, bytes);
+  }
+
+  public Range range() {
+    return new Range(low.point(), high.point());
+  }
+
+  public Comparator<Key> order() {
+    return descending ? Comparator.reverseOrder() : Comparator.naturalOrder();
+  }
+
+  public boolean wants(Key key) {
+    return key.space() == space && key.name().startsWith(prefix);
+  }
+
+  /** Whether a page with this many records and bytes has room for the next record. */
+  public boolean admits(int recordsSoFar, long bytesSoFar, KeyRecord next) {
+    return recordsSoFar == 0 || (recordsSoFar < records && bytesSoFar + next.weight() <= bytes);
+  }
+
+  /** What is left of it from this key on, the key included. */
+  public Span from(Key next) {
+    return descending
+        ? new Span(low, next.successor(), space, prefix, true, records, bytes)
+        : new Span(next, high, space, prefix, false, records, bytes);
+  }
+
+  /** What there is of it up to and including a point. */
+  public Span upTo(Point last) {
+    return high.point().compareTo(last) <= 0
+        ? this
+        : new Span(low, Key.afterAllAt(last), space, prefix, descending, records, bytes);
+  }
+
+  /** Its first key after a point; null if it ends there or before. */
+  public @Nullable Key beyond(Point last) {
+    return high.point().compareTo(last) <= 0 ? null : Key.firstAt(last.next());
+  }
+
+  public Span withRecords(int most) {
+    return new Span(low, high, space, prefix, descending, most, bytes);
+  }
+}

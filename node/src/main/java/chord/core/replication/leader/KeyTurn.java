@@ -1,0 +1,148 @@
+package chord.core.replication.leader;
+
+import chord.core.id.Peer;
+import chord.core.port.Message;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A layer's turn in one key's queue (rule 9). A step that fails ends the turn with the fitting
+ * answer, and what was to follow never runs.
+ */
+public final class KeyTurn {
+  private final Context context;
+  private final Key key;
+  private final Consumer<Message> reply;
+  private final Runnable end;
+  private Piece piece;
+
+  KeyTurn(Context context, Piece piece, Key key, Consumer<Message> reply, Runnable end) {
+    this.context = context;
+    this.piece = piece;
+    this.key = key;
+    this.reply = reply;
+    this.end = end;
+  }
+
+  /** Whether no member of the key's group is known to be silent. */
+  public boolean isComplete() {
+    return context.silent(piece.group().members()).isEmpty();
+  }
+
+  /** Settles the key (rule 8), and hands over its record if it has one. */
+  public void settle(Consumer<@Nullable KeyRecord> then) {
+    settle(List.of(), then);
+  }
+
+  /** The same on every member, so that no half-written record is left to surface later. */
+  public void settleEverywhere(Consumer<@Nullable KeyRecord> then) {
+    settle(piece.group().members(), then);
+  }
+
+  /** Writes a value, or with none a tombstone, and hands over its version. */
+  public void write(@Nullable Value value, Consumer<Stamp> then) {
+    List<Peer> crowded = context.answering(context.room().lacking(piece.group().members()));
+    if (value == null || crowded.isEmpty()) {
+      writeNow(value, then);
+      return;
+    }
+    context
+        .room()
+        .check(
+            crowded,
+            full -> {
+              if (full.isEmpty()) {
+                writeNow(value, then);
+              } else {
+                end(new Outcome.Full(full));
+              }
+            });
+  }
+
+  /**
+   * Writes the settled record again, or a tombstone for none, so that no earlier write can land.
+   */
+  public void restamp(@Nullable KeyRecord settled, Runnable then) {
+    Stamp stamp = piece.tenure().nextStamp();
+    send(settled == null ? new KeyRecord(key, stamp, stamp, null) : settled.restamped(stamp), then);
+  }
+
+  /**
+   * Keeps the key's queue but leaves the gate, for work that waits on other keys. Inside the gate
+   * it could deadlock: an install waits for this turn, and the other key waits for the install.
+   *
+   * <p>The term may be a later one afterwards. The turn goes on only under the same ballot, so
+   * nobody else has written the key, and what was settled still stands.
+   */
+  public <T> void stepOut(Consumer<Consumer<T>> work, Consumer<T> then) {
+    context.gate().leave(key.point());
+    work.accept(
+        result ->
+            context
+                .gate()
+                .enter(
+                    key.point(),
+                    () -> {
+                      Piece now = context.leadership().at(key.point());
+                      if (now != null && now.tenure().equals(piece.tenure())) {
+                        piece = now;
+                        then.accept(result);
+                      } else {
+                        bounce();
+                      }
+                    }));
+  }
+
+  /** Ends the turn with "try again". It must have had no effect. */
+  public void bounce() {
+    end(new Bounce(null, context.missing(piece.group())));
+  }
+
+  public void end(Message answer) {
+    reply.accept(answer);
+    end.run();
+  }
+
+  private void settle(List<Peer> including, Consumer<@Nullable KeyRecord> then) {
+    Consumer<Settle.Result> done =
+        result -> {
+          if (result.settled()) {
+            then.accept(result.record());
+          } else {
+            bounce();
+          }
+        };
+    new Settle(context, piece, key, including, done).start();
+  }
+
+  private void writeNow(@Nullable Value value, Consumer<Stamp> then) {
+    Stamp stamp = piece.tenure().nextStamp();
+    send(new KeyRecord(key, stamp, stamp, value), () -> then.accept(stamp));
+  }
+
+  private void send(KeyRecord record, Runnable then) {
+    context
+        .rounds()
+        .write(
+            piece,
+            record,
+            List.of(),
+            tally -> {
+              context.backlog().noteMortal(piece.range(), record);
+              if (tally.isReached()) {
+                then.run();
+              } else if (tally.hadNoEffect()) {
+                bounce();
+              } else {
+                end(new Outcome.Unknown("the write was not confirmed by " + tally.absent()));
+              }
+            });
+  }
+}

@@ -1,0 +1,82 @@
+package chord.core.replication.replica;
+
+import chord.core.id.Bytes;
+import chord.core.port.Store.Transaction;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.Span;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one page of a span. Records that the span does not want count for less, but they count, so
+ * a page may be empty and still have more behind it.
+ */
+final class Selection {
+  /** How many records, or bytes, may be passed over for each that the page could hold. */
+  private static final int PASSES = 16;
+
+  /** A small page is not worth a round for every few records passed. */
+  private static final int LEAST_PASSED = 4096;
+
+  private final Span span;
+  private final boolean withValues;
+  private final List<KeyRecord> records = new ArrayList<>();
+  private long bytes;
+  private long passed;
+  private long bytesPassed;
+  private @Nullable Key next;
+
+  Selection(Span span, boolean withValues) {
+    this.span = span;
+    this.withValues = withValues;
+  }
+
+  /** The body of a store transaction. */
+  Scanned from(Transaction store) {
+    byte[] low = StoreFormat.recordKey(span.low());
+    byte[] high = StoreFormat.recordKey(span.high());
+    if (span.descending()) {
+      store.scanBackwards(low, high, this::visit);
+    } else {
+      store.scan(low, high, this::visit);
+    }
+    return new Scanned(List.copyOf(records), next);
+  }
+
+  private boolean visit(byte[] storedKey, byte[] stored) {
+    Key key = StoreFormat.readRecordKey(storedKey);
+    if (!span.wants(key)) {
+      if (passed >= Math.max(LEAST_PASSED, (long) PASSES * span.records())
+          || bytesPassed > (long) PASSES * span.bytes()) {
+        next = resumption(key);
+        return false;
+      }
+      passed++;
+      bytesPassed += stored.length;
+      return true;
+    }
+    KeyRecord record = StoreFormat.readRecord(key, stored);
+    if (!span.admits(records.size(), bytes, record)) {
+      next = key;
+      return false;
+    }
+    records.add(withValues ? record : record.withoutBytes());
+    bytes += record.weight();
+    return true;
+  }
+
+  /**
+   * Where to go on from an unwanted key. It reaches clients, so it names no key of another space.
+   */
+  private @Nullable Key resumption(Key key) {
+    if (key.space() == span.space() || span.descending()) {
+      return key;
+    }
+    return key.space() < span.space() && key.point().compareTo(span.high().point()) <= 0
+        ? new Key(key.point(), span.space(), Bytes.EMPTY, Bytes.EMPTY)
+        : span.beyond(key.point());
+  }
+}

@@ -1,0 +1,86 @@
+package chord.core.table.engine;
+
+import chord.core.replication.Outcome;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Full;
+import chord.core.table.TableOutcome.Overloaded;
+import chord.core.table.TableOutcome.Unavailable;
+import chord.core.table.TableOutcome.Unknown;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** One client's request: its deadline, and the way to answer it. */
+final class Call {
+  private final Context context;
+  private final Intake intake;
+  private final long began;
+  private final Duration timeout;
+  private final Consumer<TableOutcome> done;
+  private boolean ended;
+
+  Call(Context context, Intake intake, Duration timeout, Consumer<TableOutcome> done) {
+    this.context = context;
+    this.intake = intake;
+    this.began = context.now();
+    this.timeout = timeout;
+    this.done = done;
+  }
+
+  Duration timeLeft() {
+    Duration left = timeout.minusNanos(context.now() - began);
+    return left.isNegative() ? Duration.ZERO : left;
+  }
+
+  /** Whether it is time to answer with what there is. */
+  boolean isLate() {
+    return context.hasPassed(timeout.dividedBy(2), began)
+        || context.hasPassed(context.settings().probeTimeout(), began);
+  }
+
+  void send(TableErrand errand, Consumer<Outcome> then) {
+    Duration left = timeLeft();
+    if (left.isZero()) {
+      // A write sent now would be cut off at once, and end as unknown.
+      context
+          .ports()
+          .scheduler()
+          .execute(() -> then.accept(new Outcome.Unavailable("time ran out")));
+      return;
+    }
+    context
+        .router()
+        .send(
+            errand,
+            left,
+            outcome -> {
+              intake.note(outcome);
+              then.accept(outcome);
+            });
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  void end(TableOutcome outcome) {
+    if (!ended) {
+      ended = true;
+      done.accept(outcome);
+    }
+  }
+
+  /** Ends with one of the outcomes that can end any command. */
+  void fail(Outcome outcome) {
+    if (outcome instanceof Outcome.Unavailable unavailable) {
+      end(new Unavailable(unavailable.reason()));
+    } else if (outcome instanceof Outcome.Overloaded) {
+      end(new Overloaded());
+    } else if (outcome instanceof Outcome.Full full) {
+      end(new Full(full.nodes()));
+    } else {
+      end(
+          new Unknown(
+              outcome instanceof Outcome.Unknown unknown ? unknown.reason() : "" + outcome));
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package chord.core.table.engine;
+
+import chord.core.Settings;
+import chord.core.id.Range;
+import chord.core.port.Message;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.Span;
+import chord.core.replication.Stamp;
+import chord.core.replication.Value;
+import chord.core.replication.leader.Seam;
+import chord.core.table.engine.TableErrand.Define;
+import chord.core.table.engine.TableErrand.Enumerate;
+import chord.core.table.engine.TableErrand.Look;
+import chord.core.table.format.Definition;
+import chord.core.table.format.DefinitionFormat;
+import chord.core.table.format.Keys;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * The leader of the point where all definitions are. Each one that passes through here is shown to
+ * {@link Walks}, even in a read: that is how a half-written one gets its walk when it surfaces.
+ */
+final class Catalog {
+  private final Context context;
+  private final Seam seam;
+  private final Walks walks;
+
+  Catalog(Context context) {
+    this.context = context;
+    this.seam = context.seam();
+    this.walks = new Walks(context);
+  }
+
+  void onTakeover(Range range) {
+    if (range.contains(Keys.CATALOG.point())) {
+      context.ports().scheduler().execute(() -> resumeWalks("", 0));
+    }
+  }
+
+  void look(Look look, Consumer<Message> reply) {
+    seam.get(
+        look.key(),
+        answer -> {
+          Definition definition = Definitions.in(look.table(), answer);
+          if (definition != null) {
+            walks.notice(definition);
+          }
+          reply.accept(answer);
+        });
+  }
+
+  void enumerate(Enumerate enumerate, Consumer<Message> reply) {
+    Settings settings = context.settings();
+    Span span =
+        new Span(
+            enumerate.key(),
+            Key.afterAllAt(Keys.CATALOG.point()),
+            Keys.SETTINGS,
+            Keys.CATALOG.name(),
+            false,
+            settings.pageRecords(),
+            settings.pageBytes());
+    seam.list(
+        span,
+        answer -> {
+          if (answer instanceof Outcome.Listing listing) {
+            Definitions.in(listing).forEach(walks::notice);
+          }
+          reply.accept(answer);
+        });
+  }
+
+  void define(Define define, Consumer<Message> reply) {
+    Definition definition = define.definition();
+    Value value =
+        definition.shelves().isEmpty() ? null : Value.of(DefinitionFormat.encode(definition));
+    seam.withKey(
+        define.key(),
+        reply,
+        turn ->
+            turn.settle(
+                record -> {
+                  Stamp present = record == null || record.isTombstone() ? null : record.version();
+                  if (!Objects.equals(present, define.version())) {
+                    turn.end(new Outcome.Mismatch());
+                    return;
+                  }
+                  turn.write(
+                      value,
+                      version -> {
+                        turn.end(new Outcome.Written(version));
+                        walks.notice(definition);
+                      });
+                }));
+  }
+
+  private void resumeWalks(String from, int failures) {
+    if (!seam.leads(Keys.CATALOG.point())) {
+      return;
+    }
+    enumerate(
+        new Enumerate(from),
+        answer -> {
+          if (!(answer instanceof Outcome.Listing listing)) {
+            context.after(context.rest(failures), () -> resumeWalks(from, failures + 1));
+          } else if (listing.next() != null) {
+            resumeWalks(Keys.tableOf(listing.next()), 0);
+          }
+        });
+  }
+}

@@ -1,0 +1,186 @@
+package chord.core.table.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.Stamp;
+import chord.core.table.TableDefinition;
+import chord.core.table.TableLimits;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Described;
+import chord.core.table.TableOutcome.Dropped;
+import chord.core.table.TableOutcome.Reason;
+import chord.core.table.TableOutcome.Refused;
+import chord.core.table.TableOutcome.Unavailable;
+import chord.core.table.TableOutcome.Unknown;
+import chord.core.table.TableRequest;
+import chord.core.table.TableRequest.AddIndex;
+import chord.core.table.TableRequest.CreateTable;
+import chord.core.table.TableRequest.DescribeTable;
+import chord.core.table.TableRequest.DropIndex;
+import chord.core.table.TableRequest.DropTable;
+import chord.core.table.TableRequest.ListTables;
+import chord.core.table.TableRequest.OfTable;
+import chord.core.table.engine.TableErrand.Define;
+import chord.core.table.engine.TableErrand.Enumerate;
+import chord.core.table.engine.TableErrand.Look;
+import chord.core.table.format.Definition;
+import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
+import chord.core.table.format.Shelf.State;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A request about definitions. A change is a read and then a compare-and-set, until one holds. */
+final class CatalogCall {
+  /** Bounds a definition, however fast indexes are added and dropped. */
+  private static final int MOST_SHELVES = 200;
+
+  private static final Unavailable STILL_DROPPING =
+      new Unavailable("an earlier drop under this name has not finished");
+
+  private final Context context;
+  private final Call call;
+
+  CatalogCall(Context context, Call call) {
+    this.context = context;
+    this.call = call;
+  }
+
+  void start(TableRequest request) {
+    if (request instanceof ListTables list) {
+      list(list.from());
+    } else {
+      attempt((OfTable) request);
+    }
+  }
+
+  private void list(String from) {
+    call.send(
+        new Enumerate(from),
+        outcome -> {
+          if (outcome instanceof Outcome.Listing listing) {
+            List<TableDefinition> tables =
+                Definitions.in(listing).stream()
+                    .map(Definition::describe)
+                    .filter(Objects::nonNull)
+                    .toList();
+            Key next = listing.next();
+            call.end(new TableOutcome.Tables(tables, next == null ? null : Keys.tableOf(next)));
+          } else {
+            call.fail(outcome);
+          }
+        });
+  }
+
+  private void attempt(OfTable request) {
+    call.send(
+        new Look(request.table()),
+        outcome -> {
+          Definition definition = Definitions.in(request.table(), outcome);
+          Stamp version = outcome instanceof Outcome.Found found ? found.version() : null;
+          if (definition == null) {
+            call.fail(outcome);
+          } else {
+            decide(request, definition, version);
+          }
+        });
+  }
+
+  private void decide(OfTable request, Definition definition, @Nullable Stamp version) {
+    Shelf items = definition.items();
+    Consumer<Shelf> store = shelf -> store(request, definition, version, shelf);
+    if (request instanceof CreateTable create) {
+      add(definition, Shelf.items(newId(), create.key()), store);
+    } else if (items == null) {
+      call.end(Refusals.unknownTable(request.table()));
+    } else if (request instanceof DescribeTable) {
+      call.end(new Described(requireNonNull(definition.describe())));
+    } else if (request instanceof DropTable) {
+      drop(definition, items, store);
+    } else if (!definition.isOpen()) {
+      call.end(Refusals.unknownTable(request.table()));
+    } else if (request instanceof AddIndex add) {
+      add(definition, Shelf.index(newId(), add.index(), add.key()), store);
+    } else {
+      String name = ((DropIndex) request).index();
+      Shelf index = definition.named(name);
+      if (index == null) {
+        call.end(Refusals.unknownIndex(request.table(), name));
+      } else {
+        drop(definition, index, store);
+      }
+    }
+  }
+
+  private void add(Definition definition, Shelf shelf, Consumer<Shelf> store) {
+    Shelf namesake = definition.named(shelf.index());
+    String table = "table " + Refusals.quote(definition.name());
+    if (namesake != null && namesake.state() == State.CLOSING) {
+      call.end(STILL_DROPPING);
+    } else if (namesake != null && shelf.isIndex()) {
+      String index = Refusals.quote(shelf.index());
+      call.end(new Refused(Reason.INDEX_EXISTS, table + " already has an index " + index));
+    } else if (namesake != null) {
+      call.end(new Refused(Reason.TABLE_EXISTS, table + " already exists"));
+    } else if (definition.indexes().size() >= TableLimits.INDEXES) {
+      call.end(
+          new Refused(Reason.TOO_LARGE, "a table has at most " + TableLimits.INDEXES + " indexes"));
+    } else if (definition.shelves().size() >= MOST_SHELVES) {
+      call.end(STILL_DROPPING);
+    } else {
+      store.accept(shelf);
+    }
+  }
+
+  private void drop(Definition definition, Shelf shelf, Consumer<Shelf> store) {
+    if (shelf.state() == State.CLOSING) {
+      awaitClosed(definition.name(), shelf.id(), 0);
+    } else {
+      store.accept(shelf.in(State.CLOSING));
+    }
+  }
+
+  private void store(OfTable request, Definition old, @Nullable Stamp version, Shelf shelf) {
+    Definition changed = old.with(shelf);
+    call.send(
+        new Define(changed, version),
+        outcome -> {
+          if (outcome instanceof Outcome.Mismatch) {
+            attempt(request);
+          } else if (!(outcome instanceof Outcome.Written)) {
+            call.fail(outcome);
+          } else if (shelf.state() == State.CLOSING) {
+            awaitClosed(changed.name(), shelf.id(), 0);
+          } else {
+            call.end(new Described(requireNonNull(changed.describe())));
+          }
+        });
+  }
+
+  private void awaitClosed(String table, long id, int polls) {
+    call.send(
+        new Look(table),
+        outcome -> {
+          Definition definition = Definitions.in(table, outcome);
+          Shelf shelf = definition == null ? null : definition.withId(id);
+          Duration pause = context.rest(Math.min(polls, 3));
+          if (definition != null && (shelf == null || shelf.state() != State.CLOSING)) {
+            call.end(new Dropped());
+          } else if (call.timeLeft().compareTo(pause) <= 0) {
+            call.end(new Unknown("the drop has begun, and ends once every range has heard of it"));
+          } else {
+            context.after(pause, () -> awaitClosed(table, id, polls + 1));
+          }
+        });
+  }
+
+  /** Never zero. */
+  private long newId() {
+    return context.ports().random().nextLong() | 1;
+  }
+}

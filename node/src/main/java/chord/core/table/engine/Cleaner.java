@@ -1,0 +1,193 @@
+package chord.core.table.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.Bytes;
+import chord.core.id.Range;
+import chord.core.port.Event;
+import chord.core.port.Message;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.core.replication.Span;
+import chord.core.replication.leader.Seam;
+import chord.core.table.engine.TableAnswer.Noted;
+import chord.core.table.engine.TableAnswer.Outdated;
+import chord.core.table.engine.TableAnswer.Verdict;
+import chord.core.table.engine.TableErrand.Enumerate;
+import chord.core.table.engine.TableErrand.Judge;
+import chord.core.table.engine.TableErrand.Retract;
+import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Checks doubted entries against their items, a page at a time, and deletes the stale ones. It
+ * sleeps while nothing is in doubt.
+ */
+final class Cleaner {
+  private final Context context;
+  private final Seam seam;
+  private final Definitions definitions;
+  private final Doubts doubts;
+  private final Entries entries;
+
+  /** What is left of the doubted ranges that are being swept. */
+  private final Deque<Span> sweep = new ArrayDeque<>();
+
+  private boolean awake;
+  private int failures;
+
+  Cleaner(Context context, Definitions definitions) {
+    this.context = context;
+    this.seam = context.seam();
+    this.definitions = definitions;
+    this.doubts = new Doubts(context, this::wake);
+    this.entries = new Entries(seam, definitions, doubts);
+  }
+
+  Entries entries() {
+    return entries;
+  }
+
+  /** Whatever the last leader doubted is lost with it. */
+  void onTakeover(Range range) {
+    doubts.raise(range);
+  }
+
+  private void wake() {
+    if (!awake) {
+      awake = true;
+      context.after(context.settings().probeTimeout(), this::step);
+    }
+  }
+
+  private void step() {
+    Consumer<Runnable> pace = seam.pace();
+    Consumer<Boolean> next =
+        succeeded -> {
+          failures = succeeded ? 0 : failures + 1;
+          if (succeeded) {
+            pace.accept(this::step);
+          } else {
+            context.after(context.rest(failures), this::step);
+          }
+        };
+    List<Key> overdue = doubts.overdue();
+    if (!overdue.isEmpty()) {
+      context.each(overdue, this::check, next);
+    } else if (!sweep.isEmpty() && !doubts.isCrowded()) {
+      sweepPage(next);
+    } else if (sweep.isEmpty() && doubts.hasRanges()) {
+      planSweep(doubts.takeRanges(), "", next);
+    } else {
+      awake = false;
+      if (!doubts.isEmpty() || !sweep.isEmpty()) {
+        wake();
+      }
+    }
+  }
+
+  /** A ring with no index is spared reading its ranges. */
+  private void planSweep(List<Range> ranges, String from, Consumer<Boolean> done) {
+    if (ranges.stream().allMatch(range -> seam.firstLed(range) == null)) {
+      done.accept(true);
+      return;
+    }
+    context.send(
+        new Enumerate(from),
+        outcome -> {
+          if (!(outcome instanceof Outcome.Listing listing)) {
+            ranges.forEach(doubts::raise);
+            done.accept(false);
+          } else if (Definitions.in(listing).stream().anyMatch(d -> !d.indexes().isEmpty())) {
+            for (Range range : ranges) {
+              Key first = Key.firstAt(range.first());
+              sweep.add(context.chorePage(first, Keys.ENTRIES, Bytes.EMPTY).upTo(range.last()));
+            }
+            done.accept(true);
+          } else if (listing.next() != null) {
+            planSweep(ranges, Keys.tableOf(listing.next()), done);
+          } else {
+            done.accept(true);
+          }
+        });
+  }
+
+  /** What this node no longer leads is left to its next leader, whose takeover starts a sweep. */
+  private void sweepPage(Consumer<Boolean> done) {
+    Span rest = sweep.remove();
+    Range led = seam.firstLed(rest.range());
+    if (led == null) {
+      done.accept(true);
+      return;
+    }
+    Span span = led.contains(rest.low().point()) ? rest : rest.from(Key.firstAt(led.first()));
+    seam.nominate(
+        span,
+        listing -> {
+          if (listing == null) {
+            sweep.addLast(span);
+            done.accept(false);
+            return;
+          }
+          if (listing.next() != null) {
+            sweep.addFirst(span.from(listing.next()));
+          }
+          context.each(listing.records().stream().map(KeyRecord::key).toList(), this::check, done);
+        });
+  }
+
+  /** An entry that cannot be decided now is doubted anew. */
+  private void check(Key entry, Consumer<Boolean> done) {
+    Runnable lift = doubts.lifter(entry);
+    Consumer<Message> end =
+        answer -> {
+          boolean decided =
+              answer instanceof Noted || answer instanceof Outdated || !seam.leads(entry.point());
+          if (decided) {
+            lift.run();
+          } else {
+            doubts.raise(entry, null);
+          }
+          done.accept(decided);
+        };
+    Consumer<Message> onRead =
+        answer -> {
+          if (answer instanceof Outcome.Found found) {
+            judge(entry, found, end);
+          } else {
+            end.accept(answer instanceof Outcome.NotFound ? new Noted() : answer);
+          }
+        };
+    seam.withKey(entry, onRead, turn -> turn.settleEverywhere(r -> turn.end(Outcome.of(r))));
+  }
+
+  /** The version is read before the item is, so a write that comes between them saves the entry. */
+  private void judge(Key entry, Outcome.Found found, Consumer<Message> end) {
+    String table = found.value().bytes().toString();
+    long id = Keys.shelfOf(entry);
+    Consumer<Outcome> onVerdict =
+        outcome -> {
+          if (outcome instanceof Verdict verdict && verdict.stale()) {
+            context.ports().events().report(Event.STALE_ENTRY, entry.point());
+            entries.retract(new Retract(entry, found.version()), end);
+          } else {
+            end.accept(outcome instanceof Verdict ? new Noted() : outcome);
+          }
+        };
+    definitions.require(
+        table,
+        entry.point(),
+        known -> known.keeps(id),
+        end,
+        known -> {
+          Shelf index = requireNonNull(known.withId(id));
+          Key item = Keys.itemOf(requireNonNull(known.items()), index, entry);
+          context.send(new Judge(table, item, entry), onVerdict);
+        });
+  }
+}

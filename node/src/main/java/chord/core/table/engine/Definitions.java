@@ -1,0 +1,162 @@
+package chord.core.table.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.Point;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.port.Message;
+import chord.core.replication.Outcome;
+import chord.core.table.format.Definition;
+import chord.core.table.format.DefinitionFormat;
+import chord.core.table.format.Keys;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The definitions that this node has read. There is one linearizable read of a table at a time, so
+ * what is known of it never goes back.
+ *
+ * <p>A leader may act on a definition that it read after it won the point. Any change since then
+ * that it must know of comes to it with a walk.
+ */
+final class Definitions {
+  /** {@code takeovers} counts those that this node had won when the read began. */
+  private record Known(Definition definition, long takeovers) {}
+
+  private record Waiter(Consumer<Definition> then, Consumer<Outcome> failed) {}
+
+  private static final int MOST_TABLES = 4096;
+  private static final int MOST_RUNS = 4096;
+
+  private final Context context;
+  private final Map<String, Known> known = new LinkedHashMap<>(0, 0.75f, true);
+
+  /** A table is here while a read of it runs. The list holds those that wait for the next. */
+  private final Map<String, List<Waiter>> waiting = new HashMap<>();
+
+  private final RangeMap<Long> wonBy = new RangeMap<>();
+  private long takeovers;
+
+  Definitions(Context context) {
+    this.context = context;
+  }
+
+  /** The definition in the answer to a {@link TableErrand.Look}; null if that failed. */
+  static @Nullable Definition in(String table, Message answer) {
+    if (answer instanceof Outcome.Found found) {
+      return DefinitionFormat.decode(table, found.value().bytes());
+    }
+    return answer instanceof Outcome.NotFound ? new Definition(table, List.of()) : null;
+  }
+
+  static List<Definition> in(Outcome.Listing listing) {
+    return listing.records().stream()
+        .map(
+            record ->
+                DefinitionFormat.decode(
+                    Keys.tableOf(record.key()), requireNonNull(record.value()).bytes()))
+        .toList();
+  }
+
+  void onTakeover(Range range) {
+    wonBy.put(wonBy.size() < MOST_RUNS ? range : Range.ALL, ++takeovers);
+  }
+
+  /** The last one read, however old. */
+  @Nullable Definition cached(String table) {
+    Known entry = known.get(table);
+    return entry == null ? null : entry.definition();
+  }
+
+  /** The last one read, if the leader of the point may act on it. */
+  @Nullable Definition forLeader(String table, Point point) {
+    Known entry = known.get(table);
+    Long won = wonBy.get(point);
+    return entry != null && won != null && entry.takeovers() >= won ? entry.definition() : null;
+  }
+
+  /**
+   * Hands the leader of the point a definition that passes the test, perhaps inline. Otherwise it
+   * tells {@code failed}: {@link TableAnswer.Outdated} if a fresh one does not pass either.
+   */
+  void require(
+      String table,
+      Point point,
+      Predicate<Definition> test,
+      Consumer<? super Outcome> failed,
+      Consumer<Definition> then) {
+    Definition cached = forLeader(table, point);
+    if (cached != null && test.test(cached)) {
+      then.accept(cached);
+      return;
+    }
+    load(
+        table,
+        fresh -> {
+          if (test.test(fresh)) {
+            then.accept(fresh);
+          } else {
+            failed.accept(new TableAnswer.Outdated());
+          }
+        },
+        failed::accept);
+  }
+
+  /** Hands over the result of a read that begins after this call. */
+  void load(String table, Consumer<Definition> then, Consumer<Outcome> failed) {
+    Waiter waiter = new Waiter(then, failed);
+    List<Waiter> next = waiting.get(table);
+    if (next == null) {
+      read(table, List.of(waiter));
+    } else {
+      next.add(waiter);
+    }
+  }
+
+  /** Reads it again in the background, unless a read is running. */
+  void refresh(String table) {
+    if (!waiting.containsKey(table)) {
+      read(table, List.of());
+    }
+  }
+
+  private void read(String table, List<Waiter> waiters) {
+    long takeoversBefore = takeovers;
+    List<Waiter> next = new ArrayList<>();
+    waiting.put(table, next);
+    context.send(
+        new TableErrand.Look(table),
+        outcome -> {
+          Definition definition = in(table, outcome);
+          if (definition == null) {
+            waiters.forEach(waiter -> waiter.failed().accept(outcome));
+          } else {
+            keep(new Known(definition, takeoversBefore));
+            waiters.forEach(waiter -> waiter.then().accept(definition));
+          }
+          if (next.isEmpty()) {
+            waiting.remove(table);
+          } else {
+            read(table, next);
+          }
+        });
+  }
+
+  private void keep(Known entry) {
+    if (entry.definition().shelves().isEmpty()) {
+      known.remove(entry.definition().name());
+    } else {
+      known.put(entry.definition().name(), entry);
+    }
+    if (known.size() > MOST_TABLES) {
+      known.remove(known.keySet().iterator().next());
+    }
+  }
+}

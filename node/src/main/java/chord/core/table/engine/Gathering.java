@@ -1,0 +1,185 @@
+package chord.core.table.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.Settings;
+import chord.core.id.Bytes;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.core.replication.Outcome.Listing;
+import chord.core.replication.Span;
+import chord.core.table.Clause;
+import chord.core.table.Item;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Found;
+import chord.core.table.format.Cursors;
+import chord.core.table.format.Definition;
+import chord.core.table.format.ItemFormat;
+import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects one page for a client. An index gives only candidates: each item is read from its own
+ * leader, and counts only if the entry is still the item's.
+ *
+ * <p>The work is bounded in fetches, items, bytes and time, whatever the filter or the tombstones.
+ */
+final class Gathering {
+  private static final int MOST_FETCHES = 64;
+
+  /** It stops once it has read this many of the leaders' pages' worth. */
+  private static final int PAGES_READ = 8;
+
+  /** How many items are read at once for an index. Each may be large. */
+  private static final int MOST_AT_ONCE = 32;
+
+  private final Context context;
+  private final Call call;
+  private final Definition definition;
+  private final Shelf shelf;
+  private final Span span;
+  private final List<Clause> filter;
+  private final int limit;
+  private final Runnable outdated;
+  private final List<Found> items = new ArrayList<>();
+  private int fetches;
+  private int passed;
+  private int read;
+  private long bytesRead;
+  private long bytesKept;
+
+  Gathering(
+      Context context,
+      Call call,
+      Definition definition,
+      Shelf shelf,
+      Span span,
+      List<Clause> filter,
+      int limit,
+      Runnable outdated) {
+    this.context = context;
+    this.call = call;
+    this.definition = definition;
+    this.shelf = shelf;
+    this.span = span;
+    this.filter = filter;
+    this.limit = limit;
+    this.outdated = outdated;
+  }
+
+  /** Asks first for no more than is wanted, and for twice as much each time that was too little. */
+  void fetch(Span rest) {
+    long wanted = (long) limit << Math.min(fetches++, 16);
+    int records = (int) Math.min(wanted, context.settings().pageRecords());
+    call.send(
+        new TableErrand.Browse(definition.name(), shelf.id(), rest.withRecords(records)),
+        outcome -> {
+          if (outcome instanceof Listing listing) {
+            goOn(listing, 0);
+          } else {
+            fail(outcome);
+          }
+        });
+  }
+
+  private void goOn(Listing listing, int at) {
+    List<KeyRecord> records = listing.records();
+    if (at == records.size()) {
+      Key next = listing.next();
+      if (next == null || isFull() || fetches == MOST_FETCHES || call.isLate()) {
+        finish(next);
+      } else {
+        fetch(span.from(next));
+      }
+    } else if (isFull() || (at > 0 && call.isLate())) {
+      finish(records.get(at).key());
+    } else if (shelf.isIndex()) {
+      int most = Math.min(MOST_AT_ONCE, context.width());
+      int count = filter.isEmpty() ? Math.min(most, limit - items.size()) : most;
+      readItems(listing, at, Math.min(count, records.size() - at));
+    } else {
+      goOn(
+          listing,
+          at + take(records.subList(at, records.size()), i -> Outcome.of(records.get(at + i))));
+    }
+  }
+
+  private void readItems(Listing listing, int at, int count) {
+    List<KeyRecord> entries = listing.records().subList(at, at + count);
+    Outcome[] outcomes = new Outcome[count];
+    context.each(
+        IntStream.range(0, count).boxed().toList(),
+        (i, done) ->
+            call.send(
+                new TableErrand.Read(definition.name(), itemOf(entries.get(i).key())),
+                outcome -> {
+                  outcomes[i] = outcome;
+                  done.accept(isRead(outcome));
+                }),
+        all -> {
+          if (all) {
+            goOn(listing, at + take(entries, i -> outcomes[i]));
+          } else {
+            fail(Stream.of(outcomes).filter(outcome -> !isRead(outcome)).findFirst().orElseThrow());
+          }
+        });
+  }
+
+  private static boolean isRead(Outcome outcome) {
+    return outcome instanceof Outcome.Found || outcome instanceof Outcome.NotFound;
+  }
+
+  /**
+   * Takes the items of these records until the page is full, and returns how many it has passed.
+   */
+  private int take(List<KeyRecord> records, IntFunction<Outcome> itemAt) {
+    int count = 0;
+    for (; count < records.size() && !isFull(); count++, passed++) {
+      if (itemAt.apply(count) instanceof Outcome.Found found) {
+        Key key = records.get(count).key();
+        Item item = ItemFormat.item(found.value().bytes());
+        int size = ItemFormat.size(found.value().bytes());
+        boolean current = !shelf.isIndex() || key.equals(Keys.entry(shelf, itemOf(key), item));
+        bytesRead += size;
+        read += current ? 1 : 0;
+        if (current && Clauses.allHold(filter, item)) {
+          items.add(new Found(item, found.version()));
+          bytesKept += size;
+        }
+      }
+    }
+    return count;
+  }
+
+  private Key itemOf(Key entry) {
+    return Keys.itemOf(requireNonNull(definition.items()), shelf, entry);
+  }
+
+  private boolean isFull() {
+    Settings settings = context.settings();
+    return items.size() == limit
+        || bytesKept >= settings.pageBytes()
+        || passed >= PAGES_READ * settings.pageRecords()
+        || bytesRead >= (long) PAGES_READ * settings.pageBytes();
+  }
+
+  private void finish(@Nullable Key next) {
+    Bytes cursor = next == null ? null : Cursors.encode(span, next);
+    call.end(new TableOutcome.Page(List.copyOf(items), read, cursor));
+  }
+
+  private void fail(Outcome outcome) {
+    if (outcome instanceof TableAnswer.Outdated) {
+      outdated.run();
+    } else {
+      call.fail(outcome);
+    }
+  }
+}

@@ -1,0 +1,167 @@
+package chord.core.table.engine;
+
+import chord.core.port.Scheduler;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.table.Attribute;
+import chord.core.table.Change;
+import chord.core.table.Item;
+import chord.core.table.ItemKey;
+import chord.core.table.KeySchema.Part;
+import chord.core.table.TableOutcome.Found;
+import chord.core.table.TableOutcome.Mismatch;
+import chord.core.table.TableOutcome.NotFound;
+import chord.core.table.TableOutcome.Reason;
+import chord.core.table.TableOutcome.Refused;
+import chord.core.table.TableOutcome.Unavailable;
+import chord.core.table.TableOutcome.Written;
+import chord.core.table.TableRequest.DeleteItem;
+import chord.core.table.TableRequest.GetItem;
+import chord.core.table.TableRequest.OfItems;
+import chord.core.table.TableRequest.PutItem;
+import chord.core.table.TableRequest.Query;
+import chord.core.table.TableRequest.Scan;
+import chord.core.table.TableRequest.UpdateItem;
+import chord.core.table.engine.TableErrand.Read;
+import chord.core.table.engine.TableErrand.Write;
+import chord.core.table.format.Definition;
+import chord.core.table.format.ItemFormat;
+import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request about items. It goes by whichever definition this node has, since leaders refuse one
+ * that is out of date. Only a fresh definition can be grounds for refusing the client.
+ */
+final class ItemCall {
+  private final Context context;
+  private final Definitions definitions;
+  private final Call call;
+  private final OfItems request;
+
+  ItemCall(Context context, Definitions definitions, Call call, OfItems request) {
+    this.context = context;
+    this.definitions = definitions;
+    this.call = call;
+    this.request = request;
+  }
+
+  void start() {
+    Definition cached = definitions.cached(request.table());
+    if (cached == null || send(cached) != null) {
+      reload();
+    }
+  }
+
+  /** The read is shared with other requests, so it does not end with this one's time. */
+  private void reload() {
+    Unavailable late = new Unavailable("the table's definition could not be read in time");
+    Scheduler.Timer timer =
+        context.ports().scheduler().after(call.timeLeft(), () -> call.end(late));
+    definitions.load(
+        request.table(),
+        fresh -> {
+          timer.cancel();
+          Refused refusal = call.hasEnded() ? null : send(fresh);
+          if (refusal != null) {
+            call.end(refusal);
+          }
+        },
+        failure -> {
+          timer.cancel();
+          call.fail(failure);
+        });
+  }
+
+  /** Sends the request on, or returns why not. */
+  private @Nullable Refused send(Definition definition) {
+    Shelf items = definition.items();
+    if (items == null || !definition.isOpen()) {
+      return Refusals.unknownTable(request.table());
+    } else if (request instanceof GetItem get) {
+      return send(items, get.key(), key -> new Read(get.table(), key));
+    } else if (request instanceof PutItem put) {
+      return put(items, put);
+    } else if (request instanceof DeleteItem delete) {
+      return send(
+          items,
+          delete.key(),
+          key -> new Write(delete.table(), key, null, List.of(), delete.expectation()));
+    } else if (request instanceof UpdateItem update) {
+      return update(items, update);
+    }
+    Paging paging = new Paging(context, call, definition, this::reload);
+    return request instanceof Query query ? paging.query(query) : paging.scan((Scan) request);
+  }
+
+  private @Nullable Refused put(Shelf items, PutItem put) {
+    Part sort = items.key().sort();
+    Attribute partition = put.item().get(items.key().partition().attribute());
+    if (partition == null) {
+      return Refusals.ofKeyValue(items, items.key().partition(), null);
+    }
+    return send(
+        items,
+        new ItemKey(partition, sort == null ? null : put.item().get(sort.attribute())),
+        key ->
+            new Write(
+                put.table(), key, ItemFormat.encode(put.item()), List.of(), put.expectation()));
+  }
+
+  private @Nullable Refused update(Shelf items, UpdateItem update) {
+    Map<String, Attribute> seed = new LinkedHashMap<>();
+    seed.put(items.key().partition().attribute(), update.key().partition());
+    if (items.key().sort() != null && update.key().sort() != null) {
+      seed.put(items.key().sort().attribute(), update.key().sort());
+    }
+    for (Change change : update.changes()) {
+      if (seed.containsKey(change.attribute())) {
+        String name = Refusals.quote(change.attribute());
+        return new Refused(Reason.INVALID, "an update cannot change the key attribute " + name);
+      }
+    }
+    return send(
+        items,
+        update.key(),
+        key ->
+            new Write(
+                update.table(),
+                key,
+                ItemFormat.encode(new Item(seed)),
+                update.changes(),
+                update.expectation()));
+  }
+
+  private @Nullable Refused send(Shelf items, ItemKey key, Function<Key, TableErrand> errand) {
+    Refused refusal = Refusals.ofKey(items, key);
+    if (refusal == null) {
+      call.send(errand.apply(Keys.item(items, key)), this::onOutcome);
+    }
+    return refusal;
+  }
+
+  private void onOutcome(Outcome outcome) {
+    if (outcome instanceof Outcome.Found found) {
+      call.end(new Found(ItemFormat.item(found.value().bytes()), found.version()));
+    } else if (outcome instanceof Outcome.NotFound) {
+      call.end(new NotFound());
+    } else if (outcome instanceof Outcome.Written written) {
+      call.end(new Written(written.version(), null));
+    } else if (outcome instanceof TableAnswer.Updated updated) {
+      call.end(new Written(updated.version(), ItemFormat.item(updated.item())));
+    } else if (outcome instanceof Outcome.Mismatch) {
+      call.end(new Mismatch());
+    } else if (outcome instanceof TableAnswer.Rejected rejected) {
+      call.end(rejected.refusal());
+    } else if (outcome instanceof TableAnswer.Outdated) {
+      reload();
+    } else {
+      call.fail(outcome);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package chord.core.table.engine;
+
+import chord.core.table.Attribute;
+import chord.core.table.ItemKey;
+import chord.core.table.KeySchema;
+import chord.core.table.KeySchema.Part;
+import chord.core.table.TableLimits;
+import chord.core.table.TableOutcome.Reason;
+import chord.core.table.TableOutcome.Refused;
+import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The refusals that several requests share. Those that test something give null if it is sound. */
+final class Refusals {
+  static final Refused NUMBER =
+      new Refused(
+          Reason.TOO_LARGE,
+          "a number has at most 38 significant digits, and a size from 1e-130 to below 1e126");
+
+  private Refusals() {}
+
+  static Refused unknownTable(String table) {
+    return new Refused(Reason.UNKNOWN_TABLE, "there is no table " + quote(table));
+  }
+
+  static Refused unknownIndex(String table, String index) {
+    return new Refused(
+        Reason.UNKNOWN_INDEX, "table " + quote(table) + " has no index " + quote(index));
+  }
+
+  /** Half a surrogate pair has no UTF-8, and would be stored as a question mark. */
+  static @Nullable Refused ofText(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+        return new Refused(Reason.INVALID, "a string is not valid Unicode");
+      }
+    }
+    return null;
+  }
+
+  /** Tests a value for one of the shelf's key attributes. */
+  static @Nullable Refused ofKeyValue(Shelf shelf, Part part, @Nullable Attribute value) {
+    if (value == null) {
+      return new Refused(Reason.MISSING_KEY, describe(shelf, part) + " is missing");
+    }
+    if (KeySchema.Type.of(value) != part.type()) {
+      String type = part.type().name().toLowerCase(Locale.ROOT);
+      return new Refused(
+          Reason.WRONG_KEY_TYPE,
+          describe(shelf, part) + " must be of type " + type + ", not " + value.typeName());
+    }
+    if (Keys.isTooLong(value)) {
+      return new Refused(
+          Reason.TOO_LARGE,
+          describe(shelf, part) + " is longer than " + TableLimits.KEY_BYTES + " bytes");
+    }
+    if (value instanceof Attribute.Decimal number && !number.isWithinLimits()) {
+      return NUMBER;
+    }
+    return value instanceof Attribute.Text text ? ofText(text.value()) : null;
+  }
+
+  /** Tests one of an item's values for an index. With none, or null, the item is just left out. */
+  static @Nullable Refused ofIndexValue(Shelf index, Part part, @Nullable Attribute value) {
+    return value == null || value instanceof Attribute.Null ? null : ofKeyValue(index, part, value);
+  }
+
+  static @Nullable Refused ofKey(Shelf items, ItemKey key) {
+    Refused refusal = ofKeyValue(items, items.key().partition(), key.partition());
+    Part sort = items.key().sort();
+    if (refusal != null || (sort == null && key.sort() == null)) {
+      return refusal;
+    }
+    return sort == null ? noSortKey(items) : ofKeyValue(items, sort, key.sort());
+  }
+
+  static Refused noSortKey(Shelf shelf) {
+    String owner = shelf.isIndex() ? "index " + quote(shelf.index()) : "the table";
+    return new Refused(Reason.INVALID, owner + " has no sort key");
+  }
+
+  /** A name for a message: on one line, and not too long. */
+  static String quote(String name) {
+    StringBuilder quoted = new StringBuilder("\"");
+    name.codePoints()
+        .limit(TableLimits.NAME_BYTES)
+        .forEach(c -> quoted.appendCodePoint(Character.isISOControl(c) ? '?' : c));
+    return quoted.append('"').toString();
+  }
+
+  private static String describe(Shelf shelf, Part part) {
+    return (part.equals(shelf.key().partition()) ? "the partition key " : "the sort key ")
+        + quote(part.attribute())
+        + (shelf.isIndex() ? " of index " + quote(shelf.index()) : "");
+  }
+}

@@ -1,0 +1,104 @@
+package chord.core.table.engine;
+
+import chord.core.id.Bytes;
+import chord.core.replication.Command;
+import chord.core.replication.Key;
+import chord.core.replication.Span;
+import chord.core.replication.Stamp;
+import chord.core.table.Change;
+import chord.core.table.Expectation;
+import chord.core.table.format.Definition;
+import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What tables ask of the leader of a key. One that names a table is answered {@link
+ * TableAnswer.Outdated} if the leader, having read the definition afresh, finds no use for it.
+ */
+public sealed interface TableErrand extends Command.Errand {
+  /** Reads a definition. Gives {@code Found} or {@code NotFound}. */
+  record Look(String table) implements TableErrand {
+    @Override
+    public Key key() {
+      return Keys.definition(table);
+    }
+  }
+
+  /** Reads a page of the definitions from this name on. Gives {@code Listing}. */
+  record Enumerate(String from) implements TableErrand {
+    @Override
+    public Key key() {
+      return Keys.definition(from);
+    }
+  }
+
+  /**
+   * Stores a definition over one of this version, or none. Gives {@code Written} or {@code
+   * Mismatch}.
+   */
+  record Define(Definition definition, @Nullable Stamp version) implements TableErrand {
+    @Override
+    public Key key() {
+      return Keys.definition(definition.name());
+    }
+
+    @Override
+    public boolean isWrite() {
+      return true;
+    }
+  }
+
+  /** Reads an item. Gives {@code Found} or {@code NotFound}. */
+  record Read(String table, Key key) implements TableErrand {}
+
+  /** Reads a page of a shelf's items or entries. Gives {@code Listing}. */
+  record Browse(String table, long shelf, Span span) implements TableErrand {
+    @Override
+    public Key key() {
+      return span.low();
+    }
+  }
+
+  /**
+   * Puts, deletes or updates an item. Gives {@code Written}, or for an update {@code Updated}; or
+   * else {@code Mismatch} or {@code Rejected}.
+   *
+   * @param item as stored; null to delete; in an update, the key attributes alone
+   * @param changes empty unless it is an update
+   */
+  record Write(
+      String table, Key key, @Nullable Bytes item, List<Change> changes, Expectation expectation)
+      implements TableErrand {
+    @Override
+    public boolean isWrite() {
+      return true;
+    }
+  }
+
+  /**
+   * Writes an entry, and doubts it until it is vouched for. Safe to repeat. Gives {@code Written}.
+   */
+  record Enter(String table, Key key) implements TableErrand {}
+
+  /** The item that this version of an entry was written for is in place. Gives {@code Noted}. */
+  record Vouch(Key key, Stamp version) implements TableErrand {}
+
+  /**
+   * Reads an entry that is about to go stale, and doubts it. Gives {@code Found} or {@code
+   * NotFound}.
+   */
+  record Doubt(Key key) implements TableErrand {}
+
+  /** Deletes a stale entry if it still has this version. Gives {@code Noted}. */
+  record Retract(Key key, Stamp version) implements TableErrand {}
+
+  /** Asks an item's leader whether this is still the item's entry. Gives {@code Verdict}. */
+  record Judge(String table, Key key, Key entry) implements TableErrand {}
+
+  /**
+   * Does a stretch of the walk that a shelf's state needs, from a key on. Gives {@code Visited}.
+   */
+  record Visit(String table, long shelf, Shelf.State state, Key key) implements TableErrand {}
+}

@@ -1,0 +1,63 @@
+package chord.core.table.engine;
+
+import chord.core.Settings;
+import chord.core.port.Ports;
+import chord.core.replication.Command;
+import chord.core.replication.Outcome;
+import chord.core.replication.leader.Seam;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableRequest;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** One node's part in tables: it takes clients' requests, and serves errands as a leader. */
+public final class Tables {
+  /** The port to the ring: carries a command to the leader of its key. Never answers inline. */
+  public interface Router {
+    void send(Command command, Duration timeout, Consumer<Outcome> done);
+  }
+
+  private final Context context;
+  private final Definitions definitions;
+  private final Errands errands;
+  private final Intake intake;
+
+  public Tables(Ports ports, Settings settings, Seam seam, Router router) {
+    this.context = new Context(ports, settings, seam, router);
+    this.definitions = new Definitions(context);
+    this.intake = new Intake(settings);
+    Cleaner cleaner = new Cleaner(context, definitions);
+    Catalog catalog = new Catalog(context);
+    this.errands = new Errands(context, definitions, catalog, cleaner.entries());
+    seam.attach(
+        (errand, reply) -> errands.serve((TableErrand) errand, reply),
+        range -> {
+          definitions.onTakeover(range);
+          catalog.onTakeover(range);
+          cleaner.onTakeover(range);
+        });
+  }
+
+  /** Carries out a request. Never answers inline. */
+  public void execute(TableRequest request, Duration timeout, Consumer<TableOutcome> done) {
+    Checks checks = Checks.of(request);
+    TableOutcome.Refused fault = checks.refusal();
+    Consumer<TableOutcome> admitted = fault == null ? intake.admit(checks.bytes(), done) : null;
+    if (admitted == null) {
+      TableOutcome refusal = fault != null ? fault : new TableOutcome.Overloaded();
+      context.ports().scheduler().execute(() -> done.accept(refusal));
+      return;
+    }
+    Call call = new Call(context, intake, timeout, admitted);
+    if (request instanceof TableRequest.OfItems ofItems) {
+      new ItemCall(context, definitions, call, ofItems).start();
+    } else {
+      new CatalogCall(context, call).start(request);
+    }
+  }
+
+  /** How many requests and errands have been let in and not yet answered. */
+  public int inFlight() {
+    return intake.inFlight() + errands.inFlight();
+  }
+}

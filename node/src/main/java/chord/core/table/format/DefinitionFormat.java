@@ -1,0 +1,87 @@
+package chord.core.table.format;
+
+import chord.core.id.Bytes;
+import chord.core.replication.Key;
+import chord.core.table.KeySchema;
+import chord.core.table.KeySchema.Part;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The bytes of a definition. Its name is in its key.
+ *
+ * <pre>
+ * definition  0 count shelf...
+ * shelf       id:8 indexed:8 skipped:8 state:1 length index count part... length next
+ * part        type:1 length attribute
+ * </pre>
+ */
+public final class DefinitionFormat {
+  private static final byte VERSION = 0;
+
+  private DefinitionFormat() {}
+
+  public static Bytes encode(Definition definition) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.write(VERSION);
+    Parsing.writeCount(out, definition.shelves().size());
+    for (Shelf shelf : definition.shelves()) {
+      ByteBuffer numbers = ByteBuffer.allocate(3 * Long.BYTES);
+      out.writeBytes(
+          numbers.putLong(shelf.id()).putLong(shelf.indexed()).putLong(shelf.skipped()).array());
+      out.write(code(shelf.state()));
+      Parsing.writeText(out, shelf.index());
+      Parsing.writeCount(out, shelf.key().parts().size());
+      for (Part part : shelf.key().parts()) {
+        out.write(code(part.type()));
+        Parsing.writeText(out, part.attribute());
+      }
+      Parsing.writeBytes(out, shelf.next().toBytes());
+    }
+    return Bytes.wrap(out.toByteArray());
+  }
+
+  /** Throws {@link IllegalArgumentException} if the bytes are not a definition. */
+  public static Definition decode(String name, Bytes bytes) {
+    return Parsing.whole(
+        bytes,
+        in -> {
+          Parsing.require(in.get() == VERSION, "unknown kind of definition");
+          List<Shelf> shelves = new ArrayList<>();
+          for (int left = Parsing.readCount(in); left > 0; left--) {
+            shelves.add(readShelf(in));
+          }
+          return new Definition(name, List.copyOf(shelves));
+        });
+  }
+
+  private static Shelf readShelf(ByteBuffer in) {
+    long id = in.getLong();
+    long indexed = in.getLong();
+    long skipped = in.getLong();
+    Shelf.State state = pick(Shelf.State.values(), in.get());
+    String index = Parsing.readText(in);
+    boolean sorted = Parsing.readCount(in) == 2;
+    KeySchema key = new KeySchema(readPart(in), sorted ? readPart(in) : null);
+    Key next = Key.read(ByteBuffer.wrap(Parsing.readBytes(in)));
+    return new Shelf(id, index, key, state, next, indexed, skipped);
+  }
+
+  private static Part readPart(ByteBuffer in) {
+    KeySchema.Type type = pick(KeySchema.Type.values(), in.get());
+    return new Part(Parsing.readText(in), type);
+  }
+
+  /** A test pins the stored bytes, and with them the order of both enums. */
+  @SuppressWarnings("EnumOrdinal")
+  private static int code(Enum<?> value) {
+    return value.ordinal();
+  }
+
+  private static <T> T pick(T[] values, int code) {
+    Parsing.require(code >= 0 && code < values.length, "unknown code in a definition");
+    return values[code];
+  }
+}

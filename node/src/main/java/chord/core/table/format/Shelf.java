@@ -1,0 +1,53 @@
+package chord.core.table.format;
+
+import chord.core.id.Point;
+import chord.core.replication.Key;
+import chord.core.table.KeySchema;
+
+/**
+ * The items of one table, or the entries of one index. Its id begins the name of each of its
+ * records, so a new table or index shares nothing with an old one of the same name.
+ *
+ * @param index the index's name; empty for the table's items
+ * @param next how far the walk round the ring that this state needs has come
+ * @param indexed how many items the backfill has entered
+ * @param skipped how many it has left out for a key attribute that does not fit
+ */
+public record Shelf(
+    long id, String index, KeySchema key, State state, Key next, long indexed, long skipped) {
+  /** Where every walk starts. */
+  public static final Key START = Key.firstAt(Point.ZERO);
+
+  /**
+   * A shelf only ever goes down this list. Each state but READY ends with a walk. Stored by order.
+   */
+  public enum State {
+    /** Writes keep it up, and the walk enters the items that were there before. */
+    BUILDING,
+    READY,
+    /** The walk tells every leader to refuse it. Until all do, writes still keep an index up. */
+    CLOSING,
+    /** Its name is free. The walk removes its records. */
+    RECLAIMING
+  }
+
+  public static Shelf items(long id, KeySchema key) {
+    return new Shelf(id, "", key, State.READY, START, 0, 0);
+  }
+
+  public static Shelf index(long id, String name, KeySchema key) {
+    return new Shelf(id, name, key, State.BUILDING, START, 0, 0);
+  }
+
+  public boolean isIndex() {
+    return !index.isEmpty();
+  }
+
+  public Shelf in(State later) {
+    return new Shelf(id, index, key, later, START, indexed, skipped);
+  }
+
+  public Shelf advanced(Key to, long moreIndexed, long moreSkipped) {
+    return new Shelf(id, index, key, state, to, indexed + moreIndexed, skipped + moreSkipped);
+  }
+}

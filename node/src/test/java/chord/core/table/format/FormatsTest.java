@@ -1,0 +1,142 @@
+package chord.core.table.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.id.Bytes;
+import chord.core.id.Point;
+import chord.core.replication.Key;
+import chord.core.table.Attribute;
+import chord.core.table.Attribute.Binary;
+import chord.core.table.Attribute.Bool;
+import chord.core.table.Attribute.Decimal;
+import chord.core.table.Attribute.ListOf;
+import chord.core.table.Attribute.MapOf;
+import chord.core.table.Attribute.Null;
+import chord.core.table.Attribute.Text;
+import chord.core.table.Item;
+import chord.core.table.ItemKey;
+import chord.core.table.KeySchema;
+import chord.core.table.KeySchema.Part;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The hex in these tests is on users' disks. It must stay readable. */
+class FormatsTest {
+  private static final HexFormat HEX = HexFormat.of();
+  private static final Shelf ITEMS =
+      Shelf.items(
+          1,
+          new KeySchema(
+              new Part("p", KeySchema.Type.STRING), new Part("s", KeySchema.Type.NUMBER)));
+  private static final Shelf INDEX =
+      Shelf.index(2, "i", new KeySchema(new Part("b", KeySchema.Type.BINARY), null));
+
+  @Test
+  void itemKeepsItsBytes() {
+    Attribute list =
+        new ListOf(
+            List.of(
+                new Null(),
+                new Bool(false),
+                new Bool(true),
+                new Text("é"),
+                binary("ff"),
+                Decimal.parse("-1.50"),
+                new MapOf(Map.of("k", new Null()))));
+    Item item = new Item(Map.of("a", list));
+    String stored =
+        "00" + "010161" + "0607" + "000102" + "0302c3a9" + "0401ff" + "05000101f1" + "0701016b00";
+
+    assertThat(hex(ItemFormat.encode(item))).isEqualTo(stored);
+    assertThat(ItemFormat.item(Bytes.wrap(HEX.parseHex(stored)))).isEqualTo(item);
+  }
+
+  @Test
+  void keysKeepTheirBytes() {
+    Key item = Keys.item(ITEMS, new ItemKey(new Text("a\0"), Decimal.parse("-12.3")));
+    Key entry = Keys.entry(INDEX, item, new Item(Map.of("b", binary("07"))));
+
+    assertThat(HEX.formatHex(item.toBytes()).substring(40))
+        .isEqualTo("01000e" + "0000000000000001" + "206100ff0001" + "107cf2e0ff");
+    assertThat(HEX.formatHex(entry.toBytes()).substring(40))
+        .isEqualTo("02000c" + "0000000000000002" + "30070001" + "206100ff0001" + "107cf2e0ff");
+    assertThat(entry.point()).isEqualTo(Point.hash(entry.name().unwrap()));
+    assertThat(Keys.itemOf(ITEMS, INDEX, entry)).isEqualTo(item);
+    assertThat(HEX.formatHex(Keys.definition("t").toBytes()).substring(40))
+        .isEqualTo("0300067461626c657374");
+  }
+
+  @Test
+  void definitionKeepsItsBytes() {
+    Definition definition =
+        new Definition(
+            "t", List.of(ITEMS, INDEX.in(Shelf.State.CLOSING).advanced(Shelf.START, 5, 6)));
+    String start = "17" + "00".repeat(23);
+    String stored =
+        "0002"
+            + ("0000000000000001" + "00".repeat(16) + "01" + "00" + "02000170010173" + start)
+            + ("0000000000000002"
+                + "0000000000000005"
+                + "0000000000000006"
+                + "02"
+                + "0169"
+                + "01020162"
+                + start);
+
+    assertThat(hex(DefinitionFormat.encode(definition))).isEqualTo(stored);
+    assertThat(DefinitionFormat.decode("t", Bytes.wrap(HEX.parseHex(stored))))
+        .isEqualTo(definition);
+    assertThat(Arrays.toString(Shelf.State.values()))
+        .isEqualTo("[BUILDING, READY, CLOSING, RECLAIMING]");
+  }
+
+  @Test
+  void itemIsCompressedOnlyWhereThatPays() {
+    byte[] noise = new byte[5000];
+    new Random(1).nextBytes(noise);
+    Item random = new Item(Map.of("a", new Binary(Bytes.wrap(noise))));
+    Item regular = new Item(Map.of("a", new Text("hello ".repeat(1000))));
+
+    assertThat(ItemFormat.encode(random).size()).isEqualTo(1 + ItemFormat.size(random));
+    assertThat(ItemFormat.encode(regular).size()).isLessThan(200);
+    assertThat(ItemFormat.item(ItemFormat.encode(regular))).isEqualTo(regular);
+    assertThat(ItemFormat.size(ItemFormat.encode(regular))).isEqualTo(ItemFormat.size(regular));
+  }
+
+  @Test
+  void numbersSortAsNumbersAndKnowTheirEnds() {
+    Random random = new Random(1);
+    List<Decimal> numbers =
+        Stream.generate(
+                () ->
+                    new BigDecimal(
+                        new BigInteger(random.nextInt(126), random),
+                        random.nextBoolean() ? random.nextInt(3) : random.nextInt(-126, 168)))
+            .map(number -> new Decimal(random.nextBoolean() ? number : number.negate()))
+            .filter(Decimal::isWithinLimits)
+            .limit(5000)
+            .toList();
+
+    assertThat(numbers.stream().sorted(Comparator.comparing(Collation::of)).toList())
+        .isEqualTo(numbers.stream().sorted(Comparator.comparing(Decimal::value)).toList());
+    assertThat(numbers)
+        .map(Collation::of)
+        .allMatch(bytes -> Collation.end(bytes.unwrap(), 0) == bytes.size());
+  }
+
+  private static Binary binary(String hex) {
+    return new Binary(Bytes.wrap(HEX.parseHex(hex)));
+  }
+
+  private static String hex(Bytes bytes) {
+    return HEX.formatHex(bytes.unwrap());
+  }
+}

@@ -1,0 +1,68 @@
+package chord.sim.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.table.format.Definition;
+import chord.core.table.format.DefinitionFormat;
+import chord.core.table.format.ItemFormat;
+import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Looks at what tables have left on the disks of a ring at rest. */
+public final class TableAudit {
+  private TableAudit() {}
+
+  /**
+   * What is wrong, if anything. Beyond {@link Audit}: no walk is unfinished, nothing is left of
+   * what was dropped, and each index has exactly the entries that the items need.
+   */
+  public static List<String> problems(Cluster cluster) {
+    List<String> problems = new ArrayList<>(Audit.problems(cluster));
+    if (!problems.isEmpty()) {
+      return problems;
+    }
+    Map<Key, KeyRecord> records = new TreeMap<>();
+    cluster.machines().forEach(m -> m.records().forEach(r -> records.put(r.key(), r)));
+    Set<Key> needed = new TreeSet<>();
+    for (KeyRecord record : records.values()) {
+      if (record.key().space() == Keys.SETTINGS) {
+        Definition definition =
+            DefinitionFormat.decode(
+                Keys.tableOf(record.key()), requireNonNull(record.value()).bytes());
+        definition.shelves().stream()
+            .filter(shelf -> shelf.state() != Shelf.State.READY)
+            .forEach(shelf -> problems.add(definition.name() + " is not done with " + shelf));
+        records.values().forEach(other -> need(definition, other, needed));
+      }
+    }
+    for (Key key : records.keySet()) {
+      if (!needed.remove(key) && (key.space() == Keys.ITEMS || key.space() == Keys.ENTRIES)) {
+        problems.add(
+            (key.space() == Keys.ITEMS ? "an item" : "an entry") + " is left at " + key.point());
+      }
+    }
+    needed.forEach(key -> problems.add("an entry is missing at " + key.point()));
+    return problems;
+  }
+
+  private static void need(Definition definition, KeyRecord record, Set<Key> needed) {
+    Key key = record.key();
+    Shelf items = definition.items();
+    if (items != null && key.space() == Keys.ITEMS && Keys.shelfOf(key) == items.id()) {
+      needed.add(key);
+      definition.indexes().stream()
+          .map(index -> Keys.entry(index, key, ItemFormat.item(record)))
+          .filter(Objects::nonNull)
+          .forEach(needed::add);
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package chord.sim.cluster;
+
+import static chord.sim.cluster.Chat.put;
+import static chord.sim.cluster.Chat.query;
+import static chord.sim.cluster.Chat.say;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.port.Message;
+import chord.core.replication.OwnerMessage.Forward;
+import chord.core.table.Attribute.Decimal;
+import chord.core.table.Attribute.Null;
+import chord.core.table.Change;
+import chord.core.table.Expectation;
+import chord.core.table.IndexDefinition;
+import chord.core.table.KeySchema;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Dropped;
+import chord.core.table.TableOutcome.Reason;
+import chord.core.table.TableOutcome.Refused;
+import chord.core.table.TableRequest.AddIndex;
+import chord.core.table.TableRequest.DropIndex;
+import chord.core.table.TableRequest.UpdateItem;
+import chord.core.table.engine.TableErrand;
+import chord.core.table.format.Keys;
+import chord.sim.world.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class IndexesTest {
+  private final TestRing ring = TestRing.of(2, 4);
+  private final Chat chat = new Chat(ring);
+
+  @Test
+  void indexRefusesQueriesUntilItHoldsEveryItem() {
+    chat.fill(200, 50);
+
+    ring.run(Chat.BY_ROOM);
+
+    TableOutcome early = ring.run(query("by-room", "lobby", 0, null));
+    assertThat(((Refused) early).reason()).isEqualTo(Reason.INDEX_NOT_READY);
+    awaitReady();
+    assertThat(chat.room("lobby")).hasSize(200);
+    assertThat(chat.index().indexed()).isEqualTo(200);
+  }
+
+  @Test
+  void itemsOfTheWrongTypeAreCountedLeftOutAndStillWritable() {
+    chat.runAll(
+        List.of(
+            say("ann", 1, "lobby"),
+            put("bob", 2, "room", Decimal.of(7)),
+            put("cat", 3, "room", new Null())));
+    ring.run(Chat.BY_ROOM);
+    awaitReady();
+
+    assertThat(chat.index().skipped()).isEqualTo(1);
+    chat.runAll(
+        List.of(
+            new UpdateItem(
+                "chat",
+                Chat.key("bob", 2),
+                List.of(new Change.Add("n", Decimal.of(1))),
+                Expectation.NONE)));
+    assertThat(chat.room("lobby")).hasSize(1);
+  }
+
+  @Test
+  void noWriteFailsWhileIndexesAndNodesComeAndGo() {
+    chat.fill(100, 50);
+    Machine leaver = ring.machine(3);
+    ring.run(Chat.BY_ROOM);
+    ring.grow(2);
+    leaver.leave();
+
+    for (int round = 0; round < 5 || ring.cluster.machines().contains(leaver); round++) {
+      String room = "room" + round;
+      chat.runAll(IntStream.range(0, 50).mapToObj(i -> say("user" + i, i, room)).toList());
+    }
+
+    ring.healTables();
+    assertThat(chat.room("lobby")).hasSize(50);
+  }
+
+  @Test
+  void backfillGoesOnFromWhereItWasWhenEveryNodeCrashed() {
+    chat.fill(1500, 500);
+    ring.run(Chat.BY_ROOM);
+    while (chat.index().progress() == 0) {
+      ring.world.runFor(Duration.ofMillis(50));
+    }
+    assertThat(chat.index().state()).isEqualTo(IndexDefinition.State.BUILDING);
+
+    ring.cluster.machines().forEach(machine -> machine.crash(Host.Crash.PROCESS));
+    ring.cluster.machines().forEach(machine -> machine.start(ring.settings, List.of()));
+
+    ring.healTables();
+    assertThat(chat.index().indexed()).isEqualTo(1500);
+  }
+
+  @Test
+  void entryOfAWriteThatCrashedIsRemovedWithNobodyAsking() {
+    ring.run(Chat.BY_ROOM);
+    awaitReady();
+    ring.machine(0).call(node -> node.execute(say("ann", 1, "lobby"), TestRing.TIMEOUT, any -> {}));
+    ring.await(() -> chat.stored(Keys.ENTRIES) >= 2);
+
+    ring.cluster.machines().forEach(machine -> machine.crash(Host.Crash.PROCESS));
+    assertThat(chat.stored(Keys.ITEMS)).isZero();
+    assertThat(chat.stored(Keys.ENTRIES)).isGreaterThan(1);
+    ring.cluster.machines().forEach(machine -> machine.start(ring.settings, List.of()));
+
+    ring.healTables();
+    assertThat(chat.stored(Keys.ENTRIES)).isZero();
+  }
+
+  @Test
+  void entryWhoseRetractionIsLostIsSkippedAndThenRemoved() {
+    ring.run(Chat.BY_ROOM);
+    awaitReady();
+    ring.run(say("ann", 1, "lobby"));
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                envelope.message() instanceof Forward forward
+                        && forward.command() instanceof TableErrand.Retract retract
+                    ? envelope.carrying(
+                        new Forward(new TableErrand.Vouch(retract.key(), retract.version())))
+                    : envelope);
+
+    ring.run(say("ann", 1, "garden"));
+
+    assertThat(chat.room("lobby")).isEmpty();
+    assertThat(chat.stored(Keys.ENTRIES)).isEqualTo(6);
+    ring.healTables();
+    assertThat(chat.stored(Keys.ENTRIES)).isEqualTo(3);
+  }
+
+  @Test
+  void newIndexOfADroppedOnesNameSharesNothingWithIt() {
+    chat.fill(40, 20);
+    ring.run(Chat.BY_ROOM);
+    awaitReady();
+    ring.run(ring.machine(1), query("by-room", "lobby", 1, null));
+
+    assertThat(ring.run(new DropIndex("chat", "by-room"))).isEqualTo(new Dropped());
+
+    TableOutcome refused = ring.run(ring.machine(1), query("by-room", "lobby", 1, null));
+    assertThat(((Refused) refused).reason()).isEqualTo(Reason.UNKNOWN_INDEX);
+    ring.run(
+        new AddIndex(
+            "chat",
+            "by-room",
+            new KeySchema(new KeySchema.Part("none", KeySchema.Type.STRING), null)));
+    ring.healTables();
+    assertThat(chat.stored(Keys.ENTRIES)).isZero();
+  }
+
+  @Test
+  void ringAtRestSendsNoErrands() {
+    ring.run(Chat.BY_ROOM);
+    chat.fill(40, 20);
+    ring.healTables();
+    ring.world.runFor(Duration.ofSeconds(30));
+    List<Message> errands = new ArrayList<>();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof Forward forward) {
+                errands.add(forward);
+              }
+              return envelope;
+            });
+
+    ring.world.runFor(Duration.ofMinutes(2));
+
+    assertThat(errands).isEmpty();
+  }
+
+  private void awaitReady() {
+    ring.healTables();
+    assertThat(chat.index().state()).isEqualTo(IndexDefinition.State.READY);
+  }
+}

@@ -1,0 +1,122 @@
+package chord.sim.cluster;
+
+import chord.core.table.Attribute;
+import chord.core.table.Attribute.Binary;
+import chord.core.table.Attribute.Decimal;
+import chord.core.table.Attribute.ListOf;
+import chord.core.table.Attribute.Text;
+import chord.core.table.Clause;
+import chord.core.table.Item;
+import chord.core.table.ItemKey;
+import chord.core.table.KeySchema;
+import chord.core.table.KeySchema.Part;
+import chord.core.table.SortRange;
+import chord.core.table.SortRange.Bound;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A table as a map, queried by filtering and sorting. It shares no logic with the real one. */
+final class TableModel {
+  private final KeySchema schema;
+  private final Map<ItemKey, Item> items = new LinkedHashMap<>();
+
+  TableModel(KeySchema schema) {
+    this.schema = schema;
+  }
+
+  Item get(ItemKey key) {
+    return items.get(key);
+  }
+
+  /** Null deletes. */
+  void set(ItemKey key, Item item) {
+    items.compute(key, (same, old) -> item);
+  }
+
+  Map<String, Attribute> keyAttributes(ItemKey key) {
+    Map<String, Attribute> attributes = new LinkedHashMap<>();
+    attributes.put(schema.partition().attribute(), key.partition());
+    if (schema.sort() != null) {
+      attributes.put(schema.sort().attribute(), key.sort());
+    }
+    return attributes;
+  }
+
+  List<Item> scan(List<Clause> filter) {
+    return items.values().stream().filter(item -> passes(item, filter)).toList();
+  }
+
+  /** Ties in an index go by the table's key. */
+  List<Item> query(
+      KeySchema key,
+      Attribute partition,
+      SortRange range,
+      boolean descending,
+      List<Clause> filter) {
+    Comparator<Item> order = Comparator.comparingInt(item -> 0);
+    for (Part part : Stream.concat(key.parts().stream(), schema.parts().stream()).toList()) {
+      order = order.thenComparing(item -> item.get(part.attribute()), TableModel::compare);
+    }
+    return scan(filter).stream()
+        .filter(item -> partition.equals(item.get(key.partition().attribute())))
+        .filter(item -> key.sort() == null || isWithin(item.get(key.sort().attribute()), range))
+        .sorted(descending ? order.reversed() : order)
+        .toList();
+  }
+
+  static boolean passes(Item item, List<Clause> filter) {
+    return filter.stream().allMatch(c -> passes(item == null ? null : item.get(c.attribute()), c));
+  }
+
+  private static boolean passes(Attribute value, Clause clause) {
+    Attribute operand = clause.operand();
+    boolean alike = value != null && operand != null && value.getClass() == operand.getClass();
+    return switch (clause.operator()) {
+      case EXISTS -> value != null;
+      case NOT_EXISTS -> value == null;
+      case EQUAL -> operand.equals(value);
+      case NOT_EQUAL -> !operand.equals(value);
+      case LESS -> alike && compare(value, operand) < 0;
+      case AT_MOST -> alike && compare(value, operand) <= 0;
+      case GREATER -> alike && compare(value, operand) > 0;
+      case AT_LEAST -> alike && compare(value, operand) >= 0;
+      case PREFIX -> alike && text(value).startsWith(text(operand));
+      case CONTAINS ->
+          value instanceof ListOf list
+              ? list.values().contains(operand)
+              : alike && !(value instanceof Decimal) && text(value).contains(text(operand));
+    };
+  }
+
+  private static boolean isWithin(Attribute value, SortRange range) {
+    return value != null
+        && isOnSide(value, range.from(), 1)
+        && isOnSide(value, range.to(), -1)
+        && (range.prefix() == null || text(value).startsWith(text(range.prefix())));
+  }
+
+  private static boolean isOnSide(Attribute value, Bound bound, int side) {
+    return bound == null
+        || (value.equals(bound.value())
+            ? bound.inclusive()
+            : side * compare(value, bound.value()) > 0);
+  }
+
+  /** UTF-8 sorts as code points do. */
+  private static int compare(Attribute left, Attribute right) {
+    return left instanceof Decimal number
+        ? number.value().compareTo(((Decimal) right).value())
+        : Arrays.compare(text(left).codePoints().toArray(), text(right).codePoints().toArray());
+  }
+
+  private static String text(Attribute value) {
+    return value instanceof Binary binary
+        ? new String(binary.value().unwrap(), StandardCharsets.ISO_8859_1)
+        : ((Text) value).value();
+  }
+}

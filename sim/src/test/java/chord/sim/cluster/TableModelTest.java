@@ -1,0 +1,311 @@
+package chord.sim.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.Settings;
+import chord.core.id.Bytes;
+import chord.core.replication.Stamp;
+import chord.core.table.Attribute;
+import chord.core.table.Attribute.Binary;
+import chord.core.table.Attribute.Bool;
+import chord.core.table.Attribute.Decimal;
+import chord.core.table.Attribute.ListOf;
+import chord.core.table.Attribute.MapOf;
+import chord.core.table.Attribute.Null;
+import chord.core.table.Attribute.Text;
+import chord.core.table.Change;
+import chord.core.table.Clause;
+import chord.core.table.Clause.Operator;
+import chord.core.table.Expectation;
+import chord.core.table.Item;
+import chord.core.table.ItemKey;
+import chord.core.table.KeySchema;
+import chord.core.table.KeySchema.Part;
+import chord.core.table.SortRange;
+import chord.core.table.SortRange.Bound;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Described;
+import chord.core.table.TableOutcome.Found;
+import chord.core.table.TableOutcome.Mismatch;
+import chord.core.table.TableOutcome.NotFound;
+import chord.core.table.TableOutcome.Page;
+import chord.core.table.TableOutcome.Written;
+import chord.core.table.TableRequest;
+import chord.core.table.TableRequest.AddIndex;
+import chord.core.table.TableRequest.CreateTable;
+import chord.core.table.TableRequest.DeleteItem;
+import chord.core.table.TableRequest.GetItem;
+import chord.core.table.TableRequest.PutItem;
+import chord.core.table.TableRequest.Query;
+import chord.core.table.TableRequest.Scan;
+import chord.core.table.TableRequest.UpdateItem;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Does the same at random to a simulated ring and to a {@link TableModel}. */
+class TableModelTest {
+  private static final List<String> STRINGS =
+      List.of("", "\0", "\0\1", "a", "a\0", "a\0b", "aa", "aab", "ab", "b", "é", "\uffff", "😀");
+  private static final List<String> NUMBERS =
+      List.of(
+          "-9.9e125",
+          "-100",
+          "-10",
+          "-2",
+          "-1.01",
+          "-1",
+          "-1e-130",
+          "0",
+          "1e-130",
+          "0.1",
+          "1",
+          "1.00",
+          "1.0000000000000000000000000000000000001",
+          "1.01",
+          "1.1",
+          "2",
+          "10",
+          "9.9e125");
+  private static final List<String> BINARIES =
+      List.of("", "00", "0000", "0001", "00ff", "01", "7f", "80", "ff", "ff00", "ffff");
+
+  private Random random;
+  private TestRing ring;
+  private KeySchema schema;
+  private TableModel model;
+  private final Map<String, KeySchema> indexes = new TreeMap<>();
+  private final Map<String, List<Attribute>> domains = new TreeMap<>();
+  private final Map<ItemKey, Stamp> versions = new HashMap<>();
+  private int itemsSeen;
+
+  static LongStream seeds() {
+    return LongStream.range(0, 40);
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void ringAgreesWithModel(long seed) {
+    random = new Random(new SplittableRandom(seed).nextLong());
+    ring =
+        new TestRing(
+            seed,
+            2,
+            Settings.builder()
+                .positions(1)
+                .pageRecords(pick(List.of(1, 3, 512)))
+                .pageBytes(pick(List.of(200, 1 << 20))));
+    ring.grow(2);
+    ring.heal();
+    Part p = part("p", 2);
+    Part s = part("s", 20);
+    Part a = part("a", 2);
+    Part b = part("b", 5);
+    schema = new KeySchema(p, seed % 8 == 0 ? null : s);
+    model = new TableModel(schema);
+    run(new CreateTable("t", schema));
+    addIndex("early", new KeySchema(a, b));
+    IntStream.range(0, 60).forEach(i -> write());
+    addIndex("local", new KeySchema(p, b));
+    addIndex("unsorted", new KeySchema(a, null));
+    IntStream.range(0, 30).forEach(i -> write());
+    ring.healTables();
+
+    for (int i = 0; i < 60; i++) {
+      write();
+      query();
+      if (i % 10 == 0) {
+        scan();
+      }
+    }
+
+    assertThat(itemsSeen).isPositive();
+    ring.healTables();
+  }
+
+  private Part part(String name, int values) {
+    KeySchema.Type type = pick(List.of(KeySchema.Type.values()));
+    domains.put(name, Stream.generate(() -> valueOf(type)).limit(values).toList());
+    return new Part(name, type);
+  }
+
+  private void addIndex(String name, KeySchema key) {
+    indexes.put(name, key);
+    assertThat(run(new AddIndex("t", name, key))).isInstanceOf(Described.class);
+  }
+
+  private void write() {
+    ItemKey key = new ItemKey(valueFor("p"), schema.sort() == null ? null : valueFor("s"));
+    Item old = model.get(key);
+    assertThat(run(new GetItem("t", key)))
+        .isEqualTo(old == null ? new NotFound() : new Found(old, versions.get(key)));
+    Expectation expected = expectation(key);
+    Map<String, Attribute> attributes = model.keyAttributes(key);
+    TableRequest request = new DeleteItem("t", key, expected);
+    int dice = random.nextInt(10);
+    if (dice < 6) {
+      Stream.of("a", "b", "c")
+          .filter(name -> random.nextInt(5) > 0)
+          .forEach(name -> attributes.put(name, valueFor(name)));
+      request = new PutItem("t", new Item(attributes), expected);
+    } else if (dice < 8) {
+      attributes.putAll(old == null ? Map.of() : old.attributes());
+      attributes.put("a", valueFor("a"));
+      attributes.remove("b");
+      BigDecimal sum = ((Decimal) attributes.getOrDefault("n", Decimal.of(0))).value();
+      attributes.put("n", new Decimal(sum.add(new BigDecimal("0.1"))));
+      List<Change> changes =
+          List.of(
+              new Change.Assign("a", attributes.get("a")),
+              new Change.Remove("b"),
+              new Change.Add("n", Decimal.parse("0.1")));
+      request = new UpdateItem("t", key, changes, expected);
+    }
+
+    TableOutcome outcome = run(request);
+
+    boolean holds =
+        expected.presence()
+                != (old == null ? Expectation.Presence.PRESENT : Expectation.Presence.ABSENT)
+            && (expected.version() == null
+                || (old != null && expected.version().equals(versions.get(key))))
+            && TableModel.passes(old, expected.clauses());
+    assertThat(outcome).as("%s", request).isInstanceOf(holds ? Written.class : Mismatch.class);
+    if (outcome instanceof Written written) {
+      model.set(key, dice < 8 ? new Item(attributes) : null);
+      versions.put(key, written.version());
+      assertThat(written.item()).isEqualTo(request instanceof UpdateItem ? model.get(key) : null);
+    }
+  }
+
+  private Expectation expectation(ItemKey key) {
+    return random.nextInt(3) > 0
+        ? Expectation.NONE
+        : new Expectation(
+            pick(List.of(Expectation.Presence.values())),
+            pick(Arrays.asList(null, null, new Stamp(1), versions.get(key))),
+            filter());
+  }
+
+  private void query() {
+    String index = pick(Arrays.asList(null, null, "early", "local", "unsorted"));
+    KeySchema key = index == null ? schema : indexes.get(index);
+    Attribute partition = valueFor(key.partition().attribute());
+    Part sort = key.sort();
+    SortRange range =
+        sort == null
+            ? SortRange.ALL
+            : new SortRange(
+                bound(sort),
+                bound(sort),
+                sort.type() == KeySchema.Type.NUMBER || random.nextInt(4) > 0
+                    ? null
+                    : valueOf(sort.type()));
+    boolean descending = random.nextBoolean();
+    List<Clause> filter = filter();
+    int limit = random.nextInt(5);
+    Function<Bytes, TableRequest> page =
+        cursor -> new Query("t", index, partition, range, descending, filter, limit, cursor);
+
+    assertThat(
+            readAll(page, limit, model.query(key, partition, range, descending, List.of()).size()))
+        .as("%s", page.apply(null))
+        .isEqualTo(model.query(key, partition, range, descending, filter));
+  }
+
+  private void scan() {
+    List<Clause> filter = filter();
+    int limit = random.nextInt(5);
+
+    assertThat(
+            readAll(
+                cursor -> new Scan("t", filter, limit, cursor),
+                limit,
+                model.scan(List.of()).size()))
+        .containsExactlyInAnyOrderElementsOf(model.scan(filter));
+  }
+
+  private List<Item> readAll(Function<Bytes, TableRequest> request, int limit, int toRead) {
+    List<Item> items = new ArrayList<>();
+    Bytes cursor = null;
+    int read = 0;
+    do {
+      Page page = (Page) run(request.apply(cursor));
+      assertThat(page.items()).hasSizeLessThanOrEqualTo(limit == 0 ? Integer.MAX_VALUE : limit);
+      page.items().forEach(found -> items.add(found.item()));
+      read += page.read();
+      cursor = page.cursor();
+    } while (cursor != null);
+    assertThat(read).as("items read").isEqualTo(toRead);
+    itemsSeen += items.size();
+    return items;
+  }
+
+  private Bound bound(Part sort) {
+    return random.nextBoolean() ? null : new Bound(valueOf(sort.type()), random.nextBoolean());
+  }
+
+  private List<Clause> filter() {
+    return Stream.generate(this::clause).limit(pick(List.of(0, 0, 1, 1, 2))).toList();
+  }
+
+  private Clause clause() {
+    String name = pick(List.of("a", "b", "c", "c"));
+    Operator operator = pick(List.of(Operator.values()));
+    return new Clause(
+        name,
+        operator,
+        switch (operator) {
+          case EXISTS, NOT_EXISTS -> null;
+          case EQUAL, NOT_EQUAL -> valueFor(name);
+          case PREFIX -> valueOf(pick(List.of(KeySchema.Type.STRING, KeySchema.Type.BINARY)));
+          default -> valueOf(pick(List.of(KeySchema.Type.values())));
+        });
+  }
+
+  private Attribute valueFor(String name) {
+    if (domains.containsKey(name)) {
+      return pick(domains.get(name));
+    }
+    Attribute scalar = valueOf(pick(List.of(KeySchema.Type.values())));
+    return pick(
+        List.of(
+            scalar,
+            scalar,
+            scalar,
+            new Null(),
+            new Bool(true),
+            new MapOf(Map.of("k", scalar)),
+            new ListOf(
+                List.of(scalar, valueOf(KeySchema.Type.STRING), valueOf(KeySchema.Type.NUMBER)))));
+  }
+
+  private Attribute valueOf(KeySchema.Type type) {
+    return switch (type) {
+      case STRING -> new Text(pick(STRINGS));
+      case NUMBER -> Decimal.parse(pick(NUMBERS));
+      case BINARY -> new Binary(Bytes.wrap(HexFormat.of().parseHex(pick(BINARIES))));
+    };
+  }
+
+  private TableOutcome run(TableRequest request) {
+    return ring.run(pick(ring.cluster.machines()), request);
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}
