@@ -15,5 +15,9 @@ public enum Break {
   /** Now and then an increment that was made is reported as bounced, and so is run again. */
   RERUN,
   /** A touch moves the deadline by less than it says. */
-  TOUCH
+  TOUCH,
+  /** A backfill's pages come back empty. */
+  BACKFILL,
+  /** An index entry that a failed write left behind is always judged good. */
+  CLEANING
 }

@@ -25,13 +25,17 @@ public final class Campaign {
           Event.DEPOSED,
           Event.REPAIR,
           Event.EXPIRY,
-          Event.RESCUE);
+          Event.RESCUE,
+          Event.INDEX_READY,
+          Event.RECLAIM,
+          Event.STALE_ENTRY);
 
   private final Map<Event, Long> events = new EnumMap<>(Event.class);
   private final Map<Operation.Result, Long> results = new EnumMap<>(Operation.Result.class);
   private final NavigableMap<Long, List<String>> failures = new TreeMap<>();
   private long seeds;
   private long lostMajorities;
+  private long indexQueries;
   private long traceHash;
 
   private Campaign() {}
@@ -52,6 +56,7 @@ public final class Campaign {
   private synchronized void add(ChaosRun.Result result) {
     seeds++;
     lostMajorities += result.lostMajority() ? 1 : 0;
+    indexQueries += result.indexQueries();
     traceHash += result.traceHash();
     result.events().forEach((event, count) -> events.merge(event, count, Long::sum));
     result.history().forEach(operation -> results.merge(operation.result(), 1L, Long::sum));
@@ -67,6 +72,11 @@ public final class Campaign {
   /** The seeds in which wiped disks left some range with no majority. */
   public long lostMajorities() {
     return lostMajorities;
+  }
+
+  /** The index queries that were answered while there were faults. */
+  public long indexQueries() {
+    return indexQueries;
   }
 
   public long traceHash() {

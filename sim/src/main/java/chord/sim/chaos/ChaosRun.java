@@ -36,6 +36,7 @@ public final class ChaosRun {
       long seed,
       List<String> violations,
       List<Operation> history,
+      long indexQueries,
       Map<Event, Long> events,
       boolean lostMajority,
       long traceHash,
@@ -54,6 +55,7 @@ public final class ChaosRun {
   private final Losses losses;
   private final Recorder recorder;
   private final Clients clients;
+  private final TableClients tables;
   private final Nemesis nemesis;
   private final List<String> violations = new ArrayList<>();
 
@@ -70,6 +72,7 @@ public final class ChaosRun {
     losses = new Losses(cluster);
     recorder = new Recorder(world, plan.mostSkew());
     clients = new Clients(plan, cluster, recorder);
+    tables = new TableClients(plan, cluster);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
     Weather weather = new Weather(plan, cluster, trace);
     world.network().setRewriter(weather);
@@ -91,6 +94,7 @@ public final class ChaosRun {
     ChaosRun run = new ChaosRun(seed, rule);
     try {
       run.play();
+      run.violations.addAll(0, run.tables.violations());
       run.violations.addAll(0, run.recorder.violations());
     } catch (RuntimeException | AssertionError | StackOverflowError e) {
       StringWriter stack = new StringWriter();
@@ -101,6 +105,7 @@ public final class ChaosRun {
         seed,
         run.violations,
         run.recorder.history(),
+        run.tables.indexQueries(),
         run.cluster.counts(),
         run.lostMajority,
         run.world.traceHash(),
@@ -115,10 +120,12 @@ public final class ChaosRun {
   private void play() {
     nemesis.begin();
     clients.start();
+    tables.start();
     world.runFor(plan.beats(plan.faultBeats()));
     clients.stop();
+    tables.stop();
     nemesis.calmDown();
-    world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
+    world.runUntil(() -> clients.isIdle() && tables.isIdle(), plan.beats(HEALING_BEATS));
     if (losses.any() && world.forkRandom().nextBoolean()) {
       nemesis.replaceLostDisks();
       world.runUntil(
@@ -135,6 +142,10 @@ public final class ChaosRun {
     clients.keys().forEach(this::readAtRest);
     clients.keys().forEach(clients::put);
     world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
+    // A range that lost its majority may have taken entries, items or definitions with it.
+    if (violations.isEmpty() && !lostMajority) {
+      violations.addAll(tables.checkAtRest());
+    }
   }
 
   private void recover() {

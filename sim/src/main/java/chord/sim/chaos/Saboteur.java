@@ -21,10 +21,14 @@ import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Scan;
 import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.ReplicaMessage.Select;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Span;
 import chord.core.replication.Term;
 import chord.core.replication.Value;
 import chord.core.rpc.RpcMessage;
+import chord.core.table.engine.TableAnswer.Verdict;
+import chord.core.table.format.Keys;
 import chord.sim.cluster.Machine;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -64,6 +68,8 @@ final class Saboteur {
           case QUORUM -> message instanceof Write && !from.equals(to) ? forgedAck() : message;
           case RERUN -> isEveryTenthCount(message) ? new Bounce(null, List.of()) : message;
           case TOUCH -> withShorterTouch(message);
+          case BACKFILL -> withoutItems(message);
+          case CLEANING -> message instanceof Verdict ? new Verdict(false) : message;
           case FSYNC -> message;
         };
     return envelope.carrying(result);
@@ -104,6 +110,19 @@ final class Saboteur {
   private boolean isSweepPage(Envelope envelope) {
     return envelope.message() instanceof Scanned
         && sweepScans.contains(new Call(requireNonNull(envelope.to()), envelope.call()));
+  }
+
+  private static Message withoutItems(Message message) {
+    if (message instanceof Select select
+        && !select.withValues()
+        && select.span().space() == Keys.ITEMS) {
+      Span span = select.span();
+      return new Select(
+          select.term(),
+          new Span(span.low(), span.low(), Keys.ITEMS, span.prefix(), false, 1, 0),
+          false);
+    }
+    return message;
   }
 
   private Message withoutDeletes(Envelope envelope) {

@@ -35,6 +35,7 @@ final class ChaosCommand implements Callable<Integer> {
   record Summary(
       long seeds,
       long operations,
+      long indexQueries,
       long violations,
       String traceHash,
       Map<String, Long> results,
@@ -62,7 +63,8 @@ final class ChaosCommand implements Callable<Integer> {
       names = "--break",
       paramLabel = "RULE",
       description =
-          "Break a rule, to see it caught: sweep, promise, fsync, tombstone, quorum, rerun or touch.")
+          "Break a rule, to see it caught: sweep, promise, fsync, tombstone, quorum, rerun,"
+              + " touch, backfill or cleaning.")
   @Nullable Break rule;
 
   @Option(names = "--trace", description = "With --seed: print every fault and event, on stderr.")
@@ -140,6 +142,7 @@ final class ChaosCommand implements Callable<Integer> {
     return new Summary(
         campaign.seeds(),
         campaign.operations(),
+        campaign.indexQueries(),
         failures.size(),
         HexFormat.of().toHexDigits(campaign.traceHash()),
         results,
@@ -178,6 +181,7 @@ final class ChaosCommand implements Callable<Integer> {
         + row("  with a majority wiped", summary.lostMajorities())
         + row("operations", summary.operations())
         + results
+        + row("index queries", summary.indexQueries())
         + "rare paths\n"
         + paths
         + "trace hash "

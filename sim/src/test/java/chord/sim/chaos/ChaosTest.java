@@ -17,6 +17,7 @@ class ChaosTest {
     assertThat(campaign.failures()).as("replay with: ./chord-sim chaos --seed S --trace").isEmpty();
     assertThat(Campaign.RARE_PATHS).allMatch(path -> campaign.count(path) > 0);
     assertThat(campaign.count(Operation.Result.OK)).isGreaterThan(campaign.operations() / 2);
+    assertThat(campaign.indexQueries()).isGreaterThan(campaign.seeds());
     assertThat(campaign.lostMajorities()).isLessThan(campaign.seeds() / 10);
   }
 

@@ -23,6 +23,8 @@ import chord.core.table.TableRequest.CreateTable;
 import chord.core.table.TableRequest.DescribeTable;
 import chord.core.table.TableRequest.PutItem;
 import chord.core.table.TableRequest.Query;
+import chord.sim.world.Latency;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +43,8 @@ final class Chat {
 
   Chat(TestRing ring) {
     this.ring = ring;
+    // In order, as on a real connection: a write that a burst has overtaken counts as lost.
+    ring.world.network().setLatency(Latency.constant(Duration.ofMillis(1)));
     assertThat(ring.run(CREATE)).isInstanceOf(Described.class);
   }
 

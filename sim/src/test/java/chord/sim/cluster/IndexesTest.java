@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.port.Message;
 import chord.core.replication.OwnerMessage.Forward;
+import chord.core.replication.ReplicaMessage;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.Attribute.Null;
 import chord.core.table.Change;
@@ -104,12 +105,21 @@ class IndexesTest {
   void entryOfAWriteThatCrashedIsRemovedWithNobodyAsking() {
     ring.run(Chat.BY_ROOM);
     awaitReady();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                envelope.message() instanceof ReplicaMessage.Write write
+                        && write.record().key().space() == Keys.ITEMS
+                    ? null
+                    : envelope);
     ring.machine(0).call(node -> node.execute(say("ann", 1, "lobby"), TestRing.TIMEOUT, any -> {}));
-    ring.await(() -> chat.stored(Keys.ENTRIES) >= 2);
+    ring.world.runFor(Duration.ofMillis(100));
 
     ring.cluster.machines().forEach(machine -> machine.crash(Host.Crash.PROCESS));
     assertThat(chat.stored(Keys.ITEMS)).isZero();
-    assertThat(chat.stored(Keys.ENTRIES)).isGreaterThan(1);
+    assertThat(chat.stored(Keys.ENTRIES)).isEqualTo(3);
+    ring.world.network().setRewriter((from, to, envelope) -> envelope);
     ring.cluster.machines().forEach(machine -> machine.start(ring.settings, List.of()));
 
     ring.healTables();

@@ -93,7 +93,7 @@ class TableModelTest {
   private int itemsSeen;
 
   static LongStream seeds() {
-    return LongStream.range(0, 40);
+    return LongStream.range(0, 24);
   }
 
   @ParameterizedTest

@@ -1,0 +1,196 @@
+package chord.sim.chaos;
+
+import chord.core.id.Bytes;
+import chord.core.table.Attribute;
+import chord.core.table.Attribute.Decimal;
+import chord.core.table.Expectation;
+import chord.core.table.Item;
+import chord.core.table.KeySchema;
+import chord.core.table.KeySchema.Part;
+import chord.core.table.SortRange;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Described;
+import chord.core.table.TableOutcome.Dropped;
+import chord.core.table.TableOutcome.Found;
+import chord.core.table.TableOutcome.Full;
+import chord.core.table.TableOutcome.Overloaded;
+import chord.core.table.TableOutcome.Page;
+import chord.core.table.TableOutcome.Refused;
+import chord.core.table.TableOutcome.Unavailable;
+import chord.core.table.TableOutcome.Unknown;
+import chord.core.table.TableOutcome.Written;
+import chord.core.table.TableRequest.AddIndex;
+import chord.core.table.TableRequest.CreateTable;
+import chord.core.table.TableRequest.DropIndex;
+import chord.core.table.TableRequest.DropTable;
+import chord.core.table.TableRequest.PutItem;
+import chord.core.table.TableRequest.Query;
+import chord.sim.world.World;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates the clients' table, and then adds and drops its indexes. Now and then it also makes a
+ * second table, writes to it and drops it, to see that what is dropped stays gone.
+ */
+final class TableAdmin {
+  static final String TABLE = "items";
+  private static final String SCRATCH = "scratch";
+
+  /**
+   * The two letters of a name are its key attributes. One index shares the table's partition key.
+   */
+  private static final List<String> INDEXES = List.of("ab", "pa");
+
+  private final Plan plan;
+  private final World world;
+  private final TableLine line;
+  private final Consumer<String> violation;
+  private final RandomGenerator random;
+  private final List<String> added = new ArrayList<>();
+  private final List<Item> written = new ArrayList<>();
+  private final List<Item> dropped = new ArrayList<>();
+  private boolean created;
+  private boolean creationInDoubt;
+  private int serial;
+  private boolean stopped;
+
+  TableAdmin(Plan plan, World world, TableLine line, Consumer<String> violation) {
+    this.plan = plan;
+    this.world = world;
+    this.line = line;
+    this.violation = violation;
+    this.random = world.forkRandom();
+  }
+
+  /** The key of an index, or with null of the table. */
+  static KeySchema keyOf(@Nullable String index) {
+    String letters = index == null ? "ps" : index;
+    return new KeySchema(
+        new Part(letters.substring(0, 1), KeySchema.Type.NUMBER),
+        new Part(letters.substring(1), KeySchema.Type.NUMBER));
+  }
+
+  void start(Runnable onCreated) {
+    line.send(
+        new CreateTable(TABLE, keyOf(null)),
+        outcome -> {
+          created = outcome instanceof Described || outcome instanceof Refused;
+          if (created) {
+            onCreated.run();
+            later(4, () -> toggle(anyIndex()));
+          } else {
+            later(1, () -> start(onCreated));
+          }
+        });
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  boolean hasCreated() {
+    return created;
+  }
+
+  /** Mostly one that exists. */
+  String likelyIndex() {
+    return added.isEmpty() || random.nextInt(8) == 0
+        ? anyIndex()
+        : added.get(random.nextInt(added.size()));
+  }
+
+  private String anyIndex() {
+    return INDEXES.get(random.nextInt(INDEXES.size()));
+  }
+
+  private void later(double mostBeats, Runnable step) {
+    world.after(
+        plan.beats(random.nextDouble(mostBeats)),
+        () -> {
+          if (!stopped) {
+            step.run();
+          }
+        });
+  }
+
+  private void next() {
+    later(40, random.nextInt(6) == 0 ? this::createScratch : () -> toggle(anyIndex()));
+  }
+
+  private void toggle(String index) {
+    boolean adding = !added.contains(index);
+    line.send(
+        adding ? new AddIndex(TABLE, index, keyOf(index)) : new DropIndex(TABLE, index),
+        outcome -> {
+          if (outcome instanceof Unavailable
+              || outcome instanceof Overloaded
+              || outcome instanceof Full) {
+            later(2, () -> toggle(index));
+            return;
+          }
+          added.remove(index);
+          if (adding) {
+            added.add(index);
+          }
+          next();
+        });
+  }
+
+  private void createScratch() {
+    line.send(
+        new CreateTable(SCRATCH, keyOf(null)),
+        outcome -> {
+          creationInDoubt |= outcome instanceof Unknown;
+          line.readAll(this::queryScratch, page -> fillScratch(page));
+        });
+  }
+
+  private Query queryScratch(@Nullable Bytes cursor) {
+    return new Query(SCRATCH, null, Decimal.of(0), SortRange.ALL, false, List.of(), 0, cursor);
+  }
+
+  private void fillScratch(TableOutcome contents) {
+    if (contents instanceof Page page
+        && page.items().stream().map(Found::item).anyMatch(dropped::contains)) {
+      violation.accept("a new table holds an item of a dropped one: " + page);
+    }
+    putScratch(() -> line.send(new DropTable(SCRATCH), this::afterDrop));
+  }
+
+  private void afterDrop(TableOutcome outcome) {
+    if (!(outcome instanceof Dropped)) {
+      next();
+      return;
+    }
+    dropped.addAll(written);
+    written.clear();
+    putScratch(
+        () -> {
+          if (!written.isEmpty() && !creationInDoubt) {
+            violation.accept("a dropped table took a write: " + written);
+          }
+          later(1, random.nextBoolean() ? this::createScratch : this::next);
+        });
+  }
+
+  private void putScratch(Runnable then) {
+    Map<String, Attribute> attributes = new LinkedHashMap<>();
+    attributes.put("p", Decimal.of(0));
+    attributes.put("s", Decimal.of(++serial));
+    Item item = new Item(attributes);
+    line.send(
+        new PutItem(SCRATCH, item, Expectation.NONE),
+        outcome -> {
+          if (outcome instanceof Written) {
+            written.add(item);
+          }
+          then.run();
+        });
+  }
+}
