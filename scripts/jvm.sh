@@ -83,6 +83,9 @@ run_chord() {
         short=
         flags=(-Xms48m -XX:NewSize=24m)
         flags+=(-XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=35 -XX:-ShrinkHeapInSteps)
+        # Compiled code that lies close together needs no far jumps on Arm.
+        flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
+        flags+=(-Dio.grpc.netty.shaded.io.netty.leakDetection.level=disabled)
         # Left to itself, glibc keeps the large blocks that RocksDB and the JIT compiler have freed.
         export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
         export MALLOC_MMAP_THRESHOLD_=${MALLOC_MMAP_THRESHOLD_:-262144}

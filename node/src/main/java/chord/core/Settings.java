@@ -89,7 +89,7 @@ public record Settings(
 
   /** How long to wait for an answer that involves a live peer's disk, before asking again. */
   public Duration roundTimeout() {
-    return probeTimeout.multipliedBy(4);
+    return Duration.ofNanos(4 * probeTimeout.toNanos()); // multipliedBy goes through BigDecimal
   }
 
   /** The shortest pause worth taking: it lets a burst of changes be handled together. */

@@ -80,15 +80,22 @@ final class GroupCodec {
   }
 
   static Ballot ballot(GroupProto.Ballot in) {
-    require(
-        in.getNumber() >= 0 && in.getNumber() <= Ballot.MAX_NUMBER, "ballot number out of range");
-    return new Ballot(in.getNumber(), in.getToken());
+    return ballot(in.getNumber(), in.getToken());
+  }
+
+  private static Ballot ballot(int number, long token) {
+    require(number >= 0 && number <= Ballot.MAX_NUMBER, "ballot number out of range");
+    return new Ballot(number, token);
   }
 
   static Term term(GroupProto.Term in) {
     require(in.hasBallot(), "a term has no ballot");
-    require(in.getStep() >= 0, "step out of range");
-    return new Term(ballot(in.getBallot()), in.getStep());
+    return term(in.getBallot().getNumber(), in.getBallot().getToken(), in.getStep());
+  }
+
+  static Term term(int ballotNumber, long token, long step) {
+    require(step >= 0, "step out of range");
+    return new Term(ballot(ballotNumber, token), step);
   }
 
   static Group group(GroupProto.Group in) {

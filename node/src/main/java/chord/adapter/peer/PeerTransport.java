@@ -14,6 +14,7 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -49,6 +50,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
   private final Inbox inbox = new Inbox();
   private final Map<String, Link> links = new HashMap<>();
   private final Set<Inlet> inlets = new HashSet<>();
+  private List<Envelope> toSelf = new ArrayList<>();
   private boolean complained;
   private boolean closed;
 
@@ -94,7 +96,10 @@ public final class PeerTransport implements Transport, AutoCloseable {
     if (closed) {
       loop.execute(() -> inbox.unsent(envelope));
     } else if (address.equals(ownAddress)) {
-      loop.execute(() -> inbox.receive(envelope));
+      if (toSelf.isEmpty()) {
+        loop.execute(this::deliverToSelf);
+      }
+      toSelf.add(envelope);
     } else {
       Link link = links.get(address);
       (link != null ? link : newLink(address)).send(envelope);
@@ -119,6 +124,14 @@ public final class PeerTransport implements Transport, AutoCloseable {
                 }));
     if (!loop.isCurrent()) {
       done.completeOnTimeout(false, 2 * CLOSE_GRACE.toMillis(), TimeUnit.MILLISECONDS).join();
+    }
+  }
+
+  private void deliverToSelf() {
+    List<Envelope> envelopes = toSelf;
+    toSelf = new ArrayList<>();
+    for (Envelope envelope : envelopes) {
+      inbox.receive(envelope);
     }
   }
 

@@ -4,6 +4,7 @@ import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.require;
 
 import chord.core.id.Bytes;
+import chord.core.id.Point;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Span;
@@ -93,17 +94,20 @@ final class RecordCodec {
   }
 
   static Key key(RecordProto.Key in) {
-    return new Key(
-        IdCodec.point(in.getPoint()),
-        in.getSpace(),
-        keyBytes(in.getSpace(), in.getName()),
-        keyBytes(in.getSpace(), in.getSortKey()));
+    return key(IdCodec.point(in.getPoint()), in.getSpace(), in.getName(), in.getSortKey());
+  }
+
+  static Key key(Point point, int space, ByteString name, ByteString sortKey) {
+    return new Key(point, space, keyBytes(space, name), keyBytes(space, sortKey));
+  }
+
+  static Bytes valueBytes(ByteString in) {
+    require(in.size() <= Limits.MAX_VALUE_BYTES, "a value is too long");
+    return Bytes.wrap(in.toByteArray());
   }
 
   static Value value(RecordProto.Value in) {
-    require(in.getBytes().size() <= Limits.MAX_VALUE_BYTES, "a value is too long");
-    return new Value(
-        Bytes.wrap(in.getBytes().toByteArray()), in.getFlags(), in.getOrigin(), in.getExpiresAt());
+    return new Value(valueBytes(in.getBytes()), in.getFlags(), in.getOrigin(), in.getExpiresAt());
   }
 
   static KeyRecord record(RecordProto.KeyRecord in) {

@@ -20,10 +20,7 @@ final class ReplicaCodec {
   static ReplicaProto.ReplicaMessage encode(ReplicaMessage message) {
     var out = ReplicaProto.ReplicaMessage.newBuilder();
     if (message instanceof ReplicaMessage.Write m) {
-      out.setWrite(
-          ReplicaProto.Write.newBuilder()
-              .setTerm(GroupCodec.encode(m.term()))
-              .setRecord(RecordCodec.encode(m.record())));
+      out.setWrite(EntryCodec.encode(m));
     } else if (message instanceof ReplicaMessage.Read m) {
       out.setRead(
           ReplicaProto.Read.newBuilder()
@@ -100,7 +97,7 @@ final class ReplicaCodec {
 
   static ReplicaMessage decode(ReplicaProto.ReplicaMessage in) {
     return switch (in.getKindCase()) {
-      case WRITE -> write(in.getWrite());
+      case WRITE -> EntryCodec.decode(in.getWrite());
       case READ -> read(in.getRead());
       case CONFIRM ->
           new ReplicaMessage.Confirm(each(in.getConfirm().getTermsList(), ReplicaCodec::term));
@@ -162,11 +159,6 @@ final class ReplicaCodec {
         ReplicaProto.Probed.newBuilder()
             .addAllPledges(GroupCodec.encodePledges(probed.pledges()).getPledgesList());
     return probed.rival() == null ? out : out.setRival(IdCodec.encode(probed.rival()));
-  }
-
-  private static ReplicaMessage.Write write(ReplicaProto.Write in) {
-    return new ReplicaMessage.Write(
-        GroupCodec.term(in.getTerm()), RecordCodec.record(in.getRecord()));
   }
 
   private static ReplicaMessage.Read read(ReplicaProto.Read in) {

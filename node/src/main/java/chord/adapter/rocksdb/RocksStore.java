@@ -11,6 +11,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.rocksdb.PerfLevel;
 
 /**
  * The store on disk. One thread runs all waiting transactions, syncs them together, and hands their
@@ -35,7 +36,9 @@ public final class RocksStore implements Store, AutoCloseable {
 
   private volatile boolean closed;
   private volatile boolean full;
+  private boolean wakeDue;
   private long unmeasuredBytes;
+
   private long measuredAt = System.nanoTime() - MEASURE_EVERY_NANOS;
 
   private RocksStore(Database database, Executor loop, Consumer<Throwable> onFailure) {
@@ -67,6 +70,15 @@ public final class RocksStore implements Store, AutoCloseable {
           T result = work.apply(transaction);
           return () -> done.accept(result);
         });
+    if (!wakeDue) {
+      wakeDue = true;
+      loop.execute(this::wake);
+    }
+  }
+
+  /** Waits for the end of the loop's turn, or the first transaction would get a sync to itself. */
+  private void wake() {
+    wakeDue = false;
     LockSupport.unpark(thread);
   }
 
@@ -85,6 +97,8 @@ public final class RocksStore implements Store, AutoCloseable {
 
   private void run() {
     try (database) {
+      database.rocks().setPerfLevel(PerfLevel.DISABLE); // Holds for this thread only.
+
       while (!closed) {
         if (waiting.isEmpty()) {
           measureRoom();
@@ -110,6 +124,7 @@ public final class RocksStore implements Store, AutoCloseable {
   }
 
   private void commitGroup() {
+
     GroupCommit group = new GroupCommit(database);
     List<Runnable> reports = new ArrayList<>();
     while (!waiting.isEmpty()
@@ -118,6 +133,7 @@ public final class RocksStore implements Store, AutoCloseable {
       reports.add(waiting.remove().apply(group));
     }
     group.commit();
+
     unmeasuredBytes += group.bytes();
     measureRoom();
     loop.execute(() -> reports.forEach(Runnable::run));

@@ -5,6 +5,7 @@ import chord.core.id.Point;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names a record. Keys sort as the store keeps them: by point, space, name and sort key.
@@ -81,6 +82,21 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
   @Override
   public int compareTo(Key other) {
     return ORDER.compare(this, other);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Key that
+        && point.equals(that.point)
+        && space == that.space
+        && name.equals(that.name)
+        && sortKey.equals(that.sortKey);
+  }
+
+  /** The point is a hash of the name already. */
+  @Override
+  public int hashCode() {
+    return 31 * Long.hashCode(point.low()) + sortKey.hashCode();
   }
 
   @Override

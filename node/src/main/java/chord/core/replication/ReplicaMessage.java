@@ -54,8 +54,23 @@ public sealed interface ReplicaMessage extends Message {
   /** The replica's record, if it has one. It is whole unless its value was left out. */
   record Held(@Nullable KeyRecord record, boolean whole) implements ReplicaMessage {}
 
-  /** Stores a record unless one with a higher stamp is there (rule 4). */
-  record Write(Term term, KeyRecord record) implements ReplicaMessage {
+  /** Stores each record unless one with a higher stamp is there (rule 4), or refuses them all. */
+  record Write(List<Entry> entries) implements ReplicaMessage {
+    /** A record, and the term at which it is written. */
+    public record Entry(Term term, KeyRecord record) {}
+
+    public static Write of(Term term, KeyRecord record) {
+      return new Write(List.of(new Entry(term, record)));
+    }
+
+    public int weight() {
+      int weight = 0;
+      for (Entry entry : entries) {
+        weight += entry.record().weight();
+      }
+      return weight;
+    }
+
     /** A refusal is taken as proof that the write did not land, so no copy may land instead. */
     @Override
     public boolean isAtMostOnce() {

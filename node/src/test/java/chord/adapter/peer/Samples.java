@@ -52,7 +52,7 @@ final class Samples {
     byte[] bytes = new byte[valueBytes];
     new Random(valueBytes).nextBytes(bytes);
     Key key = Key.plain(Bytes.utf8("key"));
-    return new ReplicaMessage.Write(
+    return ReplicaMessage.Write.of(
         Term.FIRST, new KeyRecord(key, new Stamp(1), new Stamp(1), Value.of(Bytes.wrap(bytes))));
   }
 

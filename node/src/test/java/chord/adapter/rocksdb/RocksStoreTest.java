@@ -9,6 +9,7 @@ import chord.core.port.StoreContract;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -64,8 +65,8 @@ class RocksStoreTest extends StoreContract {
       write(map -> map.put(bytes("01"), bytes("aa")));
     }
     gate.complete("open");
-
-    loop.take().run();
+    loop.take().run(); // Wakes the store.
+    loop.take().run(); // Reports the commit.
     store.close();
     assertThat(loop).isEmpty();
     assertThat(finish()).hasSize(101);
@@ -80,12 +81,15 @@ class RocksStoreTest extends StoreContract {
         });
     write(map -> map.put(bytes("02"), bytes("bb")));
 
+    loop.take().run();
     assertThat(failure.get(30, SECONDS)).hasMessage("bug");
     close();
     assertThat(loop).isEmpty();
     open();
-    store.submit(map -> scan(map, "00", "ff", 9), found -> assertThat(found).isEmpty());
-    loop.take().run();
+    List<Object> left = new ArrayList<>();
+    store.submit(map -> scan(map, "00", "ff", 9), left::add);
+    runUntil(() -> !left.isEmpty());
+    assertThat(left).containsExactly(List.of());
   }
 
   @Test

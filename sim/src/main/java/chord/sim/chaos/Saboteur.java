@@ -132,9 +132,10 @@ final class Saboteur {
           page.records().stream().filter(r -> !r.isTombstone()).toList(), page.next());
     }
     return message instanceof Write write
-            && write.record().isTombstone()
-            && jointTerms.contains(write.term())
-        ? forgedAck()
+        ? new Write(
+            write.entries().stream()
+                .filter(e -> !e.record().isTombstone() || !jointTerms.contains(e.term()))
+                .toList())
         : message;
   }
 
@@ -157,7 +158,10 @@ final class Saboteur {
               .toList());
     }
     if (message instanceof Write write) {
-      return new Write(termAt(to, write.record().key(), write.term()), write.record());
+      return new Write(
+          write.entries().stream()
+              .map(e -> new Write.Entry(termAt(to, e.record().key(), e.term()), e.record()))
+              .toList());
     }
     return message instanceof Read read
         ? new Read(termAt(to, read.key(), read.term()), read.key(), read.withValue())

@@ -110,7 +110,8 @@ class IndexesTest {
         .setRewriter(
             (from, to, envelope) ->
                 envelope.message() instanceof ReplicaMessage.Write write
-                        && write.record().key().space() == Keys.ITEMS
+                        && write.entries().stream()
+                            .anyMatch(entry -> entry.record().key().space() == Keys.ITEMS)
                     ? null
                     : envelope);
     ring.machine(0).call(node -> node.execute(say("ann", 1, "lobby"), TestRing.TIMEOUT, any -> {}));

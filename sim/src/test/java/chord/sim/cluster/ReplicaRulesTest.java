@@ -43,6 +43,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -96,10 +97,10 @@ class ReplicaRulesTest {
     Group group = group(1, 2, SELF);
     ask(new Install(Range.ALL, group));
 
-    assertThat(ask(new Write(group(1, 1, SELF).term(), record(9)))).isInstanceOf(Refused.class);
-    assertThat(ask(new Write(group(1, 3, SELF).term(), record(9)))).isInstanceOf(Refused.class);
-    assertThat(ask(new Write(group.term(), record(7)))).isEqualTo(new Ack());
-    assertThat(ask(new Write(group.term(), record(6)))).isEqualTo(new Ack());
+    assertThat(ask(Write.of(group(1, 1, SELF).term(), record(9)))).isInstanceOf(Refused.class);
+    assertThat(ask(Write.of(group(1, 3, SELF).term(), record(9)))).isInstanceOf(Refused.class);
+    assertThat(ask(Write.of(group.term(), record(7)))).isEqualTo(new Ack());
+    assertThat(ask(Write.of(group.term(), record(6)))).isEqualTo(new Ack());
     assertThat(ask(new Remove(group.term(), KEY, new Stamp(6)))).isEqualTo(new Ack());
     crashAndRestart();
     assertThat(ask(new Read(group.term(), KEY, true))).isEqualTo(new Held(record(7), true));
@@ -109,10 +110,60 @@ class ReplicaRulesTest {
   }
 
   @Test
+  void lateWriteLosesToARecordOfTheSameBallotFromBeforeARestart() {
+    Group group = group(1, 2, SELF);
+    ask(new Install(Range.ALL, group));
+    ask(Write.of(group.term(), record(1L << 32 | 9)));
+    crashAndRestart();
+    Group later = group(1, 10, SELF);
+    ask(new Install(Range.ALL, later));
+
+    ask(Write.of(later.term(), record(1L << 32 | 8)));
+
+    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(1L << 32 | 9), true));
+  }
+
+  @Test
+  void highestStampStaysWhateverTheOrderWithinAndBetweenWrites() {
+    Group group = group(1, 2, SELF);
+    ask(new Install(Range.ALL, group));
+    long first = 1L << 32;
+
+    ask(
+        new Write(
+            LongStream.of(5, 7, 6)
+                .mapToObj(n -> new Write.Entry(group.term(), record(first + n)))
+                .toList()));
+    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(first + 7), true));
+
+    ask(new Install(Range.ALL, group(1, 8, SELF)));
+    ask(Write.of(group(1, 8, SELF).term(), record(first + 4)));
+    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(first + 7), true));
+
+    ask(new Install(Range.ALL, group(2, 1, SELF)));
+    ask(Write.of(group(2, 1, SELF).term(), record(first + 3)));
+    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(first + 7), true));
+  }
+
+  @Test
+  void writeWithOneEntryAtAnotherTermStoresNone() {
+    Group group = group(1, 2, SELF);
+    ask(new Install(Range.ALL, group));
+    Write mixed =
+        new Write(
+            List.of(
+                new Write.Entry(group.term(), record(7)),
+                new Write.Entry(group(1, 1, SELF).term(), record(8))));
+
+    assertThat(ask(mixed)).isInstanceOf(Refused.class);
+    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(null, true));
+  }
+
+  @Test
   void lateClearDropsNothingButAReleaseDropsRecordsAndKeepsThePledge() {
     Group group = group(1, 2, SELF);
     ask(new Install(Range.ALL, group));
-    ask(new Write(group.term(), record(7)));
+    ask(Write.of(group.term(), record(7)));
 
     assertThat(ask(new Clear(Range.ALL, group(1, 1, OTHER)))).isInstanceOf(Refused.class);
     assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(7), true));

@@ -140,8 +140,7 @@ final class Batch implements KeyQueues.Turn {
   }
 
   private void write(Piece piece, KeyRecord record, List<Outcome> outcomes, Runnable end) {
-    // A key that nobody reads is not worth caching.
-    boolean wanted = context.cache().get(piece, key) != null;
+    ReadCache.Entry cached = context.cache().peek(piece, key);
     context
         .rounds()
         .write(
@@ -150,8 +149,8 @@ final class Batch implements KeyQueues.Turn {
             List.of(),
             tally -> {
               context.backlog().noteMortal(piece.range(), record);
-              if (wanted && tally.isReached()) {
-                context.cache().put(piece, key, record);
+              if (cached != null && tally.isReached()) {
+                context.cache().renew(cached, record);
               }
               answer(tally.isReached() ? outcomes : failures(piece, tally), end);
             });

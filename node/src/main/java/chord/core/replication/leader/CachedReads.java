@@ -34,7 +34,7 @@ final class CachedReads {
   /** Replies from the cache if it can, and else runs {@code otherwise}, perhaps inline. */
   void get(Key key, Consumer<Message> reply, Runnable otherwise) {
     Piece piece = context.leadership().at(key.point());
-    ReadCache.Entry entry = piece == null ? null : context.cache().get(piece, key);
+    ReadCache.Entry entry = piece == null ? null : context.cache().read(piece, key);
     if (piece == null
         || entry == null
         || (entry.record() != null && entry.record().isExpired(context.wallMillis()))) {

@@ -68,7 +68,12 @@ record Context(
 
   /** Those of the peers that are not known to be silent. */
   List<Peer> answering(List<Peer> peers) {
-    return peers.stream().filter(peer -> !rpc.contacts().isSilent(peer)).toList();
+    for (Peer some : peers) {
+      if (rpc.contacts().isSilent(some)) {
+        return peers.stream().filter(peer -> !rpc.contacts().isSilent(peer)).toList();
+      }
+    }
+    return peers;
   }
 
   /** Those of the peers that are silent, at their latest known addresses. */

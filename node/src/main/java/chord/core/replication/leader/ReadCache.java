@@ -13,8 +13,25 @@ import org.jspecify.annotations.Nullable;
  * leads, it is the key's present state. Only a quorum can say that it does.
  */
 final class ReadCache {
-  /** The record is null for a key that has none. */
-  record Entry(Tenure tenure, @Nullable KeyRecord record) {}
+  static final class Entry {
+    private final Tenure tenure;
+    private final @Nullable KeyRecord record;
+    private int writesSinceRead;
+
+    private Entry(Tenure tenure, @Nullable KeyRecord record, int writesSinceRead) {
+      this.tenure = tenure;
+      this.record = record;
+      this.writesSinceRead = writesSinceRead;
+    }
+
+    /** Null for a key that has none. */
+    @Nullable KeyRecord record() {
+      return record;
+    }
+  }
+
+  /** A key that is written this often with no read in between is not worth caching. */
+  private static final int MAX_WRITES_SINCE_READ = 4;
 
   /** What an entry takes on the heap, beyond its weight in a message. */
   private static final int OVERHEAD = 320;
@@ -34,13 +51,29 @@ final class ReadCache {
             .build();
   }
 
-  @Nullable Entry get(Piece piece, Key key) {
+  /** The entry to answer a get from. */
+  @Nullable Entry read(Piece piece, Key key) {
+    Entry entry = peek(piece, key);
+    if (entry != null) {
+      entry.writesSinceRead = 0;
+    }
+    return entry;
+  }
+
+  @Nullable Entry peek(Piece piece, Key key) {
     Entry entry = entries.getIfPresent(key);
-    return entry != null && entry.tenure().equals(piece.tenure()) ? entry : null;
+    return entry != null && entry.tenure.equals(piece.tenure()) ? entry : null;
   }
 
   void put(Piece piece, Key key, @Nullable KeyRecord record) {
-    entries.put(key, new Entry(piece.tenure(), record));
+    entries.put(key, new Entry(piece.tenure(), record, 0));
+  }
+
+  /** Follows an entry with the record that has been written over it. */
+  void renew(Entry old, KeyRecord written) {
+    if (old.writesSinceRead < MAX_WRITES_SINCE_READ) {
+      entries.put(written.key(), new Entry(old.tenure, written, old.writesSinceRead + 1));
+    }
   }
 
   void drop(Key key) {

@@ -112,7 +112,7 @@ final class Rescue {
         page.nominees(Rounds.all(keepers)),
         (key, copied) -> {
           KeyRecord newest = requireNonNull(requireNonNull(page.rows().get(key)).record());
-          context.rounds().tell(keepers, new Write(group.term(), newest), copied);
+          context.rounds().tell(keepers, Write.of(group.term(), newest), copied);
         },
         orFail(() -> sweep(group, page.next())));
   }

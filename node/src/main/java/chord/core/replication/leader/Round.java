@@ -5,8 +5,8 @@ import chord.core.id.Peer;
 import chord.core.port.Message;
 import chord.core.port.Scheduler;
 import chord.core.replication.ReplicaMessage.Refused;
+import chord.core.rpc.Contacts;
 import chord.core.rpc.Failure;
-import chord.core.rpc.Rpc;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -22,7 +22,8 @@ final class Round {
 
   private static final int ATTEMPTS = 3;
 
-  private final Rpc rpc;
+  private final Courier courier;
+  private final Contacts contacts;
   private final Scheduler scheduler;
   private final Settings settings;
   private final Function<Peer, Message> request;
@@ -33,7 +34,8 @@ final class Round {
   private boolean ended;
 
   Round(
-      Rpc rpc,
+      Courier courier,
+      Contacts contacts,
       Scheduler scheduler,
       Settings settings,
       Function<Peer, Message> request,
@@ -41,7 +43,8 @@ final class Round {
       Setbacks setbacks,
       Tally tally,
       Consumer<Tally> done) {
-    this.rpc = rpc;
+    this.courier = courier;
+    this.contacts = contacts;
     this.scheduler = scheduler;
     this.settings = settings;
     this.request = request;
@@ -53,30 +56,34 @@ final class Round {
 
   /** There must be at least one target. */
   void start() {
-    tally.pending().forEach(peer -> send(peer, 1));
+    for (Peer peer : tally.pending()) {
+      send(peer, 1);
+    }
   }
 
   private void send(Peer peer, int attempt) {
-    rpc.call(
-        peer, request.apply(peer), settings.roundTimeout(), reply -> onReply(peer, attempt, reply));
+    courier.call(peer, request.apply(peer), reply -> onReply(peer, attempt, reply));
   }
 
   private void onReply(Peer peer, int attempt, Message reply) {
     if (acceptance.isInstance(reply)) {
-      count(() -> tally.accept(peer, reply));
+      if (!ended) {
+        tally.accept(peer, reply);
+        endIfDecided();
+      }
     } else if (reply instanceof Refused refusal) {
       setbacks.onRefused(peer, refusal, retry -> retryIf(retry, peer, attempt));
     } else if (reply == Failure.LATE || reply == Failure.SILENT) {
       tally.doubt();
       // A connection that broke may be back at once, so even silence earns one more try.
       retryIf(!ended && (reply == Failure.LATE || attempt == 1), peer, attempt);
-    } else if (ended || rpc.contacts().isSilent(peer)) {
+    } else if (ended || contacts.isSilent(peer)) {
       retryIf(false, peer, attempt);
     } else {
       // A full queue, here or there, may have drained in a moment.
       scheduler.after(
           settings.moment().multipliedBy(10L * attempt),
-          () -> retryIf(!ended && !rpc.contacts().isSilent(peer), peer, attempt));
+          () -> retryIf(!ended && !contacts.isSilent(peer), peer, attempt));
     }
   }
 
@@ -85,20 +92,27 @@ final class Round {
       send(peer, attempt + 1);
     } else {
       setbacks.onMissed(peer);
-      count(() -> tally.miss(peer));
+      if (!ended) {
+        tally.miss(peer);
+        endIfDecided();
+      }
     }
   }
 
-  private void count(Runnable entry) {
-    if (ended) {
-      return;
-    }
-    entry.run();
+  private void endIfDecided() {
     // A lost round still waits for live stragglers: if they refuse too, it surely had no effect.
-    if (tally.isReached()
-        || (tally.pending().stream().allMatch(rpc.contacts()::isSilent) && tally.isHopeless())) {
+    if (tally.isReached() || (!isAnyPendingAlive() && tally.isHopeless())) {
       ended = true;
       done.accept(tally);
     }
+  }
+
+  private boolean isAnyPendingAlive() {
+    for (Peer peer : tally.pending()) {
+      if (!contacts.isSilent(peer)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

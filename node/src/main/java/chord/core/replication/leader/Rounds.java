@@ -34,6 +34,7 @@ final class Rounds {
   private final Hearsay hearsay;
   private final Backlog backlog;
   private final ReadCache cache;
+  private final Courier courier;
 
   Rounds(
       Rpc rpc,
@@ -50,6 +51,7 @@ final class Rounds {
     this.hearsay = hearsay;
     this.backlog = backlog;
     this.cache = cache;
+    this.courier = new Courier(rpc, ports.scheduler(), settings);
   }
 
   static Predicate<List<Peer>> all(List<Peer> peers) {
@@ -100,7 +102,7 @@ final class Rounds {
         piece,
         record.key(),
         tally,
-        new Write(piece.term(), record),
+        Write.of(piece.term(), record),
         same -> {
           if (!piece.group().isQuorum(tally.accepted()) && !tally.hadNoEffect()) {
             leadership.drop(piece);
@@ -146,7 +148,17 @@ final class Rounds {
       Lessons lessons,
       Tally tally,
       Consumer<Tally> done) {
-    new Round(rpc, ports.scheduler(), settings, request, reply, lessons, tally, done).start();
+    new Round(
+            courier,
+            rpc.contacts(),
+            ports.scheduler(),
+            settings,
+            request,
+            reply,
+            lessons,
+            tally,
+            done)
+        .start();
   }
 
   private final class Lessons implements Round.Setbacks {

@@ -105,7 +105,7 @@ final class Settle {
         new Tally(
             lacking,
             copied -> enough.test(Stream.concat(holders.stream(), copied.stream()).toList()));
-    Write write = new Write(piece.term(), record);
+    Write write = Write.of(piece.term(), record);
     context.rounds().change(piece, key, tally, write, last -> end(last, record));
   }
 

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class Pledges {
   private final RangeMap<Pledge> map = new RangeMap<>();
 
+  private final Ceilings ceilings = new Ceilings();
+
   private Pledges() {}
 
   public static Pledges load(Transaction store) {
@@ -34,6 +36,7 @@ public final class Pledges {
         (key, value) -> {
           Run<Pledge> run = StoreFormat.readPledge(key, value);
           pledges.map.put(run.range(), run.value());
+          pledges.ceilings.inherit(run.range(), run.value().promise());
           return true;
         });
     return pledges;
@@ -104,11 +107,17 @@ public final class Pledges {
     return pledge != null && pledge.group() != null && node.isAmong(pledge.group().old());
   }
 
+  Ceilings ceilings() {
+    return ceilings;
+  }
+
   Consumer<Transaction> promise(Range range, Ballot ballot, Peer leader) {
+    ceilings.promise(range, ballot);
     return change(range, old -> new Pledge(ballot, leader, old == null ? null : old.group()));
   }
 
   Consumer<Transaction> install(Range range, Group group, Peer leader) {
+    ceilings.promise(range, group.term().ballot());
     return change(range, old -> new Pledge(group.term().ballot(), leader, group));
   }
 

@@ -13,7 +13,10 @@ import chord.core.replication.Window;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +37,29 @@ public final class Records {
     return new Held(whole ? record : record.withoutBytes(), whole);
   }
 
-  static void keepNewer(Transaction store, KeyRecord record) {
-    byte[] key = StoreFormat.recordKey(record.key());
-    byte[] present = store.get(key);
-    if (present == null || record.stamp().isAfter(StoreFormat.readStamp(present))) {
-      store.put(key, StoreFormat.record(record));
+  /**
+   * Keeps the record with the highest stamp of each key.
+   *
+   * @param newest each above all that is stored under its key, and above those before it here
+   * @param others records of which that is not known
+   */
+  static void write(Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
+    for (KeyRecord record : others.isEmpty() ? newest : winners(store, newest, others)) {
+      store.put(StoreFormat.recordKey(record.key()), StoreFormat.record(record));
     }
+  }
+
+  private static Collection<KeyRecord> winners(
+      Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
+    Map<Key, KeyRecord> winners = new LinkedHashMap<>();
+    newest.forEach(record -> winners.put(record.key(), record));
+    for (KeyRecord record : others) {
+      byte[] present = store.get(StoreFormat.recordKey(record.key()));
+      if (present == null || record.stamp().isAfter(StoreFormat.readStamp(present))) {
+        winners.merge(record.key(), record, (a, b) -> b.stamp().isAfter(a.stamp()) ? b : a);
+      }
+    }
+    return winners.values();
   }
 
   static void remove(Transaction store, Key key, Stamp stamp) {

@@ -10,6 +10,7 @@ import chord.core.port.Store.Transaction;
 import chord.core.replication.Allowance;
 import chord.core.replication.Ballot;
 import chord.core.replication.Group;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage;
 import chord.core.replication.Pledge;
 import chord.core.replication.ReplicaMessage;
@@ -37,6 +38,7 @@ import chord.core.replication.Term;
 import chord.core.replication.Window;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -96,7 +98,7 @@ public final class Replica {
       new Yielding(rpc, pledges, probe.range(), reply).onBehalfOf(from);
       return;
     }
-    int weight = request instanceof Write write ? write.record().weight() : 0;
+    int weight = request instanceof Write write ? write.weight() : 0;
     if (!allowance.take(weight)) {
       reply.accept(new Busy());
       return;
@@ -124,8 +126,7 @@ public final class Replica {
 
   private Function<Transaction, Message> admit(Peer from, ReplicaMessage request) {
     if (request instanceof Write write) {
-      Range range = Range.of(write.record().key().point());
-      return at(write.term(), range, acked(store -> Records.keepNewer(store, write.record())));
+      return write(write.entries());
     } else if (request instanceof Read read) {
       Range range = Range.of(read.key().point());
       return at(read.term(), range, store -> Records.read(store, read.key(), read.withValue()));
@@ -164,6 +165,23 @@ public final class Replica {
       return vacate(from, release.range(), release.group());
     }
     return store -> new Refused(List.of());
+  }
+
+  private Function<Transaction, Message> write(List<Write.Entry> entries) {
+    for (Write.Entry entry : entries) {
+      Range range = Range.of(entry.record().key().point());
+      if (!pledges.serves(range, entry.term())) {
+        return refuse(range);
+      }
+    }
+    List<KeyRecord> newest = new ArrayList<>(entries.size());
+    List<KeyRecord> others = new ArrayList<>();
+    for (Write.Entry entry : entries) {
+      KeyRecord record = entry.record();
+      (pledges.ceilings().raise(record.key().point(), record.stamp()) ? newest : others)
+          .add(record);
+    }
+    return acked(store -> Records.write(store, newest, others));
   }
 
   /** A node on its way out takes on nothing new, so once it holds nothing it is free to go. */
