@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       BalanceCommand.class,
       ChaosCommand.class,
       RunCommand.class,
+      ScaleCommand.class,
       CheckCommand.class
     })
 public final class ChordSim {

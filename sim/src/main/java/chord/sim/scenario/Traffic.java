@@ -23,6 +23,7 @@ enum Traffic {
       return LOOKUPS;
     }
     if (message instanceof OwnerMessage.Forward
+        || message instanceof ReplicaMessage.Confirm
         || message instanceof ReplicaMessage.Read
         || message instanceof ReplicaMessage.Write) {
       return DATA;
