@@ -31,7 +31,8 @@ public final class Compare implements Callable<Integer> {
       names = "--systems",
       paramLabel = "NAME",
       split = ",",
-      defaultValue = "chord,etcd,hazelcast")
+      defaultValue = "chord,etcd,hazelcast",
+      description = "Any of: ${COMPLETION-CANDIDATES}.")
   List<Store> stores = List.of();
 
   @Option(
@@ -85,6 +86,9 @@ public final class Compare implements Callable<Integer> {
     if (stores.contains(Store.ETCD) && !isInstalled(etcd)) {
       return refuse("cannot find " + etcd + "; name it with --etcd, or leave it out of --systems");
     }
+    if (stores.contains(Store.MEMCACHED) && !isInstalled(MemcachedCluster.PROGRAM)) {
+      return refuse("cannot find memcached; install it, or leave it out of --systems");
+    }
     Files.createDirectories(out);
     Runtime.getRuntime().addShutdownHook(new Thread(this::abandon));
     List<Store> order = new ArrayList<>(EnumSet.copyOf(stores));
@@ -136,6 +140,8 @@ public final class Compare implements Callable<Integer> {
           case CHORD -> new ChordCluster(directory, launcher());
           case ETCD -> new EtcdCluster(directory, etcd);
           case HAZELCAST -> new HazelcastCluster(directory);
+          case CHORD_MEMCACHED -> new ChordMemcachedCluster(directory, launcher());
+          case MEMCACHED -> new MemcachedCluster(directory);
         };
     running = cluster;
     return cluster;

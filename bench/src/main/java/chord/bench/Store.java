@@ -4,7 +4,9 @@ package chord.bench;
 enum Store {
   CHORD("chord"),
   ETCD("etcd"),
-  HAZELCAST("Hazelcast");
+  HAZELCAST("Hazelcast"),
+  CHORD_MEMCACHED("chord-memcached"),
+  MEMCACHED("memcached");
 
   private final String title;
 

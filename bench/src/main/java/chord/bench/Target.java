@@ -5,6 +5,7 @@ import static chord.bench.Metric.P50;
 import static chord.bench.Metric.P99;
 import static chord.bench.Metric.RATE;
 import static chord.bench.Store.CHORD;
+import static chord.bench.Store.CHORD_MEMCACHED;
 import static chord.bench.Store.ETCD;
 import static chord.bench.Store.HAZELCAST;
 import static chord.bench.Workload.FREEZE;
@@ -61,6 +62,8 @@ record Target(
               1,
               "× uniform",
               f -> ratio(f, HOT, RATE, CHORD, PUT_64)),
+          throughMemcached(PUT_64),
+          throughMemcached(GET_64),
           noFailures(STOP),
           noFailures(JOIN));
 
@@ -85,6 +88,16 @@ record Target(
         times,
         "× " + peer,
         figures -> ratio(figures, workload, metric, peer, workload));
+  }
+
+  private static Target throughMemcached(Workload workload) {
+    return new Target(
+        title(workload, RATE) + ", through spymemcached",
+        false,
+        RATE,
+        0.5,
+        "× native",
+        figures -> ratio(figures, workload, RATE, CHORD_MEMCACHED, workload).map(r -> 1 / r));
   }
 
   /** Judged by the worst round, since a median would hide one that failed requests. */

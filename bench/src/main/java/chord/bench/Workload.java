@@ -35,7 +35,11 @@ enum Workload {
   }
 
   boolean appliesTo(Store store) {
-    return store == Store.CHORD || (this != STOP && this != JOIN);
+    return switch (store) {
+      case CHORD -> true;
+      case ETCD, HAZELCAST -> this != STOP && this != JOIN;
+      case CHORD_MEMCACHED, MEMCACHED -> traffic != null;
+    };
   }
 
   /** Its name on the command line. */
