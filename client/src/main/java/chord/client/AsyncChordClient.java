@@ -66,6 +66,11 @@ public final class AsyncChordClient {
     this.peers = peers;
   }
 
+  /** The calls of {@link ChordClient#tables}, without blocking. */
+  public AsyncTables tables() {
+    return new AsyncTables(this);
+  }
+
   public CompletableFuture<Outcome<GetResponse>> get(GetRequest request) {
     return call(
         new Request<>(REPEATABLE, KeyValueGrpc.getGetMethod(), request, GET),
@@ -143,7 +148,7 @@ public final class AsyncChordClient {
         .start();
   }
 
-  private <Q extends Message, R> CompletableFuture<Outcome<R>> call(
+  <Q extends Message, R> CompletableFuture<Outcome<R>> call(
       Request.Kind kind, MethodDescriptor<Q, R> method, Q request, Optional<String> brokenRule) {
     return call(new Request<>(kind, method, request, null), brokenRule);
   }

@@ -72,6 +72,11 @@ public final class ChordClient implements AutoCloseable {
     return async;
   }
 
+  /** The ring's tables, on the same connections. */
+  public Tables tables() {
+    return new Tables(() -> blocking().tables());
+  }
+
   /** Reads a key. */
   public Outcome<GetResponse> get(GetRequest request) {
     return blocking().get(request).join();

@@ -27,7 +27,7 @@ public sealed interface Outcome<T> {
     }
   }
 
-  /** The key has no value. */
+  /** The key has no value, or the item or the table to describe does not exist. */
   record NotFound<T>(String reason) implements Failure<T> {}
 
   /** The request's condition did not hold. */

@@ -156,6 +156,7 @@ class TlsIT extends RingFixture {
         .allMatch(method -> call(node, client, method) == Status.Code.PERMISSION_DENIED);
     try (ChordClient chord = ChordClient.connect(ours, node.address().toString())) {
       assertThat(chord.leave()).isInstanceOf(Outcome.Invalid.class);
+      assertThat(chord.tables().describe("none")).isInstanceOf(Outcome.NotFound.class);
     }
   }
 

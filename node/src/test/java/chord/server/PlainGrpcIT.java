@@ -125,7 +125,7 @@ class PlainGrpcIT {
 
     await().atMost(60, SECONDS).until(() -> endings.size() == 2);
     assertThat(endings)
-        .allMatch(end -> end.getMessage().equals("INVALID_ARGUMENT: the request is malformed"));
+        .allMatch(end -> end.getMessage().startsWith("INVALID_ARGUMENT: the request is malformed"));
   }
 
   @Test

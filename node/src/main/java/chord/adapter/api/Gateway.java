@@ -127,7 +127,7 @@ final class Gateway {
     return failure(status.withDescription(brief(reason)), true);
   }
 
-  private static Failure failureOf(Outcome outcome) {
+  static Failure failureOf(Outcome outcome) {
     return outcome instanceof Outcome.Overloaded
         ? Refusal.overload(TOO_MANY)
         : failure(statusOf(outcome), !(outcome instanceof Outcome.Unknown));

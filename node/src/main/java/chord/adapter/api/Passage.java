@@ -24,6 +24,10 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
   private static final Context.Key<Passage> CURRENT = Context.key("passage");
   static final String TOO_MUCH = "too much data is in flight";
 
+  private static final Status MALFORMED =
+      Status.INVALID_ARGUMENT.withDescription(
+          "the request is malformed, nests too deep or has too many fields");
+
   /**
    * A request that grows past this books room for the largest there is, until it is whole. So it is
    * refused early or not at all, and large requests do not all fail half way.
@@ -81,7 +85,7 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
       @Override
       public void onMessage(@Nullable Q request) {
         if (request == null) {
-          refuse(Refusal.of(Status.INVALID_ARGUMENT.withDescription("the request is malformed")));
+          refuse(Refusal.of(MALFORMED));
         } else if (state == State.RECEIVING) {
           super.onMessage(request);
         }

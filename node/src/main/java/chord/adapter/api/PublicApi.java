@@ -35,6 +35,7 @@ public final class PublicApi {
         .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
         .addStreamTracerFactory(traffic)
         .addService(traffic.bound(keys))
+        .addService(traffic.bound(new TablesService(gateway), TablesService.MAX_FIELDS))
         .addService(traffic.bound(new RingService(gateway)))
         .addService(traffic.bound(admin))
         .addService(health.getHealthService())

@@ -73,9 +73,14 @@ final class Traffic extends ServerStreamTracer.Factory {
 
   /** The same service, with its calls bounded. The server must trace with this object. */
   ServerServiceDefinition bound(BindableService service) {
+    return bound(service, MAX_FIELDS);
+  }
+
+  /** The same for a service whose requests may have this many fields. */
+  ServerServiceDefinition bound(BindableService service, int maxFields) {
     ServerServiceDefinition plain = service.bindService();
     List<? extends ServerMethodDefinition<?, ?>> bounded =
-        plain.getMethods().stream().map(method -> bound(method)).toList();
+        plain.getMethods().stream().map(method -> bound(method, maxFields)).toList();
     ServiceDescriptor.Builder descriptor =
         ServiceDescriptor.newBuilder(plain.getServiceDescriptor().getName())
             .setSchemaDescriptor(plain.getServiceDescriptor().getSchemaDescriptor());
@@ -86,10 +91,11 @@ final class Traffic extends ServerStreamTracer.Factory {
     return definition.build();
   }
 
-  private <Q, R> ServerMethodDefinition<Q, R> bound(ServerMethodDefinition<Q, R> plain) {
+  private <Q, R> ServerMethodDefinition<Q, R> bound(
+      ServerMethodDefinition<Q, R> plain, int maxFields) {
     MethodDescriptor<Q, R> method = plain.getMethodDescriptor();
     methods.put(method.getFullMethodName(), method.getType());
-    WaryParser<Q> requests = new WaryParser<>(method.getRequestMarshaller(), MAX_FIELDS);
+    WaryParser<Q> requests = new WaryParser<>(method.getRequestMarshaller(), maxFields);
     return ServerMethodDefinition.create(
         method.toBuilder(requests, method.getResponseMarshaller()).build(),
         method.getType() == MethodType.UNARY

@@ -19,16 +19,20 @@ import org.jspecify.annotations.Nullable;
  * A marshaller that gives null for a malformed message, where gRPC's would log a stack trace.
  *
  * <p>A limit on bytes does not bound the heap: an empty submessage is two bytes on the wire and
- * some fifty once parsed. So a message with too many fields is malformed too.
+ * some fifty once parsed. So a message with too many fields is malformed too, as is one that nests
+ * deeper than protobuf would parse.
  */
 public final class WaryParser<T> implements Marshaller<T> {
   private static final int LEAST_FIELD_BYTES = 2;
+
+  /** Protobuf's own recursion limit. */
+  private static final int MAX_DEPTH = 100;
 
   private final PrototypeMarshaller<T> plain;
   private final Message prototype;
   private final int maxFields;
 
-  /** Wraps the marshaller of a generated protobuf method. Its types must not be recursive. */
+  /** Wraps the marshaller of a generated protobuf method. */
   public WaryParser(Marshaller<T> generated, int maxFields) {
     this.plain = (PrototypeMarshaller<T>) generated;
     this.prototype = (Message) Objects.requireNonNull(plain.getMessagePrototype());
@@ -55,7 +59,7 @@ public final class WaryParser<T> implements Marshaller<T> {
   /** The message, or null if it is malformed. */
   public @Nullable T parse(ByteString bytes) {
     try {
-      return fieldsLeft(bytes.newCodedInput(), prototype.getDescriptorForType(), maxFields) < 0
+      return fieldsLeft(bytes.newCodedInput(), prototype.getDescriptorForType(), maxFields, 0) < 0
           ? null
           : plain.getMessageClass().cast(prototype.getParserForType().parseFrom(bytes));
     } catch (IOException malformed) {
@@ -63,9 +67,12 @@ public final class WaryParser<T> implements Marshaller<T> {
     }
   }
 
-  /** Walks a message without building it. Negative as soon as it has more fields than allowed. */
-  private static int fieldsLeft(CodedInputStream in, Descriptor type, int allowed)
+  /** Walks a message without building it. Negative as soon as it has too many fields or levels. */
+  private static int fieldsLeft(CodedInputStream in, Descriptor type, int allowed, int depth)
       throws IOException {
+    if (depth > MAX_DEPTH) {
+      return -1;
+    }
     int left = allowed;
     for (int tag = in.readTag(); tag != 0 && --left >= 0; tag = in.readTag()) {
       FieldDescriptor field = type.findFieldByNumber(WireFormat.getTagFieldNumber(tag));
@@ -77,7 +84,7 @@ public final class WaryParser<T> implements Marshaller<T> {
           && field != null
           && field.getType() == FieldDescriptor.Type.MESSAGE) {
         int outer = in.pushLimit(in.readRawVarint32());
-        left = fieldsLeft(in, field.getMessageType(), left);
+        left = fieldsLeft(in, field.getMessageType(), left, depth + 1);
         if (left < 0) {
           return left;
         }

@@ -1,0 +1,96 @@
+package chord.client;
+
+import static chord.client.Request.Kind.REPEATABLE;
+import static chord.client.Request.Kind.WRITE;
+
+import chord.proto.v1.AddIndexRequest;
+import chord.proto.v1.BatchPutItemsRequest;
+import chord.proto.v1.BatchPutResponse;
+import chord.proto.v1.CreateTableRequest;
+import chord.proto.v1.DeleteItemRequest;
+import chord.proto.v1.DeleteResponse;
+import chord.proto.v1.DescribeTableRequest;
+import chord.proto.v1.DropIndexRequest;
+import chord.proto.v1.DropResponse;
+import chord.proto.v1.DropTableRequest;
+import chord.proto.v1.GetItemRequest;
+import chord.proto.v1.ItemPage;
+import chord.proto.v1.ListTablesRequest;
+import chord.proto.v1.ListTablesResponse;
+import chord.proto.v1.PutItemRequest;
+import chord.proto.v1.PutResponse;
+import chord.proto.v1.QueryRequest;
+import chord.proto.v1.ScanTableRequest;
+import chord.proto.v1.StoredItem;
+import chord.proto.v1.TableDescription;
+import chord.proto.v1.TablesGrpc;
+import chord.proto.v1.UpdateItemRequest;
+import com.google.protobuf.Message;
+import io.grpc.MethodDescriptor;
+import java.util.concurrent.CompletableFuture;
+
+/** The calls of {@link Tables}, without blocking, under the rules of {@link AsyncChordClient}. */
+public final class AsyncTables {
+  private final AsyncChordClient client;
+
+  AsyncTables(AsyncChordClient client) {
+    this.client = client;
+  }
+
+  public CompletableFuture<Outcome<TableDescription>> create(CreateTableRequest request) {
+    return call(WRITE, TablesGrpc.getCreateTableMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<TableDescription>> describe(DescribeTableRequest request) {
+    return call(REPEATABLE, TablesGrpc.getDescribeTableMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<ListTablesResponse>> list(ListTablesRequest request) {
+    return call(REPEATABLE, TablesGrpc.getListTablesMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<DropResponse>> drop(DropTableRequest request) {
+    return call(WRITE, TablesGrpc.getDropTableMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<TableDescription>> addIndex(AddIndexRequest request) {
+    return call(WRITE, TablesGrpc.getAddIndexMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<DropResponse>> dropIndex(DropIndexRequest request) {
+    return call(WRITE, TablesGrpc.getDropIndexMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<StoredItem>> get(GetItemRequest request) {
+    return call(REPEATABLE, TablesGrpc.getGetItemMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<PutResponse>> put(PutItemRequest request) {
+    return call(WRITE, TablesGrpc.getPutItemMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<StoredItem>> update(UpdateItemRequest request) {
+    return call(WRITE, TablesGrpc.getUpdateItemMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<DeleteResponse>> delete(DeleteItemRequest request) {
+    return call(WRITE, TablesGrpc.getDeleteItemMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<BatchPutResponse>> batchPut(BatchPutItemsRequest request) {
+    return call(WRITE, TablesGrpc.getBatchPutItemsMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<ItemPage>> query(QueryRequest request) {
+    return call(REPEATABLE, TablesGrpc.getQueryMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<ItemPage>> scan(ScanTableRequest request) {
+    return call(REPEATABLE, TablesGrpc.getScanTableMethod(), request);
+  }
+
+  private <Q extends Message, R> CompletableFuture<Outcome<R>> call(
+      Request.Kind kind, MethodDescriptor<Q, R> method, Q request) {
+    return client.call(kind, method, request, Sendable.check(request));
+  }
+}

@@ -1,0 +1,107 @@
+package chord.client;
+
+import chord.proto.v1.AttributeList;
+import chord.proto.v1.AttributeMap;
+import chord.proto.v1.AttributeValue;
+import chord.proto.v1.PrimaryKey;
+import chord.proto.v1.StoredItem;
+import com.google.protobuf.ByteString;
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts between plain Java values and those of a table's items.
+ *
+ * <table>
+ *   <caption>Types</caption>
+ *   <tr><th>In a table<th>From Java<th>To Java
+ *   <tr><td>string<td>{@code String}<td>{@code String}
+ *   <tr><td>number<td>any finite {@code Number}<td>{@code BigDecimal}
+ *   <tr><td>binary<td>{@code ByteString}, {@code byte[]}<td>{@code ByteString}
+ *   <tr><td>boolean, null, list, map<td colspan=2>{@code Boolean}, null, {@code List}, {@code Map}
+ * </table>
+ */
+public final class Items {
+  private Items() {}
+
+  /**
+   * An item's attributes.
+   *
+   * @throws IllegalArgumentException for a value of another type, or a name that is no string
+   */
+  public static Map<String, AttributeValue> of(Map<?, ?> plain) {
+    Map<String, AttributeValue> attributes = new LinkedHashMap<>();
+    for (Map.Entry<?, ?> entry : plain.entrySet()) {
+      if (!(entry.getKey() instanceof String name)) {
+        throw new IllegalArgumentException("a name must be a string: " + entry.getKey());
+      }
+      attributes.put(name, value(entry.getValue()));
+    }
+    return attributes;
+  }
+
+  /** One value. An {@code AttributeValue} stands for itself. */
+  public static AttributeValue value(@Nullable Object plain) {
+    AttributeValue.Builder value = AttributeValue.newBuilder();
+    if (plain == null) {
+      value.setNullValue(true);
+    } else if (plain instanceof AttributeValue ready) {
+      return ready;
+    } else if (plain instanceof String text) {
+      value.setStringValue(text);
+    } else if (plain instanceof Number number) {
+      value.setNumberValue(number.toString());
+    } else if (plain instanceof ByteString bytes) {
+      value.setBinaryValue(bytes);
+    } else if (plain instanceof byte[] bytes) {
+      value.setBinaryValue(ByteString.copyFrom(bytes));
+    } else if (plain instanceof Boolean truth) {
+      value.setBoolValue(truth);
+    } else if (plain instanceof List<?> list) {
+      value.setListValue(
+          AttributeList.newBuilder().addAllValues(list.stream().map(Items::value).toList()));
+    } else if (plain instanceof Map<?, ?> map) {
+      value.setMapValue(AttributeMap.newBuilder().putAllValues(of(map)));
+    } else {
+      throw new IllegalArgumentException("a table cannot hold a " + plain.getClass().getName());
+    }
+    return value.build();
+  }
+
+  /** The key of an item in a table that has no sort key. */
+  public static PrimaryKey key(Object partition) {
+    return PrimaryKey.newBuilder().setPartition(value(partition)).build();
+  }
+
+  /** The key of an item in a table that has a sort key. */
+  public static PrimaryKey key(Object partition, Object sort) {
+    return key(partition).toBuilder().setSort(value(sort)).build();
+  }
+
+  /** An item's attributes as plain values, in their order. */
+  public static Map<String, @Nullable Object> toJava(StoredItem item) {
+    return toJava(item.getAttributesMap());
+  }
+
+  /** One value as a plain one. */
+  public static @Nullable Object toJava(AttributeValue value) {
+    return switch (value.getKindCase()) {
+      case STRING_VALUE -> value.getStringValue();
+      case NUMBER_VALUE -> new BigDecimal(value.getNumberValue());
+      case BINARY_VALUE -> value.getBinaryValue();
+      case BOOL_VALUE -> value.getBoolValue();
+      case LIST_VALUE -> value.getListValue().getValuesList().stream().map(Items::toJava).toList();
+      case MAP_VALUE -> toJava(value.getMapValue().getValuesMap());
+      case NULL_VALUE, KIND_NOT_SET -> null;
+    };
+  }
+
+  private static Map<String, @Nullable Object> toJava(Map<String, AttributeValue> attributes) {
+    Map<String, @Nullable Object> plain = new LinkedHashMap<>();
+    attributes.forEach((name, value) -> plain.put(name, toJava(value)));
+    return plain;
+  }
+}

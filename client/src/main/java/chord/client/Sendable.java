@@ -1,0 +1,85 @@
+package chord.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import chord.proto.Limits;
+import chord.proto.v1.AttributeMap;
+import chord.proto.v1.AttributeValue;
+import com.google.protobuf.Message;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Finds what would keep a request about tables from reaching a node as it was meant. The node
+ * checks all the rest.
+ */
+final class Sendable {
+  private static final int MAX_DEPTH = 32;
+
+  private static final Optional<String> TOO_DEEP =
+      Optional.of("lists and maps may nest at most 32 levels deep");
+  private static final Optional<String> TOO_LARGE =
+      Optional.of("a request must be at most 5 MiB, and an item at most 400 KiB");
+
+  /** Protobuf would send a question mark in its place. */
+  private static final Optional<String> HALF_A_PAIR =
+      Optional.of("half a surrogate pair is not text; use binary for other bytes");
+
+  private Sendable() {}
+
+  /** The rule that the request breaks, in words. */
+  static Optional<String> check(Message request) {
+    return checkPart(request)
+        .or(() -> TOO_LARGE.filter(rule -> request.getSerializedSize() > Limits.MAX_MESSAGE_BYTES));
+  }
+
+  private static Optional<String> checkPart(Object part) {
+    if (part instanceof String text) {
+      return checkText(text);
+    } else if (part instanceof AttributeValue value) {
+      return checkValue(value, MAX_DEPTH);
+    } else if (part instanceof AttributeMap item) {
+      return checkMap(item, MAX_DEPTH);
+    } else if (part instanceof Message message) {
+      return firstBroken(message.getAllFields().values(), Sendable::checkPart);
+    } else if (part instanceof List<?> repeated) {
+      return firstBroken(repeated, Sendable::checkPart);
+    }
+    return Optional.empty();
+  }
+
+  private static Optional<String> checkValue(AttributeValue value, int levelsLeft) {
+    if (levelsLeft == 0 && (value.hasListValue() || value.hasMapValue())) {
+      return TOO_DEEP;
+    } else if (value.hasListValue()) {
+      return firstBroken(
+          value.getListValue().getValuesList(), element -> checkValue(element, levelsLeft - 1));
+    }
+    return value.hasMapValue()
+        ? checkMap(value.getMapValue(), levelsLeft - 1)
+        : checkText(value.getStringValue());
+  }
+
+  private static Optional<String> checkMap(AttributeMap map, int levelsLeft) {
+    return firstBroken(
+        map.getValuesMap().entrySet(),
+        entry -> checkText(entry.getKey()).or(() -> checkValue(entry.getValue(), levelsLeft)));
+  }
+
+  private static Optional<String> checkText(String text) {
+    return HALF_A_PAIR.filter(rule -> !UTF_8.newEncoder().canEncode(text));
+  }
+
+  private static <T> Optional<String> firstBroken(
+      Collection<T> parts, Function<T, Optional<String>> check) {
+    for (T part : parts) {
+      Optional<String> broken = check.apply(part);
+      if (broken.isPresent()) {
+        return broken;
+      }
+    }
+    return Optional.empty();
+  }
+}
