@@ -24,11 +24,15 @@ final class ArgumentBytes {
         throw CommandException.badInput(label + " is not base64: " + e.getMessage(), "");
       }
     }
+    requireIntact(
+        label, argument, "Use --base64, or pass a value through --file or standard input.");
+    return ByteString.copyFrom(argument, DECODED_AS);
+  }
+
+  static void requireIntact(String label, String argument, String advice) {
     if (argument.indexOf(REPLACEMENT) >= 0) {
       throw CommandException.badInput(
-          label + " is not valid " + DECODED_AS + ", so its exact bytes cannot be read",
-          "Use --base64, or pass a value through --file or standard input.");
+          label + " is not valid " + DECODED_AS + ", so its exact bytes cannot be read", advice);
     }
-    return ByteString.copyFrom(argument, DECODED_AS);
   }
 }

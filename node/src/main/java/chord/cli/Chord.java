@@ -5,11 +5,11 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.security.Security;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help;
@@ -64,6 +64,7 @@ public final class Chord {
         new StatusCommand(console),
         new ImportCommand(console),
         new ExportCommand(console),
+        TableCommand.withSubcommands(console),
         new BenchCommand(console),
         new LeaveCommand(console),
         new RecoverCommand(console));
@@ -80,7 +81,7 @@ public final class Chord {
             .setParameterExceptionHandler((e, given) -> badUsage(e, defaults).report(console))
             .setExecutionExceptionHandler((e, command, parsed) -> explain(e).report(console));
     try {
-      int exit = chord.execute(commandFirst(chord, args.isEmpty() ? List.of("--help") : args));
+      int exit = chord.execute(commandFirst(chord, args).toArray(String[]::new));
       helpText.toString().lines().forEach(console::println);
       return exit;
     } catch (RuntimeException | Error e) {
@@ -101,9 +102,9 @@ public final class Chord {
     String release = Chord.class.getPackage().getImplementationVersion();
     chord.getCommandSpec().version("chord " + Objects.requireNonNullElse(release, "(unpackaged)"));
     chord.getCommandSpec().usageMessage().exitCodeList(exits);
-    for (CommandLine command : chord.getSubcommands().values()) {
-      command.getCommandSpec().usageMessage().abbreviateSynopsis(true).sortOptions(false);
-    }
+    descendants(chord)
+        .map(command -> command.getCommandSpec().usageMessage())
+        .forEach(usage -> usage.abbreviateSynopsis(true).sortOptions(false));
 
     // Keys and values are data: "@name" is no file to expand, and "-hello" is not -h.
     return chord
@@ -113,21 +114,38 @@ public final class Chord {
         .setUsageHelpLongOptionsMaxWidth(26);
   }
 
-  /** Moves the command's name to the front, so that its options may also come before it. */
-  private static String[] commandFirst(CommandLine chord, List<String> args) {
-    List<String> ordered = new ArrayList<>(args);
+  /**
+   * Moves the command's name to the front, so that its options may also come before it. A group of
+   * commands with nothing after it shows its help.
+   */
+  private static List<String> commandFirst(CommandLine group, List<String> args) {
+    if (args.isEmpty()) {
+      return List.of("--help");
+    }
     int at = 0;
     while (at < args.size() && args.get(at).startsWith("-")) {
-      at += takesValue(chord, args.get(at)) ? 2 : 1;
+      at += takesValue(group, args.get(at)) ? 2 : 1;
     }
-    if (at < args.size()) {
-      Collections.rotate(ordered.subList(0, at + 1), 1);
+    if (at >= args.size()) {
+      return args;
     }
-    return ordered.toArray(String[]::new);
+    List<String> rest = new ArrayList<>(args);
+    String name = rest.remove(at);
+    CommandLine command = group.getSubcommands().get(name);
+    if (command != null && !command.getSubcommands().isEmpty()) {
+      rest = new ArrayList<>(commandFirst(command, rest));
+    }
+    rest.add(0, name);
+    return rest;
   }
 
-  private static boolean takesValue(CommandLine chord, String option) {
-    return chord.getSubcommands().values().stream()
+  private static Stream<CommandLine> descendants(CommandLine group) {
+    return group.getSubcommands().values().stream()
+        .flatMap(command -> Stream.concat(Stream.of(command), descendants(command)));
+  }
+
+  private static boolean takesValue(CommandLine group, String option) {
+    return descendants(group)
         .map(command -> command.getCommandSpec().optionsMap().get(option))
         .anyMatch(spec -> spec != null && spec.arity().min() > 0);
   }
@@ -138,7 +156,7 @@ public final class Chord {
     String advice = "See `" + command.getCommandSpec().qualifiedName() + " --help`.";
     if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
       String word = unmatched.getUnmatched().get(0);
-      if (command.getParent() == null) {
+      if (!command.getSubcommands().isEmpty()) {
         happened = word.startsWith("-") ? "no command given" : "unknown command '" + word + "'";
       } else if (word.startsWith("-")) {
         happened = "unknown option '" + word + "'";

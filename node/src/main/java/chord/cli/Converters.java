@@ -76,7 +76,7 @@ final class Converters {
         return Long.parseUnsignedLong(text.strip());
       } catch (NumberFormatException e) {
         throw new TypeConversionException(
-            "'" + text + "' is not a version; `chord get KEY --json` shows the present one");
+            "'" + text + "' is not a version; `get` with --json shows the present one");
       }
     }
   }

@@ -1,5 +1,6 @@
 package chord.cli;
 
+import static chord.cli.MalformedException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import chord.proto.Limits;
@@ -25,13 +26,6 @@ import java.util.Set;
 
 /** One entry as a line of JSON: the format of import and export. */
 final class EntryLine {
-  /** A line that is no entry. The message says why. */
-  static final class MalformedException extends Exception {
-    MalformedException(String reason) {
-      super(reason);
-    }
-  }
-
   private static final JsonFactory JSON = new JsonFactory();
   private static final String SHAPE = "each line must be one {\"key\": ..., \"value\": ...}";
   private static final String DEADLINE_SHAPE =
@@ -155,11 +149,5 @@ final class EntryLine {
       case "memcached" -> Origin.ORIGIN_MEMCACHED;
       default -> throw new MalformedException("\"origin\" must be \"native\" or \"memcached\"");
     };
-  }
-
-  private static void require(boolean holds, String otherwise) throws MalformedException {
-    if (!holds) {
-      throw new MalformedException(otherwise);
-    }
   }
 }

@@ -17,7 +17,11 @@ import picocli.CommandLine.Model.OptionSpec;
 final class EnvironmentDefaults implements IDefaultValueProvider {
   private static final Set<String> PROTECTION = Set.of("--tls", "--insecure");
   private static final List<Set<String>> RIVALS =
-      List.of(Set.of("--data", "--memory"), PROTECTION, Set.of("--if-version", "--if-absent"));
+      List.of(
+          Set.of("--data", "--memory"),
+          PROTECTION,
+          Set.of("--if-version", "--if-absent"),
+          Set.of("--if-exists", "--if-absent"));
 
   private final Map<String, String> environment;
   private final Set<String> given;

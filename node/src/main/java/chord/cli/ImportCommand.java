@@ -1,10 +1,14 @@
 package chord.cli;
 
 import chord.client.ChordClient;
+import chord.client.Outcome;
+import chord.proto.Limits;
+import chord.proto.v1.BatchPutRequest;
+import chord.proto.v1.BatchPutResponse;
 import chord.proto.v1.Entry;
-import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -25,35 +29,28 @@ final class ImportCommand extends ClientCommand {
 
   @Override
   void run(ChordClient client) throws InterruptedException {
-    long imported;
-    try (InputStream in = console.open(file);
-        Progress progress = new Progress(console)) {
-      imported = copy(new EntryReader(in), new Importer(client, timeout, progress));
-    } catch (IOException e) {
-      throw CommandException.cannot("read the input", e);
-    }
-    if (json) {
-      console.printJson(Json.object().put("imported", imported));
-    } else {
-      console.println("imported " + Words.count(imported, "line"));
-    }
+    new Importer<>(new Keys(client), this).run(file, lines -> Source.of(lines, EntryLine::read));
   }
 
-  private static long copy(EntryReader reader, Importer importer)
-      throws IOException, InterruptedException {
-    try {
-      for (Entry entry = reader.next(); entry != null; entry = reader.next()) {
-        importer.add(entry, reader.lineNumber());
-      }
-      return importer.finish();
-    } catch (EntryLine.MalformedException e) {
-      long imported = importer.finish();
-      throw CommandException.badInput(
-          "line " + reader.lineNumber() + ": " + e.getMessage(),
-          (imported == 0
-                  ? "Nothing was imported."
-                  : "Imported the " + Words.count(imported, "line") + " before it, and no more.")
-              + " Fix it and import again.");
+  private record Keys(ChordClient client) implements Importer.Target<Entry> {
+    @Override
+    public String noun() {
+      return "line";
+    }
+
+    @Override
+    public Object keyOf(Entry entry) {
+      return entry.getKey();
+    }
+
+    @Override
+    public double shareOfBatch(Entry entry) {
+      return (double) Limits.batchBytes(entry) / Limits.MAX_BATCH_BYTES;
+    }
+
+    @Override
+    public CompletableFuture<Outcome<BatchPutResponse>> write(List<Entry> entries) {
+      return client.async().batchPut(BatchPutRequest.newBuilder().addAllEntries(entries).build());
     }
   }
 }

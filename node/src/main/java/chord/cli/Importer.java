@@ -1,16 +1,15 @@
 package chord.cli;
 
-import chord.client.ChordClient;
 import chord.client.Outcome;
 import chord.proto.Limits;
-import chord.proto.v1.BatchPutRequest;
 import chord.proto.v1.BatchPutResponse;
-import chord.proto.v1.Entry;
 import chord.proto.v1.PutResult;
-import com.google.protobuf.ByteString;
-import java.time.Duration;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,61 +28,108 @@ import org.jspecify.annotations.Nullable;
  * reordered or retried. A write of unknown outcome is sent again, but its first try could still
  * land at any time. So its key stays in doubt, and a later line for that key ends the import.
  */
-final class Importer {
+final class Importer<E> {
   private static final int BATCHES_IN_FLIGHT = 4;
   private static final int BATCH_ENTRIES = Limits.MAX_BATCH_ENTRIES / 2;
-
   private static final int MAX_KEYS_IN_DOUBT = 20_000;
 
-  /** Consecutive lines, with only the last entry for each key. */
-  private static final class Batch {
-    final Map<ByteString, Entry> entries = new LinkedHashMap<>();
-    int bytes;
+  /** What an import writes to. */
+  interface Target<E> {
+    /** What messages call an entry. */
+    String noun();
+
+    /** Something that is equal for the entries that overwrite each other. */
+    Object keyOf(E entry) throws MalformedException;
+
+    /** How much of a batch its size takes up. A batch holds 1, or else a single entry. */
+    double shareOfBatch(E entry);
+
+    CompletableFuture<Outcome<BatchPutResponse>> write(List<E> entries);
+  }
+
+  private record Line<E>(long number, Object key, E entry) {}
+
+  /** Consecutive lines, with only the last one for each key. */
+  private static final class Batch<E> {
+    final Map<Object, Line<E>> entries = new LinkedHashMap<>();
+    double fullness;
     int lines;
     long lastLine;
   }
 
-  private record Sent(Batch batch, CompletableFuture<Outcome<BatchPutResponse>> reply) {}
+  private record Sent<E>(Batch<E> batch, CompletableFuture<Outcome<BatchPutResponse>> reply) {}
 
-  private final ChordClient client;
-  private final Duration timeout;
+  private final Target<E> target;
+  private final ClientCommand command;
   private final Progress progress;
-  private final Queue<Sent> inFlight = new ArrayDeque<>();
-  private final Set<ByteString> inDoubt = new HashSet<>();
-  private Batch filling = new Batch();
+  private final Queue<Sent<E>> inFlight = new ArrayDeque<>();
+  private final Set<Object> inDoubt = new HashSet<>();
+  private Batch<E> filling = new Batch<>();
   private long imported;
   private long importedUpToLine;
   private boolean peerAnswered;
 
-  Importer(ChordClient client, Duration timeout, Progress progress) {
-    this.client = client;
-    this.timeout = timeout;
-    this.progress = progress;
+  Importer(Target<E> target, ClientCommand command) {
+    this.target = target;
+    this.command = command;
+    this.progress = new Progress(command.console);
   }
 
-  void add(Entry entry, long line) throws InterruptedException {
-    int bytes = Limits.batchBytes(entry);
-    if (filling.entries.size() == BATCH_ENTRIES || filling.bytes + bytes > Limits.MAX_BATCH_BYTES) {
+  /** Imports a file or standard input, and prints how much that was. */
+  void run(@Nullable Path file, Function<Lines, Source<E>> format) throws InterruptedException {
+    try (InputStream in = command.console.open(file);
+        progress) {
+      copy(format.apply(new Lines(in)));
+    } catch (IOException e) {
+      throw CommandException.cannot("read the input", e);
+    }
+    if (command.json) {
+      command.console.printJson(Json.object().put("imported", imported));
+    } else {
+      command.console.println("imported " + count());
+    }
+  }
+
+  private void copy(Source<E> source) throws IOException, InterruptedException {
+    try {
+      for (E entry = source.next(); entry != null; entry = source.next()) {
+        add(new Line<>(source.lineNumber(), target.keyOf(entry), entry));
+      }
+      finish();
+    } catch (MalformedException e) {
+      finish();
+      throw badLine(
+          source.lineNumber(),
+          String.valueOf(e.getMessage()),
+          imported == 0
+              ? "Nothing was imported."
+              : "Imported the " + count() + " before it, and no more.");
+    }
+  }
+
+  private void add(Line<E> line) throws InterruptedException {
+    double share = target.shareOfBatch(line.entry());
+    if (filling.entries.size() == BATCH_ENTRIES || filling.fullness + share > 1) {
       send();
     }
-    filling.entries.put(entry.getKey(), entry);
-    filling.bytes += bytes;
+    filling.entries.put(line.key(), line);
+    filling.fullness += share;
     filling.lines++;
-    filling.lastLine = line;
+    filling.lastLine = line.number();
   }
 
-  /** Waits until all that was added is written, and returns how many entries that is. */
-  long finish() throws InterruptedException {
-    if (filling.lines > 0) {
-      send();
-    }
+  /** Waits until all that was added is written. */
+  private void finish() throws InterruptedException {
+    send();
     while (!inFlight.isEmpty()) {
       completeOldest();
     }
-    return imported;
   }
 
   private void send() throws InterruptedException {
+    if (filling.lines == 0) {
+      return;
+    }
     while (inFlight.size() == BATCHES_IN_FLIGHT || inFlight.stream().anyMatch(this::sharesAKey)) {
       completeOldest();
     }
@@ -90,19 +137,19 @@ final class Importer {
       throw stopped(
           new Outcome.Unknown<>("a key comes again, and an earlier write to it could still land"));
     }
-    inFlight.add(new Sent(filling, client.async().batchPut(request(filling.entries.values()))));
-    filling = new Batch();
+    inFlight.add(new Sent<>(filling, write(filling.entries.values())));
+    filling = new Batch<>();
   }
 
-  private boolean sharesAKey(Sent sent) {
+  private boolean sharesAKey(Sent<E> sent) {
     return !Collections.disjoint(sent.batch().entries.keySet(), filling.entries.keySet());
   }
 
   /** Resends what was not written for sure, until the timeout has passed with no progress. */
   private void completeOldest() throws InterruptedException {
-    Sent oldest = inFlight.remove();
-    List<Entry> unwritten = new ArrayList<>(oldest.batch().entries.values());
-    Patience patience = new Patience(timeout);
+    Sent<E> oldest = inFlight.remove();
+    List<Line<E>> unwritten = new ArrayList<>(oldest.batch().entries.values());
+    Patience patience = new Patience(command.timeout);
     Outcome<BatchPutResponse> outcome = oldest.reply().join();
     while (true) {
       int before = unwritten.size();
@@ -118,34 +165,36 @@ final class Importer {
       if (hopeless || !patience.pause()) {
         throw stopped(failure);
       }
-      outcome = client.batchPut(request(unwritten));
+      outcome = write(unwritten).join();
     }
     imported += oldest.batch().lines;
     importedUpToLine = oldest.batch().lastLine;
-    progress.show("imported " + Words.count(imported, "line"));
+    progress.show("imported " + count());
   }
 
   /** Returns the worst thing that befell the entries that remain, or null if none does. */
   private Outcome.@Nullable Failure<?> removeWritten(
-      List<Entry> entries, Outcome<BatchPutResponse> outcome) {
+      List<Line<E>> entries, Outcome<BatchPutResponse> outcome) {
     peerAnswered |= !(outcome instanceof Outcome.Unavailable<?> down) || down.peerAnswered();
     if (outcome instanceof Outcome.Failure<?> failure) {
       if (failure instanceof Outcome.Unknown) {
-        entries.forEach(entry -> inDoubt.add(entry.getKey()));
+        entries.forEach(entry -> inDoubt.add(entry.key()));
       }
       return failure;
     }
-    List<Entry> sent = List.copyOf(entries);
+    List<Line<E>> sent = List.copyOf(entries);
     entries.clear();
     Outcome.Failure<?> worst = null;
     for (int i = 0; i < sent.size(); i++) {
       PutResult result = outcome.orThrow().getResults(i);
-      if (result.hasUnavailable()) {
+      if (result.hasInvalid()) {
+        throw badLine(sent.get(i).number(), result.getInvalid(), extent());
+      } else if (result.hasUnavailable()) {
         entries.add(sent.get(i));
         worst = worst != null ? worst : new Outcome.Unavailable<>(result.getUnavailable(), true);
       } else if (!result.hasVersion()) {
         entries.add(sent.get(i));
-        inDoubt.add(sent.get(i).getKey());
+        inDoubt.add(sent.get(i).key());
         worst = new Outcome.Unknown<>(result.getUnknown());
       }
     }
@@ -156,19 +205,31 @@ final class Importer {
     if (!peerAnswered && inFlight.stream().allMatch(Importer::wroteNothing)) {
       return CommandException.of(failure);
     }
-    String done =
-        imported == 0
-            ? "Some lines may have been imported."
-            : "All up to line " + importedUpToLine + " was imported, and perhaps more.";
     return CommandException.of(failure)
-        .withAdvice(done + " Import again once `chord ring` is healthy.");
+        .withAdvice(extent() + " Import again once `chord ring` is healthy.");
   }
 
-  private static boolean wroteNothing(Sent sent) {
+  private static CommandException badLine(long line, String reason, String extent) {
+    return CommandException.badInput(
+        "line " + line + ": " + reason, extent + " Fix it and import again.");
+  }
+
+  /** What has been written, while batches are in flight. */
+  private String extent() {
+    return imported == 0
+        ? "Some lines may have been imported."
+        : "All up to line " + importedUpToLine + " was imported, and perhaps more.";
+  }
+
+  private String count() {
+    return Words.count(imported, target.noun());
+  }
+
+  private static boolean wroteNothing(Sent<?> sent) {
     return sent.reply().join() instanceof Outcome.Unavailable;
   }
 
-  private static BatchPutRequest request(Iterable<Entry> entries) {
-    return BatchPutRequest.newBuilder().addAllEntries(entries).build();
+  private CompletableFuture<Outcome<BatchPutResponse>> write(Collection<Line<E>> lines) {
+    return target.write(lines.stream().map(Line::entry).toList());
   }
 }

@@ -3,6 +3,7 @@ package chord.cli;
 import chord.client.ChordClient;
 import chord.proto.Limits;
 import chord.proto.v1.PutRequest;
+import chord.proto.v1.PutResponse;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,11 +65,14 @@ final class PutCommand extends ClientCommand {
     if (ttl != null) {
       request.setTtlMillis(ttl.toMillis());
     }
-    long version = client.put(request.setValue(readValue()).build()).orThrow().getVersion();
-    if (json) {
-      console.printJson(Json.putVersion(Json.object(), version));
+    printVersion(this, client.put(request.setValue(readValue()).build()).orThrow());
+  }
+
+  static void printVersion(ClientCommand command, PutResponse written) {
+    if (command.json) {
+      command.console.printJson(Json.putVersion(Json.object(), written.getVersion()));
     } else {
-      console.println(Long.toUnsignedString(version));
+      command.console.println(Long.toUnsignedString(written.getVersion()));
     }
   }
 

@@ -23,6 +23,9 @@ public final class Rehearsal {
           "status",
           "delete key",
           "get key",
+          "table create t --partition-key k",
+          "table put t {\"k\":\"a\",\"n\":1}",
+          "table query t a --where n=1",
           "--help");
 
   private Rehearsal() {}

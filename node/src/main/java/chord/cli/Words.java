@@ -2,12 +2,21 @@ package chord.cli;
 
 import java.util.Locale;
 
-/** Numbers in sentences, the same in every locale. */
+/** Numbers and quotations in sentences, the same in every locale. */
 final class Words {
+  private static final int LONGEST_QUOTE = 60;
+
   private Words() {}
 
   /** Such as "1 key" or "10,000 keys". */
   static String count(long count, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+
+  /** The user's text in quotes, cut short if it is long. */
+  static String quoted(String text) {
+    return '"'
+        + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text)
+        + '"';
   }
 }

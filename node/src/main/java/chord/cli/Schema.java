@@ -1,0 +1,122 @@
+package chord.cli;
+
+import chord.adapter.api.ItemCodec;
+import chord.client.Outcome;
+import chord.client.Tables;
+import chord.core.table.TableLimits;
+import chord.core.table.format.ItemFormat;
+import chord.proto.v1.AttributeMap;
+import chord.proto.v1.AttributeValue;
+import chord.proto.v1.IndexDescription;
+import chord.proto.v1.KeyAttribute;
+import chord.proto.v1.TableDescription;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table's description, as the commands need it to read keys. */
+record Schema(TableDescription table) {
+  /** The key attributes of a table or an index. */
+  record Keys(KeyAttribute partition, @Nullable KeyAttribute sort) {
+    static Keys of(IndexDescription index) {
+      return new Keys(index.getPartitionKey(), index.hasSortKey() ? index.getSortKey() : null);
+    }
+
+    List<KeyAttribute> all() {
+      return sort == null ? List.of(partition) : List.of(partition, sort);
+    }
+  }
+
+  static Schema fetch(Tables tables, String name) {
+    Outcome<TableDescription> outcome = tables.describe(name);
+    if (outcome instanceof Outcome.NotFound<?> unknown) {
+      throw CommandException.badInput(unknown.reason(), "See `chord table list`.");
+    }
+    return new Schema(outcome.orThrow());
+  }
+
+  /** Reads an argument as a value of this key attribute. */
+  static AttributeValue argument(String label, KeyAttribute key, String text) {
+    ValueType type = ValueType.of(key);
+    try {
+      return type.read(text);
+    } catch (MalformedException e) {
+      throw CommandException.badInput(
+          label + ": " + e.getMessage(),
+          "The key " + Words.quoted(key.getName()) + " has the type " + type.word() + ".");
+    }
+  }
+
+  Keys keys() {
+    return new Keys(table.getPartitionKey(), table.hasSortKey() ? table.getSortKey() : null);
+  }
+
+  IndexDescription index(String name) {
+    for (IndexDescription index : table.getIndexesList()) {
+      if (index.getName().equals(name)) {
+        return index;
+      }
+    }
+    throw CommandException.badInput(
+        "table " + table.getName() + " has no index " + Words.quoted(name),
+        "See `chord table describe " + table.getName() + "`.");
+  }
+
+  /** The type that the table or an index wants this attribute to have, if any does. */
+  Optional<ValueType> typeOf(String attribute) {
+    return Stream.concat(keys().all().stream(), indexKeys().stream())
+        .filter(key -> key.getName().equals(attribute))
+        .map(ValueType::of)
+        .findFirst();
+  }
+
+  /**
+   * The values of the item's key. It refuses what the ring would, so that an import stops at a bad
+   * item before it has sent the ones after it.
+   */
+  List<AttributeValue> keyOf(AttributeMap item) throws MalformedException {
+    List<AttributeValue> values = new ArrayList<>();
+    for (KeyAttribute key : keys().all()) {
+      AttributeValue value = item.getValuesMap().get(key.getName());
+      if (value == null) {
+        throw new MalformedException("the key " + Words.quoted(key.getName()) + " is missing");
+      }
+      check("the key ", key, value);
+      values.add(value);
+    }
+    for (KeyAttribute key : indexKeys()) {
+      AttributeValue value = item.getValuesMap().get(key.getName());
+      if (value != null && !value.hasNullValue()) {
+        check("the index key ", key, value);
+      }
+    }
+    // No item is larger in a table than in a message.
+    MalformedException.require(
+        item.getSerializedSize() <= TableLimits.ITEM_BYTES
+            || ItemFormat.size(ItemCodec.item(item.getValuesMap())) <= TableLimits.ITEM_BYTES,
+        ItemJson.TOO_LARGE);
+    return values;
+  }
+
+  private List<KeyAttribute> indexKeys() {
+    return table.getIndexesList().stream().flatMap(index -> Keys.of(index).all().stream()).toList();
+  }
+
+  private static void check(String role, KeyAttribute key, AttributeValue value)
+      throws MalformedException {
+    String wanted = ValueType.of(key).word();
+    String given = value.getKindCase().name().replace("_VALUE", "").toLowerCase(Locale.ROOT);
+    if (!given.equals(wanted)) {
+      throw new MalformedException(
+          role + Words.quoted(key.getName()) + " must be of type " + wanted + ", not " + given);
+    }
+    if (value.getStringValueBytes().size() + value.getBinaryValue().size()
+        > TableLimits.KEY_BYTES) {
+      throw new MalformedException(
+          role + Words.quoted(key.getName()) + " is over the limit of 1,024 bytes");
+    }
+  }
+}

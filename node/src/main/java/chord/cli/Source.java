@@ -1,0 +1,34 @@
+package chord.cli;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What an import reads. */
+interface Source<E> {
+  /** The next entry, or null at the end. */
+  @Nullable E next() throws IOException, MalformedException;
+
+  /** The line where the entry that was last returned or failed on begins. */
+  long lineNumber();
+
+  /** Reads one line. */
+  interface LineFormat<E> {
+    E read(String line) throws IOException, MalformedException;
+  }
+
+  /** An entry on each line that is not blank. */
+  static <E> Source<E> of(Lines lines, LineFormat<E> format) {
+    return new Source<>() {
+      @Override
+      public @Nullable E next() throws IOException, MalformedException {
+        String line = lines.nextFilled();
+        return line == null ? null : format.read(line.stripTrailing());
+      }
+
+      @Override
+      public long lineNumber() {
+        return lines.number();
+      }
+    };
+  }
+}

@@ -1,0 +1,126 @@
+package chord.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TableImportTest extends TableFixture {
+  @BeforeEach
+  void createTable() {
+    create("k");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "k,n,s\n1,2,\"a, \"\"b\"\"\"\n2,,c",
+        "\uFEFF\r\nk,n,s\r\n\r\n1,2,\"a, \"\"b\"\"\"\r\n,,\r\n2,,c\r\n",
+        "k;n;s;\r1;2;\"a, \"\"b\"\"\";\r2;;c;\r",
+        "\"k\"\t\"n\"\t\"s\"\n\"1\"\t\"2\"\t\"a, \"\"b\"\"\"\n\"2\"\t\"\"\t\"c\"\n",
+        "k, n, s\n1, 2, \"a, \"\"b\"\"\"\n2, , c\n"
+      })
+  void csvReadsTheSameHoweverItWasSaved(String csv, @TempDir Path directory) throws IOException {
+    items(table("import", Files.writeString(directory.resolve("ROWS.CSV"), csv).toString()));
+
+    assertThat(items(table("scan")))
+        .containsExactlyInAnyOrder(
+            json("{'k':'1','n':2,'s':'a, \\'b\\''}"), json("{'k':'2','s':'c'}"));
+  }
+
+  @Test
+  void guessesLoseNothing() {
+    Run run =
+        load(
+            """
+            k,zip,id,hash,phone,version,price,ok
+            a,94110,1,12e3,+49,1.10,12.50,TRUE
+            b,02134,1234567890123456,5,30,1.9,-3.5e-07,false
+            """,
+            "--csv");
+
+    assertThat(run.err())
+        .isEqualTo(
+            "guessed --type zip:string,id:string,hash:string,phone:string,version:string,"
+                + "price:number,ok:boolean\n");
+    assertThat(table("get", "a").out())
+        .isEqualTo(
+            json(
+                "{'k':'a','zip':'94110','id':'1','hash':'12e3','phone':'+49','version':'1.10',"
+                    + "'price':12.5,'ok':true}\n"));
+  }
+
+  @Test
+  void declaredTypesAndIndexKeysOutrankGuesses() {
+    table("add-index", "i", "--partition-key", "i:number", "--wait").out();
+
+    load("k,i,j,b,s\na,007,[1],AA==,5\n", "--csv", "--strings", "--type", "j:json,b:binary").out();
+
+    assertThat(table("get", "a").out())
+        .isEqualTo(json("{'k':'a','i':7,'j':[1],'b':{'$base64':'AA=='},'s':'5'}\n"));
+    load(json("{'k':'b','i':'7'}\n{'k':'c'}")).failsWith(2, "line 1:", "Nothing was imported");
+  }
+
+  @Test
+  void lateCellThatBeliesAGuessStopsTheImport() {
+    load("k,zip\n" + "a,94110\n".repeat(10_000) + "b,02134\n", "--csv")
+        .failsWith(2, "line 10002:", "--type zip:string");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          b       | ends before the column "v"
+          b,1,2   | no name for column 3
+          ,1      | the key "k" is missing
+          b,"1    | never closed
+          b,"1"2  | text follows it
+          """)
+  void brokenRowIsNamedAndOnlyTheRowsBeforeItAreImported(String broken, String reason) {
+    load("\nk,v\na,\"two\r\nlines\"\n\n" + broken + "\nz,1\n", "--csv")
+        .failsWith(2, "line 6:", reason, "the 1 item before it");
+
+    assertThat(items(table("scan"))).containsExactly(json("{'k':'a','v':'two\\r\\nlines'}"));
+  }
+
+  @Test
+  void wrongHeaderOrFormatIsExplained() {
+    load("K,v\na,1\n", "--csv").failsWith(2, "line 1:", "column \"k\"", "\"K, v\"");
+    load("k,v,v\n", "--csv").failsWith(2, "\"v\" twice");
+    load("k,v\n", "--csv", "--type", "w:number").failsWith(2, "column \"w\"");
+    load("k,v\na,1\n").failsWith(2, "line 1:", "--csv");
+    pipe("k\na\né\n".getBytes(ISO_8859_1), "table", "import", name, "--csv")
+        .failsWith(2, "line 3: not UTF-8");
+  }
+
+  @Test
+  void openQuoteCannotSwallowAnEndlessInput() {
+    load("k\n\"" + ("x".repeat(1 << 20) + "\n").repeat(26), "--csv")
+        .failsWith(2, "line 2:", "25 MiB");
+  }
+
+  @Test
+  void lastItemForAKeyWinsHoweverItsNumberIsSpelt() {
+    table("drop").out();
+    create("k:number");
+
+    load(IntStream.range(0, 2100)
+            .mapToObj(n -> json("{'k':%d%s,'n':%d}\n").formatted(n % 700, n < 700 ? ".0" : "", n))
+            .collect(joining()))
+        .out();
+
+    assertThat(items(table("scan", "--where", "n >= 1400"))).hasSize(700);
+  }
+}
