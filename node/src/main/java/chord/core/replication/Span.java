@@ -3,7 +3,9 @@ package chord.core.replication;
 import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.id.Range;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +28,7 @@ public record Span(
 
   /** From a key to the end of the ring. */
   public static Span onwards(Key low, int space, Bytes prefix, int records, int bytes) {
-    return new Span(low, Key.afterAllAt(Point.MAX), space, prefix, false, records, bytes);
+    return new Span(low, end(low, Point.MAX), space, prefix, false, records, bytes);
   }
 
   public Range range() {
@@ -57,7 +59,7 @@ public record Span(
   public Span upTo(Point last) {
     return high.point().compareTo(last) <= 0
         ? this
-        : new Span(low, Key.afterAllAt(last), space, prefix, descending, records, bytes);
+        : new Span(low, end(low, last), space, prefix, descending, records, bytes);
   }
 
   /** Its first key after a point; null if it ends there or before. */
@@ -67,5 +69,10 @@ public record Span(
 
   public Span withRecords(int most) {
     return new Span(low, high, space, prefix, descending, most, bytes);
+  }
+
+  /** A client's cursor can name a key past all records, which leaves the span empty. */
+  private static Key end(Key low, Point last) {
+    return Collections.max(List.of(low, Key.afterAllAt(last)));
   }
 }

@@ -25,8 +25,11 @@ import chord.core.ring.Neighbours;
 import chord.core.ring.Table;
 import chord.core.rpc.Charter;
 import chord.core.table.Attribute;
+import chord.core.table.KeySchema;
 import chord.core.table.engine.TableAnswer;
 import chord.core.table.engine.TableErrand;
+import chord.core.table.format.Definition;
+import chord.core.table.format.Shelf;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.ParameterizedType;
@@ -136,6 +139,9 @@ final class Samples {
           random.nextBoolean(),
           1 + random.nextInt(999),
           random.nextInt(1 << 20));
+    } else if (type == Definition.class) {
+      return new Definition(
+          of(String.class), List.of(Shelf.items(1, of(KeySchema.class)), of(Shelf.class)));
     } else if (type == Neighbours.class) {
       return new Neighbours(of(Position.class), of(Position.class), positions(1));
     } else if (type == Table.class) {

@@ -1,9 +1,6 @@
 package chord.sim.chaos;
 
-import static java.util.Objects.requireNonNull;
-
 import chord.core.id.Bytes;
-import chord.core.replication.Command;
 import chord.core.replication.Command.Get;
 import chord.core.replication.Command.GetEventual;
 import chord.core.replication.Command.ListFrom;
@@ -15,14 +12,10 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.Outcome.Listing;
-import chord.core.replication.Outcome.Unavailable;
-import chord.core.replication.Outcome.Unknown;
 import chord.core.replication.Outcome.Written;
 import chord.core.replication.Value;
 import chord.sim.cluster.Cluster;
-import chord.sim.cluster.Machine;
 import chord.sim.history.Operation.Kind;
-import chord.sim.world.Host;
 import chord.sim.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,7 +38,6 @@ final class Clients {
   private static final int LARGE = 2100;
 
   private final Plan plan;
-  private final Cluster cluster;
   private final World world;
   private final Recorder recorder;
   private final RandomGenerator random;
@@ -53,18 +45,17 @@ final class Clients {
   private final List<Growth> growths;
   private final List<Key> cold = new ArrayList<>();
   private final Map<Key, String> lastSeen = new HashMap<>();
-  private final List<Host> owing = new ArrayList<>();
+  private final Line line;
   private int coldDeleted;
   private int values;
-  private int inFlight;
   private boolean stopped;
 
   Clients(Plan plan, Cluster cluster, Recorder recorder) {
     this.plan = plan;
-    this.cluster = cluster;
     this.world = cluster.world();
     this.recorder = recorder;
     this.random = world.forkRandom();
+    this.line = new Line(plan, cluster);
     this.hot = plan.hot();
     this.growths = List.of(new Growth.Counter(hot.get(0)), new Growth.Log(hot.get(hot.size() - 1)));
     growths.forEach(recorder::follow);
@@ -78,13 +69,14 @@ final class Clients {
 
   void stop() {
     stopped = true;
+    line.calmDown();
   }
 
   /**
    * Whether all is answered, also the requests that a client gave up on while a node was paused.
    */
   boolean isIdle() {
-    return inFlight == 0 && owing.stream().noneMatch(Host::isAlive);
+    return line.isIdle();
   }
 
   List<Key> keys() {
@@ -95,7 +87,7 @@ final class Clients {
 
   void get(Key key, Consumer<Outcome> done) {
     long start = world.nanoTime();
-    send(
+    line.send(
         new Get(key),
         outcome -> {
           growths.stream()
@@ -134,7 +126,7 @@ final class Clients {
     } else if (dice < 77) {
       update(key, null, dice < 69);
     } else if (dice < 80) {
-      send(
+      line.send(
           new GetEventual(key),
           outcome -> {
             recorder.valueIn(key, outcome);
@@ -170,7 +162,7 @@ final class Clients {
   private void grow(Growth growth) {
     Edit edit = growth.nextEdit();
     long start = world.nanoTime();
-    send(
+    line.send(
         new Modify(growth.key, edit, Condition.ALWAYS),
         outcome -> {
           recorder.grow(growth, edit, start, outcome);
@@ -185,7 +177,7 @@ final class Clients {
   private void create(Key key) {
     Update empty = new Update(key, Value.of(Bytes.EMPTY), new Condition.IfAbsent());
     long start = world.nanoTime();
-    send(
+    line.send(
         empty,
         outcome -> {
           recorder.update(empty, null, start, outcome);
@@ -197,14 +189,14 @@ final class Clients {
   private void touch(Key key, String value) {
     long expiresAt = random.nextInt(3) == 0 ? Value.FOREVER : newDeadline();
     Condition same = new Condition.IfVersion(recorder.versionOf(value));
-    send(
+    line.send(
         new Modify(key, new Edit.Touch(expiresAt), same),
         recorder.touch(key, value, expiresAt).andThen(outcome -> think()));
   }
 
   private void replace(Key key, @Nullable Value value) {
     long start = world.nanoTime();
-    send(
+    line.send(
         new Modify(key, new Edit.Replace(value), Condition.ALWAYS),
         outcome -> {
           recorder.write(key, Kind.REPLACE, null, value, start, outcome);
@@ -220,7 +212,7 @@ final class Clients {
             : new Condition.IfVersion(recorder.versionOf(expect));
     Update update = new Update(key, value, conditional ? ifUnchanged : Condition.ALWAYS);
     long start = world.nanoTime();
-    send(
+    line.send(
         update,
         outcome -> {
           recorder.update(update, expect, start, outcome);
@@ -234,7 +226,7 @@ final class Clients {
   /** A page is a read of every hot key that it covers, whether it lists the key or not. */
   private void list(Key from) {
     long start = world.nanoTime();
-    send(
+    line.send(
         new ListFrom(from, Bytes.utf8("hot")),
         outcome -> {
           if (outcome instanceof Listing page) {
@@ -249,38 +241,6 @@ final class Clients {
           }
           think();
         });
-  }
-
-  /**
-   * Sends through any node, even one that is paused or leaving, and gives up if it never answers.
-   */
-  private void send(Command command, Consumer<Outcome> done) {
-    List<Machine> up = cluster.machines().stream().filter(m -> m.node() != null).toList();
-    if (up.isEmpty()) {
-      world.after(plan.beat(), () -> done.accept(new Unavailable("no node is up")));
-      return;
-    }
-    inFlight++;
-    Duration timeout = plan.beats(stopped ? 40 : random.nextDouble(1, 8));
-    var once =
-        new Consumer<Outcome>() {
-          boolean ended;
-
-          @Override
-          public void accept(Outcome outcome) {
-            if (!ended) {
-              ended = true;
-              inFlight--;
-              done.accept(outcome);
-            }
-          }
-        };
-    world.after(timeout.plus(plan.beat()), () -> once.accept(new Unknown("no answer")));
-    Machine machine = up.get(random.nextInt(up.size()));
-    Host host = requireNonNull(machine.host());
-    owing.add(host);
-    machine.call(
-        node -> node.execute(command, timeout, once.andThen(outcome -> owing.remove(host))));
   }
 
   private Value newValue(Key key) {

@@ -49,7 +49,7 @@ final class TableAdmin {
 
   private final Plan plan;
   private final World world;
-  private final TableLine line;
+  private final Line line;
   private final Consumer<String> violation;
   private final RandomGenerator random;
   private final List<String> added = new ArrayList<>();
@@ -60,7 +60,7 @@ final class TableAdmin {
   private int serial;
   private boolean stopped;
 
-  TableAdmin(Plan plan, World world, TableLine line, Consumer<String> violation) {
+  TableAdmin(Plan plan, World world, Line line, Consumer<String> violation) {
     this.plan = plan;
     this.world = world;
     this.line = line;

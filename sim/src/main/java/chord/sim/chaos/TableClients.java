@@ -64,7 +64,7 @@ final class TableClients {
   private final Cluster cluster;
   private final World world;
   private final RandomGenerator random;
-  private final TableLine line;
+  private final Line line;
   private final TableAdmin admin;
   private final TableHistory history = new TableHistory(TableClients::keyOf);
   private final Map<ItemKey, Found> lastSeen = new HashMap<>();
@@ -78,7 +78,7 @@ final class TableClients {
     this.cluster = cluster;
     this.world = cluster.world();
     this.random = world.forkRandom();
-    this.line = new TableLine(plan, cluster);
+    this.line = new Line(plan, cluster);
     this.admin = new TableAdmin(plan, world, line, violations::add);
   }
 

@@ -11,6 +11,7 @@ import chord.core.id.Point;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
+import chord.core.replication.ReplicaMessage;
 import chord.core.table.Attribute;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.Attribute.ListOf;
@@ -226,6 +227,37 @@ class TablesTest {
 
     assertThat(listed).containsExactly(TestRing.key("tables"));
     assertThat(((TableOutcome.Tables) ring.run(new ListTables(""))).tables()).hasSize(1);
+  }
+
+  @Test
+  void listingFromPastAllRecordsIsEmpty() {
+    Key past = Key.afterAllAt(Point.MAX).successor();
+
+    assertThat(ring.run(new Command.ListFrom(past, Bytes.EMPTY)))
+        .isEqualTo(new Outcome.Listing(List.of(), null));
+  }
+
+  @Test
+  void queryReadsOnlyWhatItReturnsHoweverLargeThePartition() {
+    chat.fill(500, 1);
+    List<Integer> pages = new ArrayList<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof ReplicaMessage.Scanned page
+                  && !page.records().isEmpty()) {
+                pages.add(page.records().size());
+              }
+            });
+
+    Page page = (Page) ring.run(query(null, "user0", 5, null));
+
+    assertThat(page.items())
+        .map(found -> found.item().get("time"))
+        .startsWith(Decimal.of(499))
+        .hasSize(5);
+    assertThat(pages).containsExactly(5, 5, 5);
   }
 
   private static UpdateItem update(Change... changes) {

@@ -27,6 +27,9 @@ import java.util.Set;
 final class Walks {
   private static final int AT_ONCE = 4;
 
+  /** Keeps a rest to about a probe timeout, since a drop of the same table waits for it. */
+  private static final int MOST_DOUBLINGS = 6;
+
   private final Context context;
   private final Set<String> waiting = new LinkedHashSet<>();
   private final Set<String> running = new HashSet<>();
@@ -92,7 +95,8 @@ final class Walks {
       free.run();
     } else {
       waiting.add(table);
-      context.after(context.rest(failures.merge(table, 1, Integer::sum)), free);
+      context.after(
+          context.rest(Math.min(failures.merge(table, 1, Integer::sum), MOST_DOUBLINGS)), free);
     }
   }
 

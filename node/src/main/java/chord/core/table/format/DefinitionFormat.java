@@ -53,7 +53,11 @@ public final class DefinitionFormat {
           for (int left = Parsing.readCount(in); left > 0; left--) {
             shelves.add(readShelf(in));
           }
-          return new Definition(name, List.copyOf(shelves));
+          Definition definition = new Definition(name, List.copyOf(shelves));
+          Parsing.require(
+              definition.items() != null || definition.indexes().isEmpty(),
+              "an index has no table");
+          return definition;
         });
   }
 

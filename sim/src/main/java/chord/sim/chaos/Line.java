@@ -3,6 +3,9 @@ package chord.sim.chaos;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.id.Bytes;
+import chord.core.node.Node;
+import chord.core.replication.Command;
+import chord.core.replication.Outcome;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Found;
 import chord.core.table.TableOutcome.Page;
@@ -14,13 +17,14 @@ import chord.sim.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Carries requests for tables to any node, even one that is paused or leaving. */
-final class TableLine {
+/** Carries clients' requests to any node, even one that is paused or leaving. */
+final class Line {
   private final Plan plan;
   private final Cluster cluster;
   private final World world;
@@ -29,7 +33,7 @@ final class TableLine {
   private int inFlight;
   private boolean calm;
 
-  TableLine(Plan plan, Cluster cluster) {
+  Line(Plan plan, Cluster cluster) {
     this.plan = plan;
     this.cluster = cluster;
     this.world = cluster.world();
@@ -46,29 +50,57 @@ final class TableLine {
     return inFlight == 0 && owing.stream().noneMatch(Host::isAlive);
   }
 
-  /** Gives up if the node never answers. */
+  void send(Command command, Consumer<Outcome> done) {
+    Duration timeout = plan.beats(calm ? 40 : random.nextDouble(1, 8));
+    send(
+        (node, end) -> node.execute(command, timeout, end),
+        timeout,
+        Outcome.Unavailable::new,
+        Outcome.Unknown::new,
+        done);
+  }
+
   void send(TableRequest request, Consumer<TableOutcome> done) {
-    List<Machine> up = cluster.machines().stream().filter(m -> m.node() != null).toList();
     Duration timeout = plan.beats(calm ? 40 : random.nextDouble(1, 12));
-    List<Consumer<TableOutcome>> unanswered = new ArrayList<>(List.of(done));
-    Consumer<TableOutcome> once =
-        outcome -> {
-          if (!unanswered.isEmpty()) {
-            inFlight--;
-            unanswered.remove(0).accept(outcome);
-          }
-        };
-    inFlight++;
+    send(
+        (node, end) -> node.execute(request, timeout, end),
+        timeout,
+        TableOutcome.Unavailable::new,
+        TableOutcome.Unknown::new,
+        done);
+  }
+
+  /** Gives up if the node never answers. */
+  private <O> void send(
+      BiConsumer<Node, Consumer<O>> request,
+      Duration timeout,
+      Function<String, O> unavailable,
+      Function<String, O> unknown,
+      Consumer<O> done) {
+    List<Machine> up = cluster.machines().stream().filter(m -> m.node() != null).toList();
     if (up.isEmpty()) {
-      world.after(plan.beat(), () -> once.accept(new TableOutcome.Unavailable("no node is up")));
+      world.after(plan.beat(), () -> done.accept(unavailable.apply("no node is up")));
       return;
     }
-    world.after(
-        timeout.plus(plan.beat()), () -> once.accept(new TableOutcome.Unknown("no answer")));
+    inFlight++;
+    var once =
+        new Consumer<O>() {
+          boolean ended;
+
+          @Override
+          public void accept(O outcome) {
+            if (!ended) {
+              ended = true;
+              inFlight--;
+              done.accept(outcome);
+            }
+          }
+        };
+    world.after(timeout.plus(plan.beat()), () -> once.accept(unknown.apply("no answer")));
     Machine machine = up.get(random.nextInt(up.size()));
     Host host = requireNonNull(machine.host());
     owing.add(host);
-    machine.call(node -> node.execute(request, timeout, once.andThen(any -> owing.remove(host))));
+    machine.call(node -> request.accept(node, once.andThen(outcome -> owing.remove(host))));
   }
 
   /** Follows the cursors, and hands over one page with all the items, or the first failure. */
