@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Acts on the operator's word that some nodes are gone for good. Every remaining node must answer,
@@ -41,6 +42,9 @@ public final class Recovery {
   private final List<Peer> known;
   private final Consumer<Result> done;
   private List<Peer> remaining = List.of();
+
+  /** A remaining node that takes copies, as a relay does not. */
+  private @Nullable Peer heir;
 
   Recovery(Rpc rpc, Settings settings, Leader leader, List<Peer> known, Consumer<Result> done) {
     this.rpc = rpc;
@@ -69,6 +73,12 @@ public final class Recovery {
     Consumer<List<Report>> surveyed =
         reports -> {
           remaining = reports.stream().map(Report::peer).toList();
+          heir =
+              reports.stream()
+                  .filter(r -> !r.tables().isEmpty())
+                  .map(Report::peer)
+                  .findFirst()
+                  .orElse(null);
           collect(List.of(), check);
         };
     new Survey(rpc, settings, surveyed).start(candidates);
@@ -105,11 +115,14 @@ public final class Recovery {
   }
 
   private void rescue(Census census, List<Peer> lost) {
-    if (isAccountedFor(census, lost)) {
+    if (heir == null) {
+      done.accept(new Interrupted("no remaining node is on the ring; start one with positions"));
+    } else if (isAccountedFor(census, lost)) {
       List<Stuck> stuck = census.stuck();
       leader.rescue(
           census.pledges(),
           stuck,
+          heir,
           rescued ->
               done.accept(
                   rescued

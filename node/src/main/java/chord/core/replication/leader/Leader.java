@@ -83,11 +83,13 @@ public final class Leader {
    * Gives each of these stuck ranges to its surviving members, one after the other.
    *
    * @param pledges the maps of all remaining nodes
+   * @param heir the node on which a range with no survivor starts again
    */
-  public void rescue(List<Run<Pledge>> pledges, List<Stuck> ranges, Consumer<Boolean> done) {
+  public void rescue(
+      List<Run<Pledge>> pledges, List<Stuck> ranges, Peer heir, Consumer<Boolean> done) {
     context.hearsay().learn(pledges);
     context.hearsay().leap();
-    Rescue.all(context, ranges.iterator(), done);
+    Rescue.all(context, ranges.iterator(), heir, done);
   }
 
   /** How many commands have been admitted and not yet answered. */

@@ -41,16 +41,16 @@ final class Rescue {
   private final Tenure tenure;
   private final Consumer<Boolean> done;
 
-  private Rescue(Context context, Stuck stuck, Consumer<Boolean> done) {
+  private Rescue(Context context, Stuck stuck, Peer heir, Consumer<Boolean> done) {
     this.context = context;
     this.stuck = stuck;
-    this.keepers = stuck.survivors().isEmpty() ? List.of(context.rpc().self()) : stuck.survivors();
+    this.keepers = stuck.survivors().isEmpty() ? List.of(heir) : stuck.survivors();
     this.ballot = context.hearsay().nextBallot(context.ports().random());
     this.tenure = new Tenure(ballot, context.settings().sequenceLimit());
     this.done = done;
   }
 
-  static void all(Context context, Iterator<Stuck> ranges, Consumer<Boolean> done) {
+  static void all(Context context, Iterator<Stuck> ranges, Peer heir, Consumer<Boolean> done) {
     if (!ranges.hasNext()) {
       context.ports().scheduler().execute(() -> done.accept(true));
       return;
@@ -58,12 +58,12 @@ final class Rescue {
     Consumer<Boolean> next =
         rescued -> {
           if (rescued) {
-            all(context, ranges, done);
+            all(context, ranges, heir, done);
           } else {
             done.accept(false);
           }
         };
-    new Rescue(context, ranges.next(), next).start();
+    new Rescue(context, ranges.next(), heir, next).start();
   }
 
   private void start() {
@@ -81,7 +81,7 @@ final class Rescue {
     } else {
       Group same = new Group(tenure.nextTerm(), old.old(), old.next());
       if (stuck.survivors().isEmpty()) {
-        // This node may have records from an earlier spell in the group, stale and incomplete.
+        // The heir may have records from an earlier spell in the group, stale and incomplete.
         tell(new Release(stuck.range(), same), this::finish);
       } else {
         tell(

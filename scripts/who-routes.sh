@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Times single gets and puts on a local ring of five nodes and a relay, as routed by the client, by
+# a server and by the relay. It listens on six ports from PORT (default 4270), and six 100 above.
+set -euo pipefail
+chord=$(dirname "$(readlink -f "$0")")/../chord
+
+first=${1:-4270}
+if ! [[ $# -le 1 && $first =~ ^[1-9][0-9]{3,4}$ ]]; then
+  echo "who-routes: usage: $0 [PORT]" >&2
+  exit 2
+fi
+server=127.0.0.1:$first relay=127.0.0.1:$((first + 5))
+
+data=$(mktemp -d)
+pids=()
+trap 'kill "${pids[@]}" 2>/dev/null; wait; rm -r "$data"' EXIT
+"$chord" --version >/dev/null # Builds, if need be, before six nodes wait for that.
+for i in 0 1 2 3 4 5; do
+  options=(--listen "127.0.0.1:$((first + i))" --http "127.0.0.1:$((first + 100 + i))")
+  [ $i = 0 ] || options+=(--join "$server")
+  [ $i != 5 ] || options+=(--positions 0)
+  "$chord" node "${options[@]}" --data "$data/$i" >"$data/$i.log" 2>&1 &
+  pids+=($!)
+done
+"$chord" ring --peer "$server" --wait 60s --expect-nodes 6
+
+# Clients' requests so far, and how many times a node has sent one on to another.
+counts() {
+  for i in 0 1 2 3 4 5; do curl -sf "http://127.0.0.1:$((first + 100 + i))/metrics"; done |
+    awk '/^chord_request_seconds_count/ { requests += $NF }
+         /^chord_cache_(hits|misses)_total/ { forwards += $NF }
+         END { printf "%d %d\n", requests, forwards }'
+}
+
+# row NAME WORKLOAD OPTION...
+row() {
+  local name=$1 workload=$2 before result
+  shift 2
+  before=$(counts)
+  result=$("$chord" bench "$@" --workload "$workload" --keys 1000 --concurrency 1 \
+    --warmup 3s --duration 3s --json)
+  echo "$name, $workload: $(echo "$before $(counts)" |
+    awk '{ printf "%.2f", 1 + ($4 - $2) / ($3 - $1) }') hops, $result"
+}
+
+echo "warming up"
+for peer in "$server" "$relay"; do
+  "$chord" bench --peer "$peer" --through-peer --keys 1000 --warmup 0s --duration 12s >/dev/null
+done
+for workload in get put; do
+  row client $workload --peer "$server"
+  row server $workload --peer "$server" --through-peer
+  row relay $workload --peer "$relay" --through-peer
+done
