@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.adapter.memcached.Request.Tells;
 import chord.adapter.memcached.Stats.Counter;
 import chord.adapter.memcached.Storage.Mode;
 import chord.core.replication.Command;
@@ -127,7 +128,7 @@ final class ClassicCommands {
         };
     return new Line.Upload(
         length,
-        data -> new Request.Ask(storage.command(data, itemLimit), wording),
+        data -> new Request.Ask(storage.command(data, itemLimit), wording, Tells.STATUS),
         Reply.BAD_CHUNK.unless(quiet));
   }
 
@@ -200,7 +201,8 @@ final class ClassicCommands {
       List<String> arguments, Edit edit, boolean quiet, Function<Outcome, Reply> wording)
       throws BadLine {
     Command command = new Command.Modify(key(arguments), edit, Condition.ALWAYS);
-    return new Line.Whole(new Request.Ask(command, wording.andThen(reply -> reply.unless(quiet))));
+    return new Line.Whole(
+        new Request.Ask(command, wording.andThen(reply -> reply.unless(quiet)), Tells.STATUS));
   }
 
   private static Key key(List<String> arguments) throws BadLine {

@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.adapter.memcached.Request.Tells;
 import chord.adapter.memcached.Stats.Counter;
 import chord.adapter.memcached.Storage.Mode;
 import chord.core.id.Bytes;
@@ -67,7 +68,8 @@ final class MetaCommands {
               ? flags.reply("EN").unless(flags.has('q'))
               : Reply.failure(outcome);
         };
-    return new Request.Ask(Retrieval.command(flags.key(), touch), wording, flags.has('v'), false);
+    return new Request.Ask(
+        Retrieval.command(flags.key(), touch), wording, flags.has('v') ? Tells.VALUE : Tells.FACTS);
   }
 
   private Line set(String key, Words words) {
@@ -112,7 +114,9 @@ final class MetaCommands {
         length,
         data ->
             new Request.Ask(
-                storage.command(data, itemLimit), outcome -> stored(flags, storage, outcome)),
+                storage.command(data, itemLimit),
+                outcome -> stored(flags, storage, outcome),
+                flags.has('c') ? Tells.FACTS : Tells.STATUS),
         Reply.BAD_CHUNK);
   }
 
@@ -143,7 +147,8 @@ final class MetaCommands {
           return outcome instanceof Outcome.Written
               ? flags.reply("HD").unless(flags.has('q'))
               : miss(flags, outcome);
-        });
+        },
+        Tells.STATUS);
   }
 
   private Request count(String key, Words words) throws BadLine {
@@ -171,7 +176,8 @@ final class MetaCommands {
             return item(flags, edited.value(), edited.version(), outcome).unless(flags.has('q'));
           }
           return outcome instanceof Outcome.Unfit ? Reply.NOT_A_NUMBER : miss(flags, outcome);
-        });
+        },
+        Tells.FACTS);
   }
 
   /** A counter that is made takes its deadline from the later of N and T. */

@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.adapter.memcached.Request.Tells;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Requests for different keys run side by side. Those for one key form a chain and run one after
  * the other, since the ring keeps no order among commands in flight. Gets that wait next to each
- * other in a chain share one read.
+ * other in a chain share one read, and sets one write.
  *
  * <p>Nobody knows the size of a value before it has come, so a get is charged what gets have lately
  * brought. A value for which there is then no room is dropped, and read again once its request is
@@ -26,7 +27,7 @@ final class Pipeline {
   static final int MAX_REQUESTS = 512;
 
   /** More than a request takes, so that the budget also bounds how many are in the ring. */
-  private static final int LEAST_CHARGE = 4096;
+  static final int LEAST_CHARGE = 4096;
 
   private static final int OVERHEAD = 1024;
 
@@ -49,10 +50,6 @@ final class Pipeline {
 
     Request.Ask ask() {
       return (Request.Ask) request;
-    }
-
-    boolean isGet() {
-      return ask().command() instanceof Command.Get;
     }
   }
 
@@ -90,12 +87,18 @@ final class Pipeline {
   /**
    * Takes the request on, if there is room.
    *
-   * @param paid the room that it has been given already, for its data
+   * @param paid the room that it was given along with its data, if it has any
    */
   boolean offer(Request request, long paid, boolean oldest) {
-    long charge = charge(request instanceof Request.Ask ask ? expectedBytes(ask) : 0) + paid;
+    long charge =
+        Math.max(paid, charge(request instanceof Request.Ask ask ? expectedBytes(ask) : 0));
     if (!account.take(charge - paid, oldest)) {
-      return false;
+      // The oldest get does not wait for room that it may not need.
+      boolean isGet = request instanceof Request.Ask ask && !ask.command().isWrite();
+      charge = LEAST_CHARGE;
+      if (!oldest || !isGet || !account.take(charge, true)) {
+        return false;
+      }
     }
     Slot slot = new Slot(request, charge);
     slots.add(slot);
@@ -137,7 +140,7 @@ final class Pipeline {
   }
 
   private int expectedBytes(Request.Ask ask) {
-    if (!ask.fetches()) {
+    if (ask.tells() != Tells.VALUE) {
       return 0;
     }
     return ask.command().isWrite() ? itemLimit : usualValue;
@@ -152,19 +155,17 @@ final class Pipeline {
       alone.work().accept(reply -> answer(first, reply));
       return;
     }
-    int sharing = 1;
-    for (Slot slot = first.nextForKey;
-        first.isGet() && slot != null && slot.isGet();
-        slot = slot.nextForKey) {
-      sharing++;
+    Slot last = first;
+    while (last.nextForKey != null && last.ask().isServedBy(last.nextForKey.ask())) {
+      last = last.nextForKey;
     }
-    int count = sharing;
-    ring.accept(first.ask().command(), outcome -> onOutcome(first, count, outcome));
+    Slot served = last;
+    ring.accept(last.ask().command(), outcome -> onOutcome(first, served, outcome));
   }
 
-  private void onOutcome(Slot first, int sharing, Outcome outcome) {
+  private void onOutcome(Slot first, Slot last, Outcome outcome) {
     Slot slot = first;
-    for (int i = 0; slot != null && i < sharing; i++) {
+    while (slot != null && !slot.equals(last.nextForKey)) {
       if (!makeRoom(slot, outcome)) {
         onAnswer.run();
         return;
@@ -181,7 +182,7 @@ final class Pipeline {
 
   /** False if the value must be dropped. */
   private boolean makeRoom(Slot slot, Outcome outcome) {
-    if (!slot.ask().fetches() || !slot.isGet()) {
+    if (slot.ask().tells() != Tells.VALUE || slot.ask().command().isWrite()) {
       return true;
     }
     int size = outcome instanceof Outcome.Found found ? found.value().bytes().size() : 0;
@@ -196,9 +197,11 @@ final class Pipeline {
   }
 
   private void answer(Slot slot, Reply reply) {
-    long charge = charge(reply.block().size());
-    account.add(charge - slot.charge);
-    slot.charge = charge;
+    if (slot.request instanceof Request.Ask ask && ask.tells() == Tells.VALUE) {
+      long charge = charge(reply.block().size());
+      account.add(charge - slot.charge);
+      slot.charge = charge;
+    }
     slot.reply = reply;
     onAnswer.run();
   }

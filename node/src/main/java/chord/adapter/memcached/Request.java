@@ -1,6 +1,7 @@
 package chord.adapter.memcached;
 
 import chord.core.replication.Command;
+import chord.core.replication.Condition;
 import chord.core.replication.Outcome;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -18,15 +19,36 @@ sealed interface Request {
   /** An answer, and then the end of the connection. */
   record Quit(Reply reply) implements Request {}
 
-  /**
-   * Needs a command carried out.
-   *
-   * @param fetches whether the reply may carry a stored value, of any size
-   */
-  record Ask(Command command, Function<Outcome, Reply> wording, boolean fetches, boolean continues)
+  /** The most that a reply may tell of its key. */
+  enum Tells {
+    STATUS,
+    /** Its token, deadline or size. */
+    FACTS,
+    /** The stored value, of any size. */
+    VALUE
+  }
+
+  /** Needs a command carried out. */
+  record Ask(Command command, Function<Outcome, Reply> wording, Tells tells, boolean continues)
       implements Request {
-    Ask(Command command, Function<Outcome, Reply> wording) {
-      this(command, wording, false, false);
+    Ask(Command command, Function<Outcome, Reply> wording, Tells tells) {
+      this(command, wording, tells, false);
+    }
+
+    /**
+     * Whether the outcome of the next request for its key will do for this one too. It does for two
+     * gets, and for a set that is overwritten before anyone can have seen it.
+     */
+    boolean isServedBy(Ask next) {
+      if (command instanceof Command.Get) {
+        return next.command instanceof Command.Get;
+      }
+      return tells == Tells.STATUS && isSet(command) && isSet(next.command);
+    }
+
+    private static boolean isSet(Command command) {
+      return command instanceof Command.Update update
+          && update.condition() instanceof Condition.Always;
     }
   }
 

@@ -57,9 +57,9 @@ final class RequestReader {
     return line == null ? null : readOn(line, in, oldest);
   }
 
-  /** The room that the last request's data has taken. */
+  /** The room that the last request has taken, if it has data. */
   long paid() {
-    return block == null ? 0 : block.length;
+    return block == null ? 0 : held;
   }
 
   /** The last request has been taken on, and with it what it {@link #paid}. */
@@ -144,10 +144,12 @@ final class RequestReader {
   private @Nullable Request receive(Line.Upload upload, ByteBuf in, boolean oldest) {
     int length = upload.length();
     if (block == null) {
-      if (!in.isReadable() || !account.take(length, oldest)) {
+      // All at once: uploads that each held some room and waited for more could wait forever.
+      long charge = (long) length + Pipeline.LEAST_CHARGE;
+      if (!in.isReadable() || !account.take(charge, oldest)) {
         return null;
       }
-      held = length;
+      held = charge;
       block = new byte[length];
       wellEnded = true;
     }

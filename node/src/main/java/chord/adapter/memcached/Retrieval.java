@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.adapter.memcached.Request.Tells;
 import chord.adapter.memcached.Stats.Counter;
 import chord.core.id.Bytes;
 import chord.core.replication.Command;
@@ -58,7 +59,7 @@ final class Retrieval implements Supplier<Request> {
     String key = keys.next();
     boolean more = keys.hasNext();
     return new Request.Ask(
-        command(Words.key(key), touch), outcome -> word(key, outcome, more), true, more);
+        command(Words.key(key), touch), outcome -> word(key, outcome, more), Tells.VALUE, more);
   }
 
   private Reply word(String key, Outcome outcome, boolean more) {

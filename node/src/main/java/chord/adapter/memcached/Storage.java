@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.adapter.memcached.Request.Tells;
 import chord.adapter.memcached.Stats.Counter;
 import chord.core.id.Bytes;
 import chord.core.replication.Command;
@@ -89,7 +90,9 @@ record Storage(Mode mode, Key key, int flags, long expiresAt, @Nullable Long tok
   Line refuseAsTooLarge(int length, Reply reply) {
     return new Line.Skip(
         length,
-        isPlainSet() ? new Request.Ask(evict(key), outcome -> reply) : new Request.Say(reply));
+        isPlainSet()
+            ? new Request.Ask(evict(key), outcome -> reply, Tells.STATUS)
+            : new Request.Say(reply));
   }
 
   private boolean isPlainSet() {

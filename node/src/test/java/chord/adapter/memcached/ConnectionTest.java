@@ -52,6 +52,31 @@ class ConnectionTest {
   }
 
   @Test
+  void setsThatWaitTogetherShareAWriteUnlessOneWantsItsToken() {
+    client.send("ms a 1\r\n1\r\nms a 1\r\n2\r\nms a 1 c\r\n3\r\nms a 1 c\r\n4\r\nmg a v\r\n");
+
+    for (String written : List.of("1", "3", "4")) {
+      rig.answer(0);
+      assertThat(rig.records.get(Words.key("a")).value().bytes()).hasToString(written);
+    }
+    assertThat(client.ask("")).matches("HD\r\nHD\r\n(HD c\\d+\r\n){2}VA 1\r\n4\r\n");
+  }
+
+  @Test
+  void dataThatWaitsBehindASlowKeyStillCounts() {
+    client.send("get slow\r\n");
+    for (int i = 0; i < 20; i++) {
+      client.send("set key" + i + " 0 0 " + MIB + "\r\n" + "x".repeat(MIB) + "\r\n");
+      while (rig.calls.size() > 1) {
+        rig.answer(1);
+      }
+    }
+
+    assertThat(rig.records.size()).isLessThanOrEqualTo((int) Budget.AHEAD_BYTES / MIB);
+    assertThat(client.ask("")).isEqualTo("END\r\n" + "STORED\r\n".repeat(20));
+  }
+
+  @Test
   void hugeMultiGetFansOutAWindowAtATime() {
     store("key49999", 1);
     client.send("get " + keys(50_000) + "\r\n");
@@ -174,6 +199,12 @@ class ConnectionTest {
   }
 
   @Test
+  void counterTakesANewDeadlineAlsoWhenItGainsADigit() {
+    assertThat(client.ask("ms a 1 q\r\n9\r\nma a q T50\r\nmg a t v\r\n"))
+        .isEqualTo("VA 2 t50\r\n10\r\n");
+  }
+
+  @Test
   void delayedFlushTakesAllThatWasWrittenBeforeItsTimeUnlessItIsReplaced() {
     assertThat(client.ask("flush_all 1\r\nflush_all 3\r\nms a 0\r\n\r\n"))
         .isEqualTo("OK\r\nOK\r\nHD\r\n");
@@ -240,6 +271,7 @@ class ConnectionTest {
   @ValueSource(strings = {"get big big big\r\n", "set k 0 0 1000000\r\nx"})
   void crowdThatStallsStaysWithinTheBudgetAndIsCutOffForOthers(String stall) {
     store("big", MIB);
+    client.ask("get big\r\n");
     for (int i = 0; i < 30; i++) {
       Rig.Client stalled = rig.connect();
       stalled.reads = false;

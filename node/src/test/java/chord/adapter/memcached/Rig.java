@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -123,9 +124,9 @@ final class Rig implements Scheduler {
     }
   }
 
+  /** The version depends on the value alone, and so not on how commands were timed. */
   Stamp put(Key key, Value value) {
-    KeyRecord old = records.get(key);
-    Stamp version = new Stamp(old == null ? 1 : old.version().bits() + 1);
+    Stamp version = new Stamp(Integer.toUnsignedLong(Objects.hashCode(value)));
     boolean gone = value == null || value.isExpired(now);
     records.put(key, new KeyRecord(key, version, version, gone ? null : value));
     return version;

@@ -75,16 +75,16 @@ final class Script {
     };
   }
 
+  /** Memcached loses a T when it cannot change the number in place, so a touch repeats it. */
   private String arithmetic(String key) {
+    String ttl = ttl();
     String flags =
-        some("v", "c", "Ox", "D" + amount(key), pick("MI", "M+", "MD", "M-"), "C" + token(key));
-    return "ma "
-        + key
-        + " k"
-        + flags
-        + (random.nextBoolean()
-            ? some("q", "t", "T" + ttl())
-            : some("N" + ttl(), "J9", "T" + ttl()) + " t");
+        some("v", "c", "Ox", "D" + amount(key), pick("MI", "M+", "MD", "M-"), "C" + token(key))
+            + (random.nextBoolean()
+                ? some("q", "t", "T" + ttl)
+                : some("N" + ttl(), "J9", "T" + ttl) + " t");
+    String touch = flags.contains(" T") ? "\r\ntouch " + key + " " + ttl + " noreply" : "";
+    return "ma " + key + " k" + flags + touch;
   }
 
   private String unsound(String key) {
