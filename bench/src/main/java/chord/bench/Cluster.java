@@ -102,6 +102,14 @@ abstract class Cluster implements AutoCloseable {
     return Objects.requireNonNull(members.get(node));
   }
 
+  final double meanResidentMebibytes() throws IOException {
+    double total = 0;
+    for (int node = 0; node < size; node++) {
+      total += member(node).residentMebibytes();
+    }
+    return total / size;
+  }
+
   final boolean allSaidReady() {
     return members.values().stream().allMatch(Member::saidReady);
   }

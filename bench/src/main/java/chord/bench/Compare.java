@@ -47,10 +47,16 @@ public final class Compare implements Callable<Integer> {
   int rounds = 3;
 
   @Option(names = "--warmup", paramLabel = "SECONDS", description = "For each new cluster.")
-  int warmup = 15;
+  int warmup = 30;
 
   @Option(names = "--duration", paramLabel = "SECONDS", description = "For each rate.")
   int duration = 4;
+
+  @Option(
+      names = "--large",
+      paramLabel = "KEYS",
+      description = "Last, fill chord with this many keys, and add a node.")
+  int large;
 
   @Option(names = "--etcd", paramLabel = "PROGRAM")
   String etcd = "etcd";
@@ -80,8 +86,8 @@ public final class Compare implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (rounds < 1 || duration < 1 || warmup < 0) {
-      return refuse("--rounds and --duration must be at least 1, and --warmup at least 0");
+    if (rounds < 1 || duration < 1 || warmup < 0 || large < 0) {
+      return refuse("--rounds and --duration must be at least 1, the others at least 0");
     }
     if (stores.contains(Store.ETCD) && !isInstalled(etcd)) {
       return refuse("cannot find " + etcd + "; name it with --etcd, or leave it out of --systems");
@@ -119,6 +125,11 @@ public final class Compare implements Callable<Integer> {
           cluster.restore();
           measure(name + ", " + workload, trial, workload);
         }
+      }
+      if (large > 0 && store == Store.CHORD) {
+        cluster.restore();
+        log(name + ": filling");
+        trial.runLarge(large);
       }
     } catch (IOException | RuntimeException e) {
       problem(name + ": " + e);

@@ -17,6 +17,7 @@ final class Figures {
 
   private final Map<Key, List<Double>> samples = new HashMap<>();
   final Map<Store, String> versions = new EnumMap<>(Store.class);
+  final List<String> findings = new ArrayList<>();
   final List<String> problems = new ArrayList<>();
 
   void add(Store store, Workload workload, Metric metric, double value) {

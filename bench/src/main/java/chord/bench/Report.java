@@ -31,10 +31,8 @@ final class Report {
     if (!figures.workloadsWith(Metric.RATE).isEmpty()) {
       report.line("\n![Rates and latencies](" + Chart.FILE + ")");
     }
-    if (!figures.problems.isEmpty()) {
-      report.line("\nProblems:\n");
-      figures.problems.forEach(problem -> report.line("- " + problem.replaceAll("\\s+", " ")));
-    }
+    report.list("A large store", figures.findings);
+    report.list("Problems", figures.problems);
     return report.text.toString();
   }
 
@@ -90,6 +88,13 @@ final class Report {
       line("\n| " + String.join(" | ", header) + " |");
       line("|" + "---|".repeat(header.size()));
       rows.forEach(row -> line("| " + String.join(" | ", row) + " |"));
+    }
+  }
+
+  private void list(String title, List<String> items) {
+    if (!items.isEmpty()) {
+      line("\n" + title + ":\n");
+      items.forEach(item -> line("- " + item.replaceAll("\\s+", " ")));
     }
   }
 

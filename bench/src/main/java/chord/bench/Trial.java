@@ -68,6 +68,12 @@ final class Trial implements AutoCloseable {
     };
   }
 
+  void runLarge(int keys) throws IOException, InterruptedException {
+    new LargeStore(cluster, client, keys)
+        .measure()
+        .forEach(finding -> figures.findings.add(store + ". " + finding));
+  }
+
   @Override
   public void close() {
     client.close();
@@ -89,7 +95,7 @@ final class Trial implements AutoCloseable {
     figures.add(store, workload, Metric.RATE, result.opsPerSecond());
     figures.add(store, workload, Metric.P50, result.millisAt(50));
     figures.add(store, workload, Metric.P99, result.millisAt(99));
-    figures.add(store, workload, Metric.RESIDENT, meanResident());
+    figures.add(store, workload, Metric.RESIDENT, cluster.meanResidentMebibytes());
     noteFailures(workload, result);
     return String.format(
         Locale.ROOT,
@@ -191,14 +197,6 @@ final class Trial implements AutoCloseable {
     }
     filled.put(traffic.valueSize(), data);
     return data;
-  }
-
-  private double meanResident() throws IOException {
-    double total = 0;
-    for (int node = 0; node < cluster.size(); node++) {
-      total += cluster.member(node).residentMebibytes();
-    }
-    return total / cluster.size();
   }
 
   private void noteFailures(Workload workload, Result result) {
