@@ -25,7 +25,10 @@ final class NodeCodec {
     } else if (message instanceof NodeMessage.Bar m) {
       out.setBar(NodeProto.Bar.newBuilder().addAllLost(each(m.lost(), NodeId::bits)));
     } else if (message instanceof NodeMessage.Handed m) {
-      out.setHanded(GroupCodec.encodePledges(m.pledges()));
+      out.setHanded(
+          NodeProto.Handed.newBuilder()
+              .addAllPledges(GroupCodec.encodePledges(m.pledges()).getPledgesList())
+              .addAllKnown(each(m.known(), IdCodec::encode)));
     } else {
       throw unknownKind("node message");
     }
@@ -37,7 +40,10 @@ final class NodeCodec {
       case INSPECT -> new NodeMessage.Inspect();
       case REPORT -> report(in.getReport());
       case BAR -> new NodeMessage.Bar(each(in.getBar().getLostList(), NodeId::new));
-      case HANDED -> new NodeMessage.Handed(GroupCodec.pledges(in.getHanded().getPledgesList()));
+      case HANDED ->
+          new NodeMessage.Handed(
+              GroupCodec.pledges(in.getHanded().getPledgesList()),
+              each(in.getHanded().getKnownList(), IdCodec::peer));
       case KIND_NOT_SET -> throw unknownKind("node message");
     };
   }

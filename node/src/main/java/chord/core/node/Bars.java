@@ -11,6 +11,7 @@ import chord.core.port.Ports;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.replica.Pledges;
 import chord.core.replication.replica.StoreFormat;
+import chord.core.ring.Ring;
 import chord.core.rpc.Contacts;
 import chord.core.rpc.Rpc;
 import java.nio.ByteBuffer;
@@ -25,8 +26,10 @@ final class Bars implements Rpc.Handler<Bar> {
   private final Contacts contacts;
   private final Ports ports;
   private final Pledges pledges;
+  private final Ring ring;
 
-  Bars(Rpc rpc, Ports ports, Pledges pledges) {
+  Bars(Rpc rpc, Ports ports, Pledges pledges, Ring ring) {
+    this.ring = ring;
     this.contacts = rpc.contacts();
     this.ports = ports;
     this.pledges = pledges;
@@ -55,7 +58,7 @@ final class Bars implements Rpc.Handler<Bar> {
       ports.events().report(Event.BAR, bar.lost());
     }
     List<NodeId> barred = contacts.barred();
-    Message handed = new Handed(pledges.within(Range.ALL));
+    Message handed = new Handed(pledges.within(Range.ALL), ring.knownPeers());
     ports
         .store()
         .submit(

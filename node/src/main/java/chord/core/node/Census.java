@@ -20,9 +20,11 @@ final class Census {
 
   private final List<Peer> remaining;
   private final List<Run<Pledge>> pledges;
+  private final List<Peer> known;
   private final RangeMap<Group> newest = new RangeMap<>();
 
-  Census(List<Peer> remaining, List<Run<Pledge>> pledges) {
+  Census(List<Peer> remaining, List<Run<Pledge>> pledges, List<Peer> known) {
+    this.known = known;
     this.remaining = remaining;
     this.pledges = pledges;
     for (Run<Pledge> run : pledges) {
@@ -44,19 +46,26 @@ final class Census {
     return pledges;
   }
 
-  /** The members of the newest groups that are not among the remaining nodes. */
-  List<Peer> absentMembers() {
-    return absent(newest.runs().stream().flatMap(run -> run.value().members().stream()));
+  /**
+   * The absent nodes that may hold what the remaining ones lack. These are the members of the
+   * newest groups; but a range that no remaining node shares may have moved to anyone they
+   * remember.
+   */
+  List<Peer> possibleHolders() {
+    Stream<Peer> members = newest.runs().stream().flatMap(run -> run.value().members().stream());
+    boolean anyUnwitnessed = stuck().stream().anyMatch(range -> range.survivors().isEmpty());
+    return absent(anyUnwitnessed ? Stream.concat(members, known.stream()) : members);
   }
 
-  /** The same for every node that any map mentions. */
+  /** Every absent node that any remaining one remembers, or has in its map. */
   List<Peer> everyoneAbsent() {
     Stream<Peer> members =
         pledges.stream()
             .map(run -> run.value().group())
             .filter(Objects::nonNull)
             .flatMap(group -> group.members().stream());
-    return absent(Stream.concat(members, pledges.stream().map(run -> run.value().leader())));
+    Stream<Peer> leaders = pledges.stream().map(run -> run.value().leader());
+    return absent(Stream.concat(Stream.concat(members, leaders), known.stream()));
   }
 
   /** The ranges whose newest group has no quorum among the remaining nodes, in ring order. */

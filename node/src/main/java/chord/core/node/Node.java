@@ -81,7 +81,7 @@ public final class Node {
     this.tables = new Tables(ports, settings, leader.seam(), this::route);
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
-    rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges));
+    rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges, ring));
     rpc.serve(Inspect.class, (from, inspect, reply) -> reply.accept(report()));
   }
 
@@ -202,7 +202,7 @@ public final class Node {
           reports.hurry();
           done.accept(result);
         };
-    new Recovery(rpc, settings, leader, ring.knownPeers(), end).start(lost, confirmed);
+    new Recovery(rpc, settings, leader, end).start(ring.knownPeers(), lost, confirmed);
   }
 
   private Load load() {

@@ -16,8 +16,8 @@ public sealed interface NodeMessage extends Message {
   /** Has the receiver store a bar on these nodes, perhaps none. Answered by {@link Handed}. */
   record Bar(List<NodeId> lost) implements NodeMessage {}
 
-  /** All the pledges of a node that has stored a bar. */
-  record Handed(List<Run<Pledge>> pledges) implements NodeMessage {}
+  /** All the pledges of a node that has stored a bar, and the nodes that it remembers. */
+  record Handed(List<Run<Pledge>> pledges, List<Peer> known) implements NodeMessage {}
 
   /** Asks for a {@link Report}. */
   record Inspect() implements NodeMessage {}

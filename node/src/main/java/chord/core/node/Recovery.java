@@ -9,15 +9,17 @@ import chord.core.node.NodeMessage.Handed;
 import chord.core.node.NodeMessage.Report;
 import chord.core.port.Message;
 import chord.core.replication.Pledge;
+import chord.core.replication.Standing;
 import chord.core.replication.Stuck;
 import chord.core.replication.leader.Leader;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Acts on the operator's word that some nodes are gone for good. Every remaining node must answer,
@@ -34,27 +36,31 @@ public final class Recovery {
   public record Refused(String reason) implements Result {}
 
   /** It could not go on for now. What it did stands, and running it again is safe. */
-  public record Interrupted(String reason) implements Result {}
+  public record Interrupted(String reason, List<Peer> silent) implements Result {
+    Interrupted(String reason) {
+      this(reason, List.of());
+    }
+  }
 
   private final Rpc rpc;
   private final Settings settings;
   private final Leader leader;
-  private final List<Peer> known;
+
   private final Consumer<Result> done;
   private List<Peer> remaining = List.of();
 
-  /** A remaining node that takes copies, as a relay does not. */
-  private @Nullable Peer heir;
+  /** Takes the ranges with no survivor. Rival recoveries choose the same, and so meet there. */
+  private Optional<Peer> heir = Optional.empty();
 
-  Recovery(Rpc rpc, Settings settings, Leader leader, List<Peer> known, Consumer<Result> done) {
+  Recovery(Rpc rpc, Settings settings, Leader leader, Consumer<Result> done) {
     this.rpc = rpc;
     this.settings = settings;
     this.leader = leader;
-    this.known = known;
+
     this.done = done;
   }
 
-  void start(List<String> names, boolean confirmed) {
+  void start(List<Peer> known, List<String> names, boolean confirmed) {
     findRemaining(known, census -> identify(names, census, confirmed));
   }
 
@@ -63,7 +69,7 @@ public final class Recovery {
     Consumer<Census> check =
         census -> {
           List<Peer> untried =
-              census.absentMembers().stream().filter(peer -> !peer.isAmong(candidates)).toList();
+              census.possibleHolders().stream().filter(peer -> !peer.isAmong(candidates)).toList();
           if (untried.isEmpty()) {
             then.accept(census);
           } else {
@@ -75,20 +81,17 @@ public final class Recovery {
           remaining = reports.stream().map(Report::peer).toList();
           heir =
               reports.stream()
-                  .filter(r -> !r.tables().isEmpty())
+                  .filter(
+                      report -> report.standing() == Standing.ACTIVE && !report.tables().isEmpty())
                   .map(Report::peer)
-                  .findFirst()
-                  .orElse(null);
+                  .min(Comparator.comparingLong(peer -> peer.id().bits()));
           collect(List.of(), check);
         };
     new Survey(rpc, settings, surveyed).start(candidates);
   }
 
   private void identify(List<String> names, Census census, boolean confirmed) {
-    List<Peer> absent =
-        Stream.concat(
-                census.everyoneAbsent().stream(), known.stream().filter(p -> !p.isAmong(remaining)))
-            .toList();
+    List<Peer> absent = census.everyoneAbsent();
     List<Peer> lost = new ArrayList<>();
     for (String name : names) {
       // Where a new node has taken a lost one's address, the address means the lost one.
@@ -115,14 +118,13 @@ public final class Recovery {
   }
 
   private void rescue(Census census, List<Peer> lost) {
-    if (heir == null) {
-      done.accept(new Interrupted("no remaining node is on the ring; start one with positions"));
+    List<Stuck> stuck = census.stuck();
+    if (heir.isEmpty()) { done.accept(new Interrupted("no remaining node is on the ring; start one with positions"));
     } else if (isAccountedFor(census, lost)) {
-      List<Stuck> stuck = census.stuck();
       leader.rescue(
           census.pledges(),
           stuck,
-          heir,
+          heir.get(),
           rescued ->
               done.accept(
                   rescued
@@ -134,7 +136,7 @@ public final class Recovery {
   /** A member that is only away may know a newer group, or hold writes that the others lack. */
   private boolean isAccountedFor(Census census, List<Peer> lost) {
     List<Peer> away =
-        census.absentMembers().stream()
+        census.possibleHolders().stream()
             .filter(peer -> !peer.isAmong(lost) && !rpc.contacts().isBarred(peer))
             .map(rpc.contacts()::freshest)
             .distinct()
@@ -142,7 +144,7 @@ public final class Recovery {
     if (!away.isEmpty()) {
       done.accept(
           new Interrupted(
-              "every other node must answer, or be named as lost too; silent: " + away));
+              "every other node must answer, or be named as lost too; silent: " + away, away));
     }
     return away.isEmpty();
   }
@@ -154,14 +156,16 @@ public final class Recovery {
         new Bar(toBar),
         answers -> {
           List<Run<Pledge>> pledges = new ArrayList<>();
+          List<Peer> known = new ArrayList<>();
           for (Map.Entry<Peer, Message> answer : answers.entrySet()) {
             if (!(answer.getValue() instanceof Handed handed)) {
               done.accept(new Interrupted(answer.getKey() + " did not answer"));
               return;
             }
             pledges.addAll(handed.pledges());
+            known.addAll(handed.known());
           }
-          then.accept(new Census(remaining, pledges));
+          then.accept(new Census(remaining, pledges, known));
         });
   }
 }

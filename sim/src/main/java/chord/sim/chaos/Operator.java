@@ -1,5 +1,6 @@
 package chord.sim.chaos;
 
+import chord.core.id.Peer;
 import chord.core.node.Health;
 import chord.core.node.Node;
 import chord.core.node.Recovery;
@@ -7,10 +8,13 @@ import chord.sim.cluster.Cluster;
 import chord.sim.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +27,7 @@ final class Operator {
   private final Losses losses;
   private final Recorder recorder;
   private final Trace trace;
+  private final Set<Peer> departed = new LinkedHashSet<>();
 
   Operator(Plan plan, Cluster cluster, Losses losses, Recorder recorder, Trace trace) {
     this.plan = plan;
@@ -43,6 +48,9 @@ final class Operator {
         // Only where no majority survives may writes be lost, whatever the recovery does or says.
         losses.doomed().forEach(recorder::startOver);
         result = attempt(patience);
+        if (result instanceof Recovery.Interrupted interrupted) {
+          interrupted.silent().stream().filter(this::isGoneForGood).forEach(departed::add);
+        }
         trace.add("chaos", "recover:", String.valueOf(result));
       }
     }
@@ -64,14 +72,20 @@ final class Operator {
                 m -> seen.members().stream().anyMatch(member -> member.peer().id().equals(m.id())));
   }
 
+  private boolean isGoneForGood(Peer peer) {
+    return cluster.machines().stream().noneMatch(machine -> peer.id().equals(machine.id()));
+  }
+
   private Recovery.@Nullable Result attempt(Duration patience) {
-    List<String> names =
+    Stream<Peer> lost =
         cluster.machines().stream()
             .flatMap(machine -> machine.pledges().stream())
             .map(run -> run.value().group())
             .filter(Objects::nonNull)
             .flatMap(group -> group.members().stream())
-            .filter(losses::isGone)
+            .filter(losses::isGone);
+    List<String> names =
+        Stream.concat(lost, departed.stream())
             .map(peer -> peer.id().toString())
             .distinct()
             .toList();

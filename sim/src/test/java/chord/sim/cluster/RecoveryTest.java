@@ -3,19 +3,26 @@ package chord.sim.cluster;
 import static chord.sim.cluster.TestRing.put;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import chord.core.Settings;
+import chord.core.id.Peer;
 import chord.core.node.Recovery;
 import chord.core.port.Event;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome.NotFound;
 import chord.core.replication.Outcome.Unavailable;
 import chord.core.replication.Outcome.Written;
+import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Stamp;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecoveryTest {
   private static final int KEYS = 200;
@@ -63,6 +70,57 @@ class RecoveryTest {
     assertThat(recover(lost.subList(0, 1), true)).isInstanceOf(Recovery.Interrupted.class);
     assertThat(recover(List.of(ring.machine(1)), true)).isInstanceOf(Recovery.Refused.class);
     assertThat(ring.cluster.count(Event.BAR)).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+  void onlyCopiesOfANodeThatIsMerelyDownAreNotGivenUp(int seed) {
+    TestRing single = new TestRing(seed, 1, Settings.builder().positions(1));
+    single.grow(3);
+    single.heal();
+    single.fill(KEYS);
+    Machine founder = single.machine(0);
+    Machine lost = single.machine(2);
+    founder.crash(Host.Crash.PROCESS);
+    lost.crash(Host.Crash.PROCESS);
+    single.world.runFor(Duration.ofSeconds(15));
+
+    List<Recovery.Result> result = new ArrayList<>();
+    single.machine(1).call(node -> node.recover(List.of(lost.address()), true, result::add));
+    single.await(() -> !result.isEmpty());
+
+    assertThat(result.get(0)).isInstanceOf(Recovery.Interrupted.class);
+    single.restart(founder);
+    single.restart(lost);
+    single.heal();
+    single.assertFilled(KEYS);
+  }
+
+  @Test
+  void rangeWithNoSurvivorGoesToTheSameNodeWhoeverRecoversIt() {
+    List<Machine> lost = lose(ring.holders("key0"));
+    List<String> names = lost.stream().map(Machine::address).toList();
+    Set<Peer> keepers = new HashSet<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, sent) -> {
+              if (sent.message() instanceof ReplicaMessage.Install install
+                  && install.range().contains(TestRing.key("key0").point())
+                  && install.group().old().size() == 1
+                  && !install.group().isJoint()) {
+                keepers.addAll(install.group().old());
+              }
+            });
+    List<Recovery.Result> results = new ArrayList<>();
+
+    ring.cluster
+        .machines()
+        .forEach(machine -> machine.call(node -> node.recover(names, true, results::add)));
+    ring.await(() -> results.size() == 2);
+    assertThat(recover(lost, true)).isInstanceOf(Recovery.Done.class);
+
+    assertThat(keepers).hasSize(1);
   }
 
   @Test

@@ -88,7 +88,7 @@ public final class Leader {
   public void rescue(
       List<Run<Pledge>> pledges, List<Stuck> ranges, Peer heir, Consumer<Boolean> done) {
     context.hearsay().learn(pledges);
-    context.hearsay().leap();
+    if (!ranges.isEmpty()) { context.hearsay().leap(); }
     Rescue.all(context, ranges.iterator(), heir, done);
   }
 
