@@ -86,6 +86,8 @@ run_chord() {
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
         flags+=(-Dio.grpc.netty.shaded.io.netty.leakDetection.level=disabled)
+        ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
+          flags+=(-XX:+UseTransparentHugePages)
         # Left to itself, glibc keeps the large blocks that RocksDB and the JIT compiler have freed.
         export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
         export MALLOC_MMAP_THRESHOLD_=${MALLOC_MMAP_THRESHOLD_:-262144}

@@ -119,7 +119,8 @@ public final class Recovery {
 
   private void rescue(Census census, List<Peer> lost) {
     List<Stuck> stuck = census.stuck();
-    if (heir.isEmpty()) { done.accept(new Interrupted("no remaining node is on the ring; start one with positions"));
+    if (heir.isEmpty()) {
+      done.accept(new Interrupted("no remaining node is on the ring; start one with positions"));
     } else if (isAccountedFor(census, lost)) {
       leader.rescue(
           census.pledges(),

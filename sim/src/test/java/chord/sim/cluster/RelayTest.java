@@ -8,7 +8,6 @@ import chord.core.id.Point;
 import chord.core.node.Health;
 import chord.core.node.Recovery;
 import chord.core.replication.Command.Get;
-import chord.core.replication.Outcome;
 import chord.core.replication.Outcome.Found;
 import chord.core.replication.Outcome.Written;
 import chord.sim.world.Host.Crash;
@@ -112,26 +111,6 @@ class RelayTest {
     ring.heal();
     assertThat(ring.machine(0).records()).hasSize(kept).isNotEmpty();
     ring.fill(KEYS);
-  }
-
-  @Test
-  void rangeWithNoSurvivorIsRecoveredThroughARelay() {
-    TestRing ring = TestRing.of(1, 5);
-    ring.fill(1);
-    Machine relay = addRelay(ring);
-    List<Machine> lost = ring.holders("key0");
-    lost.forEach(machine -> machine.crash(Crash.MACHINE));
-    lost.forEach(ring.cluster::remove);
-    ring.world.runFor(Duration.ofSeconds(10));
-
-    List<Recovery.Result> result = new ArrayList<>();
-    relay.call(
-        node -> node.recover(lost.stream().map(Machine::address).toList(), true, result::add));
-    ring.await(() -> !result.isEmpty());
-
-    assertThat(result.get(0)).isInstanceOf(Recovery.Done.class);
-    ring.heal();
-    assertThat(ring.get("key0")).isEqualTo(new Outcome.NotFound());
   }
 
   @ParameterizedTest

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.port.Message;
-import chord.core.port.Scheduler;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage.Bounce;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -32,16 +30,16 @@ final class KeyQueues {
   /** A key is here while it has a turn running; the queue holds those behind that one. */
   private final Map<Key, Deque<Turn>> queues = new HashMap<>();
 
-  private long requests;
+  private final Pace pace;
 
   KeyQueues(Context context, Function<Point, Bounce> notLeader) {
     this.context = context;
+    this.pace = new Pace(context.ports().scheduler(), context.settings());
     this.notLeader = notLeader;
   }
 
   /** Queues a get, an update or an edit. Those that wait side by side share a turn. */
   void submit(Command command, Consumer<Message> reply) {
-    requests++;
     Deque<Turn> queue = queues.get(command.key());
     if (queue != null
         && queue.peekLast() instanceof Batch batch
@@ -87,21 +85,23 @@ final class KeyQueues {
         () -> done.accept(null));
   }
 
-  /** Counts a client's request that does not come through {@link #submit}. */
-  void noteRequest() {
-    requests++;
+  /** The same for a chore, which waits for room among all the background work. */
+  void settlePaced(
+      Piece piece, Key key, List<Peer> including, Consumer<Settle.@Nullable Result> done) {
+    pace.key(
+        ended ->
+            settle(
+                piece,
+                key,
+                including,
+                result -> {
+                  ended.run();
+                  done.accept(result);
+                }));
   }
 
-  /** Runs the next page of a chore; if clients were served during the last, after as long again. */
-  Consumer<Runnable> pace() {
-    Scheduler scheduler = context.ports().scheduler();
-    long began = scheduler.nanoTime();
-    long requestsBefore = requests;
-    return next -> {
-      long took =
-          Math.min(scheduler.nanoTime() - began, context.settings().probeTimeout().toNanos());
-      scheduler.after(Duration.ofNanos(requests == requestsBefore ? 0 : took), next);
-    };
+  Pace pace() {
+    return pace;
   }
 
   void queue(Key key, Turn turn) {

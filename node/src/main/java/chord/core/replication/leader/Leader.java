@@ -88,7 +88,9 @@ public final class Leader {
   public void rescue(
       List<Run<Pledge>> pledges, List<Stuck> ranges, Peer heir, Consumer<Boolean> done) {
     context.hearsay().learn(pledges);
-    if (!ranges.isEmpty()) { context.hearsay().leap(); }
+    if (!ranges.isEmpty()) {
+      context.hearsay().leap();
+    }
     Rescue.all(context, ranges.iterator(), heir, done);
   }
 
@@ -128,6 +130,7 @@ public final class Leader {
   }
 
   private void execute(Command command, Consumer<Message> reply) {
+    steward.keys().pace().noteRequest();
     if (command instanceof Get) {
       cachedReads.get(command.key(), reply, () -> steward.keys().submit(command, reply));
       return;

@@ -55,7 +55,7 @@ final class Purge {
   }
 
   private void bury(Key key, Consumer<Boolean> stored) {
-    keys.settle(
+    keys.settlePaced(
         piece,
         key,
         everyone,

@@ -100,7 +100,7 @@ final class Repair {
     context.backlog().notePage(marked);
     Key start = marked.first().equals(from.point()) ? from : Key.firstAt(marked.first());
     Window window = context.window(start, marked);
-    Consumer<Runnable> pace = keys.pace();
+    Consumer<Runnable> pace = keys.pace().page();
     context
         .rounds()
         .read(

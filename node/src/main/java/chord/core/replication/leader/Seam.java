@@ -170,11 +170,11 @@ public final class Seam {
 
   /** Counts a client's request, so that background work gives way. */
   public void noteRequest() {
-    steward.keys().noteRequest();
+    steward.keys().pace().noteRequest();
   }
 
   /** Runs the next page of a chore; if clients were served during the last, after as long again. */
   public Consumer<Runnable> pace() {
-    return steward.keys().pace();
+    return steward.keys().pace().page();
   }
 }

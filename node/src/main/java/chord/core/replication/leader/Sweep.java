@@ -45,7 +45,7 @@ final class Sweep {
           AllOf.run(
               page.nominees(Rounds.quorumWith(piece.group(), including)),
               (key, settled) ->
-                  keys.settle(piece, key, including, result -> settled.accept(result != null)),
+                  keys.settlePaced(piece, key, including, result -> settled.accept(result != null)),
               all -> done.accept(all ? page : null));
         });
   }
@@ -55,7 +55,7 @@ final class Sweep {
       done.accept(false);
       return;
     }
-    Consumer<Runnable> pace = keys.pace();
+    Consumer<Runnable> pace = keys.pace().page();
     page(
         context.window(from, piece.range()),
         page -> {

@@ -1,0 +1,57 @@
+package chord.sim.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.Settings;
+import chord.core.replication.ReplicaMessage.Read;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GivingWayTest {
+  private static final int KEYS = 3_000;
+  private final TestRing ring = new TestRing(1, 3, Settings.builder().positions(1));
+  private final Map<Long, Integer> readsAtOnce = new HashMap<>();
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void moveFloodsItsMembersOnlyWhileNoClientIsWaiting(boolean clients) {
+    ring.grow(3);
+    ring.heal();
+    ring.fill(KEYS);
+    ring.world.runFor(Duration.ofSeconds(5));
+    String member = ring.machine(0).address();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, sent) -> {
+              if (sent.message() instanceof Read && to.equals(member)) {
+                readsAtOnce.merge(ring.world.nanoTime(), 1, Integer::sum);
+              }
+            });
+    if (clients) {
+      RandomGenerator random = ring.world.forkRandom();
+      ring.world.atRandom(
+          2_000,
+          () ->
+              ring.machine(1)
+                  .call(
+                      node ->
+                          node.execute(
+                              TestRing.put("busy" + random.nextInt(500), "v"),
+                              TestRing.TIMEOUT,
+                              any -> {})));
+    }
+
+    ring.grow(1);
+    ring.await(() -> ring.cluster.serving().size() == 4);
+    ring.world.runFor(Duration.ofSeconds(3));
+
+    assertThat(readsAtOnce.values().stream().mapToInt(n -> n).sum()).isGreaterThan(KEYS / 10);
+    assertThat(Collections.max(readsAtOnce.values()) > 200).isEqualTo(!clients);
+  }
+}
