@@ -18,7 +18,9 @@ done
 classes=node/target/chord.jar:node/target/test-classes
 mkdir -p "$work/$protocol"
 java -cp $classes $target "$work/$protocol"
-exec java -cp "$work/*:$classes" com.code_intelligence.jazzer.Jazzer \
+# Jazzer's checks of sun.misc.Unsafe fail on calls that Netty makes.
+exec java -Dio.grpc.netty.shaded.io.netty.noUnsafe=true \
+  -cp "$work/*:$classes" com.code_intelligence.jazzer.Jazzer \
   --target_class=$target --reproducer_path=$work \
   --instrumentation_includes="chord.core.**:chord.adapter.$protocol.**" \
   -artifact_prefix=$work/ -max_total_time="${1:-60}" "$work/$protocol"
