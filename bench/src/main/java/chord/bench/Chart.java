@@ -78,7 +78,7 @@ final class Chart {
     names.setMaximumCategoryLabelWidthRatio(0.5f);
     NumberAxis values = new NumberAxis();
     values.setVisible(false);
-    values.setUpperMargin(0.25);
+    values.setUpperMargin(0.35);
     CategoryPlot plot = new CategoryPlot(data, names, values, bars(data));
     plot.setOrientation(PlotOrientation.HORIZONTAL);
     plot.setOutlineVisible(false);
