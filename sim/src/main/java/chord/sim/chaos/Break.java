@@ -16,7 +16,7 @@ public enum Break {
   RERUN,
   /** A touch moves the deadline by less than it says. */
   TOUCH,
-  /** A backfill's pages come back empty. */
+  /** The pages that a backfill or a reclaim lists of a table come back empty. */
   BACKFILL,
   /** An index entry that a failed write left behind is always judged good. */
   CLEANING

@@ -5,6 +5,8 @@ import static chord.sim.cluster.Chat.query;
 import static chord.sim.cluster.Chat.say;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import chord.core.port.Envelope;
+import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.ReplicaMessage;
@@ -148,6 +150,44 @@ class IndexesTest {
     assertThat(chat.stored(Keys.ENTRIES)).isEqualTo(6);
     ring.healTables();
     assertThat(chat.stored(Keys.ENTRIES)).isEqualTo(3);
+  }
+
+  @Test
+  void writeThatWaitsForAnEntryNeitherBlocksNorEscapesABackfill() {
+    ring.run(new AddIndex("chat", "first", Chat.BY_ROOM.key()));
+    awaitReady();
+    List<Envelope> held = new ArrayList<>();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              boolean enters =
+                  envelope.message() instanceof Forward forward
+                      && forward.command() instanceof TableErrand.Enter;
+              return enters && held.add(envelope) ? null : envelope;
+            });
+    List<TableOutcome> outcome = new ArrayList<>();
+    ring.machine(0)
+        .call(node -> node.execute(say("ann", 1, "lobby"), TestRing.TIMEOUT, outcome::add));
+    ring.await(() -> !held.isEmpty());
+
+    ring.run(Chat.BY_ROOM);
+    ring.await(() -> ring.cluster.count(Event.INDEX_READY) == 2);
+
+    assertThat(outcome).isEmpty();
+    // The held errand takes the place of the next message that goes its way.
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                !held.isEmpty()
+                        && held.get(0).from().is(envelope.from())
+                        && held.get(0).to().equals(envelope.to())
+                    ? held.remove(0)
+                    : envelope);
+    ring.await(() -> !outcome.isEmpty());
+    assertThat(outcome.get(0)).isInstanceOf(TableOutcome.Written.class);
+    assertThat(chat.room("lobby")).hasSize(1);
   }
 
   @Test

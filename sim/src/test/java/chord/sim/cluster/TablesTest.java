@@ -47,6 +47,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -258,6 +259,19 @@ class TablesTest {
         .startsWith(Decimal.of(499))
         .hasSize(5);
     assertThat(pages).containsExactly(5, 5, 5);
+  }
+
+  @Test
+  void largePagesDoNotCrowdOutSmallWrites() {
+    byte[] noise = new byte[300_000];
+    new Random(1).nextBytes(noise);
+    IntStream.range(0, 3)
+        .forEach(i -> ring.run(put("ann", i, "photo", new Attribute.Binary(Bytes.wrap(noise)))));
+    IntStream.range(0, 20).forEach(i -> ring.run(query(null, "ann", 0, null)));
+
+    chat.fill(200, 1);
+
+    assertThat(ring.run(new GetItem("chat", key("user0", 199)))).isInstanceOf(Found.class);
   }
 
   private static UpdateItem update(Change... changes) {

@@ -141,9 +141,13 @@ final class Errands {
                 .start(visit.key()));
   }
 
-  private static int weigh(TableErrand errand) {
+  private int weigh(TableErrand errand) {
     int bytes = KeyRecord.weight(errand.key(), null);
-    if (errand instanceof Write write) {
+    if (errand instanceof Read) {
+      bytes += clients.usualItem();
+    } else if (errand instanceof Browse) {
+      bytes += clients.usualPage();
+    } else if (errand instanceof Write write) {
       bytes += write.item() == null ? 0 : write.item().size();
       for (Change change : write.changes()) {
         bytes += weigh(change.attribute(), Changes.operand(change));

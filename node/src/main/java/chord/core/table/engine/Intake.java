@@ -9,21 +9,22 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets work into a stage while it fits. Each piece is also charged what answers have lately held.
+ * Lets work into a stage while it fits. Nobody knows the size of an answer beforehand, so a read is
+ * charged what its kind has lately brought back.
  */
 final class Intake {
   private static final int MEMORY = 8;
 
   private final Allowance allowance;
-  private int usualAnswer;
+  private int usualItem;
+  private int usualPage;
 
   Intake(Settings settings) {
     this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
   }
 
   /** Returns the way to answer, which frees the room; null if there is none. */
-  <T> @Nullable Consumer<T> admit(int bytes, Consumer<T> reply) {
-    int weight = bytes + usualAnswer;
+  <T> @Nullable Consumer<T> admit(int weight, Consumer<T> reply) {
     if (!allowance.take(weight)) {
       return null;
     }
@@ -33,16 +34,22 @@ final class Intake {
     };
   }
 
+  int usualItem() {
+    return usualItem;
+  }
+
+  int usualPage() {
+    return usualPage;
+  }
+
   void note(Message answer) {
-    int bytes = 0;
-    if (answer instanceof Outcome.Found found) {
-      bytes = found.value().bytes().size();
-    } else if (answer instanceof TableAnswer.Updated updated) {
-      bytes = updated.item().size();
+    if (answer instanceof Outcome.Found || answer instanceof Outcome.NotFound) {
+      int bytes = answer instanceof Outcome.Found found ? found.value().bytes().size() : 0;
+      usualItem += (bytes - usualItem) / MEMORY;
     } else if (answer instanceof Outcome.Listing listing) {
-      bytes = listing.records().stream().mapToInt(KeyRecord::weight).sum();
+      int bytes = listing.records().stream().mapToInt(KeyRecord::weight).sum();
+      usualPage += (bytes - usualPage) / MEMORY;
     }
-    usualAnswer += (bytes - usualAnswer) / MEMORY;
   }
 
   int inFlight() {

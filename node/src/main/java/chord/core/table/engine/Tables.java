@@ -42,7 +42,8 @@ public final class Tables {
   public void execute(TableRequest request, Duration timeout, Consumer<TableOutcome> done) {
     Checks checks = Checks.of(request);
     TableOutcome.Refused fault = checks.refusal();
-    Consumer<TableOutcome> admitted = fault == null ? intake.admit(checks.bytes(), done) : null;
+    Consumer<TableOutcome> admitted =
+        fault == null ? intake.admit(checks.bytes() + expected(request), done) : null;
     if (admitted == null) {
       TableOutcome refusal = fault != null ? fault : new TableOutcome.Overloaded();
       context.ports().scheduler().execute(() -> done.accept(refusal));
@@ -59,5 +60,12 @@ public final class Tables {
   /** How many requests and errands have been let in and not yet answered. */
   public int inFlight() {
     return intake.inFlight() + errands.inFlight();
+  }
+
+  private int expected(TableRequest request) {
+    if (request instanceof TableRequest.Query || request instanceof TableRequest.Scan) {
+      return intake.usualPage();
+    }
+    return request instanceof TableRequest.GetItem ? intake.usualItem() : 0;
   }
 }
