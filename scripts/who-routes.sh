@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times single gets and puts on a local ring of five nodes and a relay, as routed by the client, by
+# Times single gets on a local ring of five nodes and a relay, as routed by the client, by
 # a server and by the relay. It listens on six ports from PORT (default 4270), and six 100 above.
 set -euo pipefail
 chord=$(dirname "$(readlink -f "$0")")/../chord
@@ -32,23 +32,24 @@ counts() {
          END { printf "%d %d\n", requests, forwards }'
 }
 
-# row NAME WORKLOAD OPTION...
+# Filling 30,000 keys first is also what gets the client's own code compiled.
+bench() {
+  "$chord" bench --workload get --keys 30000 --json "$@"
+}
+
+# row NAME OPTION...
 row() {
-  local name=$1 workload=$2 before result
-  shift 2
+  local name=$1 before result
+  shift
   before=$(counts)
-  result=$("$chord" bench "$@" --workload "$workload" --keys 1000 --concurrency 1 \
-    --warmup 3s --duration 3s --json)
-  echo "$name, $workload: $(echo "$before $(counts)" |
+  result=$(bench --concurrency 1 --warmup 8s --duration 5s "$@")
+  echo "$name: $(echo "$before $(counts)" |
     awk '{ printf "%.2f", 1 + ($4 - $2) / ($3 - $1) }') hops, $result"
 }
 
 echo "warming up"
-for peer in "$server" "$relay"; do
-  "$chord" bench --peer "$peer" --through-peer --keys 1000 --warmup 0s --duration 12s >/dev/null
-done
-for workload in get put; do
-  row client $workload --peer "$server"
-  row server $workload --peer "$server" --through-peer
-  row relay $workload --peer "$relay" --through-peer
-done
+bench --peer "$server" --concurrency 4 --duration 10s >/dev/null
+bench --peer "$relay" --through-peer --concurrency 4 --duration 10s >/dev/null
+row server --peer "$server" --through-peer
+row client --peer "$server"
+row relay --peer "$relay" --through-peer

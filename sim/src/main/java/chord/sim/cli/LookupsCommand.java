@@ -29,7 +29,7 @@ final class LookupsCommand implements Runnable {
 
   enum Start {
     JOINED(35_000, "built by joins and stabilization"),
-    CONVERGED(2_000, "converged: tables computed directly, not built by joins");
+    CONVERGED(2_300, "converged: tables computed directly, not built by joins");
 
     final long bytesPerPosition;
     final String meaning;

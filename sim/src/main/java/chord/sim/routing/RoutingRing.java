@@ -29,6 +29,7 @@ public final class RoutingRing {
   private static final Duration PATIENCE = Duration.ofHours(1);
 
   private static final Duration MEAN_DELAY = Duration.ofMillis(50);
+  private static final int SAMPLED_NODES = 10_000;
   private static final int LEAST_WARM_UP = 100;
 
   private final World world;
@@ -159,9 +160,13 @@ public final class RoutingRing {
     }
   }
 
-  /** How many positions of other nodes a node keeps, on average. */
+  /** How many positions of other nodes a node keeps, on average. A large ring is sampled. */
   public double meanEntries() {
-    return members.stream().mapToInt(node -> node.ring().entries().size()).average().orElse(0);
+    return members.stream()
+        .limit(SAMPLED_NODES)
+        .mapToInt(node -> node.ring().entries().size())
+        .average()
+        .orElse(0);
   }
 
   /** Runs until every predecessor, successor list and finger is right. False if time runs out. */
