@@ -20,6 +20,11 @@ import org.jspecify.annotations.Nullable;
 final class CsvRows implements Source<List<String>> {
   private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
 
+  /** Room for the largest item with every byte escaped in six. */
+  private static final int MAX_ROW_CHARS = 4 << 20;
+
+  private static final String TOO_LONG = "over the limit of 4 MiB for a row; is a quote left open?";
+
   private final Lines lines;
   private final Feed feed = new Feed();
   private final List<String> header;
@@ -29,7 +34,9 @@ final class CsvRows implements Source<List<String>> {
   private long lineNumber;
 
   /** Reads the header. The separator is the one that makes it name this column. */
-  CsvRows(Lines lines, String firstLine, String knownColumn) throws IOException {
+  CsvRows(Lines lines, String firstLine, String knownColumn)
+      throws IOException, MalformedException {
+    require(firstLine.length() <= MAX_ROW_CHARS, TOO_LONG);
     this.lines = lines;
     headerLine = lines.number();
     CSVFormat format =
@@ -123,7 +130,7 @@ final class CsvRows implements Source<List<String>> {
             return -1;
           }
           sinceLastRow += next.length();
-          require(sinceLastRow <= Lines.MAX_BYTES, "over 25 MiB for a row; is a quote left open?");
+          require(sinceLastRow <= MAX_ROW_CHARS, TOO_LONG);
           line = new StringReader(next);
           count = line.read(buffer, offset, length);
         }

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the argument of {@code --where}, {@code --if}, {@code --set} or {@code --add}.
  *
- * <p>A value is JSON, or text in single quotes, or bare. A bare one has the type of its key
- * attribute if it is for one; otherwise it is a number, true, false or null if JSON would say so,
+ * <p>A value is JSON, or text in single quotes, or bare. A bare one other than null has the type of
+ * its key attribute if it is for one; otherwise it is a number, true or false if JSON would say so,
  * and else a string.
  */
 final class Expression {
@@ -45,7 +45,7 @@ final class Expression {
       Pattern.compile("(?i)(?:^|\\s)or\\s|[<>]|=[^=]|&&|\\|\\|");
 
   private static final Pattern JSON_SCALAR =
-      Pattern.compile("true|false|null|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?");
+      Pattern.compile("true|false|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?");
 
   private final String text;
   private final Schema schema;
@@ -163,6 +163,9 @@ final class Expression {
 
   private static AttributeValue bare(String text, Optional<ValueType> type)
       throws MalformedException {
+    if (text.equals("null")) {
+      return Items.value(null);
+    }
     return type.orElse(JSON_SCALAR.matcher(text).matches() ? ValueType.JSON : ValueType.STRING)
         .read(text);
   }

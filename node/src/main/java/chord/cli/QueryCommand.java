@@ -3,6 +3,8 @@ package chord.cli;
 import chord.client.Tables;
 import chord.proto.v1.AttributeTest;
 import chord.proto.v1.AttributeValue;
+import chord.proto.v1.IndexDescription;
+import chord.proto.v1.IndexState;
 import chord.proto.v1.ItemPage;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.QueryRequest;
@@ -56,7 +58,7 @@ final class QueryCommand extends PagingCommand {
   @Override
   Iterable<ItemPage> pages(
       Tables tables, Schema schema, List<AttributeTest> filter, int most, ByteString cursor) {
-    Schema.Keys keys = index.isEmpty() ? schema.keys() : Schema.Keys.of(schema.index(index));
+    Schema.Keys keys = index.isEmpty() ? schema.keys() : keysOfReady(schema.index(index));
     QueryRequest.Builder request =
         QueryRequest.newBuilder()
             .setTable(table)
@@ -76,6 +78,16 @@ final class QueryCommand extends PagingCommand {
       request.setPrefix(sortValue("--prefix", keys, prefix));
     }
     return tables.pages(request.build());
+  }
+
+  private Schema.Keys keysOfReady(IndexDescription described) {
+    if (described.getState() == IndexState.INDEX_STATE_BUILDING) {
+      throw new CommandException(
+          Exit.UNAVAILABLE,
+          "index " + index + " is not ready; it is " + SchemaView.state(described),
+          "Try again once `chord table describe " + table + "` shows it as ready.");
+    }
+    return Schema.Keys.of(described);
   }
 
   private AttributeValue sortValue(String option, Schema.Keys keys, String text) {

@@ -68,6 +68,7 @@ class TableImportTest extends TableFixture {
 
     assertThat(table("get", "a").out())
         .isEqualTo(json("{'k':'a','i':7,'j':[1],'b':{'$base64':'AA=='},'s':'5'}\n"));
+    assertThat(table("update", "a", "--set", "i=null").out()).contains(json("'i':null"));
     load(json("{'k':'b','i':'7'}\n{'k':'c'}")).failsWith(2, "line 1:", "Nothing was imported");
   }
 
@@ -106,9 +107,9 @@ class TableImportTest extends TableFixture {
   }
 
   @Test
-  void openQuoteCannotSwallowAnEndlessInput() {
-    load("k\n\"" + ("x".repeat(1 << 20) + "\n").repeat(26), "--csv")
-        .failsWith(2, "line 2:", "25 MiB");
+  void openQuoteCannotSwallowTheInput() {
+    load("k\n\"" + ("x".repeat(1 << 20) + "\n").repeat(5), "--csv")
+        .failsWith(2, "line 2:", "4 MiB");
   }
 
   @Test

@@ -47,8 +47,8 @@ import java.util.function.Supplier;
 
 /** Defines tables, and reads and writes their items. */
 final class TablesService extends TablesGrpc.TablesImplBase {
-  /** Room for two of the largest items, of which a byte makes at most two fields. */
-  static final int MAX_FIELDS = 4 * TableLimits.ITEM_BYTES;
+  /** Room for the largest item, of which a byte makes at most two fields, and a condition. */
+  static final int MAX_FIELDS = 2 * TableLimits.ITEM_BYTES + 20_000;
 
   /** About how many times its size on the wire a request of small values takes once decoded. */
   private static final int DECODED_SIZE = 16;
