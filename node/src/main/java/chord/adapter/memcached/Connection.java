@@ -44,7 +44,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Budget.Ho
     this.stats = service.stats();
     this.account = service.budget().new Account(this);
     this.reader = new RequestReader(service::parse, account);
-    this.pipeline = new Pipeline(service::execute, account, service.itemLimit(), this::wake);
+    this.pipeline = new Pipeline(service::execute, account, this::wake);
   }
 
   @Override

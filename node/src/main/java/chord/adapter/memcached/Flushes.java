@@ -27,6 +27,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Flushes {
   private static final Logger LOG = LoggerFactory.getLogger(Flushes.class);
+  private static final Key START = Key.firstAt(Point.ZERO);
   private static final Duration RETRY = Duration.ofSeconds(5);
 
   private final BiConsumer<Command, Consumer<Outcome>> ring;
@@ -36,6 +37,10 @@ final class Flushes {
   private Scheduler.@Nullable Timer delayed;
   private int deleting;
   private @Nullable Outcome failure;
+  private Key waitingFrom = START;
+
+  /** Where the page in hand starts. All before it has been flushed. */
+  private Key reached = START;
 
   Flushes(BiConsumer<Command, Consumer<Outcome>> ring, Scheduler scheduler) {
     this.ring = ring;
@@ -53,9 +58,9 @@ final class Flushes {
     }
     long delay = wallMillis - scheduler.wallMillis();
     if (delay <= 0) {
-      flush(done);
+      flush(START, done);
     } else {
-      flushAfter(Duration.ofMillis(Math.min(delay, Limits.MAX_TTL.toMillis())));
+      flushAfter(Duration.ofMillis(Math.min(delay, Limits.MAX_TTL.toMillis())), START);
       done.accept(Reply.OK);
     }
   }
@@ -67,14 +72,18 @@ final class Flushes {
     }
   }
 
-  /** Its client has been told OK, so it is tried until it succeeds or is replaced. */
-  private void flushAfter(Duration delay) {
-    delayed = scheduler.after(delay, this::flushDelayed);
+  /**
+   * Its client has been told OK, so it is tried until it succeeds or is replaced. Each try goes on
+   * where the last one failed, or it would delete new items again and again.
+   */
+  private void flushAfter(Duration delay, Key from) {
+    delayed = scheduler.after(delay, () -> flushDelayed(from));
   }
 
-  private void flushDelayed() {
+  private void flushDelayed(Key from) {
     Scheduler.Timer own = delayed;
     flush(
+        from,
         reply -> {
           if (!Objects.equals(own, delayed)) {
             return;
@@ -82,12 +91,13 @@ final class Flushes {
           delayed = null;
           if (reply.isServerError()) {
             LOG.warn("a delayed flush_all will be tried again: {}", reply.head().strip());
-            flushAfter(RETRY);
+            flushAfter(RETRY, reached.compareTo(from) > 0 ? reached : from);
           }
         });
   }
 
-  private void flush(Consumer<Reply> done) {
+  private void flush(Key from, Consumer<Reply> done) {
+    waitingFrom = waiting.isEmpty() || from.compareTo(waitingFrom) < 0 ? from : waitingFrom;
     waiting.add(done);
     if (served.isEmpty()) {
       startPass();
@@ -98,10 +108,11 @@ final class Flushes {
     served = waiting;
     waiting = new ArrayList<>();
     failure = null;
-    list(Key.firstAt(Point.ZERO));
+    list(waitingFrom);
   }
 
   private void list(Key from) {
+    reached = from;
     ring.accept(
         new Command.ListFrom(from, Bytes.EMPTY),
         outcome -> {

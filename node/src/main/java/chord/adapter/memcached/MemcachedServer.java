@@ -5,6 +5,7 @@ import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome;
 import io.grpc.netty.shaded.io.netty.bootstrap.ServerBootstrap;
+import io.grpc.netty.shaded.io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.grpc.netty.shaded.io.netty.channel.Channel;
 import io.grpc.netty.shaded.io.netty.channel.ChannelFuture;
 import io.grpc.netty.shaded.io.netty.channel.ChannelInitializer;
@@ -46,6 +47,9 @@ public final class MemcachedServer {
     ServerBootstrap server =
         new ServerBootstrap()
             .childOption(ChannelOption.SO_RCVBUF, RECEIVE_BUFFER_BYTES)
+            .childOption(
+                ChannelOption.RECVBUF_ALLOCATOR,
+                new AdaptiveRecvByteBufAllocator(64, 2048, (int) Budget.OWN_BYTES))
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
             .childHandler(

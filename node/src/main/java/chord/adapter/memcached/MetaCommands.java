@@ -14,6 +14,7 @@ import chord.core.replication.Value;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads mg, ms, md and ma. Their flag q hides the usual reply, and never an error. */
@@ -79,7 +80,13 @@ final class MetaCommands {
       Words.checkKey(key);
       length = Words.length(size);
     } catch (BadLine bad) {
-      return Line.garbled(size, bad.reply());
+      // No flag is all digits, so the length is found even after a key that has spaces.
+      return Line.garbled(
+          Stream.concat(Stream.of(size), words.rest().stream())
+              .filter(word -> word.matches("[0-9]+"))
+              .findFirst()
+              .orElse(""),
+          bad.reply());
     }
     try {
       return set(new MetaFlags(key, words, "cCFMT"), length);

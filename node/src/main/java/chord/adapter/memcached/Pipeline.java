@@ -4,6 +4,7 @@ import chord.adapter.memcached.Request.Tells;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
+import chord.proto.Limits;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Nobody knows the size of a value before it has come, so a get is charged what gets have lately
  * brought. A value for which there is then no room is dropped, and read again once its request is
- * the oldest. A touch cannot be run again, so one that fetches is charged for the largest item.
+ * the oldest. A touch cannot be run again, so one that fetches is charged for the largest value.
  */
 final class Pipeline {
   static final int MAX_REQUESTS = 512;
@@ -55,7 +56,7 @@ final class Pipeline {
 
   private final BiConsumer<Command, Consumer<Outcome>> ring;
   private final Budget.Account account;
-  private final int itemLimit;
+
   private final Runnable onAnswer;
   private final Deque<Slot> slots = new ArrayDeque<>();
   private final Map<Key, Slot> lastForKey = new HashMap<>();
@@ -64,14 +65,11 @@ final class Pipeline {
   /** An error has ended the response to a line that has more requests. */
   private boolean muted;
 
-  Pipeline(
-      BiConsumer<Command, Consumer<Outcome>> ring,
-      Budget.Account account,
-      int itemLimit,
-      Runnable onAnswer) {
+  Pipeline(BiConsumer<Command, Consumer<Outcome>> ring, Budget.Account account, Runnable onAnswer) {
+
     this.ring = ring;
     this.account = account;
-    this.itemLimit = itemLimit;
+
     this.onAnswer = onAnswer;
   }
 
@@ -143,7 +141,7 @@ final class Pipeline {
     if (ask.tells() != Tells.VALUE) {
       return 0;
     }
-    return ask.command().isWrite() ? itemLimit : usualValue;
+    return ask.command().isWrite() ? Limits.MAX_VALUE_BYTES : usualValue;
   }
 
   private static long charge(int valueBytes) {
@@ -189,7 +187,10 @@ final class Pipeline {
     usualValue = Math.max(size, usualValue - usualValue / 8);
     long more = Math.max(0, charge(size) - slot.charge);
     if (!account.take(more, false)) {
-      slot.needs = more;
+      // Were it to keep its room while it waits for more, many like it could block each other.
+      account.add(LEAST_CHARGE - slot.charge);
+      slot.charge = LEAST_CHARGE;
+      slot.needs = charge(size) - LEAST_CHARGE;
       return false;
     }
     slot.charge += more;

@@ -18,7 +18,7 @@ final class Service {
 
   private final BiConsumer<Command, Consumer<Outcome>> ring;
   private final Scheduler scheduler;
-  private final int itemLimit;
+
   private final Budget budget;
   private final Stats stats;
   private final Flushes flushes;
@@ -33,16 +33,12 @@ final class Service {
       long memoryLimit) {
     this.ring = ring;
     this.scheduler = scheduler;
-    this.itemLimit = itemLimit;
+
     this.budget = new Budget(scheduler, memoryLimit);
     this.stats = new Stats(scheduler::wallMillis, itemLimit);
     this.flushes = new Flushes(this::execute, scheduler);
     this.classic = new ClassicCommands(scheduler::wallMillis, itemLimit, stats, flushes);
     this.meta = new MetaCommands(scheduler::wallMillis, itemLimit, stats);
-  }
-
-  int itemLimit() {
-    return itemLimit;
   }
 
   Budget budget() {

@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.id.Bytes;
+import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import chord.core.replication.Value;
 import io.grpc.netty.shaded.io.netty.channel.socket.ChannelInputShutdownEvent;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -214,6 +216,40 @@ class ConnectionTest {
     assertThat(client.ask("mg a\r\nms a 0 q\r\n\r\n")).isEqualTo("EN\r\n");
     rig.pass(9);
     assertThat(client.ask("mg a\r\n")).isEqualTo("HD\r\n");
+  }
+
+  @Test
+  void delayedFlushThatFailedGoesOnWhereItStopped() {
+    Key later = Words.key("later");
+    client.ask("flush_all 1\r\n");
+    rig.passWithoutAnswers(1);
+    rig.calls.remove(0).done().accept(new Outcome.Listing(List.of(), later));
+    rig.calls.remove(0).done().accept(new Outcome.Unavailable("no majority"));
+
+    rig.passWithoutAnswers(5);
+
+    assertThat(rig.calls).singleElement().extracting(call -> call.command().key()).isEqualTo(later);
+  }
+
+  @Test
+  void manyGetsThatAllTurnOutLargerThanExpectedAreAllAnswered() {
+    store("half", 500_000);
+    store("whole", MIB);
+    List<Rig.Client> clients = Stream.generate(rig::connect).limit(60).toList();
+    clients.forEach(each -> each.ask("get half\r\n"));
+
+    clients.forEach(each -> each.send("get whole\r\n"));
+
+    for (Rig.Client each : clients) {
+      assertThat(each.ask("").length()).isGreaterThan(MIB);
+    }
+  }
+
+  @Test
+  void dataAfterAMetaSetWithASpaceInItsKeyIsNotRun() {
+    assertThat(client.ask("ms a 0\r\n\r\nms a b 9\r\nflush_all\r\nmg a\r\n"))
+        .doesNotContain("OK")
+        .endsWith("HD\r\n");
   }
 
   @Test

@@ -116,12 +116,16 @@ final class Rig implements Scheduler {
 
   void pass(int seconds) {
     for (int i = 0; i < seconds; i++) {
-      now += 1000;
-      List<Task> due = tasks.stream().filter(task -> task.due() <= now).toList();
-      tasks.removeAll(due);
-      due.forEach(task -> task.work().run());
+      passWithoutAnswers(1);
       settle();
     }
+  }
+
+  void passWithoutAnswers(int seconds) {
+    now += 1000L * seconds;
+    List<Task> due = tasks.stream().filter(task -> task.due() <= now).toList();
+    tasks.removeAll(due);
+    due.forEach(task -> task.work().run());
   }
 
   /** The version depends on the value alone, and so not on how commands were timed. */
