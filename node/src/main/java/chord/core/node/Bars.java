@@ -14,6 +14,7 @@ import chord.core.replication.replica.StoreFormat;
 import chord.core.ring.Ring;
 import chord.core.rpc.Contacts;
 import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.function.Consumer;
 final class Bars implements Rpc.Handler<Bar> {
   private static final byte[] KEY = {StoreFormat.BARRED};
 
+  private final Rpc rpc;
   private final Contacts contacts;
   private final Ports ports;
   private final Pledges pledges;
@@ -30,6 +32,7 @@ final class Bars implements Rpc.Handler<Bar> {
 
   Bars(Rpc rpc, Ports ports, Pledges pledges, Ring ring) {
     this.ring = ring;
+    this.rpc = rpc;
     this.contacts = rpc.contacts();
     this.ports = ports;
     this.pledges = pledges;
@@ -49,6 +52,21 @@ final class Bars implements Rpc.Handler<Bar> {
     ByteBuffer out = ByteBuffer.allocate(Long.BYTES * ids.size());
     ids.forEach(id -> out.putLong(id.bits()));
     store.put(KEY, out.array());
+  }
+
+  /** A recovery does not wait for a relay that is down, yet joiners take their bars from it. */
+  void catchUpAsRelay() {
+    ring.attached().stream()
+        .limit(1)
+        .forEach(member -> rpc.greet(member.address(), this::onGreeted));
+  }
+
+  private void onGreeted(Message reply) {
+    if (reply instanceof RpcMessage.Welcome welcome
+        && welcome.charter().equals(rpc.charter())
+        && !contacts.barred().containsAll(welcome.barred())) {
+      handle(welcome.peer(), new Bar(welcome.barred()), handed -> {});
+    }
   }
 
   @Override

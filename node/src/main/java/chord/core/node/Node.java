@@ -81,7 +81,11 @@ public final class Node {
     this.tables = new Tables(ports, settings, leader.seam(), this::route);
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
-    rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges, ring));
+    Bars bars = new Bars(rpc, ports, pledges, ring);
+    if (settings.isRelay()) {
+      ring.addListener(bars::catchUpAsRelay);
+    }
+    rpc.serve(NodeMessage.Bar.class, bars);
     rpc.serve(Inspect.class, (from, inspect, reply) -> reply.accept(report()));
   }
 

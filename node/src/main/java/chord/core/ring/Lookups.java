@@ -57,7 +57,10 @@ final class Lookups {
   }
 
   void pass(Route route) {
-    route.path().forEach(this::learn);
+    // A relay avoids itself, and the position that it routes from is not on the ring.
+    route.path().stream()
+        .filter(hop -> !route.step().avoid().contains(hop.node()))
+        .forEach(this::learn);
     recursive.pass(route);
   }
 

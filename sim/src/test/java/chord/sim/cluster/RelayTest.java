@@ -7,6 +7,7 @@ import chord.core.Settings;
 import chord.core.id.Point;
 import chord.core.node.Health;
 import chord.core.node.Recovery;
+import chord.core.port.Event;
 import chord.core.replication.Command.Get;
 import chord.core.replication.Outcome.Found;
 import chord.core.replication.Outcome.Written;
@@ -142,6 +143,27 @@ class RelayTest {
     machine.changeAddress();
     machine.start(Settings.builder().positions(positions).build(), List.of());
     ring.heal();
+  }
+
+  @Test
+  void relayThatWasDownDuringARecoveryLearnsWhoWasDeclaredLost() {
+    TestRing ring = TestRing.of(1, 3);
+    Machine relay = addRelay(ring);
+    Machine lost = ring.machine(2);
+    relay.crash(Crash.PROCESS);
+    lost.crash(Crash.PROCESS);
+    ring.cluster.remove(lost);
+    ring.world.runFor(Duration.ofSeconds(15));
+    List<Recovery.Result> result = new ArrayList<>();
+    ring.machine(0).call(node -> node.recover(List.of(lost.address()), true, result::add));
+    ring.await(() -> !result.isEmpty());
+    assertThat(ring.cluster.count(Event.BAR)).isEqualTo(2);
+
+    relay.start(Settings.builder().positions(0).build(), List.of());
+    ring.heal();
+    ring.world.runFor(Duration.ofSeconds(1));
+
+    assertThat(ring.cluster.count(Event.BAR)).isEqualTo(3);
   }
 
   private static Machine addRelay(TestRing ring) {
