@@ -19,5 +19,7 @@ public enum Break {
   /** The pages that a backfill or a reclaim lists of a table come back empty. */
   BACKFILL,
   /** An index entry that a failed write left behind is always judged good. */
-  CLEANING
+  CLEANING,
+  /** Pages of index entries lose their first on the way to a query, while the disks stay right. */
+  ENTRIES
 }

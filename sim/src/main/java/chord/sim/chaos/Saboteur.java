@@ -70,6 +70,7 @@ final class Saboteur {
           case TOUCH -> withShorterTouch(message);
           case BACKFILL -> withoutItems(message);
           case CLEANING -> message instanceof Verdict ? new Verdict(false) : message;
+          case ENTRIES -> withoutFirstEntry(message);
           case FSYNC -> message;
         };
     return envelope.carrying(result);
@@ -110,6 +111,14 @@ final class Saboteur {
   private boolean isSweepPage(Envelope envelope) {
     return envelope.message() instanceof Scanned
         && sweepScans.contains(new Call(requireNonNull(envelope.to()), envelope.call()));
+  }
+
+  private static Message withoutFirstEntry(Message message) {
+    return message instanceof Outcome.Listing page
+            && !page.records().isEmpty()
+            && page.records().get(0).key().space() == Keys.ENTRIES
+        ? new Outcome.Listing(page.records().subList(1, page.records().size()), page.next())
+        : message;
   }
 
   private static Message withoutItems(Message message) {

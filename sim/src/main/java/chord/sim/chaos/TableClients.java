@@ -60,6 +60,12 @@ final class TableClients {
    */
   private static final int SETTLING_BEATS = 800;
 
+  private static final List<TableOutcome.Reason> INDEX_CHANGING =
+      List.of(
+          TableOutcome.Reason.UNKNOWN_INDEX,
+          TableOutcome.Reason.INDEX_NOT_READY,
+          TableOutcome.Reason.BAD_CURSOR);
+
   private final Plan plan;
   private final Cluster cluster;
   private final World world;
@@ -282,7 +288,10 @@ final class TableClients {
                     matches,
                     sortAttribute,
                     page.items()));
-          } else if (!(first instanceof Query query && query.index() != null)) {
+          } else if (!(first instanceof Query query
+              && query.index() != null
+              && outcome instanceof Refused refused
+              && INDEX_CHANGING.contains(refused.reason()))) {
             expectNoRefusal(first, outcome);
           }
           done.accept(outcome);

@@ -117,6 +117,8 @@ final class TableHistory {
             reading.items().stream().filter(f -> keyOf.apply(f.item()).equals(key)).count();
         if (times != 1 && matchedThroughout(reading, key)) {
           report.accept("returned " + times + " times what matched throughout: " + key);
+        } else if (times > 1 && reading.sortAttribute().equals("s")) {
+          report.accept("returned an item twice that cannot have changed its place: " + key);
         }
       }
     }

@@ -27,6 +27,22 @@ class ChaosTest {
     assertThat(ChaosRun.run(2764, null).violations()).isEmpty();
   }
 
+  /** The checks at rest would catch it too, so this asks for the history's own verdict. */
+  @Test
+  void itemMissingFromAnIndexQueryIsSeenInTheHistory() {
+    long seeds =
+        LongStream.rangeClosed(1, 20)
+            .filter(
+                seed ->
+                    ChaosRun.run(seed, Break.ENTRIES)
+                        .violations()
+                        .toString()
+                        .contains("0 times what matched throughout"))
+            .count();
+
+    assertThat(seeds).isGreaterThanOrEqualTo(3);
+  }
+
   @ParameterizedTest
   @EnumSource(Break.class)
   void brokenRuleIsCaught(Break rule) {

@@ -20,6 +20,7 @@ import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Dropped;
 import chord.core.table.TableOutcome.Reason;
 import chord.core.table.TableOutcome.Refused;
+import chord.core.table.TableRequest;
 import chord.core.table.TableRequest.AddIndex;
 import chord.core.table.TableRequest.DropIndex;
 import chord.core.table.TableRequest.UpdateItem;
@@ -47,6 +48,40 @@ class IndexesTest {
     awaitReady();
     assertThat(chat.room("lobby")).hasSize(200);
     assertThat(chat.index().indexed()).isEqualTo(200);
+  }
+
+  @Test
+  void indexThatGivesAKeyAttributeAnotherTypeIsRefused() {
+    KeySchema.Part timeAsText = new KeySchema.Part("time", KeySchema.Type.STRING);
+    KeySchema.Part roomAsNumber = new KeySchema.Part("room", KeySchema.Type.NUMBER);
+    ring.run(Chat.BY_ROOM);
+
+    for (KeySchema.Part part : List.of(timeAsText, roomAsNumber)) {
+      TableOutcome outcome =
+          ring.run(new TableRequest.AddIndex("chat", "other", new KeySchema(part, null)));
+      assertThat(((Refused) outcome).reason()).isEqualTo(Reason.WRONG_KEY_TYPE);
+    }
+    chat.fill(1, 1);
+  }
+
+  @Test
+  void dropFreesSpaceOnFullStores() {
+    ring.run(Chat.BY_ROOM);
+    chat.fill(50, 10);
+    awaitReady();
+    ring.cluster.machines().forEach(machine -> machine.disk().setFull(true));
+
+    for (int i = 0; i < 50; i++) {
+      ring.run(TestRing.put("key" + i, "so that every leader hears of it"));
+    }
+    assertThat(ring.run(new TableRequest.CreateTable("other", Chat.CREATE.key())))
+        .isInstanceOf(TableOutcome.Full.class);
+
+    assertThat(ring.run(new TableRequest.DropTable("chat")))
+        .isInstanceOf(TableOutcome.Dropped.class);
+
+    ring.world.runFor(Duration.ofMinutes(2));
+    assertThat(chat.stored(Keys.ITEMS) + chat.stored(Keys.ENTRIES)).isZero();
   }
 
   @Test

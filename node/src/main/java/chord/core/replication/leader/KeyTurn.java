@@ -50,7 +50,7 @@ public final class KeyTurn {
   public void write(@Nullable Value value, Consumer<Stamp> then) {
     List<Peer> crowded = context.answering(context.room().lacking(piece.group().members()));
     if (value == null || crowded.isEmpty()) {
-      writeNow(value, then);
+      writeEvenIfFull(value, then);
       return;
     }
     context
@@ -59,7 +59,7 @@ public final class KeyTurn {
             crowded,
             full -> {
               if (full.isEmpty()) {
-                writeNow(value, then);
+                writeEvenIfFull(value, then);
               } else {
                 end(new Outcome.Full(full));
               }
@@ -122,7 +122,8 @@ public final class KeyTurn {
     new Settle(context, piece, key, including, done).start();
   }
 
-  private void writeNow(@Nullable Value value, Consumer<Stamp> then) {
+  /** The same from the stores' reserve if need be: for a small value that leads to freeing room. */
+  public void writeEvenIfFull(@Nullable Value value, Consumer<Stamp> then) {
     Stamp stamp = piece.tenure().nextStamp();
     send(new KeyRecord(key, stamp, stamp, value), () -> then.accept(stamp));
   }

@@ -1,9 +1,12 @@
 package chord.core.table.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
 import chord.core.id.Range;
 import chord.core.port.Message;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.Span;
 import chord.core.replication.Stamp;
@@ -17,6 +20,7 @@ import chord.core.table.format.DefinitionFormat;
 import chord.core.table.format.Keys;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The leader of the point where all definitions are. Each one that passes through here is shown to
@@ -87,13 +91,23 @@ final class Catalog {
                     turn.end(new Outcome.Mismatch());
                     return;
                   }
-                  turn.write(
-                      value,
+                  Consumer<Stamp> written =
                       version -> {
                         turn.end(new Outcome.Written(version));
                         walks.notice(definition);
-                      });
+                      };
+                  if (addsShelf(definition, record)) {
+                    turn.write(value, written);
+                  } else {
+                    turn.writeEvenIfFull(value, written);
+                  }
                 }));
+  }
+
+  /** Any other change must go through on a full store, since a drop is the way out of that. */
+  private static boolean addsShelf(Definition definition, @Nullable KeyRecord stored) {
+    Definition old = requireNonNull(Definitions.in(definition.name(), Outcome.of(stored)));
+    return definition.shelves().size() > old.shelves().size();
   }
 
   private void resumeWalks(String from, int failures) {

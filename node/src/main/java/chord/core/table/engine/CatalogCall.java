@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import chord.core.replication.Stamp;
+import chord.core.table.KeySchema;
 import chord.core.table.TableDefinition;
 import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome;
@@ -31,6 +32,7 @@ import chord.core.table.format.Shelf;
 import chord.core.table.format.Shelf.State;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -120,6 +122,7 @@ final class CatalogCall {
   private void add(Definition definition, Shelf shelf, Consumer<Shelf> store) {
     Shelf namesake = definition.named(shelf.index());
     String table = "table " + Refusals.quote(definition.name());
+    KeySchema.Part clash = clash(definition, shelf);
     if (namesake != null && namesake.state() == State.CLOSING) {
       call.end(STILL_DROPPING);
     } else if (namesake != null && shelf.isIndex()) {
@@ -127,6 +130,17 @@ final class CatalogCall {
       call.end(new Refused(Reason.INDEX_EXISTS, table + " already has an index " + index));
     } else if (namesake != null) {
       call.end(new Refused(Reason.TABLE_EXISTS, table + " already exists"));
+    } else if (clash != null) {
+      String type = clash.type().name().toLowerCase(Locale.ROOT);
+      call.end(
+          new Refused(
+              Reason.WRONG_KEY_TYPE,
+              Refusals.quote(clash.attribute())
+                  + " has the type "
+                  + type
+                  + " in another key of "
+                  + table
+                  + "; give it that type here too"));
     } else if (definition.indexes().size() >= TableLimits.INDEXES) {
       call.end(
           new Refused(Reason.TOO_LARGE, "a table has at most " + TableLimits.INDEXES + " indexes"));
@@ -135,6 +149,23 @@ final class CatalogCall {
     } else {
       store.accept(shelf);
     }
+  }
+
+  /**
+   * A part of a live key that has the shelf's attribute in another type. No item could fit both.
+   */
+  private static KeySchema.@Nullable Part clash(Definition definition, Shelf shelf) {
+    return definition.shelves().stream()
+        .filter(other -> other.state() == State.READY || other.state() == State.BUILDING)
+        .flatMap(other -> other.key().parts().stream())
+        .filter(
+            old ->
+                shelf.key().parts().stream()
+                    .anyMatch(
+                        part ->
+                            part.attribute().equals(old.attribute()) && part.type() != old.type()))
+        .findFirst()
+        .orElse(null);
   }
 
   private void drop(Definition definition, Shelf shelf, Consumer<Shelf> store) {

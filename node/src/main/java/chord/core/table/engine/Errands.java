@@ -148,7 +148,7 @@ final class Errands {
     } else if (errand instanceof Browse) {
       bytes += clients.usualPage();
     } else if (errand instanceof Write write) {
-      bytes += write.item() == null ? 0 : write.item().size();
+      bytes += write.item() == null ? clients.usualItem() : write.item().size();
       for (Change change : write.changes()) {
         bytes += weigh(change.attribute(), Changes.operand(change));
       }

@@ -38,7 +38,7 @@ final class Gathering {
   private static final int PAGES_READ = 8;
 
   /** How many items are read at once for an index. Each may be large. */
-  private static final int MOST_AT_ONCE = 32;
+  static final int MOST_AT_ONCE = 32;
 
   private final Context context;
   private final Call call;

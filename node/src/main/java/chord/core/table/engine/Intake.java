@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets work into a stage while it fits. Nobody knows the size of an answer beforehand, so a read is
- * charged what its kind has lately brought back.
+ * Lets work into a stage while it fits. Nobody knows the size of an answer beforehand, so a read or
+ * an update is charged what its kind has lately brought back.
  */
 final class Intake {
   private static final int MEMORY = 8;
@@ -46,6 +46,8 @@ final class Intake {
     if (answer instanceof Outcome.Found || answer instanceof Outcome.NotFound) {
       int bytes = answer instanceof Outcome.Found found ? found.value().bytes().size() : 0;
       usualItem += (bytes - usualItem) / MEMORY;
+    } else if (answer instanceof TableAnswer.Updated updated) {
+      usualItem += (updated.item().size() - usualItem) / MEMORY;
     } else if (answer instanceof Outcome.Listing listing) {
       int bytes = listing.records().stream().mapToInt(KeyRecord::weight).sum();
       usualPage += (bytes - usualPage) / MEMORY;

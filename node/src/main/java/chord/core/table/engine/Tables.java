@@ -63,9 +63,14 @@ public final class Tables {
   }
 
   private int expected(TableRequest request) {
+    if (request instanceof TableRequest.Query query && query.index() != null) {
+      return intake.usualPage() + Gathering.MOST_AT_ONCE * intake.usualItem();
+    }
     if (request instanceof TableRequest.Query || request instanceof TableRequest.Scan) {
       return intake.usualPage();
     }
-    return request instanceof TableRequest.GetItem ? intake.usualItem() : 0;
+    return request instanceof TableRequest.GetItem || request instanceof TableRequest.UpdateItem
+        ? intake.usualItem()
+        : 0;
   }
 }
