@@ -58,6 +58,12 @@ export function drawRoute({ route, ring }) {
   });
 }
 
+function role({ id, standing, positions }, ring) {
+  if (standing !== "active") return tag(standing, "warn");
+  if (!positions.length) return tag("relay");
+  return id === ring.self && tag("this node");
+}
+
 function nodeRow(node, ring, pick) {
   const cell = (...children) => html("td", {}, ...children);
   return html(
@@ -65,8 +71,7 @@ function nodeRow(node, ring, pick) {
     { node: node.id, onclick: () => pick(node.id) },
     cell(
       html("button", {}, name(node)),
-      node.standing !== "active" ? tag(node.standing, "warn") : node.id === ring.self && tag("this node"),
-      node.standing === "active" && !node.positions.length && tag("relay"),
+      role(node, ring),
     ),
     cell(`${(100 * node.share).toFixed(1)}%`),
     cell(),
