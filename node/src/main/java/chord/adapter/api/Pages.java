@@ -29,7 +29,9 @@ final class Pages {
     try {
       return cursor.size() > MAX_CURSOR_BYTES
           ? Optional.empty()
-          : Optional.of(Key.read(cursor.asReadOnlyByteBuffer()));
+          : Optional.of(Key.read(cursor.asReadOnlyByteBuffer()))
+              .filter(
+                  key -> Math.max(key.name().size(), key.sortKey().size()) <= Limits.MAX_KEY_BYTES);
     } catch (BufferUnderflowException tooShort) {
       return Optional.empty();
     }

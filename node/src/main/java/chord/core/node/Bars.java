@@ -29,8 +29,10 @@ final class Bars implements Rpc.Handler<Bar> {
   private final Ports ports;
   private final Pledges pledges;
   private final Ring ring;
+  private final Runnable onBar;
 
-  Bars(Rpc rpc, Ports ports, Pledges pledges, Ring ring) {
+  Bars(Rpc rpc, Ports ports, Pledges pledges, Ring ring, Runnable onBar) {
+    this.onBar = onBar;
     this.ring = ring;
     this.rpc = rpc;
     this.contacts = rpc.contacts();
@@ -74,6 +76,7 @@ final class Bars implements Rpc.Handler<Bar> {
     if (!contacts.barred().containsAll(bar.lost())) {
       contacts.bar(bar.lost());
       ports.events().report(Event.BAR, bar.lost());
+      onBar.run();
     }
     List<NodeId> barred = contacts.barred();
     Message handed = new Handed(pledges.within(Range.ALL), ring.knownPeers());

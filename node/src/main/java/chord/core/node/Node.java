@@ -81,7 +81,7 @@ public final class Node {
     this.tables = new Tables(ports, settings, leader.seam(), this::route);
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
-    Bars bars = new Bars(rpc, ports, pledges, ring);
+    Bars bars = new Bars(rpc, ports, pledges, ring, leader::onBar);
     if (settings.isRelay()) {
       ring.addListener(bars::catchUpAsRelay);
     }

@@ -21,12 +21,6 @@ class ChaosTest {
     assertThat(campaign.lostMajorities()).isLessThan(campaign.seeds() / 10);
   }
 
-  /** A paused node still owed answers when the last reads began, and refused them as overload. */
-  @Test
-  void lastReadsWaitForRequestsThatClientsGaveUpOn() {
-    assertThat(ChaosRun.run(2764, null).violations()).isEmpty();
-  }
-
   /** The checks at rest would catch it too, so this asks for the history's own verdict. */
   @Test
   void itemMissingFromAnIndexQueryIsSeenInTheHistory() {

@@ -5,14 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
+import chord.core.id.RangeMap;
 import chord.core.node.Recovery;
 import chord.core.port.Event;
+import chord.core.replication.Ballot;
 import chord.core.replication.Command;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
 import chord.core.replication.Outcome.NotFound;
 import chord.core.replication.Outcome.Unavailable;
 import chord.core.replication.Outcome.Written;
+import chord.core.replication.OwnerMessage;
+import chord.core.replication.Pledge;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Stamp;
+import chord.core.replication.Term;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -94,6 +101,48 @@ class RecoveryTest {
     single.restart(lost);
     single.heal();
     single.assertFilled(KEYS);
+  }
+
+  @Test
+  void groupThatOnlyLostNodesInstalledDoesNotOutlastTheRecovery() {
+    Key key = TestRing.key("key0");
+    List<Machine> holders = ring.holders("key0");
+    List<Machine> others =
+        ring.cluster.machines().stream().filter(machine -> !holders.contains(machine)).toList();
+    List<Peer> doomed = others.stream().map(machine -> machine.node().self()).toList();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, sent) ->
+                sent.message() instanceof OwnerMessage.Holding holding
+                    ? sent.carrying(withUnfinishedMove(holding, key, doomed))
+                    : sent);
+
+    others.forEach(machine -> machine.crash(Host.Crash.PROCESS));
+    others.forEach(ring.cluster::remove);
+    ring.world.runFor(Duration.ofSeconds(15));
+    ring.world.network().setRewriter((from, to, sent) -> sent);
+    assertThat(ring.get("key0")).isInstanceOf(Unavailable.class);
+
+    assertThat(recover(others, true)).isInstanceOf(Recovery.Done.class);
+
+    ring.heal();
+    assertThat(ring.get("key0")).isEqualTo("value0");
+  }
+
+  /** The same report, as if a later leader had begun to move the key's range to these nodes. */
+  private static OwnerMessage.Holding withUnfinishedMove(
+      OwnerMessage.Holding holding, Key key, List<Peer> next) {
+    List<RangeMap.Run<Pledge>> runs = new ArrayList<>();
+    for (RangeMap.Run<Pledge> run : holding.pledges()) {
+      Ballot later = new Ballot(1_000, 0);
+      Group joint = new Group(new Term(later, 1), run.value().group().old(), next);
+      runs.add(
+          run.range().contains(key.point())
+              ? new RangeMap.Run<>(run.range(), new Pledge(later, next.get(0), joint))
+              : run);
+    }
+    return new OwnerMessage.Holding(runs);
   }
 
   @Test

@@ -104,7 +104,9 @@ final class Claims {
               new AskGroups(range),
               reply -> {
                 if (reply instanceof Groups known) {
-                  known.groups().forEach(run -> context.hearsay().learn(run.range(), run.value()));
+                  known.groups().stream()
+                      .filter(run -> !context.isBarredFromQuorum(run.value()))
+                      .forEach(run -> context.hearsay().learn(run.range(), run.value()));
                 }
               });
     }

@@ -86,6 +86,12 @@ record Context(
     return group.isQuorum(answering(group.members())) ? List.of() : silent(group.members());
   }
 
+  /** Whether so many of the members were declared lost that the rest make no quorum. */
+  boolean isBarredFromQuorum(Group group) {
+    return !group.isQuorum(
+        group.members().stream().filter(peer -> !rpc.contacts().isBarred(peer)).toList());
+  }
+
   Window window(Key from, Range range) {
     return new Window(from, range.last(), settings.pageRecords(), settings.pageBytes());
   }

@@ -94,6 +94,11 @@ public final class Leader {
     Rescue.all(context, ranges.iterator(), heir, done);
   }
 
+  /** Some nodes have been declared lost. */
+  public void onBar() {
+    steward.onBar();
+  }
+
   /** How many commands have been admitted and not yet answered. */
   public int commandsInFlight() {
     return admission.commands();

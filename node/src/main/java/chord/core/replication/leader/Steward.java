@@ -93,6 +93,20 @@ final class Steward implements Contacts.Listener {
     replan(Range.ALL);
   }
 
+  /**
+   * Forgets each group that the bars have left without a quorum. One that only lost nodes had
+   * installed is in no map, so no recovery would replace it, and takeovers would wait on it for
+   * ever. Any that a replica does hold is heard of again.
+   */
+  void onBar() {
+    for (Run<Group> run : context.hearsay().within(Range.ALL)) {
+      if (context.isBarredFromQuorum(run.value())) {
+        context.hearsay().forget(run.range());
+        onNewMembers(run.range());
+      }
+    }
+  }
+
   private void onRingChange() {
     ringChanged = true;
     planSoon();
