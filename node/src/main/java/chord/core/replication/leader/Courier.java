@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  * round hears only of refusals that are its own.
  */
 final class Courier {
-  /** Beyond this, sharing a call saves nothing that can be measured. */
+  /** Small enough that the transport need not cut a bundle into chunks. */
   private static final int BUNDLE_BYTES = 32 << 10;
 
   private static final class Bundle {

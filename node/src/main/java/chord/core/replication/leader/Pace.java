@@ -11,9 +11,9 @@ import java.util.function.Consumer;
  * Makes background work give way to clients.
  *
  * <p>A client's round waits behind all the background rounds that are under way. So their number is
- * bounded by a window that follows their own delay, as in LEDBAT (RFC 6817): it shrinks while they
- * take much longer than the quickest did, and grows while they do not. Distance alone, which slows
- * the quickest too, does not shrink it.
+ * bounded by a window that follows their own delay: it shrinks while they take much longer than the
+ * quickest did, and grows while they do not. Distance alone, which slows the quickest too, does not
+ * shrink it.
  */
 final class Pace {
   private static final int LEAST_WINDOW = 32;
