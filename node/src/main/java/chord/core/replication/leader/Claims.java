@@ -71,10 +71,13 @@ final class Claims {
   void onBack(Peer peer) {
     obstacles.runs().stream()
         .filter(run -> peer.isAmong(run.value().missing()))
-        .forEach(run -> reset(run.range()));
+        .forEach(run -> {
+  backoff.pardon(run.range());
+  obstacles.remove(run.range());
+});
   }
 
-  /** Whatever stood in the way may be gone. */
+  /** The range has another group or another owner, so its past failures say nothing. */
   void reset(Range range) {
     backoff.reset(range);
     obstacles.remove(range);
