@@ -1,5 +1,7 @@
 package chord.adapter.rocksdb;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
@@ -12,6 +14,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -26,8 +29,9 @@ import org.rocksdb.RocksDB;
  * <pre>
  * FORMAT    the version of the store's format, as text
  * LOCK      locked while a node runs
+ * journal   the latest changes
  * native/   RocksDB's library, unpacked at each start
- * rocksdb/  the data
+ * rocksdb/  the rest of the data
  * </pre>
  */
 final class DataDirectory implements AutoCloseable {
@@ -44,6 +48,7 @@ final class DataDirectory implements AutoCloseable {
 
   private final Path path;
   private final FileChannel lock;
+ private @Nullable FileChannel journal;
 
   private DataDirectory(Path path, FileChannel lock) {
     this.path = path;
@@ -79,12 +84,14 @@ final class DataDirectory implements AutoCloseable {
     return path.resolve("rocksdb");
   }
 
+  FileChannel journal() { return requireNonNull(journal); }
+
   @Override
   public void close() {
-    try {
-      lock.close();
+    try (lock) {
+      if (journal != null) { journal.close(); }
     } catch (IOException e) {
-      throw new StoreException("cannot unlock " + path + ": " + reason(e), "", e);
+      throw new StoreException("cannot close " + path + ": " + reason(e), "", e);
     }
   }
 
@@ -137,12 +144,13 @@ final class DataDirectory implements AutoCloseable {
   }
 
   private void prepare() throws IOException {
-    // Format 1 is read as it is, but its program must not open the store after this one has.
+    // An older format is read as it is, but its program must not open the store after this one has.
     if (readFormat(path) < StoreFormat.VERSION) {
       sync(Files.writeString(path.resolve(DRAFT), StoreFormat.VERSION + "\n"));
       Files.move(path.resolve(DRAFT), path.resolve(FORMAT), StandardCopyOption.ATOMIC_MOVE);
     }
-    Files.createDirectories(database());
+    syncLogs(Files.createDirectories(database()));
+    journal = FileChannel.open(path.resolve("journal"), CREATE, READ, WRITE);
     sync(path);
     sync(path.toRealPath().resolve(".."));
     loadLibrary(Files.createDirectories(path.resolve("native")));
@@ -161,6 +169,15 @@ final class DataDirectory implements AutoCloseable {
           "cannot load RocksDB from " + place + ": " + e.getMessage(),
           unlessFull(place, "The data directory must be writable, and not mounted noexec."),
           e);
+    }
+  }
+
+  /** A killed process may have left its last write unsynced, and this one is about to build on it. */
+  private static void syncLogs(Path database) throws IOException {
+    try (DirectoryStream<Path> logs = Files.newDirectoryStream(database, "*.log")) {
+      for (Path log : logs) {
+        sync(log);
+      }
     }
   }
 

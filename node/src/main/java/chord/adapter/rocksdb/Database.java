@@ -1,5 +1,6 @@
 package chord.adapter.rocksdb;
 
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -39,12 +40,7 @@ final class Database implements AutoCloseable {
       this.rocks = own(RocksDB.open(options(), directory.database().toString()));
     } catch (RocksDBException e) {
       release();
-      throw new StoreException(
-          "cannot open the store in " + path + ": " + e.getMessage(),
-          volume.isFull()
-              ? DataDirectory.MAKE_ROOM
-              : "Check the disk. If the store is damaged, join the ring from an empty directory.",
-          e);
+      throw refusal(e);
     }
     this.reclaimer = new Reclaimer(rocks, volume);
   }
@@ -53,7 +49,9 @@ final class Database implements AutoCloseable {
     return rocks;
   }
 
-  boolean isFull() {
+  FileChannel journal() { return directory.journal(); }
+
+ boolean isFull() {
     return volume.isFull();
   }
 
@@ -61,7 +59,16 @@ final class Database implements AutoCloseable {
     rocks.write(synced, batch);
   }
 
-  StoreException failure(RocksDBException cause) {
+  StoreException refusal(Exception cause) {
+    return new StoreException(
+          "cannot open the store in " + path + ": " + cause.getMessage(),
+          volume.isFull()
+              ? DataDirectory.MAKE_ROOM
+              : "Check the disk. If the store is damaged, join the ring from an empty directory.",
+          cause);
+  }
+
+  StoreException failure(Exception cause) {
     return new StoreException(
         "the store in " + path + " failed: " + cause.getMessage(),
         "The node has stopped. Check the disk and its free space, then start it again.",
@@ -104,7 +111,7 @@ final class Database implements AutoCloseable {
         // So that a start needs next to no room.
         .setAvoidFlushDuringRecovery(true)
         .setMaxOpenFiles(512)
-        // Every write first reads its key, which is often new.
+        // Many writes first read their key, which is often new.
         .setMemtableWholeKeyFiltering(true)
         .setMemtablePrefixBloomSizeRatio(0.02)
         // Reads slow down with each range deletion that is still in memory.

@@ -25,7 +25,11 @@ public final class RocksStore implements Store, AutoCloseable {
   private static final int GROUP_TRANSACTIONS = 1024;
   private static final long GROUP_BYTES = 4 << 20;
 
+  /** Deletes free no room until RocksDB has them, so changes must not rest in the journal. */
+  private static final long CHECKPOINT_EVERY_NANOS = 500_000_000;
+
   private final Database database;
+private final Ledger ledger;
   private final Executor loop;
   private final Consumer<Throwable> onFailure;
   private final Thread thread = new Thread(this::run, "chord-store");
@@ -38,11 +42,13 @@ public final class RocksStore implements Store, AutoCloseable {
   private volatile boolean full;
   private boolean wakeDue;
   private long unmeasuredBytes;
+ private long checkpointAt = System.nanoTime() + CHECKPOINT_EVERY_NANOS;
 
   private long measuredAt = System.nanoTime() - MEASURE_EVERY_NANOS;
 
   private RocksStore(Database database, Executor loop, Consumer<Throwable> onFailure) {
     this.database = database;
+this.ledger =  Ledger.open(database);
     this.loop = loop;
     this.onFailure = onFailure;
   }
@@ -96,12 +102,13 @@ public final class RocksStore implements Store, AutoCloseable {
   }
 
   private void run() {
-    try (database) {
+    try (ledger) {
       database.rocks().setPerfLevel(PerfLevel.DISABLE); // Holds for this thread only.
-
       while (!closed) {
+        long now = System.nanoTime();
+        checkpointIfDue(now);
         if (waiting.isEmpty()) {
-          measureRoom();
+          measureRoom(now);
           LockSupport.parkNanos(this, MEASURE_EVERY_NANOS);
         } else {
           commitGroup();
@@ -114,8 +121,16 @@ public final class RocksStore implements Store, AutoCloseable {
     }
   }
 
-  private void measureRoom() {
-    long now = System.nanoTime();
+  private void checkpointIfDue(long now) {
+    if (ledger.isCheckpointed()) {
+      checkpointAt = now + CHECKPOINT_EVERY_NANOS;
+    } else if (now - checkpointAt >= 0) {
+      ledger.checkpoint();
+      checkpointAt = now + CHECKPOINT_EVERY_NANOS;
+    }
+  }
+
+  private void measureRoom(long now) {
     if (now - measuredAt >= MEASURE_EVERY_NANOS / 10 || unmeasuredBytes >= MEASURE_EVERY_BYTES) {
       measuredAt = now;
       unmeasuredBytes = 0;
@@ -125,17 +140,16 @@ public final class RocksStore implements Store, AutoCloseable {
 
   private void commitGroup() {
 
-    GroupCommit group = new GroupCommit(database);
+    
     List<Runnable> reports = new ArrayList<>();
     while (!waiting.isEmpty()
         && reports.size() < GROUP_TRANSACTIONS
-        && group.bytes() < GROUP_BYTES) {
-      reports.add(waiting.remove().apply(group));
+        && ledger.bytes() < GROUP_BYTES) {
+      reports.add(waiting.remove().apply(ledger));
     }
-    group.commit();
-
-    unmeasuredBytes += group.bytes();
-    measureRoom();
+    unmeasuredBytes += ledger.bytes();
+    ledger.commit();
+    measureRoom(System.nanoTime());
     loop.execute(() -> reports.forEach(Runnable::run));
   }
 }

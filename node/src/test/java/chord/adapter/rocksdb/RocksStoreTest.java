@@ -91,36 +91,4 @@ class RocksStoreTest extends StoreContract {
     runUntil(() -> !left.isEmpty());
     assertThat(left).containsExactly(List.of());
   }
-
-  @Test
-  void tornLastWriteIsDroppedAndTheRestKept() throws IOException {
-    writeTwiceThenDamageLog(log -> Arrays.copyOf(log, log.length - 1));
-
-    open();
-    submit(map -> scan(map, "00", "ff", 9));
-    assertThat(finish()).containsExactly(List.of("01=aa"));
-  }
-
-  @Test
-  void damageBeforeAnAcknowledgedWriteIsRefusedRatherThanForgotten() throws IOException {
-    writeTwiceThenDamageLog(
-        log -> {
-          log[10] ^= 1;
-          return log;
-        });
-
-    assertThatThrownBy(this::open).hasMessageContainingAll("cannot open the store", "checksum");
-  }
-
-  private void writeTwiceThenDamageLog(UnaryOperator<byte[]> damage) throws IOException {
-    for (String key : List.of("01", "02")) {
-      write(map -> map.put(bytes(key), bytes("aa")));
-      finish();
-    }
-    close();
-    try (Stream<Path> files = Files.list(directory.resolve("rocksdb"))) {
-      Path log = files.filter(file -> file.toString().endsWith(".log")).findAny().orElseThrow();
-      Files.write(log, damage.apply(Files.readAllBytes(log)));
-    }
-  }
 }

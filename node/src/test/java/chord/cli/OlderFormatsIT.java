@@ -13,15 +13,19 @@ import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Opens a data directory that release 0.1.0 wrote: a ring of one node with four positions, which
- * imported k0 to k40, deleted k40, and was stopped.
+ * Opens data directories that earlier releases wrote. Each is a ring of one node with four
+ * positions, which imported k0 to k40 and deleted k40. That of format 1 was then stopped. That of
+ * format 2 made a table with an item and an index, and was killed.
  */
-class FormatOneIT extends RingFixture {
-  @Test
-  void storeKeepsItsPositionsAndItsDataAsTheRingGrows() throws IOException {
-    Path store = unpack();
+class OlderFormatsIT extends RingFixture {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void storeKeepsItsPositionsAndItsDataAsTheRingGrows(int format) throws IOException {
+    Path store = unpack(format);
     ChordServer old = start("old", ANY_PORT);
     awaitHealthy(old.address(), 1);
 
@@ -42,6 +46,15 @@ class FormatOneIT extends RingFixture {
     assertThat(indices(joiner)).isEqualTo(chosen).contains(0);
   }
 
+  @Test
+  void storeKeepsItsTablesAndTheirIndexes() throws IOException {
+    unpack(2);
+    awaitHealthy(start("old", ANY_PORT).address(), 1);
+
+    assertThat(chord("table", "query", "messages", "lobby", "--index", "by-room").out())
+        .isEqualTo("{\"user\":\"mary\",\"time\":150,\"room\":\"lobby\"}\n");
+  }
+
   private static List<Integer> indices(ChordServer server) {
     try (ChordClient client = ChordClient.connect(server.address().toString())) {
       return client.status().orThrow().getPositionsList().stream()
@@ -50,15 +63,15 @@ class FormatOneIT extends RingFixture {
     }
   }
 
-  private Path unpack() throws IOException {
+  private Path unpack(int format) throws IOException {
     Path store = directory.resolve("old");
     Files.createDirectories(store.resolve("rocksdb"));
-    try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("/format-1.zip"))) {
+    try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("/format-" + format + ".zip"))) {
       for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
         Files.copy(zip, store.resolve(file.getName()));
       }
     }
-    assertThat(store.resolve("FORMAT")).hasContent("1");
+    assertThat(store.resolve("FORMAT")).hasContent(String.valueOf(format));
     return store;
   }
 }

@@ -1,5 +1,7 @@
 package chord.adapter.rocksdb;
 
+import chord.core.id.Bytes;
+import java.util.HashMap;
 import chord.core.port.Store;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,12 +18,13 @@ import org.rocksdb.Slice;
 import org.rocksdb.WriteBatch;
 
 /**
- * Consecutive transactions that become durable together, in one atomic write.
- *
- * <p>Until then their changes lie over the database, for later ones to read. RocksDB's indexed
+ * The database, with the changes that it has not yet been given lying over it. RocksDB's indexed
  * batch would do that, but it cannot delete a range.
+ *
+ * <p>Changes are put in order only when that is needed. Sorting many at once is much cheaper than
+ * finding each one's place as it comes, when the CPU's cache has meanwhile been used for other work.
  */
-final class GroupCommit implements Store.Transaction {
+final class Overlay implements Store.Transaction {
   /** Told from an empty value by identity. */
   private static final byte[] DELETED = new byte[0];
 
@@ -39,22 +42,23 @@ final class GroupCommit implements Store.Transaction {
   private final List<Span> dropped = new ArrayList<>();
 
   /** Each is newer than any dropped span that holds its key. */
-  private final NavigableMap<byte[], byte[]> changes = new TreeMap<>(Arrays::compareUnsigned);
+  private final NavigableMap<byte[], byte[]> sorted = new TreeMap<>(Arrays::compareUnsigned);
 
-  private long bytes;
+  /** Newer than the sorted ones. */
+  private final Map<Bytes, byte[]> unsorted = new HashMap<>();
 
-  GroupCommit(Database database) {
+  Overlay(Database database) {
     this.database = database;
   }
 
-  /** How much has been read and written, all of which may be held in memory until the commit. */
-  long bytes() {
-    return bytes;
+  boolean isEmpty() {
+    return unsorted.isEmpty() && sorted.isEmpty() && dropped.isEmpty();
   }
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    byte[] value = changes.get(key);
+    byte[] value = unsorted.get(Bytes.wrap(key));
+if (value == null) { value = sorted.get(key); }
     if (value == null && spanHolding(key) == null) {
       try {
         value = database.rocks().get(key);
@@ -62,7 +66,7 @@ final class GroupCommit implements Store.Transaction {
         throw database.failure(e);
       }
     }
-    bytes += value == null ? 0 : value.length;
+    
     return value == DELETED ? null : value;
   }
 
@@ -85,7 +89,7 @@ final class GroupCommit implements Store.Transaction {
                 .setIterateUpperBound(end)
                 .setFillCache(false);
         RocksIterator stored = database.rocks().newIterator(options)) {
-      NavigableMap<byte[], byte[]> changed = changes.subMap(from, true, to, false);
+      NavigableMap<byte[], byte[]> changed = changes().subMap(from, true, to, false);
       changed = forwards ? changed : changed.descendingMap();
       Map.Entry<byte[], byte[]> change = changed.firstEntry();
       if (forwards) {
@@ -122,8 +126,7 @@ final class GroupCommit implements Store.Transaction {
 
   @Override
   public void put(byte[] key, byte[] value) {
-    changes.put(key, value);
-    bytes += key.length + value.length;
+    unsorted.put(Bytes.wrap(key), value);
   }
 
   @Override
@@ -133,20 +136,17 @@ final class GroupCommit implements Store.Transaction {
 
   @Override
   public void deleteRange(byte[] from, byte[] to) {
-    changes.subMap(from, to).clear();
+    changes().subMap(from, to).clear();
     dropped.add(new Span(from, to));
   }
 
-  /** Returns once the changes, if there are any, are on the disk. */
+  /** Gives the changes to the database in one atomic write, and returns once that is on the disk. */
   void commit() {
-    if (changes.isEmpty() && dropped.isEmpty()) {
-      return;
-    }
     try (WriteBatch batch = new WriteBatch()) {
       for (Span span : dropped) {
         batch.deleteRange(span.from, span.to);
       }
-      for (Map.Entry<byte[], byte[]> change : changes.entrySet()) {
+      for (Map.Entry<byte[], byte[]> change : changes().entrySet()) {
         if (change.getValue() == DELETED) {
           batch.delete(change.getKey());
         } else {
@@ -157,10 +157,19 @@ final class GroupCommit implements Store.Transaction {
     } catch (RocksDBException e) {
       throw database.failure(e);
     }
+    sorted.clear();
+    dropped.clear();
   }
 
-  private boolean show(byte[] key, byte[] value, BiPredicate<byte[], byte[]> visitor) {
-    bytes += key.length + value.length;
+  private NavigableMap<byte[], byte[]> changes() {
+    if (!unsorted.isEmpty()) {
+    unsorted.forEach((key, value) -> sorted.put(key.unwrap(), value));
+    unsorted.clear();
+    }
+    return sorted;
+  }
+
+  private static boolean show(byte[] key, byte[] value, BiPredicate<byte[], byte[]> visitor) {
     return value == DELETED || visitor.test(key, value);
   }
 

@@ -1,0 +1,187 @@
+package chord.adapter.rocksdb;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import chord.core.port.Store;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/**
+ * The small commits since the last checkpoint, in one file that is written over again and again.
+ * Syncing such a file costs half of what it does for one that grows, as RocksDB's log does, because
+ * no size or extent has to be synced with the data.
+ *
+ * <pre>
+ * entry   checksum:4 length:4 secret:8 number:8 change... zeros, to a multiple of 4 KiB
+ * change  keyLength:4 key valueLength:4 value; a value's length of -1 deletes the key
+ * </pre>
+ *
+ * <p>The length counts the whole entry but its zeros, and the CRC-32C covers all of that but itself.
+ * An epoch's entries start at the file's first byte. Each has its blocks to itself and is synced
+ * before the next is written, so a crash can tear only the last, and harms no other.
+ */
+final class Journal {
+  /**
+   * The time from one checkpoint to the next. It tells entries from what earlier ones left behind.
+   *
+   * @param secret random for each store, so that no value of a user's can pass for an entry
+   */
+  record Epoch(long secret, long number) {
+    static final int BYTES = 16;
+
+    static Epoch read(ByteBuffer in) {
+      return new Epoch(in.getLong(), in.getLong());
+    }
+
+    ByteBuffer write(ByteBuffer out) {
+      return out.putLong(secret).putLong(number);
+    }
+
+    Epoch next() {
+      return new Epoch(secret, number + 1);
+    }
+  }
+
+  static final int BLOCK = 4 << 10;
+  static final int SIZE = 256 * BLOCK;
+
+  /** For more than this, writing it twice would cost more than the cheaper sync saves. */
+  static final int MAX_ENTRY = 16 * BLOCK;
+
+  private static final int LENGTH_AT = 4;
+  private static final int EPOCH_AT = 8;
+  private static final int HEADER = EPOCH_AT + Epoch.BYTES;
+  private static final int DELETED = -1;
+  private static final byte[] ZEROS = new byte[BLOCK];
+
+  
+  private final FileChannel file;
+  private final ByteBuffer entry = ByteBuffer.allocateDirect(MAX_ENTRY).position(HEADER);
+  private int end;
+
+  Journal(FileChannel file) { this.file = file;
+  }
+
+  /** Brings a new file to its size. Block by block, or Linux would cache and write it in lumps. */
+  void allocate() throws IOException {
+    for (long at = file.size() / BLOCK * BLOCK; at < SIZE; at += BLOCK) {
+      write(ByteBuffer.wrap(ZEROS), at);
+    }
+    file.force(true);
+  }
+
+  /**
+   * Makes the changes of the epoch's entries again, all but those of a torn last one.
+   *
+   * @throws IOException also if the file shows that a commit has been lost
+   */
+  void replay(Epoch epoch, Store.Transaction onto) throws IOException {
+    if (file.size() != SIZE) {
+      throw new IOException("its journal is missing or has the wrong size");
+    }
+    ByteBuffer all = ByteBuffer.wrap(Channels.newInputStream(file).readNBytes(SIZE));
+    int expectedAt = 0;
+    for (int at = 0; at < SIZE; at += BLOCK) {
+      ByteBuffer found = entryAt(all, at);
+      if (found == null) {
+        continue;
+      }
+      Epoch written = Epoch.read(found.position(EPOCH_AT));
+      // Only the first block is sure not to start inside a value.
+      if (written.secret() == epoch.secret() ? written.number() > epoch.number() : at == 0) {
+        throw new IOException("its journal follows a checkpoint that its database lacks");
+      }
+      if (written.equals(epoch)) {
+        if (at != expectedAt) {
+          throw new IOException("its journal fails its checksum at byte " + expectedAt);
+        }
+        apply(found, onto);
+        expectedAt += padded(found.limit());
+      }
+    }
+  }
+
+  /** Adds a change to the next entry; a null value deletes. False if there is no room for it. */
+  boolean add(byte[] key, byte @Nullable [] value) {
+    long after = entry.position() + 8L + key.length + (value == null ? 0 : value.length);
+    if (after > Math.min(MAX_ENTRY, SIZE - end)) {
+      return false;
+    }
+    entry.putInt(key.length).put(key);
+    if (value == null) {
+      entry.putInt(DELETED);
+    } else {
+      entry.putInt(value.length).put(value);
+    }
+    return true;
+  }
+
+  /** Returns once the changes that have been added, if there are any, are on the disk. */
+  void commit(Epoch epoch) throws IOException {
+    int length = entry.position();
+    if (length == HEADER) {
+      return;
+    }
+    entry.put(ZEROS, 0, padded(length) - length).flip();
+    epoch.write(entry.position(LENGTH_AT).putInt(length));
+    entry.putInt(0, checksum(entry, 0, length));
+    write(entry.position(0), end);
+    file.force(false);
+    end += padded(length);
+    entry.clear().position(HEADER);
+  }
+
+  /** Starts again from the first byte, for a new epoch. What has been added is forgotten. */
+  void rewind() {
+    end = 0;
+    entry.clear().position(HEADER);
+  }
+
+  
+
+  private void write(ByteBuffer bytes, long at) throws IOException {
+    while (bytes.hasRemaining()) {
+      file.write(bytes, at + bytes.position());
+    }
+  }
+
+  private static @Nullable ByteBuffer entryAt(ByteBuffer all, int at) {
+    int length = all.getInt(at + LENGTH_AT);
+    boolean fits = length >= HEADER && length <= Math.min(MAX_ENTRY, SIZE - at);
+    return fits && all.getInt(at) == checksum(all, at, length) ? all.slice(at, length) : null;
+  }
+
+  private static void apply(ByteBuffer changes, Store.Transaction onto) {
+    while (changes.hasRemaining()) {
+      byte[] key = take(changes, changes.getInt());
+      int length = changes.getInt();
+      if (length == DELETED) {
+        onto.delete(key);
+      } else {
+        onto.put(key, take(changes, length));
+      }
+    }
+  }
+
+  private static byte[] take(ByteBuffer in, int length) {
+    byte[] bytes = new byte[length];
+    in.get(bytes);
+    return bytes;
+  }
+
+  private static int checksum(ByteBuffer bytes, int at, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes.slice(at + LENGTH_AT, length - LENGTH_AT));
+    return (int) crc.getValue();
+  }
+
+  private static int padded(int length) {
+    return (length + BLOCK - 1) / BLOCK * BLOCK;
+  }
+}

@@ -1,0 +1,155 @@
+package chord.adapter.rocksdb;
+
+import java.util.function.BiPredicate;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import chord.core.port.Store;
+import chord.adapter.rocksdb.Journal.Epoch;
+import java.io.IOException;
+import java.security.SecureRandom;
+
+/**
+ * The map on disk, for one thread: changes are made, and then committed together, all or none.
+ *
+ * <p>A small commit goes only to the {@link Journal}, and stays in the {@link Overlay}. A checkpoint
+ * gives RocksDB everything in the overlay, together with the number of a new epoch, so that one
+ * atomic write both takes the journal's entries over and makes them void. A commit that the journal
+ * cannot take is part of a checkpoint.
+ *
+ * <p>After any exception it must only be closed.
+ */
+final class Ledger implements Store.Transaction, AutoCloseable {
+  /** No transaction can name this key, which is the least of all. */
+  private static final byte[] EPOCH = {};
+
+  private final Database database;
+  private final Overlay overlay;
+  private final Journal journal;
+  private Epoch epoch;
+  private boolean checkpointDue;
+  private long bytes;
+
+  /** Takes the database over, and brings it up to date with its journal. */
+  static Ledger open(Database database) {
+    try {
+      return new Ledger(database);
+    } catch (IOException e) {
+      database.close();
+      throw database.refusal(e);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  private Ledger(Database database) throws IOException {
+    this.database = database;
+    this.journal = new Journal(database.journal());
+    this.overlay = new Overlay(database);
+    byte[] stored = overlay.get(EPOCH);
+    if (stored == null) {
+      journal.allocate();
+      epoch = new Epoch(new SecureRandom().nextLong(), 0);
+    } else {
+      epoch = Epoch.read(ByteBuffer.wrap(stored));
+    }
+    journal.replay(epoch, overlay);
+    // What was replayed may never have been synced, and a torn entry must not be written over.
+    checkpoint();
+  }
+
+  /** How much has been read and written since the last commit, all of which may be in memory. */
+  long bytes() {
+    return bytes;
+  }
+
+  /** Whether RocksDB has all the changes. */
+  boolean isCheckpointed() {
+    return overlay.isEmpty();
+  }
+
+  
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    byte[] value = overlay.get(checked(key));
+    bytes += value == null ? 0 : value.length;
+    return value;
+  }
+
+  @Override
+  public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+    overlay.scan(checked(from), to, counting(visitor));
+  }
+
+  @Override
+  public void scanBackwards(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+    overlay.scanBackwards(checked(from), to, counting(visitor));
+  }
+
+  @Override
+  public void put(byte[] key, byte[] value) {
+    overlay.put(checked(key), value);
+    note(key, value);
+  }
+
+  @Override
+  public void delete(byte[] key) {
+    overlay.delete(checked(key));
+    note(key, null);
+  }
+
+  @Override
+  public void deleteRange(byte[] from, byte[] to) {
+    overlay.deleteRange(checked(from), to);
+    checkpointDue = true;
+  }
+
+  /** Returns once the changes, if there are any, are on the disk. */
+  void commit() {
+    bytes = 0;
+    if (checkpointDue) {
+      checkpoint();
+      return;
+    }
+    try {
+      journal.commit(epoch);
+    } catch (IOException e) {
+      throw database.failure(e);
+    }
+  }
+
+  /** Commits, and leaves nothing in the journal. */
+  void checkpoint() {
+    epoch = epoch.next();
+    overlay.put(EPOCH, epoch.write(ByteBuffer.allocate(Epoch.BYTES)).array());
+    overlay.commit();
+    journal.rewind();
+    checkpointDue = false;
+  }
+
+  /** Writes nothing, so changes that were not committed are lost, just as in a crash. */
+  @Override
+  public void close() {
+    database.close();
+  }
+
+  private void note(byte[] key, byte @Nullable [] value) {
+    bytes += key.length + (value == null ? 0 : value.length);
+    checkpointDue = checkpointDue || !journal.add(key, value);
+  }
+
+  private BiPredicate<byte[], byte[]> counting(BiPredicate<byte[], byte[]> visitor) {
+    return (key, value) -> {
+      bytes += key.length + value.length;
+      return visitor.test(key, value);
+    };
+  }
+
+  private static byte[] checked(byte[] key) {
+    if (key.length == 0) {
+      throw new IllegalArgumentException("a key is never empty");
+    }
+    return key;
+  }
+}

@@ -1,0 +1,246 @@
+package chord.adapter.rocksdb;
+
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeEach;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import static org.assertj.core.api.Assertions.assertThat;
+import static chord.adapter.rocksdb.Journal.BLOCK;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Closing a ledger writes nothing, so each restart here is also a crash. */
+class LedgerTest {
+  private static final int SECTOR = 512;
+  private static final String LARGE = "x".repeat(Journal.MAX_ENTRY);
+
+  @TempDir Path directory;
+  private Ledger ledger;
+
+  @BeforeEach
+  void open() {
+    ledger = Ledger.open(new Database(directory, Volume::of));
+  }
+
+  @AfterEach
+  void close() {
+    if (ledger != null) {
+      ledger.close();
+      ledger = null;
+    }
+  }
+
+  @Test
+  void everyCommitOutlivesRestartsWhereverItIsKept() {
+    Random random = new Random(1);
+    NavigableMap<String, String> model = new TreeMap<>();
+    for (int life = 0; life < 12; life++) {
+      // Only some lives drop ranges or write much at once, so that others fill the journal.
+      boolean small = life % 2 == 0;
+      for (int commits = random.nextInt(700); commits > 0; commits--) {
+        for (int changes = random.nextInt(4); changes > 0; changes--) {
+          changeAtRandom(random, model, small);
+        }
+        ledger.commit();
+      }
+      assertThat(contents()).isEqualTo(model);
+      ledger.put(bytes("uncommitted"), bytes("v"));
+
+      close();
+      open();
+
+      assertThat(contents()).isEqualTo(model);
+    }
+  }
+
+  @Test
+  void powerCutKeepsAllOrNothingOfTheCommitInHand() throws IOException {
+    Random random = new Random(1);
+    NavigableMap<String, String> model = new TreeMap<>();
+    Set<Boolean> outcomes = new HashSet<>();
+    for (int cut = 0; cut < 40; cut++) {
+      commit("safe" + cut, "v");
+      model.put("safe" + cut, "v");
+      byte[] before = Files.readAllBytes(journal());
+      String value = String.valueOf(cut).repeat(random.nextInt(1, 4_000));
+      ledger.put(bytes("a"), bytes(value));
+      commit("b", value);
+      close();
+      byte[] torn = Files.readAllBytes(journal());
+      for (int at = 0; at < torn.length; at += SECTOR) {
+        if (random.nextInt(12) == 0) {
+          System.arraycopy(before, at, torn, at, SECTOR);
+        }
+      }
+      Files.write(journal(), torn);
+
+      open();
+
+      boolean kept = value.equals(contents().get("a"));
+      if (kept) {
+        model.putAll(Map.of("a", value, "b", value));
+      }
+      outcomes.add(kept);
+      assertThat(contents()).isEqualTo(model);
+    }
+    assertThat(outcomes).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 7, 8, 23, 28, BLOCK + 5, BLOCK + 28})
+  void damageBeforeAnAcknowledgedEntryIsRefusedRatherThanForgotten(int at) throws IOException {
+    List.of("a", "b", "c").forEach(key -> commit(key, "v"));
+    close();
+    byte[] whole = Files.readAllBytes(journal());
+    damage(journal(), bytes -> flip(bytes, at));
+
+    assertThatThrownBy(this::open).hasMessageContainingAll("cannot open the store", "checksum");
+
+    Files.write(journal(), whole);
+    open();
+    assertThat(contents()).containsOnlyKeys("a", "b", "c");
+  }
+
+  @Test
+  void missingJournalIsRefused() throws IOException {
+    commit("a", "v");
+    close();
+    Files.delete(journal());
+
+    assertThatThrownBy(this::open).hasMessageContaining("journal is missing");
+  }
+
+  @Test
+  void journalOfAnotherStoreIsRefused(@TempDir Path elsewhere) throws IOException {
+    close();
+    try (Ledger other = Ledger.open(new Database(elsewhere, Volume::of))) {
+      other.put(bytes("a"), bytes("v"));
+      other.commit();
+    }
+    Files.write(journal(), Files.readAllBytes(elsewhere.resolve("journal")));
+
+    assertThatThrownBy(this::open).hasMessageContaining("its database lacks");
+  }
+
+  @Test
+  void valueThatLooksLikeAnEntryIsOnlyAValue(@TempDir Path elsewhere) throws IOException {
+    try (Ledger other = Ledger.open(new Database(elsewhere, Volume::of))) {
+      other.checkpoint();
+      other.put(bytes("forged"), bytes("v"));
+      other.commit();
+    }
+    String forged = text(Files.readAllBytes(elsewhere.resolve("journal"))).substring(0, BLOCK);
+    // Placed at the second block, where the next epoch's second entry belongs.
+    commit("a", "x".repeat(BLOCK - 33) + forged);
+    assertThat(text(Files.readAllBytes(journal())).indexOf(forged)).isEqualTo(BLOCK);
+    ledger.checkpoint();
+    commit("b", "v");
+
+    close();
+    open();
+
+    assertThat(contents()).containsOnlyKeys("a", "b");
+  }
+
+  @Test
+  void tornCheckpointLeavesTheJournalInForce() throws IOException {
+    commit("a", "v");
+    commit("b", LARGE);
+    close();
+    damage(log(), bytes -> Arrays.copyOf(bytes, bytes.length - 1));
+
+    open();
+
+    assertThat(contents()).containsOnlyKeys("a");
+  }
+
+  @Test
+  void lostCheckpointIsRefusedIfTheJournalWentOnFromIt() throws IOException {
+    commit("a", LARGE);
+    commit("b", "v");
+    close();
+    damage(log(), bytes -> Arrays.copyOf(bytes, bytes.length - 1));
+
+    assertThatThrownBy(this::open).hasMessageContaining("its database lacks");
+  }
+
+  @Test
+  void damageBeforeAnAcknowledgedCheckpointIsRefusedRatherThanForgotten() throws IOException {
+    commit("a", LARGE);
+    close();
+    damage(log(), bytes -> flip(bytes, 10));
+
+    assertThatThrownBy(this::open).hasMessageContainingAll("cannot open the store", "checksum");
+  }
+
+  private void changeAtRandom(Random random, NavigableMap<String, String> model, boolean small) {
+    String key = "k" + random.nextInt(100, 200);
+    int kind = random.nextInt(small ? 2 : 0, 40);
+    if (kind == 0) {
+      String end = "k" + (Integer.parseInt(key.substring(1)) + 10);
+      ledger.deleteRange(bytes(key), bytes(end));
+      model.subMap(key, end).clear();
+    } else if (kind < 10 && kind > 1) {
+      ledger.delete(bytes(key));
+      model.remove(key);
+    } else {
+      String value = kind == 1 ? LARGE : String.valueOf(kind).repeat(random.nextInt(3) * 1_000);
+      ledger.put(bytes(key), bytes(value));
+      model.put(key, value);
+    }
+  }
+
+  private void commit(String key, String value) {
+    ledger.put(bytes(key), bytes(value));
+    ledger.commit();
+  }
+
+  private Map<String, String> contents() {
+    Map<String, String> all = new TreeMap<>();
+    ledger.scan(bytes("\0"), bytes("z"), (key, value) -> all.put(text(key), text(value)) == null);
+    return all;
+  }
+
+  private Path journal() {
+    return directory.resolve("journal");
+  }
+
+  private Path log() throws IOException {
+    try (Stream<Path> files = Files.list(directory.resolve("rocksdb"))) {
+      return files.filter(file -> file.toString().endsWith(".log")).findAny().orElseThrow();
+    }
+  }
+
+  private static void damage(Path file, UnaryOperator<byte[]> change) throws IOException {
+    Files.write(file, change.apply(Files.readAllBytes(file)));
+  }
+
+  private static byte[] flip(byte[] bytes, int at) {
+    bytes[at] ^= 1;
+    return bytes;
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(ISO_8859_1);
+  }
+
+  private static String text(byte[] bytes) {
+    return new String(bytes, ISO_8859_1);
+  }
+}
