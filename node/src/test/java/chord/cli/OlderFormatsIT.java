@@ -51,7 +51,9 @@ class OlderFormatsIT extends RingFixture {
     unpack(2);
     awaitHealthy(start("old", ANY_PORT).address(), 1);
 
-    assertThat(chord("table", "query", "messages", "lobby", "--index", "by-room").out())
+    Run query = chord("table", "query", "messages", "lobby", "--index", "by-room");
+
+assertThat(query.bytes().toStringUtf8())
         .isEqualTo("{\"user\":\"mary\",\"time\":150,\"room\":\"lobby\"}\n");
   }
 

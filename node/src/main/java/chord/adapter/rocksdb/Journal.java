@@ -27,26 +27,7 @@ import java.util.zip.CRC32C;
  * before the next is written, so a crash can tear only the last, and harms no other.
  */
 final class Journal {
-  /**
-   * The time from one checkpoint to the next. It tells entries from what earlier ones left behind.
-   *
-   * @param secret random for each store, so that no value of a user's can pass for an entry
-   */
-  record Epoch(long secret, long number) {
-    static final int BYTES = 16;
-
-    static Epoch read(ByteBuffer in) {
-      return new Epoch(in.getLong(), in.getLong());
-    }
-
-    ByteBuffer write(ByteBuffer out) {
-      return out.putLong(secret).putLong(number);
-    }
-
-    Epoch next() {
-      return new Epoch(secret, number + 1);
-    }
-  }
+  
 
   static final int BLOCK = 4 << 10;
   static final int SIZE = 256 * BLOCK;
@@ -56,7 +37,7 @@ final class Journal {
 
   private static final int LENGTH_AT = 4;
   private static final int EPOCH_AT = 8;
-  private static final int HEADER = EPOCH_AT + Epoch.BYTES;
+  private static final int HEADER = EPOCH_AT + 16;
   private static final int DELETED = -1;
   private static final byte[] ZEROS = new byte[BLOCK];
 
@@ -92,7 +73,7 @@ final class Journal {
       if (found == null) {
         continue;
       }
-      Epoch written = Epoch.read(found.position(EPOCH_AT));
+      Epoch written = new Epoch(found.position(EPOCH_AT).getLong(), found.getLong());
       // Only the first block is sure not to start inside a value.
       if (written.secret() == epoch.secret() ? written.number() > epoch.number() : at == 0) {
         throw new IOException("its journal follows a checkpoint that its database lacks");
@@ -124,12 +105,25 @@ final class Journal {
 
   /** Returns once the changes that have been added, if there are any, are on the disk. */
   void commit(Epoch epoch) throws IOException {
-    int length = entry.position();
-    if (length == HEADER) {
-      return;
+    if (entry.position() > HEADER) {
+      append(epoch);
     }
+  }
+
+  /**
+   * Starts again from the first byte, and forgets what has been added. The epoch's first entry is
+   * empty: it is the proof that the checkpoint was made, should the database ever lack it.
+   */
+  void begin(Epoch epoch) throws IOException {
+    end = 0;
+    entry.clear().position(HEADER);
+    append(epoch);
+  }
+
+  private void append(Epoch epoch) throws IOException {
+    int length = entry.position();
     entry.put(ZEROS, 0, padded(length) - length).flip();
-    epoch.write(entry.position(LENGTH_AT).putInt(length));
+    entry.position(LENGTH_AT).putInt(length).putLong(epoch.secret()).putLong(epoch.number());
     entry.putInt(0, checksum(entry, 0, length));
     write(entry.position(0), end);
     file.force(false);
@@ -137,11 +131,7 @@ final class Journal {
     entry.clear().position(HEADER);
   }
 
-  /** Starts again from the first byte, for a new epoch. What has been added is forgotten. */
-  void rewind() {
-    end = 0;
-    entry.clear().position(HEADER);
-  }
+  
 
   
 

@@ -4,7 +4,7 @@ import java.util.function.BiPredicate;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import chord.core.port.Store;
-import chord.adapter.rocksdb.Journal.Epoch;
+
 import java.io.IOException;
 import java.security.SecureRandom;
 
@@ -19,8 +19,7 @@ import java.security.SecureRandom;
  * <p>After any exception it must only be closed.
  */
 final class Ledger implements Store.Transaction, AutoCloseable {
-  /** No transaction can name this key, which is the least of all. */
-  private static final byte[] EPOCH = {};
+  
 
   private final Database database;
   private final Overlay overlay;
@@ -46,12 +45,9 @@ final class Ledger implements Store.Transaction, AutoCloseable {
     this.database = database;
     this.journal = new Journal(database.journal());
     this.overlay = new Overlay(database);
-    byte[] stored = overlay.get(EPOCH);
-    if (stored == null) {
+    epoch = Epoch.load(overlay);
+    if (epoch.isFirst()) {
       journal.allocate();
-      epoch = new Epoch(new SecureRandom().nextLong(), 0);
-    } else {
-      epoch = Epoch.read(ByteBuffer.wrap(stored));
     }
     journal.replay(epoch, overlay);
     // What was replayed may never have been synced, and a torn entry must not be written over.
@@ -121,11 +117,14 @@ final class Ledger implements Store.Transaction, AutoCloseable {
 
   /** Commits, and leaves nothing in the journal. */
   void checkpoint() {
-    epoch = epoch.next();
-    overlay.put(EPOCH, epoch.write(ByteBuffer.allocate(Epoch.BYTES)).array());
+    epoch = epoch.advance(overlay);
     overlay.commit();
-    journal.rewind();
     checkpointDue = false;
+    try {
+      journal.begin(epoch);
+    } catch (IOException e) {
+      throw database.failure(e);
+    }
   }
 
   /** Writes nothing, so changes that were not committed are lost, just as in a crash. */
@@ -147,8 +146,8 @@ final class Ledger implements Store.Transaction, AutoCloseable {
   }
 
   private static byte[] checked(byte[] key) {
-    if (key.length == 0) {
-      throw new IllegalArgumentException("a key is never empty");
+    if (key.length == 0 || key[0] == Epoch.PREFIX) {
+      throw new IllegalArgumentException("a key starts with a byte other than zero");
     }
     return key;
   }

@@ -114,6 +114,10 @@ this.ledger =  Ledger.open(database);
           commitGroup();
         }
       }
+      // Damage to the journal's last entry would pass for a crash.
+      if (!ledger.isCheckpointed()) {
+        ledger.checkpoint();
+      }
     } catch (RuntimeException | Error e) {
       onFailure.accept(e);
     } finally {

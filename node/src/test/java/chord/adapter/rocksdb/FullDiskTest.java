@@ -88,7 +88,7 @@ class FullDiskTest {
 
   /** Scattered, as the points of keys are. */
   private static byte[] key(int i) {
-    return ByteBuffer.allocate(4).putInt(i * 0x9e3779b9).array();
+    return ByteBuffer.allocate(5).put((byte) 1).putInt(i * 0x9e3779b9).array();
   }
 
   private static byte[] value(int i, int size) {

@@ -20,6 +20,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,7 +105,7 @@ class LedgerTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 7, 8, 23, 28, BLOCK + 5, BLOCK + 28})
+  @ValueSource(ints = {0, 7, 8, 23, BLOCK + 28, 2 * BLOCK + 5, 2 * BLOCK + 28})
   void damageBeforeAnAcknowledgedEntryIsRefusedRatherThanForgotten(int at) throws IOException {
     List.of("a", "b", "c").forEach(key -> commit(key, "v"));
     close();
@@ -145,10 +147,10 @@ class LedgerTest {
       other.put(bytes("forged"), bytes("v"));
       other.commit();
     }
-    String forged = text(Files.readAllBytes(elsewhere.resolve("journal"))).substring(0, BLOCK);
-    // Placed at the second block, where the next epoch's second entry belongs.
+    String forged = text(Files.readAllBytes(elsewhere.resolve("journal"))).substring(BLOCK, 2 * BLOCK);
+    // Placed at the third block, where the next epoch's third entry belongs.
     commit("a", "x".repeat(BLOCK - 33) + forged);
-    assertThat(text(Files.readAllBytes(journal())).indexOf(forged)).isEqualTo(BLOCK);
+    assertThat(text(Files.readAllBytes(journal())).indexOf(forged)).isEqualTo(2 * BLOCK);
     ledger.checkpoint();
     commit("b", "v");
 
@@ -161,8 +163,10 @@ class LedgerTest {
   @Test
   void tornCheckpointLeavesTheJournalInForce() throws IOException {
     commit("a", "v");
+    byte[] before = Files.readAllBytes(journal());
     commit("b", LARGE);
     close();
+    Files.write(journal(), before);
     damage(log(), bytes -> Arrays.copyOf(bytes, bytes.length - 1));
 
     open();
@@ -171,13 +175,51 @@ class LedgerTest {
   }
 
   @Test
-  void lostCheckpointIsRefusedIfTheJournalWentOnFromIt() throws IOException {
+  void acknowledgedCheckpointDoesNotPassForATornOne() throws IOException {
     commit("a", LARGE);
-    commit("b", "v");
     close();
     damage(log(), bytes -> Arrays.copyOf(bytes, bytes.length - 1));
 
     assertThatThrownBy(this::open).hasMessageContaining("its database lacks");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void checkpointLostFromAnOlderLogIsRefused(boolean wholeLog) throws IOException {
+    commit("a", LARGE);
+    close();
+    Path older = log();
+    open();
+    commit("b", "v");
+    close();
+    damage(older, bytes -> Arrays.copyOf(bytes, wholeLog ? 0 : bytes.length - 1));
+
+    assertThatThrownBy(this::open).hasMessageContaining("has lost an earlier checkpoint");
+  }
+
+  @Test
+  void firstStartThatWasCutShortIsFinished(@TempDir Path fresh) throws IOException {
+    new Database(fresh, Volume::of).close();
+    Files.write(fresh.resolve("journal"), new byte[BLOCK + 100]);
+
+    try (Ledger first = Ledger.open(new Database(fresh, Volume::of))) {
+      first.put(bytes("a"), bytes("v"));
+      first.commit();
+    }
+
+    try (Ledger second = Ledger.open(new Database(fresh, Volume::of))) {
+      assertThat(second.get(bytes("a"))).isEqualTo(bytes("v"));
+    }
+  }
+
+  @Test
+  void eachCommitIsSyncedAndSoIsTheLogThatAStartBuildsOn() throws IOException {
+    Path inherited = log();
+    close();
+
+    assertThat(syncedDuring(this::open)).contains(inherited.toString());
+    assertThat(syncedDuring(() -> commit("a", "v"))).containsExactly(journal().toString());
+    assertThat(syncedDuring(ledger::commit)).isEmpty();
   }
 
   @Test
@@ -187,6 +229,21 @@ class LedgerTest {
     damage(log(), bytes -> flip(bytes, 10));
 
     assertThatThrownBy(this::open).hasMessageContainingAll("cannot open the store", "checksum");
+  }
+
+  private List<String> syncedDuring(Runnable work) throws IOException {
+    Path events = directory.resolve("syncs.jfr");
+    try (Recording recording = new Recording()) {
+      recording.enable("jdk.FileForce").withoutThreshold();
+      recording.start();
+      work.run();
+      recording.stop();
+      recording.dump(events);
+    }
+    return RecordingFile.readAllEvents(events).stream()
+        .map(event -> event.getString("path"))
+        .filter(path -> path.startsWith(directory.toString()))
+        .toList();
   }
 
   private void changeAtRandom(Random random, NavigableMap<String, String> model, boolean small) {
@@ -213,7 +270,7 @@ class LedgerTest {
 
   private Map<String, String> contents() {
     Map<String, String> all = new TreeMap<>();
-    ledger.scan(bytes("\0"), bytes("z"), (key, value) -> all.put(text(key), text(value)) == null);
+    ledger.scan(bytes("a"), bytes("z"), (key, value) -> all.put(text(key), text(value)) == null);
     return all;
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import chord.core.port.Store;
 import chord.core.port.StoreContract;
+import static org.awaitility.Awaitility.await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,11 +28,13 @@ class RocksStoreTest extends StoreContract {
   private final BlockingQueue<Runnable> loop = new LinkedBlockingQueue<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   @TempDir Path directory;
-  private RocksStore store;
+  private Database database;
+private RocksStore store;
 
   @BeforeEach
   void open() {
-    store = RocksStore.open(directory, loop::add, failure::complete);
+    database = new Database(directory, Volume::of);
+store = RocksStore.open(database, loop::add, failure::complete);
   }
 
   @AfterEach
@@ -73,6 +76,27 @@ class RocksStoreTest extends StoreContract {
   }
 
   @Test
+  void changesReachTheDatabaseThoughNoMoreFollow() {
+    write(map -> map.put(bytes("01"), bytes("aa")));
+    finish();
+
+    await().atMost(30, SECONDS).until(() -> database.rocks().get(bytes("01")) != null);
+  }
+
+  @Test
+  void cleanStopLeavesNothingThatOnlyTheJournalHolds() throws IOException {
+    write(map -> map.put(bytes("01"), bytes("aa")));
+    finish();
+    close();
+    Files.write(directory.resolve("journal"), new byte[Journal.SIZE]);
+
+    open();
+
+    submit(map -> scan(map, "01", "ff", 9));
+    assertThat(finish()).containsExactly(List.of("01=aa"));
+  }
+
+  @Test
   void failedTransactionEndsTheStoreAndLeavesNoTrace() throws Exception {
     write(
         map -> {
@@ -87,7 +111,7 @@ class RocksStoreTest extends StoreContract {
     assertThat(loop).isEmpty();
     open();
     List<Object> left = new ArrayList<>();
-    store.submit(map -> scan(map, "00", "ff", 9), left::add);
+    store.submit(map -> scan(map, "01", "ff", 9), left::add);
     runUntil(() -> !left.isEmpty());
     assertThat(left).containsExactly(List.of());
   }

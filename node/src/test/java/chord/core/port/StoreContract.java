@@ -53,15 +53,15 @@ public abstract class StoreContract {
 
   @Test
   protected void scanIsInUnsignedOrderAndLeavesOutItsEnd() {
-    for (String key : List.of("ff", "80", "7f", "7f00", "00", "01")) {
+    for (String key : List.of("ff", "80", "7f", "7f00", "01", "02")) {
       write(store -> store.put(bytes(key), bytes("aa")));
     }
     finish();
-    submit(store -> scan(store, "01", "ff", 10));
-    submit(store -> scan(store, "01", "ff", 1));
+    submit(store -> scan(store, "02", "ff", 10));
+    submit(store -> scan(store, "02", "ff", 1));
 
     assertThat(finish())
-        .containsExactly(List.of("01=aa", "7f=aa", "7f00=aa", "80=aa"), List.of("01=aa"));
+        .containsExactly(List.of("02=aa", "7f=aa", "7f00=aa", "80=aa"), List.of("02=aa"));
   }
 
   @Test

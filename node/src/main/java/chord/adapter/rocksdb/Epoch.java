@@ -1,0 +1,66 @@
+package chord.adapter.rocksdb;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.List;
+import chord.core.port.Store;
+import java.io.IOException;
+import java.security.SecureRandom;
+
+/**
+ * The time from one checkpoint to the next. It tells the journal's entries from what earlier ones
+ * left behind.
+ *
+ * <pre>
+ * 0           secret:8, written by the first checkpoint
+ * 0 number:8  nothing; each checkpoint writes its own, and deletes the one before
+ * </pre>
+ *
+ * <p>RocksDB forgives a cut at the end of any of its logs, not only the newest. Checkpoints that go
+ * missing so leave a second number behind, or take the secret with them.
+ *
+ * @param secret random for each store, so that no value of a user's can pass for an entry
+ */
+record Epoch(long secret, long number) {
+  static final byte PREFIX = 0;
+  private static final byte[] SECRET = {PREFIX};
+
+  /**
+   * The epoch that the last checkpoint began; if there has been none, a first one.
+   *
+   * @throws IOException if an earlier checkpoint is missing
+   */
+  static Epoch load(Store.Transaction database) throws IOException {
+    byte[] secret = database.get(SECRET);
+    List<Long> numbers = new ArrayList<>();
+    database.scan(
+        key(0),
+        new byte[] {PREFIX + 1},
+        (key, nothing) -> numbers.add(ByteBuffer.wrap(key).getLong(1)));
+    if (numbers.size() != (secret == null ? 0 : 1)) {
+      throw new IOException("its database has lost an earlier checkpoint");
+    }
+    return secret == null
+        ? new Epoch(new SecureRandom().nextLong(), 0)
+        : new Epoch(ByteBuffer.wrap(secret).getLong(), numbers.get(0));
+  }
+
+  boolean isFirst() {
+    return number == 0;
+  }
+
+  /** Makes the changes that begin the next epoch, and returns it. */
+  Epoch advance(Store.Transaction checkpoint) {
+    if (isFirst()) {
+      checkpoint.put(SECRET, ByteBuffer.allocate(8).putLong(secret).array());
+    } else {
+      checkpoint.delete(key(number));
+    }
+    checkpoint.put(key(number + 1), new byte[0]);
+    return new Epoch(secret, number + 1);
+  }
+
+  private static byte[] key(long number) {
+    return ByteBuffer.allocate(9).put(PREFIX).putLong(number).array();
+  }
+}
