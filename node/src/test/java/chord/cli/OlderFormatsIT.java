@@ -53,7 +53,7 @@ class OlderFormatsIT extends RingFixture {
 
     Run query = chord("table", "query", "messages", "lobby", "--index", "by-room");
 
-assertThat(query.bytes().toStringUtf8())
+    assertThat(query.bytes().toStringUtf8())
         .isEqualTo("{\"user\":\"mary\",\"time\":150,\"room\":\"lobby\"}\n");
   }
 
@@ -68,7 +68,8 @@ assertThat(query.bytes().toStringUtf8())
   private Path unpack(int format) throws IOException {
     Path store = directory.resolve("old");
     Files.createDirectories(store.resolve("rocksdb"));
-    try (ZipInputStream zip = new ZipInputStream(getClass().getResourceAsStream("/format-" + format + ".zip"))) {
+    try (ZipInputStream zip =
+        new ZipInputStream(getClass().getResourceAsStream("/format-" + format + ".zip"))) {
       for (ZipEntry file = zip.getNextEntry(); file != null; file = zip.getNextEntry()) {
         Files.copy(zip, store.resolve(file.getName()));
       }

@@ -25,7 +25,9 @@ final class RpcCodec {
               .setReplicas(m.charter().replicas())
               .addAllBarred(Codecs.each(m.barred(), NodeId::bits)));
     } else if (message instanceof RpcMessage.Ping) {
-      out.setPing(EMPTY);
+      out.setPing(RpcProto.Ping.getDefaultInstance());
+    } else if (message instanceof RpcMessage.Quiet m) {
+      out.setPing(RpcProto.Ping.newBuilder().setQuiet(IdCodec.encode(m.peer())));
     } else if (message instanceof RpcMessage.Ack) {
       out.setAck(EMPTY);
     } else if (message instanceof RpcMessage.Closing) {
@@ -44,7 +46,10 @@ final class RpcCodec {
     return switch (in.getKindCase()) {
       case HELLO -> new RpcMessage.Hello();
       case WELCOME -> welcome(in.getWelcome());
-      case PING -> new RpcMessage.Ping();
+      case PING ->
+          in.getPing().hasQuiet()
+              ? new RpcMessage.Quiet(IdCodec.peer(in.getPing().getQuiet()))
+              : new RpcMessage.Ping();
       case ACK -> new RpcMessage.Ack();
       case CLOSING -> new RpcMessage.Closing();
       case STRANGER -> new RpcMessage.Stranger();

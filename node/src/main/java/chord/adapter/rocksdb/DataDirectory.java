@@ -1,25 +1,25 @@
 package chord.adapter.rocksdb;
 
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import chord.core.replication.replica.StoreFormat;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.RocksDB;
 
@@ -48,7 +48,7 @@ final class DataDirectory implements AutoCloseable {
 
   private final Path path;
   private final FileChannel lock;
- private @Nullable FileChannel journal;
+  private @Nullable FileChannel journal;
 
   private DataDirectory(Path path, FileChannel lock) {
     this.path = path;
@@ -84,12 +84,16 @@ final class DataDirectory implements AutoCloseable {
     return path.resolve("rocksdb");
   }
 
-  FileChannel journal() { return requireNonNull(journal); }
+  FileChannel journal() {
+    return requireNonNull(journal);
+  }
 
   @Override
   public void close() {
     try (lock) {
-      if (journal != null) { journal.close(); }
+      if (journal != null) {
+        journal.close();
+      }
     } catch (IOException e) {
       throw new StoreException("cannot close " + path + ": " + reason(e), "", e);
     }
@@ -172,7 +176,9 @@ final class DataDirectory implements AutoCloseable {
     }
   }
 
-  /** A killed process may have left its last write unsynced, and this one is about to build on it. */
+  /**
+   * A killed process may have left its last write unsynced, and this one is about to build on it.
+   */
   private static void syncLogs(Path database) throws IOException {
     try (DirectoryStream<Path> logs = Files.newDirectoryStream(database, "*.log")) {
       for (Path log : logs) {

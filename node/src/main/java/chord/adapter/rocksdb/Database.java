@@ -49,9 +49,11 @@ final class Database implements AutoCloseable {
     return rocks;
   }
 
-  FileChannel journal() { return directory.journal(); }
+  FileChannel journal() {
+    return directory.journal();
+  }
 
- boolean isFull() {
+  boolean isFull() {
     return volume.isFull();
   }
 
@@ -61,11 +63,11 @@ final class Database implements AutoCloseable {
 
   StoreException refusal(Exception cause) {
     return new StoreException(
-          "cannot open the store in " + path + ": " + cause.getMessage(),
-          volume.isFull()
-              ? DataDirectory.MAKE_ROOM
-              : "Check the disk. If the store is damaged, join the ring from an empty directory.",
-          cause);
+        "cannot open the store in " + path + ": " + cause.getMessage(),
+        volume.isFull()
+            ? DataDirectory.MAKE_ROOM
+            : "Check the disk. If the store is damaged, join the ring from an empty directory.",
+        cause);
   }
 
   StoreException failure(Exception cause) {

@@ -1,11 +1,11 @@
 package chord.adapter.rocksdb;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.List;
 import chord.core.port.Store;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The time from one checkpoint to the next. It tells the journal's entries from what earlier ones

@@ -1,16 +1,12 @@
 package chord.adapter.rocksdb;
 
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import chord.core.port.Store;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.nio.file.Path;
+import java.nio.channels.FileChannel;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The small commits since the last checkpoint, in one file that is written over again and again.
@@ -22,12 +18,11 @@ import java.util.zip.CRC32C;
  * change  keyLength:4 key valueLength:4 value; a value's length of -1 deletes the key
  * </pre>
  *
- * <p>The length counts the whole entry but its zeros, and the CRC-32C covers all of that but itself.
- * An epoch's entries start at the file's first byte. Each has its blocks to itself and is synced
- * before the next is written, so a crash can tear only the last, and harms no other.
+ * <p>The length counts the whole entry but its zeros, and the CRC-32C covers all of that but
+ * itself. An epoch's entries start at the file's first byte. Each has its blocks to itself and is
+ * synced before the next is written, so a crash can tear only the last, and harms no other.
  */
 final class Journal {
-  
 
   static final int BLOCK = 4 << 10;
   static final int SIZE = 256 * BLOCK;
@@ -41,12 +36,12 @@ final class Journal {
   private static final int DELETED = -1;
   private static final byte[] ZEROS = new byte[BLOCK];
 
-  
   private final FileChannel file;
   private final ByteBuffer entry = ByteBuffer.allocateDirect(MAX_ENTRY).position(HEADER);
   private int end;
 
-  Journal(FileChannel file) { this.file = file;
+  Journal(FileChannel file) {
+    this.file = file;
   }
 
   /** Brings a new file to its size. Block by block, or Linux would cache and write it in lumps. */
@@ -130,10 +125,6 @@ final class Journal {
     end += padded(length);
     entry.clear().position(HEADER);
   }
-
-  
-
-  
 
   private void write(ByteBuffer bytes, long at) throws IOException {
     while (bytes.hasRemaining()) {

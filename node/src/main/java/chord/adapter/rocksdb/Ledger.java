@@ -1,25 +1,21 @@
 package chord.adapter.rocksdb;
 
-import java.util.function.BiPredicate;
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import chord.core.port.Store;
-
 import java.io.IOException;
-import java.security.SecureRandom;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The map on disk, for one thread: changes are made, and then committed together, all or none.
  *
- * <p>A small commit goes only to the {@link Journal}, and stays in the {@link Overlay}. A checkpoint
- * gives RocksDB everything in the overlay, together with the number of a new epoch, so that one
- * atomic write both takes the journal's entries over and makes them void. A commit that the journal
- * cannot take is part of a checkpoint.
+ * <p>A small commit goes only to the {@link Journal}, and stays in the {@link Overlay}. A
+ * checkpoint gives RocksDB everything in the overlay, together with the number of a new epoch, so
+ * that one atomic write both takes the journal's entries over and makes them void. A commit that
+ * the journal cannot take is part of a checkpoint.
  *
  * <p>After any exception it must only be closed.
  */
 final class Ledger implements Store.Transaction, AutoCloseable {
-  
 
   private final Database database;
   private final Overlay overlay;
@@ -63,8 +59,6 @@ final class Ledger implements Store.Transaction, AutoCloseable {
   boolean isCheckpointed() {
     return overlay.isEmpty();
   }
-
-  
 
   @Override
   public byte @Nullable [] get(byte[] key) {

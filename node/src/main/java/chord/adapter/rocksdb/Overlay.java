@@ -1,10 +1,10 @@
 package chord.adapter.rocksdb;
 
 import chord.core.id.Bytes;
-import java.util.HashMap;
 import chord.core.port.Store;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -22,7 +22,8 @@ import org.rocksdb.WriteBatch;
  * batch would do that, but it cannot delete a range.
  *
  * <p>Changes are put in order only when that is needed. Sorting many at once is much cheaper than
- * finding each one's place as it comes, when the CPU's cache has meanwhile been used for other work.
+ * finding each one's place as it comes, when the CPU's cache has meanwhile been used for other
+ * work.
  */
 final class Overlay implements Store.Transaction {
   /** Told from an empty value by identity. */
@@ -58,7 +59,9 @@ final class Overlay implements Store.Transaction {
   @Override
   public byte @Nullable [] get(byte[] key) {
     byte[] value = unsorted.get(Bytes.wrap(key));
-if (value == null) { value = sorted.get(key); }
+    if (value == null) {
+      value = sorted.get(key);
+    }
     if (value == null && spanHolding(key) == null) {
       try {
         value = database.rocks().get(key);
@@ -66,7 +69,7 @@ if (value == null) { value = sorted.get(key); }
         throw database.failure(e);
       }
     }
-    
+
     return value == DELETED ? null : value;
   }
 
@@ -140,7 +143,9 @@ if (value == null) { value = sorted.get(key); }
     dropped.add(new Span(from, to));
   }
 
-  /** Gives the changes to the database in one atomic write, and returns once that is on the disk. */
+  /**
+   * Gives the changes to the database in one atomic write, and returns once that is on the disk.
+   */
   void commit() {
     try (WriteBatch batch = new WriteBatch()) {
       for (Span span : dropped) {
@@ -163,8 +168,8 @@ if (value == null) { value = sorted.get(key); }
 
   private NavigableMap<byte[], byte[]> changes() {
     if (!unsorted.isEmpty()) {
-    unsorted.forEach((key, value) -> sorted.put(key.unwrap(), value));
-    unsorted.clear();
+      unsorted.forEach((key, value) -> sorted.put(key.unwrap(), value));
+      unsorted.clear();
     }
     return sorted;
   }

@@ -29,7 +29,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private static final long CHECKPOINT_EVERY_NANOS = 500_000_000;
 
   private final Database database;
-private final Ledger ledger;
+  private final Ledger ledger;
   private final Executor loop;
   private final Consumer<Throwable> onFailure;
   private final Thread thread = new Thread(this::run, "chord-store");
@@ -42,13 +42,13 @@ private final Ledger ledger;
   private volatile boolean full;
   private boolean wakeDue;
   private long unmeasuredBytes;
- private long checkpointAt = System.nanoTime() + CHECKPOINT_EVERY_NANOS;
+  private long checkpointAt = System.nanoTime() + CHECKPOINT_EVERY_NANOS;
 
   private long measuredAt = System.nanoTime() - MEASURE_EVERY_NANOS;
 
   private RocksStore(Database database, Executor loop, Consumer<Throwable> onFailure) {
     this.database = database;
-this.ledger =  Ledger.open(database);
+    this.ledger = Ledger.open(database);
     this.loop = loop;
     this.onFailure = onFailure;
   }
@@ -144,7 +144,6 @@ this.ledger =  Ledger.open(database);
 
   private void commitGroup() {
 
-    
     List<Runnable> reports = new ArrayList<>();
     while (!waiting.isEmpty()
         && reports.size() < GROUP_TRANSACTIONS

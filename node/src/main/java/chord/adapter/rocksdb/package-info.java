@@ -1,4 +1,6 @@
-/** The store on disk: a data directory with RocksDB in it, behind a journal of synced group commits. */
+/**
+ * The store on disk: a data directory with RocksDB in it, behind a journal of synced group commits.
+ */
 @NullMarked
 package chord.adapter.rocksdb;
 

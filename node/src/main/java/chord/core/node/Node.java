@@ -22,6 +22,7 @@ import chord.core.replication.replica.Pledges;
 import chord.core.replication.replica.Replica;
 import chord.core.replication.replica.Reports;
 import chord.core.ring.Acquaintances;
+import chord.core.ring.Alarm;
 import chord.core.ring.Indices;
 import chord.core.ring.Locator;
 import chord.core.ring.Lookup;
@@ -81,6 +82,7 @@ public final class Node {
     this.tables = new Tables(ports, settings, leader.seam(), this::route);
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
+    rpc.contacts().addListener(new Alarm(rpc, ring, locator));
     Bars bars = new Bars(rpc, ports, pledges, ring, leader::onBar);
     if (settings.isRelay()) {
       ring.addListener(bars::catchUpAsRelay);

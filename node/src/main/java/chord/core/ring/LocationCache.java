@@ -1,5 +1,7 @@
 package chord.core.ring;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import chord.core.id.Arc;
 import chord.core.id.Point;
 import chord.core.port.Scheduler;
@@ -7,12 +9,15 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers who owns which arc, so that a warm request takes one hop. */
 final class LocationCache {
   private static final Duration UNUSED_FOR = Duration.ofMinutes(10);
+private static final int EVICTED_KEPT = 16;
 
   private final Cache<Point, Neighbours> owners;
 
@@ -21,7 +26,9 @@ final class LocationCache {
    */
   private final TreeSet<Point> ends = new TreeSet<>();
 
-  LocationCache(Scheduler scheduler, int size) {
+  private final Deque<Neighbours> evicted = new ArrayDeque<>(0);
+
+LocationCache(Scheduler scheduler, int size) {
     owners =
         Caffeine.newBuilder()
             .maximumSize(size)
@@ -42,6 +49,11 @@ final class LocationCache {
     return owner != null && owner.arc().contains(point) ? owner : null;
   }
 
+  /** All that are cached, and the last few that were evicted. */
+  Stream<Neighbours> lately() {
+    return Stream.concat(evicted.stream(), ends.stream().map(owners.policy()::getIfPresentQuietly).filter(Objects::nonNull));
+  }
+
   void put(Neighbours owner) {
     Arc arc = owner.arc();
     while (!ends.isEmpty() && arc.contains(endAtOrAfter(arc.from().next()))) {
@@ -55,6 +67,8 @@ final class LocationCache {
     Neighbours owner = get(point);
     if (owner != null) {
       remove(owner.position().point());
+evicted.add(owner);
+if (evicted.size() > EVICTED_KEPT) { evicted.remove(); }
     }
   }
 

@@ -7,6 +7,7 @@ import chord.core.port.Events;
 import chord.core.port.Scheduler;
 import chord.core.rpc.Contacts;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a point's owner as cheaply as it can: in this node's tables, its cache, or by lookup. */
@@ -72,6 +73,11 @@ public final class Locator {
             done.accept(null);
           }
         });
+  }
+
+  /** The arcs that requests have lately gone to, whether or not their owners answered. */
+Stream<Neighbours> lately() {
+    return cache.lately();
   }
 
   /** How often the cache has named an owner. */

@@ -18,6 +18,12 @@ final class Contact {
   /** The generation that has said it is closing. Its last answers do not end its silence. */
   int closedGeneration = -1;
 
+  /** Whether this node has found it quiet since it was last heard. */
+  boolean quiet;
+
+  /** Whether another node has. */
+  boolean suspected;
+
   private long @Nullable [] newestCalls;
 
   Contact(Peer peer) {

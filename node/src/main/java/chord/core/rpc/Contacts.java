@@ -17,9 +17,14 @@ public final class Contacts {
   /** Hears when a peer stops or starts answering. */
   public interface Listener {
     /** Called each time the peer fails to answer, not only the first. */
-    void onSilent(Peer peer);
+    default void onSilent(Peer peer) {}
 
     default void onBack(Peer peer) {}
+
+    /**
+     * A call has waited half a probe timeout, and the peer has said nothing meanwhile.
+     */
+    default void onQuiet(Peer peer) {}
   }
 
   private static final long FORGET_AFTER = Duration.ofMinutes(10).toNanos();
@@ -102,6 +107,7 @@ public final class Contacts {
   void markHeard(Contact contact, long tick) {
     boolean wasKnown = contact.heardAtTick != Contact.NEVER;
     contact.heardAtTick = tick;
+    contact.quiet = false; contact.suspected = false;
     if (contact.isSilent() && contact.closedGeneration != contact.peer.generation()) {
       contact.silentSince = Contact.NEVER;
       contact.backSince = scheduler.nanoTime();
@@ -109,6 +115,12 @@ public final class Contacts {
         events.report(Event.PEER_BACK, contact.peer);
       }
       listeners.forEach(listener -> listener.onBack(contact.peer));
+    }
+  }
+
+  void markQuiet(Contact contact) {
+    if (!contact.quiet && !contact.isSilent()) { contact.quiet = true;
+      listeners.forEach(listener -> listener.onQuiet(contact.peer));
     }
   }
 

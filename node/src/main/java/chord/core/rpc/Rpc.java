@@ -12,32 +12,25 @@ import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.port.Transport;
+import chord.core.rpc.Calls.Call;
 import chord.core.rpc.RpcMessage.Ack;
 import chord.core.rpc.RpcMessage.Barred;
 import chord.core.rpc.RpcMessage.Closing;
 import chord.core.rpc.RpcMessage.Hello;
 import chord.core.rpc.RpcMessage.Ping;
+import chord.core.rpc.RpcMessage.Quiet;
 import chord.core.rpc.RpcMessage.Stranger;
 import chord.core.rpc.RpcMessage.Welcome;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Requests and replies between nodes. A call ends exactly once, and never inline.
- *
- * <p>Being slow is kept apart from being gone. While calls are open a watchdog ticks; it pings any
- * peer that has been quiet for a while, and pings pass queued data. A peer that answers nothing for
- * the probe timeout is silent, and all calls to it fail at once. The watchdog counts its own ticks
- * rather than read the clock, so a pause of this process makes nobody else look dead.
- */
+/** Requests and replies between nodes. A call ends exactly once, and never inline. */
 public final class Rpc {
   /** Answers one family of requests. It may reply later, or not at all. */
   public interface Handler<M> {
@@ -50,43 +43,34 @@ public final class Rpc {
     }
   }
 
-  /** The contact is null in a hello, which is for whoever has the address. */
-  private record Call(
-      long id,
-      String address,
-      @Nullable Contact contact,
-      long sentAtTick,
-      long lateAtTick,
-      Consumer<Message> done) {}
-
-  private static final int TICKS_PER_TIMEOUT = 4;
-  private static final int QUIET_TICKS_BEFORE_PING = 2;
-
   private final Peer self;
   private final Transport transport;
-  private final Scheduler scheduler;
+
   private final Duration probeTimeout;
   private final Events events;
   private final Contacts contacts;
   private final Foreigners foreigners;
   private final List<Service<?>> services = new ArrayList<>();
-  private final Map<Long, Call> calls = new LinkedHashMap<>();
+  private final Calls calls;
   private @Nullable Charter charter;
-  private long lastCall;
-  private long tick;
-  private boolean ticking;
+
   private boolean outcast;
 
   public Rpc(Peer self, Settings settings, Ports ports) {
     this.self = self;
     this.transport = ports.transport();
-    this.scheduler = ports.scheduler();
+    Scheduler scheduler = ports.scheduler();
     this.probeTimeout = settings.probeTimeout();
     this.events = ports.events();
     this.contacts = new Contacts(scheduler, ports.events());
     this.foreigners = new Foreigners(scheduler, ports.events());
-    // Call numbers grow across restarts, so no reply is ever matched to a later process's call.
-    this.lastCall = (long) self.generation() << 40;
+    this.calls =
+        new Calls(
+            self,
+            contacts,
+            scheduler,
+            probeTimeout,
+            (address, to, call, request) -> send(address, to, call, false, request));
     transport.listen(new Inbox());
   }
 
@@ -133,7 +117,7 @@ public final class Rpc {
   /** Hands {@code done} the reply, or a {@link Failure}. */
   public void call(Peer to, Message request, Duration limit, Consumer<Message> done) {
     Contact contact = contacts.of(to);
-    open(contact.peer.address(), contact, request, limit, done);
+    calls.open(contact.peer.address(), contact, request, limit, done);
   }
 
   /** Sends a request that wants no reply. */
@@ -143,7 +127,7 @@ public final class Rpc {
 
   /** Hands {@code done} a {@link Welcome} from whoever has the address, or a {@link Failure}. */
   public void greet(String address, Consumer<Message> done) {
-    open(address, null, new Hello(), probeTimeout, done);
+    calls.open(address, null, new Hello(), probeTimeout, done);
   }
 
   /** Tells every peer it has dealt with that this process is about to end. */
@@ -165,84 +149,12 @@ public final class Rpc {
 
   /** Finds out whether the peer answers; {@link #contacts} will know. */
   public void ping(Peer peer) {
-    ping(contacts.of(peer));
-  }
-
-  private void ping(Contact contact) {
-    if (contact.pingedAtTick != tick) {
-      contact.pingedAtTick = tick;
-      open(contact.peer.address(), contact, new Ping(), probeTimeout, reply -> {});
-    }
-  }
-
-  private void open(
-      String address,
-      @Nullable Contact contact,
-      Message request,
-      Duration limit,
-      Consumer<Message> done) {
-    long ticks = TICKS_PER_TIMEOUT * limit.toNanos() / probeTimeout.toNanos() + 1;
-    Call call = new Call(++lastCall, address, contact, tick, tick + ticks, done);
-    calls.put(call.id(), call);
-    keepTicking();
-    send(address, contact == null ? null : contact.peer.id(), call.id(), false, request);
+    calls.ping(contacts.of(peer));
   }
 
   private void send(String address, @Nullable NodeId to, long call, boolean reply, Message body) {
     UUID ring = charter == null ? null : charter.ring();
     transport.send(address, new Envelope(ring, self, to, call, reply, body));
-  }
-
-  private void end(Call call, Message result) {
-    if (calls.remove(call.id()) != null) {
-      call.done().accept(result);
-    }
-  }
-
-  private void keepTicking() {
-    if (!ticking && !calls.isEmpty()) {
-      ticking = true;
-      scheduler.after(probeTimeout.dividedBy(TICKS_PER_TIMEOUT), this::onTick);
-    }
-  }
-
-  private void onTick() {
-    tick++;
-    for (Call call : List.copyOf(calls.values())) {
-      if (calls.containsKey(call.id())) {
-        watch(call);
-      }
-    }
-    ticking = false;
-    keepTicking();
-  }
-
-  private void watch(Call call) {
-    Contact contact = call.contact();
-    long quiet = contact == null ? 0 : tick - Math.max(call.sentAtTick(), contact.heardAtTick);
-    if (contact != null && quiet > TICKS_PER_TIMEOUT) {
-      giveUpOn(call.address(), contact);
-    } else if (tick >= call.lateAtTick()) {
-      end(call, Failure.LATE);
-    } else if (contact != null && quiet >= QUIET_TICKS_BEFORE_PING) {
-      ping(contact);
-    }
-  }
-
-  /** Fails the calls to an address: all of them, or those for one contact. */
-  private void giveUpOn(String address, @Nullable Contact only) {
-    List<Call> failed =
-        calls.values().stream()
-            .filter(call -> call.address().equals(address))
-            .filter(call -> only == null || only.equals(call.contact()))
-            .toList();
-    for (Contact contact : only == null ? contacts.at(address) : List.of(only)) {
-      // A node that has moved is not silent just because its old address is.
-      if (contact.peer.address().equals(address) && !contact.peer.is(self)) {
-        contacts.markSilent(contact);
-      }
-    }
-    failed.forEach(call -> end(call, Failure.SILENT));
   }
 
   private void onRequest(Envelope envelope, Charter ours) {
@@ -269,6 +181,8 @@ public final class Rpc {
     Contact contact = contacts.of(from);
     if (request instanceof Ping) {
       reply.accept(new Ack());
+    } else if (request instanceof Quiet quiet) {
+      calls.suspect(contacts.of(quiet.peer()));
     } else if (request instanceof Closing) {
       if (!from.is(self) && from.generation() == contact.peer.generation()) {
         contact.closedGeneration = from.generation();
@@ -277,7 +191,7 @@ public final class Rpc {
       reply.accept(new Ack());
     } else if (!request.isAtMostOnce() || contact.admitOnce(envelope.call())) {
       if (contact.isSilent()) {
-        ping(contact); // Only a reply shows that the way there is open too.
+        calls.ping(contact); // Only a reply shows that the way there is open too.
       }
       for (Service<?> service : services) {
         if (service.family().isInstance(request)) {
@@ -295,17 +209,15 @@ public final class Rpc {
     }
     if (envelope.message() instanceof Stranger || envelope.message() instanceof Barred) {
       if (call != null) {
-        calls.remove(call.id());
-        giveUpOn(call.address(), call.contact());
-        call.done().accept(Failure.UNSENT);
+        calls.endAsMisdirected(call);
       }
       return;
     }
     if (charter != null && charter.ring().equals(envelope.ring())) {
-      contacts.markHeard(contacts.of(envelope.from()), tick);
+      calls.heard(contacts.of(envelope.from()));
     }
     if (call != null) {
-      end(call, envelope.message());
+      calls.end(call, envelope.message());
     }
   }
 
@@ -330,13 +242,13 @@ public final class Rpc {
     public void unsent(Envelope envelope) {
       Call call = envelope.isReply() ? null : calls.get(envelope.call());
       if (call != null) {
-        end(call, Failure.UNSENT);
+        calls.end(call, Failure.UNSENT);
       }
     }
 
     @Override
     public void broken(String address) {
-      giveUpOn(address, null);
+      calls.giveUpOn(address, null);
     }
   }
 }

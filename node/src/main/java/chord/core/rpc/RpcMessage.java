@@ -21,6 +21,9 @@ public sealed interface RpcMessage extends Message {
   /** Asks for a sign of life. */
   record Ping() implements RpcMessage {}
 
+  /** "I have not heard from this node for a while: see for yourself." Wants no reply. */
+  record Quiet(Peer peer) implements RpcMessage {}
+
   /** Answers a ping, or any request whose answer has nothing more to say. */
   record Ack() implements RpcMessage {}
 

@@ -1,28 +1,28 @@
 package chord.adapter.rocksdb;
 
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import static org.assertj.core.api.Assertions.assertThat;
 import static chord.adapter.rocksdb.Journal.BLOCK;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -147,7 +147,8 @@ class LedgerTest {
       other.put(bytes("forged"), bytes("v"));
       other.commit();
     }
-    String forged = text(Files.readAllBytes(elsewhere.resolve("journal"))).substring(BLOCK, 2 * BLOCK);
+    String forged =
+        text(Files.readAllBytes(elsewhere.resolve("journal"))).substring(BLOCK, 2 * BLOCK);
     // Placed at the third block, where the next epoch's third entry belongs.
     commit("a", "x".repeat(BLOCK - 33) + forged);
     assertThat(text(Files.readAllBytes(journal())).indexOf(forged)).isEqualTo(2 * BLOCK);

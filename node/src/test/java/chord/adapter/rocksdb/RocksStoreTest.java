@@ -2,23 +2,19 @@ package chord.adapter.rocksdb;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import chord.core.port.Store;
 import chord.core.port.StoreContract;
-import static org.awaitility.Awaitility.await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,12 +25,12 @@ class RocksStoreTest extends StoreContract {
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   @TempDir Path directory;
   private Database database;
-private RocksStore store;
+  private RocksStore store;
 
   @BeforeEach
   void open() {
     database = new Database(directory, Volume::of);
-store = RocksStore.open(database, loop::add, failure::complete);
+    store = RocksStore.open(database, loop::add, failure::complete);
   }
 
   @AfterEach

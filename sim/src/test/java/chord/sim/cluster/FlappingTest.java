@@ -1,9 +1,9 @@
 package chord.sim.cluster;
 
-import chord.core.port.Envelope;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
+import chord.core.port.Envelope;
 import chord.core.replication.ReplicaMessage.Probe;
 import chord.core.replication.ReplicaMessage.Probed;
 import chord.sim.world.Faults;
@@ -43,7 +43,13 @@ class FlappingTest {
   /** No takeover gets past its probe. */
   private static Envelope withRival(Envelope sent) {
     return sent.message() instanceof Probed probed
-        ? new Envelope(sent.ring(), sent.from(), sent.to(), sent.call(), true, new Probed(probed.pledges(), sent.from()))
+        ? new Envelope(
+            sent.ring(),
+            sent.from(),
+            sent.to(),
+            sent.call(),
+            true,
+            new Probed(probed.pledges(), sent.from()))
         : sent;
   }
 }

@@ -13,6 +13,7 @@ import chord.core.rpc.Charter;
 import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
+import chord.core.rpc.RpcMessage.Quiet;
 import chord.core.rpc.RpcMessage.Welcome;
 import chord.sim.world.Disk;
 import chord.sim.world.Faults;
@@ -68,6 +69,22 @@ class RpcTest {
     assertThat(call(b, QUICK)).isEqualTo(new Ack());
     assertThat(a.contacts().wasSilentWithin(b, ofSeconds(15))).isTrue();
     assertThat(events).containsExactly(Event.PEER_SILENT, Event.PEER_BACK);
+  }
+
+  @Test
+  void wordThatAPeerIsQuietMakesItSilentOnlyIfItDoesNotAnswerHereEither() {
+    Rpc c = start(3, "c", 1, RING);
+    world.network().partition((from, to) -> from.equals("c") && to.equals("b"));
+    c.tell(a.self(), new Quiet(b));
+    world.runFor(ofSeconds(10));
+    assertThat(a.contacts().isSilent(b)).isFalse();
+
+    hosts.get("b").pause();
+    c.tell(a.self(), new Quiet(b));
+    world.runFor(ofMillis(600));
+    assertThat(a.contacts().isSilent(b)).isFalse();
+    world.runFor(ofMillis(200));
+    assertThat(a.contacts().isSilent(b)).isTrue();
   }
 
   @Test

@@ -6,9 +6,7 @@ import chord.core.port.Message;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
-import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.Term;
-import chord.core.rpc.RpcMessage.Ack;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,10 +23,12 @@ final class CachedReads {
   private record Party(Group group, Map<Range, Term> terms, List<Waiter> waiters) {}
 
   private final Context context;
+  private final Confirmations confirmations;
   private List<Party> parties = new ArrayList<>();
 
   CachedReads(Context context) {
     this.context = context;
+    this.confirmations = new Confirmations(context);
   }
 
   /** Replies from the cache if it can, and else runs {@code otherwise}, perhaps inline. */
@@ -70,10 +70,7 @@ final class CachedReads {
   private void confirm(Party party) {
     List<Run<Term>> terms = new ArrayList<>();
     party.terms().forEach((range, term) -> terms.add(new Run<>(range, term)));
-    Tally quorum = new Tally(party.group().members(), party.group()::isQuorum);
-    context
-        .rounds()
-        .ask(quorum, new Confirm(terms), Ack.class, tally -> answer(party, tally.isReached()));
+    confirmations.confirm(party.group(), terms, confirmed -> answer(party, confirmed));
   }
 
   private static void answer(Party party, boolean confirmed) {

@@ -71,10 +71,11 @@ final class Claims {
   void onBack(Peer peer) {
     obstacles.runs().stream()
         .filter(run -> peer.isAmong(run.value().missing()))
-        .forEach(run -> {
-  backoff.pardon(run.range());
-  obstacles.remove(run.range());
-});
+        .forEach(
+            run -> {
+              backoff.pardon(run.range());
+              obstacles.remove(run.range());
+            });
   }
 
   /** The range has another group or another owner, so its past failures say nothing. */

@@ -1,0 +1,177 @@
+package chord.core.rpc;
+
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.port.Message;
+import chord.core.port.Scheduler;
+import chord.core.rpc.RpcMessage.Ping;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The open calls, and the watchdog that ends those to which no answer comes.
+ *
+ * <p>Being slow is kept apart from being gone. While calls are open the watchdog ticks; it pings
+ * any peer that has been quiet for a while, and pings pass queued data. A peer that answers nothing
+ * for the probe timeout is silent, and all calls to it fail at once. The watchdog counts its own
+ * ticks rather than read the clock, so a pause of this process makes nobody else look dead.
+ */
+final class Calls {
+  /** Puts a request on the wire. */
+  interface Sender {
+    void send(String address, @Nullable NodeId to, long call, Message request);
+  }
+
+  /** The contact is null in a hello, which is for whoever has the address. */
+  record Call(
+      long id,
+      String address,
+      @Nullable Contact contact,
+      boolean isPing, long waitingSinceTick, long lateAtTick,
+      Consumer<Message> done) {}
+
+  private static final int TICKS_PER_TIMEOUT = 8;
+  private static final int QUIET_TICKS = TICKS_PER_TIMEOUT / 2;
+
+  private final Peer self;
+  private final Contacts contacts;
+  private final Scheduler scheduler;
+  private final Duration probeTimeout;
+  private final Sender sender;
+  private final Map<Long, Call> open = new LinkedHashMap<>();
+  private long lastCall;
+  private long tick;
+  private boolean ticking;
+
+  Calls(Peer self, Contacts contacts, Scheduler scheduler, Duration probeTimeout, Sender sender) {
+    this.self = self;
+    this.contacts = contacts;
+    this.scheduler = scheduler;
+    this.probeTimeout = probeTimeout;
+    this.sender = sender;
+    // Call numbers grow across restarts, so no reply is ever matched to a later process's call.
+    this.lastCall = (long) self.generation() << 40;
+  }
+
+  int size() {
+    return open.size();
+  }
+
+  @Nullable Call get(long id) {
+    return open.get(id);
+  }
+
+  void open(
+      String address,
+      @Nullable Contact contact,
+      Message request,
+      Duration limit,
+      Consumer<Message> done) {
+    long ticks = TICKS_PER_TIMEOUT * limit.toNanos() / probeTimeout.toNanos() + 1;
+    start(new Call(++lastCall, address, contact, request instanceof Ping, tick, tick + ticks, done), request);
+  }
+
+  void ping(Contact contact) {
+    if (contact.pingedAtTick != tick) {
+      contact.pingedAtTick = tick;
+      open(contact.peer.address(), contact, new Ping(), probeTimeout, reply -> {});
+    }
+  }
+
+  /**
+   * Pings a peer that another node has found quiet. That node's wait counts as this one's, less a
+   * tick for the two watchdogs being out of step. Any answer ends the suspicion.
+   */
+  void suspect(Contact contact) {
+    if (contact.suspected || contact.isSilent() || contact.peer.is(self)) {
+      return;
+    }
+    long since = tick - (QUIET_TICKS - 1);
+    contact.suspected = true;
+    contact.heardAtTick = Math.min(contact.heardAtTick, since);
+    long lateAt = tick + TICKS_PER_TIMEOUT + 1;
+    start(
+        new Call(++lastCall, contact.peer.address(), contact, true, since, lateAt, reply -> {}),
+        new Ping());
+  }
+
+  void heard(Contact contact) {
+    contacts.markHeard(contact, tick);
+  }
+
+  void end(Call call, Message result) {
+    if (open.remove(call.id()) != null) {
+      call.done().accept(result);
+    }
+  }
+
+  /** The node at the call's address has refused it, and so will refuse all that are like it. */
+  void endAsMisdirected(Call call) {
+    open.remove(call.id());
+    giveUpOn(call.address(), call.contact());
+    call.done().accept(Failure.UNSENT);
+  }
+
+  /** Fails the calls to an address: all of them, or those for one contact. */
+  void giveUpOn(String address, @Nullable Contact only) {
+    List<Call> failed =
+        open.values().stream()
+            .filter(call -> call.address().equals(address))
+            .filter(call -> only == null || only.equals(call.contact()))
+            .toList();
+    for (Contact contact : only == null ? contacts.at(address) : List.of(only)) {
+      // A node that has moved is not silent just because its old address is.
+      if (contact.peer.address().equals(address) && !contact.peer.is(self)) {
+        contacts.markSilent(contact);
+      }
+    }
+    failed.forEach(call -> end(call, Failure.SILENT));
+  }
+
+  private void start(Call call, Message request) {
+    open.put(call.id(), call);
+    keepTicking();
+    Contact contact = call.contact();
+    sender.send(call.address(), contact == null ? null : contact.peer.id(), call.id(), request);
+  }
+
+  private void keepTicking() {
+    if (!ticking && !open.isEmpty()) {
+      ticking = true;
+      scheduler.after(probeTimeout.dividedBy(TICKS_PER_TIMEOUT), this::onTick);
+    }
+  }
+
+  private void onTick() {
+    tick++;
+    for (Call call : List.copyOf(open.values())) {
+      if (open.containsKey(call.id())) {
+        watch(call);
+      }
+    }
+    ticking = false;
+    keepTicking();
+  }
+
+  private void watch(Call call) {
+    Contact contact = call.contact();
+    long quiet =
+        contact == null ? 0 : tick - Math.max(call.waitingSinceTick(), contact.heardAtTick);
+    if (contact != null && quiet > TICKS_PER_TIMEOUT) {
+      giveUpOn(call.address(), contact);
+    } else if (tick >= call.lateAtTick()) {
+      end(call, Failure.LATE);
+    } else if (contact != null && quiet >= QUIET_TICKS - 1) {
+      ping(contact);
+      // A peer that is only slow has had a tick to answer a ping. Pings raise no alarm, or one alarm
+// could lead to the next for ever.
+      if (quiet >= QUIET_TICKS && !call.isPing() && !contact.peer.is(self)) {
+        contacts.markQuiet(contact);
+      }
+    }
+  }
+}

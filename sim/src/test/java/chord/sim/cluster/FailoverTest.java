@@ -1,0 +1,60 @@
+package chord.sim.cluster;
+
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.replication.Outcome;
+import chord.sim.world.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FailoverTest {
+  private static final Duration DEADLINE = Duration.ofMillis(100);
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 20})
+  void neighboursOfASilentOwnerWaitForItSideBySide(int nodes) {
+    for (long seed = 1; seed <= 10; seed++) {
+      assertThat(gap(TestRing.of(seed, nodes))).as("seed %d", seed).isBetween(Duration.ofSeconds(1), Duration.ofMillis(1_500));
+    }
+  }
+
+  @Test
+  void returnOfAMissingMemberCutsALongWaitShort() {
+    for (long seed = 1; seed <= 10; seed++) {
+      TestRing ring = TestRing.of(seed, 3);
+      ring.machine(1).crash(Host.Crash.PROCESS);
+      ring.machine(2).crash(Host.Crash.PROCESS);
+      ring.world.runFor(Duration.ofMinutes(1));
+      ring.restart(ring.machine(1));
+      Duration back = ring.world.elapsed();
+
+      ring.fill(20);
+
+      assertThat(ring.world.elapsed().minus(back)).as("seed %d", seed).isLessThan(Duration.ofMillis(500));
+    }
+  }
+
+  /** From the death of the key's owner, without a word, until a put succeeds. */
+  private static Duration gap(TestRing ring) {
+    ring.world.runFor(Duration.ofMillis(ring.world.forkRandom().nextInt(30_000, 40_000)));
+    List<Machine> others = new ArrayList<>(ring.cluster.serving());
+    Machine owner =
+        others.stream().filter(m -> m.owns(TestRing.key("k").point())).findAny().orElseThrow();
+    others.remove(owner);
+    Machine through = others.get(0);
+    assertThat(ring.run(through, TestRing.put("k", "v"))).isInstanceOf(Outcome.Written.class);
+    Duration died = ring.world.elapsed();
+    owner.crash(Host.Crash.MACHINE);
+    List<Outcome> outcomes = new ArrayList<>();
+    while (outcomes.stream().noneMatch(Outcome.Written.class::isInstance)) {
+      outcomes.clear();
+      through.call(node -> node.execute(TestRing.put("k", "w"), DEADLINE, outcomes::add));
+      ring.await(() -> !outcomes.isEmpty());
+    }
+    return ring.world.elapsed().minus(died);
+  }
+}
