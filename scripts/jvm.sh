@@ -85,8 +85,6 @@ run_chord() {
         flags+=(-XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=35 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
-        # Less inlining halves the compiler's work, and so the time for which a node is slow.
-        flags+=(-XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9)
         flags+=(-Dio.grpc.netty.shaded.io.netty.leakDetection.level=disabled)
         ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
           flags+=(-XX:+UseTransparentHugePages)
