@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +48,8 @@ public final class ChordServer implements AutoCloseable {
   private final CompletableFuture<Optional<ServerException>> ending = new CompletableFuture<>();
 
   private final CompletableFuture<Optional<ServerException>> ended;
+
+  private final AtomicReference<@Nullable ServerException> firstFailure = new AtomicReference<>();
 
   /** How to close each part, the last one opened first. */
   private final Deque<Runnable> parts = new ArrayDeque<>();
@@ -200,18 +203,22 @@ public final class ChordServer implements AutoCloseable {
   }
 
   private void fail(Throwable cause) {
-    boolean first = ending.complete(Optional.of(ServerException.of(Kind.FAILED, cause)));
+    ServerException failure = ServerException.of(Kind.FAILED, cause);
+    boolean first = firstFailure.compareAndSet(null, failure);
+    ending.complete(Optional.of(failure));
     if (first && !(cause instanceof StoreException)) {
       LOG.error("stopping after an internal error", cause);
     }
   }
 
-  private Optional<ServerException> closeParts(Optional<ServerException> failure) {
+  private Optional<ServerException> closeParts(Optional<ServerException> reason) {
     try {
       parts.forEach(Runnable::run);
     } finally {
       ready.complete(false);
     }
+    // Closing the store is a write, which may fail after all else has gone well.
+    Optional<ServerException> failure = reason.or(() -> Optional.ofNullable(firstFailure.get()));
     if (failure.isEmpty()) {
       LOG.info("stopped");
     }

@@ -1,7 +1,5 @@
 package chord.core.ring;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import chord.core.id.Arc;
 import chord.core.id.Point;
 import chord.core.port.Scheduler;
@@ -9,6 +7,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.RemovalCause;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Remembers who owns which arc, so that a warm request takes one hop. */
 final class LocationCache {
   private static final Duration UNUSED_FOR = Duration.ofMinutes(10);
-private static final int EVICTED_KEPT = 16;
+  private static final int EVICTED_KEPT = 16;
 
   private final Cache<Point, Neighbours> owners;
 
@@ -28,7 +28,7 @@ private static final int EVICTED_KEPT = 16;
 
   private final Deque<Neighbours> evicted = new ArrayDeque<>(0);
 
-LocationCache(Scheduler scheduler, int size) {
+  LocationCache(Scheduler scheduler, int size) {
     owners =
         Caffeine.newBuilder()
             .maximumSize(size)
@@ -51,7 +51,9 @@ LocationCache(Scheduler scheduler, int size) {
 
   /** All that are cached, and the last few that were evicted. */
   Stream<Neighbours> lately() {
-    return Stream.concat(evicted.stream(), ends.stream().map(owners.policy()::getIfPresentQuietly).filter(Objects::nonNull));
+    return Stream.concat(
+        evicted.stream(),
+        ends.stream().map(owners.policy()::getIfPresentQuietly).filter(Objects::nonNull));
   }
 
   void put(Neighbours owner) {
@@ -67,8 +69,10 @@ LocationCache(Scheduler scheduler, int size) {
     Neighbours owner = get(point);
     if (owner != null) {
       remove(owner.position().point());
-evicted.add(owner);
-if (evicted.size() > EVICTED_KEPT) { evicted.remove(); }
+      evicted.add(owner);
+      if (evicted.size() > EVICTED_KEPT) {
+        evicted.remove();
+      }
     }
   }
 

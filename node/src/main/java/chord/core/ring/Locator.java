@@ -76,7 +76,7 @@ public final class Locator {
   }
 
   /** The arcs that requests have lately gone to, whether or not their owners answered. */
-Stream<Neighbours> lately() {
+  Stream<Neighbours> lately() {
     return cache.lately();
   }
 

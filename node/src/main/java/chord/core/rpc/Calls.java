@@ -31,11 +31,16 @@ final class Calls {
       long id,
       String address,
       @Nullable Contact contact,
-      boolean isPing, long waitingSinceTick, long lateAtTick,
+      boolean forWork,
+      long sentAtTick,
+      long lateAtTick,
       Consumer<Message> done) {}
 
   private static final int TICKS_PER_TIMEOUT = 8;
   private static final int QUIET_TICKS = TICKS_PER_TIMEOUT / 2;
+
+  /** The transport keeps an idle connection for longer. A new one takes several round trips. */
+  private static final Duration SURELY_CONNECTED = Duration.ofMinutes(1);
 
   private final Peer self;
   private final Contacts contacts;
@@ -71,8 +76,9 @@ final class Calls {
       Message request,
       Duration limit,
       Consumer<Message> done) {
-    long ticks = TICKS_PER_TIMEOUT * limit.toNanos() / probeTimeout.toNanos() + 1;
-    start(new Call(++lastCall, address, contact, request instanceof Ping, tick, tick + ticks, done), request);
+    // Rounded up, and one more since the next tick may come at once: no call is late too soon.
+    long ticks = 1 - Math.floorDiv(-TICKS_PER_TIMEOUT * limit.toNanos(), probeTimeout.toNanos());
+    start(new Call(++lastCall, address, contact, !(request instanceof Ping), tick, tick + ticks, done), request);
   }
 
   void ping(Contact contact) {
@@ -83,20 +89,24 @@ final class Calls {
   }
 
   /**
-   * Pings a peer that another node has found quiet. That node's wait counts as this one's, less a
-   * tick for the two watchdogs being out of step. Any answer ends the suspicion.
+   * Pings a peer that another node has found quiet. Where the connection is sure to be open, that
+   * node's wait counts as this one's, less a tick for the two watchdogs being out of step.
    */
   void suspect(Contact contact) {
-    if (contact.suspected || contact.isSilent() || contact.peer.is(self)) {
+    if (contact.suspectedSinceTick != Contact.NEVER
+        || contact.isSilent()
+        || contact.peer.is(self)
+        || contacts.wasHeardWithin(contact, probeTimeout.dividedBy(4))) {
       return;
     }
-    long since = tick - (QUIET_TICKS - 1);
-    contact.suspected = true;
-    contact.heardAtTick = Math.min(contact.heardAtTick, since);
-    long lateAt = tick + TICKS_PER_TIMEOUT + 1;
-    start(
-        new Call(++lastCall, contact.peer.address(), contact, true, since, lateAt, reply -> {}),
-        new Ping());
+    boolean connected = contacts.wasHeardWithin(contact, SURELY_CONNECTED);
+    contact.suspectedSinceTick = connected ? tick - (QUIET_TICKS - 1) : tick;
+    open(
+        contact.peer.address(),
+        contact,
+        new Ping(),
+        probeTimeout,
+        reply -> contact.suspectedSinceTick = Contact.NEVER);
   }
 
   void heard(Contact contact) {
@@ -139,6 +149,17 @@ final class Calls {
     sender.send(call.address(), contact == null ? null : contact.peer.id(), call.id(), request);
   }
 
+  /** A ping goes on with a late call's wait, or a peer that gets only hasty calls is never silent. */
+  private void endAsLate(Call call) {
+    Contact contact = call.contact();
+    if (contact != null && call.forWork() && contact.heardAtTick <= call.sentAtTick() && contact.pingedAtTick != tick) {
+      contact.pingedAtTick = tick;
+      long lateAt = tick + TICKS_PER_TIMEOUT + 1;
+      start(new Call(++lastCall, call.address(), contact, true, call.sentAtTick(), lateAt, reply -> {}), new Ping());
+    }
+    end(call, Failure.LATE);
+  }
+
   private void keepTicking() {
     if (!ticking && !open.isEmpty()) {
       ticking = true;
@@ -159,19 +180,29 @@ final class Calls {
 
   private void watch(Call call) {
     Contact contact = call.contact();
-    long quiet =
-        contact == null ? 0 : tick - Math.max(call.waitingSinceTick(), contact.heardAtTick);
-    if (contact != null && quiet > TICKS_PER_TIMEOUT) {
+    if (contact != null && tick - unheardSince(call, contact) > TICKS_PER_TIMEOUT) {
       giveUpOn(call.address(), contact);
-    } else if (tick >= call.lateAtTick()) {
-      end(call, Failure.LATE);
-    } else if (contact != null && quiet >= QUIET_TICKS - 1) {
+    } else if (tick >= call.lateAtTick()) { endAsLate(call);
+    } else if (contact != null && tick - unheardSince(call, contact) >= QUIET_TICKS - 1) {
       ping(contact);
-      // A peer that is only slow has had a tick to answer a ping. Pings raise no alarm, or one alarm
-// could lead to the next for ever.
-      if (quiet >= QUIET_TICKS && !call.isPing() && !contact.peer.is(self)) {
+      // A peer that is only slow has had a tick to answer a ping. Only this node's own wait for
+      // its own work counts here, or one alarm could lead to the next for ever.
+      if (tick - waitingSince(call, contact) >= QUIET_TICKS
+          && call.forWork()
+          && !contact.peer.is(self)) {
         contacts.markQuiet(contact);
       }
     }
+  }
+
+  private static long waitingSince(Call call, Contact contact) {
+    return Math.max(call.sentAtTick(), contact.heardAtTick);
+  }
+
+  private static long unheardSince(Call call, Contact contact) {
+    long own = waitingSince(call, contact);
+    return contact.suspectedSinceTick == Contact.NEVER
+        ? own
+        : Math.min(own, contact.suspectedSinceTick);
   }
 }

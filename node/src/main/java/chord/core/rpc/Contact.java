@@ -10,6 +10,7 @@ final class Contact {
 
   Peer peer;
   long usedAt;
+  long heardAt = NEVER;
   long heardAtTick = NEVER;
   long pingedAtTick = NEVER;
   long silentSince = NEVER;
@@ -21,8 +22,8 @@ final class Contact {
   /** Whether this node has found it quiet since it was last heard. */
   boolean quiet;
 
-  /** Whether another node has. */
-  boolean suspected;
+  /** Since when another node is taken to have waited for it, until it is heard. */
+  long suspectedSinceTick = NEVER;
 
   private long @Nullable [] newestCalls;
 

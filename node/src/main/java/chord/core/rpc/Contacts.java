@@ -21,9 +21,7 @@ public final class Contacts {
 
     default void onBack(Peer peer) {}
 
-    /**
-     * A call has waited half a probe timeout, and the peer has said nothing meanwhile.
-     */
+    /** A call has waited half a probe timeout, and the peer has said nothing meanwhile. */
     default void onQuiet(Peer peer) {}
   }
 
@@ -100,14 +98,20 @@ public final class Contacts {
     return contacts.values().stream().filter(c -> !c.isSilent()).map(c -> c.peer).toList();
   }
 
+  boolean wasHeardWithin(Contact contact, Duration time) {
+    return contact.heardAt != Contact.NEVER && !elapsed(contact.heardAt, time);
+  }
+
   List<Contact> at(String address) {
     return contacts.values().stream().filter(c -> c.peer.address().equals(address)).toList();
   }
 
   void markHeard(Contact contact, long tick) {
     boolean wasKnown = contact.heardAtTick != Contact.NEVER;
+    contact.heardAt = scheduler.nanoTime();
     contact.heardAtTick = tick;
-    contact.quiet = false; contact.suspected = false;
+    contact.quiet = false;
+    contact.suspectedSinceTick = Contact.NEVER;
     if (contact.isSilent() && contact.closedGeneration != contact.peer.generation()) {
       contact.silentSince = Contact.NEVER;
       contact.backSince = scheduler.nanoTime();
@@ -119,7 +123,8 @@ public final class Contacts {
   }
 
   void markQuiet(Contact contact) {
-    if (!contact.quiet && !contact.isSilent()) { contact.quiet = true;
+    if (!contact.quiet && !contact.isSilent()) {
+      contact.quiet = true;
       listeners.forEach(listener -> listener.onQuiet(contact.peer));
     }
   }

@@ -1,14 +1,15 @@
 package chord.sim.cluster;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import chord.core.replication.Command.Get;
 import chord.core.replication.Outcome.Found;
 import chord.core.replication.ReplicaMessage.Confirm;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class CachedReadsTest {
   private static final Get GET = new Get(TestRing.key("k"));
@@ -19,14 +20,21 @@ class CachedReadsTest {
   @BeforeEach
   void cacheTheKey() {
     ring.run(TestRing.put("k", "old"));
-    owner = ring.cluster.machines().stream().filter(m -> m.owns(GET.key().point())).findAny().orElseThrow();
+    owner =
+        ring.cluster.machines().stream()
+            .filter(m -> m.owns(GET.key().point()))
+            .findAny()
+            .orElseThrow();
     ring.run(owner, GET);
     ring.run(owner, GET);
-    ring.world.network().addObserver((from, to, sent) -> {
-      if (sent.message() instanceof Confirm && !from.equals(to)) {
-        asked.add(to);
-      }
-    });
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, sent) -> {
+              if (sent.message() instanceof Confirm && !from.equals(to)) {
+                asked.add(to);
+              }
+            });
   }
 
   @Test

@@ -1,6 +1,5 @@
 package chord.sim.cluster;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.replication.Outcome;
@@ -8,6 +7,7 @@ import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -18,7 +18,9 @@ class FailoverTest {
   @ValueSource(ints = {3, 20})
   void neighboursOfASilentOwnerWaitForItSideBySide(int nodes) {
     for (long seed = 1; seed <= 10; seed++) {
-      assertThat(gap(TestRing.of(seed, nodes))).as("seed %d", seed).isBetween(Duration.ofSeconds(1), Duration.ofMillis(1_500));
+      assertThat(gap(TestRing.of(seed, nodes)))
+          .as("seed %d", seed)
+          .isBetween(Duration.ofSeconds(1), Duration.ofMillis(1_500));
     }
   }
 
@@ -34,7 +36,9 @@ class FailoverTest {
 
       ring.fill(20);
 
-      assertThat(ring.world.elapsed().minus(back)).as("seed %d", seed).isLessThan(Duration.ofMillis(500));
+      assertThat(ring.world.elapsed().minus(back))
+          .as("seed %d", seed)
+          .isLessThan(Duration.ofMillis(500));
     }
   }
 

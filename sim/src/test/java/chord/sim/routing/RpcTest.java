@@ -88,6 +88,40 @@ class RpcTest {
   }
 
   @Test
+  void peerThatWasNeverHeardGetsTheWholeTimeoutWhateverOthersSay() {
+    hosts.get("b").pause();
+    start(3, "c", 1, RING).tell(a.self(), new Quiet(b));
+
+    world.runFor(ofSeconds(1));
+    assertThat(a.contacts().isSilent(b)).isFalse();
+    world.runFor(ofMillis(200));
+    assertThat(a.contacts().isSilent(b)).isTrue();
+  }
+
+  @Test
+  void noCallIsLateBeforeItsLimitWhenEverItStarts() {
+    for (int limit = 10; limit < 400; limit += 7) {
+      a.call(b, new Work(ofMillis(limit - 3), false), ofMillis(limit), results::add);
+      world.runFor(ofMillis(13));
+    }
+    world.runFor(ofSeconds(1));
+
+    assertThat(results).hasSize(56).containsOnly(new Ack());
+  }
+
+  @Test
+  void peerIsFoundSilentEvenByACallThatDoesNotWaitThatLong() {
+    hosts.get("b").pause();
+    a.call(b, QUICK, ofMillis(50), results::add);
+
+    world.runFor(ofSeconds(1));
+    assertThat(results).containsExactly(Failure.LATE);
+    assertThat(a.contacts().isSilent(b)).isFalse();
+    world.runFor(ofMillis(200));
+    assertThat(a.contacts().isSilent(b)).isTrue();
+  }
+
+  @Test
   void ownPauseMakesNobodyLookDead() {
     a.call(b, new Work(ofSeconds(1), false), ofSeconds(5), results::add);
     hosts.get("a").pause();

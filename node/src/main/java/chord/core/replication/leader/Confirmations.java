@@ -47,7 +47,9 @@ final class Confirmations {
   void confirm(Group group, List<Run<Term>> terms, Consumer<Boolean> done) {
     Attempt attempt = new Attempt(group, new Confirm(terms), done);
     Quorum quorum = quickest.get(group.members());
-    if (quorum == null || --quorum.usesLeft < 0) {
+    if (quorum == null
+        || --quorum.usesLeft < 0
+        || context.answering(quorum.members).size() < quorum.members.size()) {
       attempt.askAll();
     } else {
       attempt.ask(quorum);
@@ -102,8 +104,10 @@ final class Confirmations {
       if (quickest.size() >= MOST_GROUPS) {
         quickest.clear();
       }
-      quickest.put(
-          group.members(), new Quorum(members, context.settings().moment().plusNanos(2 * took)));
+      // The round may have been slow by chance, and must not make later reads wait for long.
+      long longest = context.settings().probeTimeout().toNanos() / 4;
+      Duration patience = context.settings().moment().plusNanos(Math.min(2 * took, longest));
+      quickest.put(group.members(), new Quorum(members, patience));
     }
 
     private void round(List<Peer> members, Consumer<Tally> then) {
