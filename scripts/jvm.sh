@@ -82,7 +82,7 @@ run_chord() {
       node | swarm | import | export | bench)
         short=
         flags=(-Xms48m -XX:NewSize=24m)
-        flags+=(-XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=35 -XX:-ShrinkHeapInSteps)
+        flags+=(-XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=50 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
         flags+=(-Dio.grpc.netty.shaded.io.netty.leakDetection.level=disabled)

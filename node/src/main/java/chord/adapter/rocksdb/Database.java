@@ -94,8 +94,7 @@ final class Database implements AutoCloseable {
    */
   private Options options() {
     long buffer = Math.max(MIB, volume.reserve() / 32);
-    // Inserting is quicker into a memtable that fits the CPU's cache. Several make one file.
-    int memtables = (int) Math.max(1, buffer / (2 * MIB));
+
     return own(new Options())
         .setCreateIfMissing(true)
         // Each write is synced before the next, so a crash can tear only the last. Damage anywhere
@@ -103,9 +102,8 @@ final class Database implements AutoCloseable {
         // replica that forgets its promises can lose acknowledged writes.
         .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
         .setAllowConcurrentMemtableWrite(false)
-        .setWriteBufferSize(buffer / memtables)
-        .setMinWriteBufferNumberToMerge(memtables)
-        .setMaxWriteBufferNumber(3 * memtables)
+        .setWriteBufferSize(buffer)
+        .setMaxWriteBufferNumber(3)
         .setMaxBytesForLevelBase(4 * buffer)
         .setTargetFileSizeBase(buffer)
         .setMaxCompactionBytes(12 * buffer)

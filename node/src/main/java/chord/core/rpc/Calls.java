@@ -78,7 +78,10 @@ final class Calls {
       Consumer<Message> done) {
     // Rounded up, and one more since the next tick may come at once: no call is late too soon.
     long ticks = 1 - Math.floorDiv(-TICKS_PER_TIMEOUT * limit.toNanos(), probeTimeout.toNanos());
-    start(new Call(++lastCall, address, contact, !(request instanceof Ping), tick, tick + ticks, done), request);
+    start(
+        new Call(
+            ++lastCall, address, contact, !(request instanceof Ping), tick, tick + ticks, done),
+        request);
   }
 
   void ping(Contact contact) {
@@ -149,13 +152,21 @@ final class Calls {
     sender.send(call.address(), contact == null ? null : contact.peer.id(), call.id(), request);
   }
 
-  /** A ping goes on with a late call's wait, or a peer that gets only hasty calls is never silent. */
+  /**
+   * A ping goes on with a late call's wait, or a peer that gets only hasty calls is never silent.
+   */
   private void endAsLate(Call call) {
     Contact contact = call.contact();
-    if (contact != null && call.forWork() && contact.heardAtTick <= call.sentAtTick() && contact.pingedAtTick != tick) {
+    if (contact != null
+        && call.forWork()
+        && contact.heardAtTick <= call.sentAtTick()
+        && contact.pingedAtTick != tick) {
       contact.pingedAtTick = tick;
       long lateAt = tick + TICKS_PER_TIMEOUT + 1;
-      start(new Call(++lastCall, call.address(), contact, true, call.sentAtTick(), lateAt, reply -> {}), new Ping());
+      start(
+          new Call(
+              ++lastCall, call.address(), contact, true, call.sentAtTick(), lateAt, reply -> {}),
+          new Ping());
     }
     end(call, Failure.LATE);
   }
@@ -182,7 +193,8 @@ final class Calls {
     Contact contact = call.contact();
     if (contact != null && tick - unheardSince(call, contact) > TICKS_PER_TIMEOUT) {
       giveUpOn(call.address(), contact);
-    } else if (tick >= call.lateAtTick()) { endAsLate(call);
+    } else if (tick >= call.lateAtTick()) {
+      endAsLate(call);
     } else if (contact != null && tick - unheardSince(call, contact) >= QUIET_TICKS - 1) {
       ping(contact);
       // A peer that is only slow has had a tick to answer a ping. Only this node's own wait for
