@@ -1,5 +1,6 @@
 package chord.sim.cluster;
 
+import chord.core.Settings;
 import chord.core.node.Health;
 import chord.core.node.Node;
 import chord.core.port.Event;
@@ -48,6 +49,13 @@ public final class Cluster {
   /** Takes a machine that is down out of the cluster, with its disk. */
   public void remove(Machine machine) {
     machines.remove(machine);
+  }
+
+  /**
+   * Lets the time between two joins pass, for a ring that grows by a fifth in each probe timeout.
+   */
+  public void paceGrowth(Settings settings) {
+    world.runFor(settings.probeTimeout().multipliedBy(5).dividedBy(count(Event.JOINED) + 1));
   }
 
   public void addListener(Listener listener) {

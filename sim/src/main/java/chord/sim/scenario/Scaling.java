@@ -3,7 +3,6 @@ package chord.sim.scenario;
 import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.port.Envelope;
-import chord.core.port.Event;
 import chord.core.replication.Command;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
@@ -31,7 +30,7 @@ public final class Scaling {
 
   private static final int KEYS = 200;
   private static final int REPLICAS = 3;
-  private static final int MEMBERS_PER_JOIN = 5;
+
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private final Settings settings;
@@ -68,12 +67,12 @@ public final class Scaling {
   }
 
   private void formRing(int nodes, Runnable onJoin) {
-    Duration pace = settings.probeTimeout().multipliedBy(MEMBERS_PER_JOIN);
+
     for (int node = 0; node < nodes; node++) {
       List<String> seeds =
           node == 0 ? List.of() : List.of(cluster.machines().get(node / 2).address());
       cluster.add().start(settings, seeds);
-      world.runFor(pace.dividedBy(cluster.count(Event.JOINED) + 1));
+      cluster.paceGrowth(settings);
       onJoin.run();
     }
     // Upkeep backs off by doubling, so this brings it to its longest pauses.

@@ -34,9 +34,6 @@ public final class ScenarioRun {
 
   private static final Duration LONGEST_SYNC = Duration.ofMillis(1);
 
-  /** While the ring forms, one node joins in each probe timeout for this many that have. */
-  private static final int MEMBERS_PER_JOIN = 5;
-
   private static final int HEALTH_CHECKS = 30;
   private static final int LEAST_IN_FLIGHT = 256;
 
@@ -76,10 +73,10 @@ public final class ScenarioRun {
 
   private void formRing() {
     watcher.onPhase("Joining", scenario.nodes());
-    Duration pace = settings.probeTimeout().multipliedBy(MEMBERS_PER_JOIN);
+
     for (int started = 1; started <= scenario.nodes(); started++) {
       fleet.join();
-      world.runFor(pace.dividedBy(cluster.count(Event.JOINED) + 1));
+      cluster.paceGrowth(settings);
       watcher.onStep();
     }
     List<String> ailments = awaitHealth("Settling");
