@@ -27,7 +27,7 @@ final class Journal {
   static final int BLOCK = 4 << 10;
   static final int SIZE = 256 * BLOCK;
 
-  /** For more than this, writing it twice would cost more than the cheaper sync saves. */
+  /** A larger commit would gain little from the cheaper sync, and be written twice. */
   static final int MAX_ENTRY = 16 * BLOCK;
 
   private static final int LENGTH_AT = 4;

@@ -1,10 +1,14 @@
 package chord.core.ring;
 
 import chord.core.id.Peer;
+import chord.core.id.Position;
 import chord.core.rpc.Contacts;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Quiet;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Warns the neighbours of a node that has gone quiet.
@@ -26,22 +30,32 @@ public final class Alarm implements Contacts.Listener {
 
   @Override
   public void onQuiet(Peer quiet) {
-    Stream<Neighbours> ahead =
-        ring.tables().stream()
-            .filter(table -> table.successor().peer().is(quiet))
-            .map(Neighbours::of);
-    Stream<Neighbours> owned = locator.lately().filter(arc -> arc.position().peer().is(quiet));
-    int copies = rpc.charter().replicas();
-    Stream.concat(
-            ahead.flatMap(table -> table.successors().stream().limit(copies + 1L)),
-            owned.flatMap(
-                arc ->
-                    Stream.concat(
-                        Stream.of(arc.predecessor()), arc.successors().stream().limit(copies))))
-        .map(position -> rpc.contacts().freshest(position.peer()))
-        .filter(peer -> !peer.is(quiet) && !peer.is(rpc.self()) && !rpc.contacts().isSilent(peer))
-        .distinct()
-        .toList()
-        .forEach(neighbour -> rpc.tell(neighbour, new Quiet(quiet)));
+    Set<Peer> neighbours = new LinkedHashSet<>();
+    around(quiet).forEach(position -> neighbours.add(rpc.contacts().freshest(position.peer())));
+    for (Peer peer : neighbours) {
+      if (!peer.is(quiet) && !peer.is(rpc.self()) && !rpc.contacts().isSilent(peer)) {
+        rpc.tell(peer, new Quiet(quiet));
+      }
+    }
+  }
+
+  /**
+   * The positions around those of the node's arcs that this one precedes or has sent requests to.
+   */
+  private List<Position> around(Peer owner) {
+    long copies = rpc.charter().replicas();
+    List<Position> around = new ArrayList<>();
+    for (Table table : ring.tables()) {
+      if (table.successor().peer().is(owner)) {
+        table.successors().stream().limit(1 + copies).forEach(around::add);
+      }
+    }
+    for (Neighbours arc : locator.lately()) {
+      if (arc.position().peer().is(owner)) {
+        around.add(arc.predecessor());
+        arc.successors().stream().limit(copies).forEach(around::add);
+      }
+    }
+    return around;
   }
 }

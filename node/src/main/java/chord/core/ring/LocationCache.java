@@ -9,6 +9,7 @@ import com.github.benmanes.caffeine.cache.RemovalCause;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -50,10 +51,11 @@ final class LocationCache {
   }
 
   /** All that are cached, and the last few that were evicted. */
-  Stream<Neighbours> lately() {
+  List<Neighbours> lately() {
     return Stream.concat(
-        evicted.stream(),
-        ends.stream().map(owners.policy()::getIfPresentQuietly).filter(Objects::nonNull));
+            evicted.stream(),
+            ends.stream().map(owners.policy()::getIfPresentQuietly).filter(Objects::nonNull))
+        .toList();
   }
 
   void put(Neighbours owner) {

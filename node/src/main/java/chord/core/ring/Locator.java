@@ -6,8 +6,8 @@ import chord.core.port.Event;
 import chord.core.port.Events;
 import chord.core.port.Scheduler;
 import chord.core.rpc.Contacts;
+import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a point's owner as cheaply as it can: in this node's tables, its cache, or by lookup. */
@@ -76,7 +76,7 @@ public final class Locator {
   }
 
   /** The arcs that requests have lately gone to, whether or not their owners answered. */
-  Stream<Neighbours> lately() {
+  List<Neighbours> lately() {
     return cache.lately();
   }
 
