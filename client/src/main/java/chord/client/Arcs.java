@@ -42,10 +42,6 @@ final class Arcs {
     }
   }
 
-  void clear() {
-    routes.clear();
-  }
-
   private @Nullable Route atOrAfter(long point) {
     Map.Entry<Long, Route> entry = routes.ceilingEntry(point);
     entry = entry != null ? entry : routes.firstEntry();

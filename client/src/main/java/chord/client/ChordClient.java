@@ -41,6 +41,9 @@ import java.util.concurrent.TimeUnit;
  * reach it. A call moves on to the next peer when one is down, frozen or refuses, and backs off
  * from an overloaded one. A write that may have reached a node is never sent again: it ends as
  * {@link Outcome.Unknown}.
+ *
+ * <p>A client keeps to the ring that its first call finds. A node of any other ring refuses its
+ * calls, even at the address of a given peer.
  */
 public final class ChordClient implements AutoCloseable {
   private final ClientLoop loop = new ClientLoop();

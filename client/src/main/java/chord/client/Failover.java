@@ -88,8 +88,18 @@ final class Failover<R> implements ClientLoop.Sleeper {
   private void beginUnlessClosed() {
     if (loop.isClosed()) {
       endAsClosed();
-    } else {
+    } else if (peers.ring().isMade() || request.isIdentify()) {
       step(this::beginFirst);
+    } else {
+      peers.ring().make(this::onRingChosen);
+    }
+  }
+
+  private void onRingChosen(Outcome<String> ring) {
+    if (ring instanceof Outcome.Unavailable<String> none) {
+      result.complete(new Outcome.Unavailable<>(none.reason(), none.peerAnswered()));
+    } else {
+      beginUnlessClosed();
     }
   }
 
@@ -173,8 +183,7 @@ final class Failover<R> implements ClientLoop.Sleeper {
   }
 
   private void onProbeReply(Peer peer, Reply<Empty> reply) {
-    if (reply instanceof Reply.Miss<Empty> miss
-        && miss.status().getCode() != Status.Code.UNIMPLEMENTED) {
+    if (reply instanceof Reply.Miss<Empty> miss && !isUnimplemented(miss)) {
       onMiss(peer, miss);
     } else if (loop.isClosed() || deadline - System.nanoTime() <= 0) {
       onMiss(peer, new Reply.Unsent<>(Status.DEADLINE_EXCEEDED));
@@ -195,6 +204,9 @@ final class Failover<R> implements ClientLoop.Sleeper {
     if (reply instanceof Reply.Verdict<R> verdict) {
       peers.prefer(peer);
       outcome = verdict.outcome();
+    } else if (request.isIdentify() && isUnimplemented(reply)) {
+      // The node cannot check a ring's id, so there is none to give it.
+      outcome = new Outcome.NotFound<>("the node names no ring");
     } else if (request.kind() == Kind.WRITE && reply instanceof Reply.Inconclusive<R> lost) {
       peers.avoid(peer);
       outcome = new Outcome.Unknown<>(peer.address() + ": " + lost.reason());
@@ -210,6 +222,11 @@ final class Failover<R> implements ClientLoop.Sleeper {
     }
     misses.put(peer, peer.address() + ": " + miss.reason());
     moveOn();
+  }
+
+  private static boolean isUnimplemented(Reply<?> reply) {
+    return reply instanceof Reply.Miss<?> miss
+        && miss.status().getCode() == Status.Code.UNIMPLEMENTED;
   }
 
   private <B> void send(Peer peer, Request<?, B> sent, Consumer<Reply<B>> then) {

@@ -20,17 +20,22 @@ final class Owners {
 
   private final ClientSettings settings;
   private final ClientLoop loop;
+  private final RingChoice ring;
   private final List<Peer> given;
   private final Map<String, Peer> byAddress = new HashMap<>();
   private final Map<Long, Peer> byNode = new LinkedHashMap<>();
   private final Arcs arcs = new Arcs();
-  private String ring = "";
 
-  Owners(ClientSettings settings, ClientLoop loop) {
+  Owners(ClientSettings settings, ClientLoop loop, RingChoice ring) {
+    this.ring = ring;
     this.settings = settings;
     this.loop = loop;
     this.given = settings.peers().stream().map(address -> newPeer(address, true)).toList();
     given.forEach(peer -> byAddress.put(peer.address().toString(), peer));
+  }
+
+  RingChoice ring() {
+    return ring;
   }
 
   List<Peer> given() {
@@ -66,15 +71,9 @@ final class Owners {
     }
   }
 
-  /** Whether to use a pipeline that has opened. The given peers say which ring is meant. */
+  /** Whether to use a pipeline that has opened. */
   boolean admit(Peer peer, Greeting greeting) {
-    if (peer.isGiven() && !greeting.getRingId().equals(ring)) {
-      ring = greeting.getRingId();
-      arcs.clear();
-      byNode.values().stream().filter(old -> !old.isGiven()).forEach(Peer::close);
-      byNode.clear();
-    }
-    if (!greeting.getRingId().equals(ring)) {
+    if (!ring.admits(greeting.getRingId())) {
       return false;
     }
     Peer known = byNode.get(greeting.getNode());

@@ -10,8 +10,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection to one address. The user vouches for a peer that was given. At one that was
- * learned anything may listen, so it is asked only over a pipeline, whose greeting says who it is.
+ * The connection to one address. A peer that was given is a chord node, which refuses a call that
+ * names another ring. At one that was learned anything may listen, so it is asked only over a
+ * pipeline, whose greeting says who it is.
  */
 final class Peer {
   private static final long FRESH_NANOS = Duration.ofSeconds(1).toNanos();
@@ -95,7 +96,7 @@ final class Peer {
     try {
       ManagedChannel used = channel();
       return new UnaryCall<>(used, request, deadline, reply -> done.accept(noted(used, reply)))
-          .start();
+          .start(owners.ring().headers());
     } catch (IllegalArgumentException badHost) {
       return unsent("not a valid host name", done);
     }

@@ -26,12 +26,20 @@ final class Peers {
 
   Peers(ClientSettings settings, ClientLoop loop) {
     this.loop = loop;
-    owners = new Owners(settings, loop);
+    owners = new Owners(settings, loop, new RingChoice(this, loop, settings.timeout()));
     given = owners.given();
     first = given.get(0);
     // Every peer gets its turn within the first half of the timeout.
     patienceNanos =
         Math.min(MAX_PATIENCE.toNanos(), settings.timeout().toNanos() / (2L * given.size()));
+  }
+
+  RingChoice ring() {
+    return owners.ring();
+  }
+
+  List<Peer> given() {
+    return given;
   }
 
   /**

@@ -1,7 +1,10 @@
 package chord.client;
 
 import chord.proto.v1.Answer;
+import chord.proto.v1.IdentifyRequest;
+import chord.proto.v1.IdentifyResponse;
 import chord.proto.v1.Operation;
+import chord.proto.v1.RingGrpc;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
 import com.google.protobuf.Message;
@@ -45,8 +48,20 @@ record Request<Q extends Message, R>(
               (operation, empty) -> operation.setPing(true),
               answer -> Empty.getDefaultInstance()));
 
+  /** Asks a node for its ring. The only request that is sent before the ring is chosen. */
+  static final Request<IdentifyRequest, IdentifyResponse> IDENTIFY =
+      new Request<>(
+          Kind.REPEATABLE,
+          RingGrpc.getIdentifyMethod(),
+          IdentifyRequest.getDefaultInstance(),
+          null);
+
   Request {
     piped = piped != null && Pipeline.fits(message) ? piped : null;
+  }
+
+  boolean isIdentify() {
+    return message instanceof IdentifyRequest;
   }
 
   /** The key to route by, if this can go to its owner. */

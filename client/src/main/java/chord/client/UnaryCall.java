@@ -31,8 +31,8 @@ final class UnaryCall<Q extends Message, R> extends ClientCall.Listener<R> imple
                 .withStreamTracerFactory(departure));
   }
 
-  Attempt start() {
-    call.start(this, new Metadata());
+  Attempt start(Metadata headers) {
+    call.start(this, headers);
     call.request(1);
     call.sendMessage(request.message());
     call.halfClose();

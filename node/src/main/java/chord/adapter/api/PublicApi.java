@@ -34,6 +34,7 @@ public final class PublicApi {
     server
         .maxInboundMessageSize(Limits.MAX_MESSAGE_BYTES)
         .addStreamTracerFactory(traffic)
+        .intercept(new RingGuard(gateway))
         .addService(traffic.bound(keys))
         .addService(traffic.bound(new TablesService(gateway), TablesService.MAX_FIELDS))
         .addService(traffic.bound(new RingService(gateway)))

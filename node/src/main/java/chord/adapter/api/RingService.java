@@ -16,6 +16,8 @@ import chord.proto.Limits;
 import chord.proto.v1.DescribeRequest;
 import chord.proto.v1.DescribeResponse;
 import chord.proto.v1.Finger;
+import chord.proto.v1.IdentifyRequest;
+import chord.proto.v1.IdentifyResponse;
 import chord.proto.v1.LookupMode;
 import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
@@ -46,6 +48,11 @@ final class RingService extends RingGrpc.RingImplBase {
         call,
         Limits.checkKey(request.getKey()).or(() -> Gateway.checkKnown(request.getMode(), "mode")),
         node -> lookup(node, request, call));
+  }
+
+  @Override
+  public void identify(IdentifyRequest request, StreamObserver<IdentifyResponse> call) {
+    gateway.enter(call, Optional.empty(), node -> Gateway.answer(call, identity(node)));
   }
 
   @Override
@@ -94,6 +101,13 @@ final class RingService extends RingGrpc.RingImplBase {
         .setHops(found.hops())
         .addAllPath(found.path().stream().map(hop -> hop.peer().address()).toList())
         .addAllReplicas(copies.stream().map(Peer::address).toList())
+        .build();
+  }
+
+  private static IdentifyResponse identity(Node node) {
+    return IdentifyResponse.newBuilder()
+        .setRingId(node.charter().ring().toString())
+        .setAlone(node.knowsOneMember())
         .build();
   }
 

@@ -114,6 +114,14 @@ public final class Node {
     return rpc.charter();
   }
 
+  /** Whether it knows of just one member, up or down: itself, unless it is a relay. */
+  public boolean knowsOneMember() {
+    List<Peer> others = ring.knownPeers();
+    return settings.isRelay()
+        ? others.size() <= 1
+        : others.stream().allMatch(other -> ring.attached().stream().anyMatch(other::is));
+  }
+
   /** Carries out a command, wherever its key lives. Commands in flight together have no order. */
   public void execute(Command command, Duration timeout, Consumer<Outcome> done) {
 
