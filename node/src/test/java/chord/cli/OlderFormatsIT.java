@@ -12,24 +12,28 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Opens data directories that earlier releases wrote. Each is a ring of one node with four
  * positions, which imported k0 to k40 and deleted k40. That of format 1 was then stopped. That of
- * format 2 made a table with an item and an index, and was killed.
+ * format 2 made a table with an item and an index, and was killed. So did that of format 3, which
+ * last wrote a key with a deadline that only its journal holds.
  */
 class OlderFormatsIT extends RingFixture {
+  private static final String SESSION =
+      "{\"key\":\"session\",\"value\":\"abc\",\"expires_at\":\"2100-01-01T00:00:00Z\"}\n";
+
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
+  @ValueSource(ints = {1, 2, 3})
   void storeKeepsItsPositionsAndItsDataAsTheRingGrows(int format) throws IOException {
     Path store = unpack(format);
+    String keys = lines(40) + (format == 3 ? SESSION : "");
     ChordServer old = start("old", ANY_PORT);
     awaitHealthy(old.address(), 1);
 
-    assertRingHolds(lines(40));
+    assertKeysAre(keys);
     assertThat(indices(old)).containsExactlyInAnyOrder(0, 1, 2, 3);
     assertThat(store.resolve("FORMAT")).hasContent(String.valueOf(StoreFormat.VERSION));
 
@@ -41,20 +45,26 @@ class OlderFormatsIT extends RingFixture {
     old = start("old", ANY_PORT, joiner.address());
     awaitHealthy(old.address(), 2);
 
-    assertRingHolds(lines(40));
+    assertKeysAre(keys);
     assertThat(indices(old)).containsExactlyInAnyOrder(0, 1, 2, 3);
     assertThat(indices(joiner)).isEqualTo(chosen).contains(0);
   }
 
-  @Test
-  void storeKeepsItsTablesAndTheirIndexes() throws IOException {
-    unpack(2);
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void storeKeepsItsTablesAndTheirIndexes(int format) throws IOException {
+    unpack(format);
     awaitHealthy(start("old", ANY_PORT).address(), 1);
 
     Run query = chord("table", "query", "messages", "lobby", "--index", "by-room");
 
     assertThat(query.bytes().toStringUtf8())
         .isEqualTo("{\"user\":\"mary\",\"time\":150,\"room\":\"lobby\"}\n");
+  }
+
+  private void assertKeysAre(String lines) {
+    assertThat(chord("export").out().lines().filter(line -> line.startsWith("{\"key\"")))
+        .containsExactlyInAnyOrderElementsOf(lines.lines().toList());
   }
 
   private static List<Integer> indices(ChordServer server) {

@@ -1,5 +1,6 @@
 package chord.adapter.rocksdb;
 
+import static chord.adapter.rocksdb.Disk.sync;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
@@ -11,7 +12,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -27,16 +27,20 @@ import org.rocksdb.RocksDB;
  * A node's directory, held by one process at a time.
  *
  * <pre>
- * FORMAT    the version of the store's format, as text
- * LOCK      locked while a node runs
- * journal   the latest changes
- * native/   RocksDB's library, unpacked at each start
- * rocksdb/  the rest of the data
+ * FORMAT      the version of the store's format, as text
+ * LOCK        locked while a node runs
+ * journal     the latest changes
+ * native/     RocksDB's library, unpacked at each start
+ * rocksdb/    the rest of the data
+ * set-aside/  earlier stores that were damaged or rolled back
  * </pre>
  */
 final class DataDirectory implements AutoCloseable {
   static final String MAKE_ROOM =
       "The disk is full. Make room on it, but delete nothing in the data directory.";
+
+  static final String DATABASE = "rocksdb";
+  static final String JOURNAL = "journal";
 
   private static final String FORMAT = "FORMAT";
   private static final String DRAFT = "FORMAT.new";
@@ -57,21 +61,36 @@ final class DataDirectory implements AutoCloseable {
 
   /** Takes the directory, making it if need be. One that is not a store is left untouched. */
   static DataDirectory claim(Path path) {
+    return take(path, DataDirectory::prepare);
+  }
+
+  /** Moves the store out of the way, so that the next to claim the directory finds it empty. */
+  static void setAside(Path path) {
+    take(path, DataDirectory::moveStore).close();
+  }
+
+  private interface Step {
+    void run(DataDirectory locked) throws IOException;
+  }
+
+  private static DataDirectory take(Path path, Step first) {
     try {
       Files.createDirectories(path);
-      if (readFormat(path) == NONE) {
+      if (readFormat(path) == NONE && !holdsStore(path)) {
         checkEmpty(path);
       }
       DataDirectory directory =
           new DataDirectory(path, FileChannel.open(path.resolve(LOCK), CREATE, WRITE));
       try {
         directory.lock();
-        directory.prepare();
+        first.run(directory);
         return directory;
       } catch (IOException | RuntimeException e) {
         directory.close();
         throw e;
       }
+    } catch (DamageException e) {
+      throw StoreException.damaged(path, e);
     } catch (IOException e) {
       throw new StoreException(
           "cannot use the data directory " + path + ": " + reason(e),
@@ -81,7 +100,7 @@ final class DataDirectory implements AutoCloseable {
   }
 
   Path database() {
-    return path.resolve("rocksdb");
+    return path.resolve(DATABASE);
   }
 
   FileChannel journal() {
@@ -106,6 +125,9 @@ final class DataDirectory implements AutoCloseable {
     }
     String text = Files.readString(path.resolve(FORMAT), ISO_8859_1).strip();
     if (!text.matches("[1-9]\\d{0,8}")) {
+      if (holdsStore(path)) {
+        return NONE;
+      }
       throw new StoreException(
           path.resolve(FORMAT) + " does not hold a format number",
           "Give --data the directory of a chord node, or an empty one.",
@@ -147,14 +169,36 @@ final class DataDirectory implements AutoCloseable {
     }
   }
 
-  private void prepare() throws IOException {
-    // An older format is read as it is, but its program must not open the store after this one has.
+  /** Whether the directory is a node's, whatever has become of its format file. */
+  private static boolean holdsStore(Path path) {
+    return Files.exists(path.resolve(JOURNAL))
+        && Files.exists(path.resolve(DATABASE).resolve("CURRENT"));
+  }
+
+  private void moveStore() throws IOException {
+    SetAside setAside = new SetAside(path);
+    setAside.beginMove();
+    markFormat();
+    setAside.finishMove();
+  }
+
+  /** An older format is read as it is, but its program must not open the store after this one. */
+  private void markFormat() throws IOException {
     if (readFormat(path) < StoreFormat.VERSION) {
       sync(Files.writeString(path.resolve(DRAFT), StoreFormat.VERSION + "\n"));
       Files.move(path.resolve(DRAFT), path.resolve(FORMAT), StandardCopyOption.ATOMIC_MOVE);
+      sync(path);
     }
+  }
+
+  private void prepare() throws IOException {
+    if (readFormat(path) == NONE && holdsStore(path)) {
+      throw new DamageException("its file FORMAT is missing or holds no number");
+    }
+    markFormat();
+    new SetAside(path).finishMove();
     syncLogs(Files.createDirectories(database()));
-    journal = FileChannel.open(path.resolve("journal"), CREATE, READ, WRITE);
+    journal = FileChannel.open(path.resolve(JOURNAL), CREATE, READ, WRITE);
     sync(path);
     sync(path.toRealPath().resolve(".."));
     loadLibrary(Files.createDirectories(path.resolve("native")));
@@ -180,21 +224,13 @@ final class DataDirectory implements AutoCloseable {
    * A killed process may have left its last write unsynced, and this one is about to build on it.
    */
   private static void syncLogs(Path database) throws IOException {
-    try (DirectoryStream<Path> logs = Files.newDirectoryStream(database, "*.log")) {
-      for (Path log : logs) {
-        sync(log);
-      }
+    for (Path log : Disk.list(database, "*.log")) {
+      sync(log);
     }
   }
 
   private static String unlessFull(Path path, String advice) {
     return Volume.of(path).isFull() ? MAKE_ROOM : advice;
-  }
-
-  private static void sync(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, READ)) {
-      channel.force(true);
-    }
   }
 
   private static String reason(IOException e) {

@@ -62,15 +62,21 @@ final class Database implements AutoCloseable {
   }
 
   StoreException refusal(Exception cause) {
+    if (DamageException.isShownBy(cause)) {
+      return StoreException.damaged(path, cause);
+    }
     return new StoreException(
         "cannot open the store in " + path + ": " + cause.getMessage(),
         volume.isFull()
             ? DataDirectory.MAKE_ROOM
-            : "Check the disk. If the store is damaged, join the ring from an empty directory.",
+            : "Check the disk, the permissions of the files, and the limit on open files.",
         cause);
   }
 
   StoreException failure(Exception cause) {
+    if (DamageException.isShownBy(cause)) {
+      return StoreException.damaged(path, cause);
+    }
     return new StoreException(
         "the store in " + path + " failed: " + cause.getMessage(),
         "The node has stopped. Check the disk and its free space, then start it again.",

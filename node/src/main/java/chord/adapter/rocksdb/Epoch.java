@@ -1,11 +1,11 @@
 package chord.adapter.rocksdb;
 
 import chord.core.port.Store;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The time from one checkpoint to the next. It tells the journal's entries from what earlier ones
@@ -28,21 +28,35 @@ record Epoch(long secret, long number) {
   /**
    * The epoch that the last checkpoint began; if there has been none, a first one.
    *
-   * @throws IOException if an earlier checkpoint is missing
+   * @throws DamageException if an earlier checkpoint is missing
    */
-  static Epoch load(Store.Transaction database) throws IOException {
+  static Epoch load(Store.Transaction database) throws DamageException {
     byte[] secret = database.get(SECRET);
+    List<Long> numbers = numbers(database);
+    if (numbers.size() != (secret == null ? 0 : 1)) {
+      throw new DamageException("its database has lost an earlier checkpoint");
+    }
+    return secret == null
+        ? new Epoch(new SecureRandom().nextLong(), 0)
+        : new Epoch(ByteBuffer.wrap(secret).getLong(), numbers.get(0));
+  }
+
+  /** The latest epoch that a damaged database shows, if it shows any. */
+  static @Nullable Epoch latest(Store.Transaction database) {
+    byte[] secret = database.get(SECRET);
+    List<Long> numbers = numbers(database);
+    return secret == null || numbers.isEmpty()
+        ? null
+        : new Epoch(ByteBuffer.wrap(secret).getLong(), numbers.get(numbers.size() - 1));
+  }
+
+  private static List<Long> numbers(Store.Transaction database) {
     List<Long> numbers = new ArrayList<>();
     database.scan(
         key(0),
         new byte[] {PREFIX + 1},
         (key, nothing) -> numbers.add(ByteBuffer.wrap(key).getLong(1)));
-    if (numbers.size() != (secret == null ? 0 : 1)) {
-      throw new IOException("its database has lost an earlier checkpoint");
-    }
-    return secret == null
-        ? new Epoch(new SecureRandom().nextLong(), 0)
-        : new Epoch(ByteBuffer.wrap(secret).getLong(), numbers.get(0));
+    return numbers;
   }
 
   boolean isFirst() {

@@ -2,9 +2,14 @@ package chord.adapter.rocksdb;
 
 import chord.core.port.Store;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +41,11 @@ final class Journal {
   private static final int DELETED = -1;
   private static final byte[] ZEROS = new byte[BLOCK];
 
+  /** Takes the changes of entries. A null value deletes the key. */
+  interface Changes {
+    void accept(byte[] key, byte @Nullable [] value);
+  }
+
   private final FileChannel file;
   private final ByteBuffer entry = ByteBuffer.allocateDirect(MAX_ENTRY).position(HEADER);
   private int end;
@@ -55,11 +65,11 @@ final class Journal {
   /**
    * Makes the changes of the epoch's entries again, all but those of a torn last one.
    *
-   * @throws IOException also if the file shows that a commit has been lost
+   * @throws DamageException if the file shows that a commit has been lost
    */
   void replay(Epoch epoch, Store.Transaction onto) throws IOException {
     if (file.size() != SIZE) {
-      throw new IOException("its journal is missing or has the wrong size");
+      throw new DamageException("its journal is missing or has the wrong size");
     }
     ByteBuffer all = ByteBuffer.wrap(Channels.newInputStream(file).readNBytes(SIZE));
     int expectedAt = 0;
@@ -68,18 +78,54 @@ final class Journal {
       if (found == null) {
         continue;
       }
-      Epoch written = new Epoch(found.position(EPOCH_AT).getLong(), found.getLong());
+      Epoch written = epochOf(found);
       // Only the first block is sure not to start inside a value.
       if (written.secret() == epoch.secret() ? written.number() > epoch.number() : at == 0) {
-        throw new IOException("its journal follows a checkpoint that its database lacks");
+        throw new DamageException("its journal follows a checkpoint that its database lacks");
       }
       if (written.equals(epoch)) {
         if (at != expectedAt) {
-          throw new IOException("its journal fails its checksum at byte " + expectedAt);
+          throw new DamageException("its journal fails its checksum at byte " + expectedAt);
         }
-        apply(found, onto);
+        apply(
+            found,
+            (key, value) -> {
+              if (value == null) {
+                onto.delete(key);
+              } else {
+                onto.put(key, value);
+              }
+            });
         expectedAt += padded(found.limit());
       }
+    }
+  }
+
+  /**
+   * Shows the changes of every readable entry that the database may lack, oldest first.
+   *
+   * @param stored the database's epoch, or null if that is unreadable
+   */
+  static void salvage(Path journal, @Nullable Epoch stored, Changes onto) throws IOException {
+    ByteBuffer all = ByteBuffer.allocate(SIZE);
+    try (InputStream in = Files.newInputStream(journal)) {
+      in.readNBytes(all.array(), 0, SIZE);
+    }
+    List<ByteBuffer> entries = new ArrayList<>();
+    for (int at = 0; at < SIZE; at += BLOCK) {
+      ByteBuffer found = entryAt(all, at);
+      if (found != null) {
+        entries.add(found);
+      }
+    }
+    if (entries.isEmpty()) {
+      return;
+    }
+    // Entries of an earlier epoch could undo what a later checkpoint wrote.
+    Epoch latest = epochOf(entries.get(0));
+    if (stored == null
+        || (stored.secret() == latest.secret() && stored.number() <= latest.number())) {
+      entries.stream().filter(e -> epochOf(e).equals(latest)).forEach(e -> apply(e, onto));
     }
   }
 
@@ -138,15 +184,16 @@ final class Journal {
     return fits && all.getInt(at) == checksum(all, at, length) ? all.slice(at, length) : null;
   }
 
-  private static void apply(ByteBuffer changes, Store.Transaction onto) {
+  private static Epoch epochOf(ByteBuffer entry) {
+    return new Epoch(entry.getLong(EPOCH_AT), entry.getLong(EPOCH_AT + 8));
+  }
+
+  private static void apply(ByteBuffer changes, Changes onto) {
+    changes.position(HEADER);
     while (changes.hasRemaining()) {
       byte[] key = take(changes, changes.getInt());
       int length = changes.getInt();
-      if (length == DELETED) {
-        onto.delete(key);
-      } else {
-        onto.put(key, take(changes, length));
-      }
+      onto.accept(key, length == DELETED ? null : take(changes, length));
     }
   }
 

@@ -63,6 +63,17 @@ public final class RocksStore implements Store, AutoCloseable {
     return open(new Database(directory, Volume::of), loop, onFailure);
   }
 
+  /**
+   * Moves the store of a directory that is not open to where {@link RocksArchive} finds it, so that
+   * the next {@link #open} makes an empty one. After a crash, either nothing has moved or the next
+   * start finishes the move.
+   *
+   * @throws StoreException if the directory cannot be used
+   */
+  public static void setAside(Path directory) {
+    DataDirectory.setAside(directory);
+  }
+
   static RocksStore open(Database database, Executor loop, Consumer<Throwable> onFailure) {
     RocksStore store = new RocksStore(database, loop, onFailure);
     store.thread.start();

@@ -112,7 +112,7 @@ class LedgerTest {
     byte[] whole = Files.readAllBytes(journal());
     damage(journal(), bytes -> flip(bytes, at));
 
-    assertThatThrownBy(this::open).hasMessageContainingAll("cannot open the store", "checksum");
+    assertThatThrownBy(this::open).hasMessageContainingAll("is damaged", "checksum");
 
     Files.write(journal(), whole);
     open();
@@ -229,7 +229,7 @@ class LedgerTest {
     close();
     damage(log(), bytes -> flip(bytes, 10));
 
-    assertThatThrownBy(this::open).hasMessageContainingAll("cannot open the store", "checksum");
+    assertThatThrownBy(this::open).hasMessageContainingAll("is damaged", "checksum");
   }
 
   private List<String> syncedDuring(Runnable work) throws IOException {

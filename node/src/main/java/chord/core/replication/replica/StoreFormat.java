@@ -42,7 +42,7 @@ import java.util.List;
  */
 public final class StoreFormat {
   /** Raise this with any change that an older node would misread, and migrate older stores. */
-  public static final int VERSION = 3;
+  public static final int VERSION = 4;
 
   public static final byte IDENTITY = 'i';
   public static final byte ACQUAINTANCES = 'a';
