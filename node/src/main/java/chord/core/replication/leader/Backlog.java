@@ -24,7 +24,9 @@ final class Backlog {
     LAG,
     /** The same for a silent member. It waits until that member is back or replaced. */
     ABSENCE,
-    /** There are tombstones or expired records. They too wait until every member answers. */
+    /** There are values past their deadline. A quorum is enough to delete them. */
+    EXPIRY,
+    /** There are tombstones. They wait until every member answers. */
     PURGE
   }
 
@@ -41,8 +43,11 @@ final class Backlog {
   /** A mark holds the number of passes begun before it, so a pass clears only those it covers. */
   private final Map<Need, RangeMap<Long>> marks = new EnumMap<>(Need.class);
 
-  /** The earliest time, on the calendar, at which a range has something to purge. */
+  /** The earliest deadline in each range that has any. */
   private final RangeMap<Long> deadlines = new RangeMap<>();
+
+  /** The ranges with new tombstones, which will soon be marked for a purge. */
+  private final RangeMap<Boolean> deletes = new RangeMap<>();
 
   private long passes;
   private long pagesSearched;
@@ -67,8 +72,14 @@ final class Backlog {
 
   /** The range has this record. If it is a tombstone or has a deadline, a pass will come for it. */
   void noteMortal(Range range, KeyRecord record) {
-    if (record.isMortal()) {
-      long due = record.value() == null ? Long.MIN_VALUE : record.value().expiresAt();
+    if (record.value() == null) {
+      Run<Boolean> noted = deletes.runAt(range.first());
+      if (noted == null || !noted.range().contains(range)) {
+        deletes.put(range, true);
+      }
+      keepRipening();
+    } else if (record.isMortal()) {
+      long due = record.value().expiresAt();
       Run<Long> noted = deadlines.runAt(range.first());
       if (noted == null || noted.value() > due || !noted.range().contains(range)) {
         deadlines.update(range, old -> old == null ? due : Math.min(old, due));
@@ -100,7 +111,7 @@ final class Backlog {
 
   /** A pass has read a page. A large store with steady deletes must not be scanned nonstop. */
   void notePage(Range range) {
-    pagesSearched += marks(Need.PURGE).overlapping(range).isEmpty() ? 0 : 1;
+    pagesSearched += first(List.of(Need.EXPIRY, Need.PURGE), range) == null ? 0 : 1;
   }
 
   /** The pass has met these needs in the range. */
@@ -113,6 +124,7 @@ final class Backlog {
   void forget(Range range) {
     marks.values().forEach(marked -> marked.remove(range));
     deadlines.remove(range);
+    deletes.remove(range);
   }
 
   private RangeMap<Long> marks(Need need) {
@@ -120,7 +132,7 @@ final class Backlog {
   }
 
   private void keepRipening() {
-    if (!ripening && deadlines.size() > 0) {
+    if (!ripening && deadlines.size() + deletes.size() > 0) {
       ripening = true;
       Duration rest = settings.moment().multipliedBy(REST_PER_PAGE * (1 + pagesSearched));
       scheduler.after(settings.purgeAfter().plus(rest), this::ripen);
@@ -130,9 +142,11 @@ final class Backlog {
 
   private void ripen() {
     ripening = false;
+    deletes.runs().forEach(run -> note(Need.PURGE, run.range(), run.range()));
+    deletes.remove(Range.ALL);
     for (Run<Long> run : deadlines.runs()) {
       if (run.value() <= scheduler.wallMillis()) {
-        note(Need.PURGE, run.range(), run.range());
+        note(Need.EXPIRY, run.range(), run.range());
         deadlines.remove(run.range());
       }
     }

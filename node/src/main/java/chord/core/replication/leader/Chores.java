@@ -21,7 +21,11 @@ final class Chores {
   private final Context context;
   private final KeyQueues keys;
   private final Consumer<Range> replan;
-  private final Backoff backoff;
+
+  /** Apart, so that a move that keeps failing, as to a full store, does not keep repairs out. */
+  private final Backoff moveBackoff;
+
+  private final Backoff repairBackoff;
   private final List<Range> running = new ArrayList<>();
   private final List<Borrower> borrowers = new ArrayList<>();
   private final Set<Range> waitingToMove = new LinkedHashSet<>();
@@ -31,7 +35,8 @@ final class Chores {
     this.context = context;
     this.keys = keys;
     this.replan = replan;
-    this.backoff = new Backoff(context.ports(), context.settings(), replan);
+    this.moveBackoff = new Backoff(context.ports(), context.settings(), replan);
+    this.repairBackoff = new Backoff(context.ports(), context.settings(), replan);
   }
 
   boolean isBusyWith(Range range) {
@@ -46,17 +51,21 @@ final class Chores {
   /** Moves the piece towards the wanted members, if that is possible. */
   void move(Piece piece, List<Peer> wanted) {
     Move move = new Move(context, keys, piece, wanted);
-    if (isFree(piece) && move.isPossible()) {
-      startOrWait(piece.range(), hasRoom(), waitingToMove, move::start);
+    if (isFree(piece, moveBackoff) && move.isPossible()) {
+      startOrWait(piece.range(), hasRoom(), waitingToMove, moveBackoff, move::start);
     }
   }
 
   /** Repairs the piece, if it needs that. */
   void repair(Piece piece) {
     Repair repair = new Repair(context, keys, piece);
-    if (isFree(piece) && repair.isDue()) {
+    if (isFree(piece, repairBackoff) && repair.isDue()) {
       startOrWait(
-          piece.range(), hasRoom() && waitingToMove.isEmpty(), waitingForRepair, repair::start);
+          piece.range(),
+          hasRoom() && waitingToMove.isEmpty(),
+          waitingForRepair,
+          repairBackoff,
+          repair::start);
     }
   }
 
@@ -119,19 +128,24 @@ final class Chores {
   }
 
   void reset(Range range) {
-    backoff.reset(range);
+    moveBackoff.reset(range);
+    repairBackoff.reset(range);
   }
 
   private boolean hasRoom() {
     return running.size() < AT_ONCE;
   }
 
-  private boolean isFree(Piece piece) {
+  private boolean isFree(Piece piece, Backoff backoff) {
     return !isBusyWith(piece.range()) && !backoff.isResting(piece.range());
   }
 
   private void startOrWait(
-      Range range, boolean now, Set<Range> queue, Consumer<Consumer<Boolean>> chore) {
+      Range range,
+      boolean now,
+      Set<Range> queue,
+      Backoff backoff,
+      Consumer<Consumer<Boolean>> chore) {
     if (!now) {
       queue.add(range);
       return;

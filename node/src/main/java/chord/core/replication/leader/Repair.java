@@ -1,5 +1,6 @@
 package chord.core.replication.leader;
 
+import chord.core.Settings;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -13,6 +14,7 @@ import chord.core.replication.Window;
 import chord.core.replication.leader.Backlog.Need;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One pass over the marked parts of a stable piece. It compares the members' digests page by page,
  * sweeps the pages on which they differ, and purges the tombstones and expired records that it
- * meets.
+ * meets. While a member is silent no tombstone can be purged, but expired values are still replaced
+ * by tombstones, which frees their room.
  *
  * <p>A pass covers only so many pages, and the marks remember the rest. So a failure costs little,
  * and a move never waits long for its turn.
@@ -48,21 +51,23 @@ final class Repair {
     this.piece = piece;
     this.members = context.answering(piece.group().members());
     this.complete = members.size() == piece.group().members().size();
-    this.needs = complete ? List.of(Need.values()) : List.of(Need.LAG);
+    this.needs = complete ? List.of(Need.values()) : List.of(Need.LAG, Need.EXPIRY);
   }
 
-  /** A member that has only just gone silent is worth waiting for: one pass then does for all. */
+  /**
+   * A member that has only just gone silent is worth waiting for: one pass then does for all. But a
+   * long repair delay must not hold up expiry.
+   */
   boolean isDue() {
     Group group = piece.group();
-    Duration repairAfter = context.settings().repairAfter();
+    Settings settings = context.settings();
+    Duration wait = Collections.min(List.of(settings.repairAfter(), settings.purgeAfter()));
     return context.backlog().first(needs, piece.range()) != null
         && !group.isJoint()
         && group.isQuorum(members)
         && group.members().stream()
             .allMatch(
-                m ->
-                    m.isAmong(members)
-                        || context.rpc().contacts().hasBeenSilentFor(m, repairAfter));
+                m -> m.isAmong(members) || context.rpc().contacts().hasBeenSilentFor(m, wait));
   }
 
   /** A new term first, so that no write given up for lost can land behind the pass. */
@@ -93,7 +98,7 @@ final class Repair {
     }
     if (dead.size() >= context.settings().pageRecords()) {
       // One point can hold any number of keys, and a mark cannot remember a part of a point.
-      purge(() -> goOnFrom(from));
+      collect(() -> goOnFrom(from));
       return;
     }
     pages++;
@@ -143,7 +148,7 @@ final class Repair {
   private void meet(KeyRecord record) {
     if (!record.isTombstone() && !record.isExpired(context.wallMillis())) {
       context.backlog().noteMortal(piece.range(), record);
-    } else if (complete) {
+    } else if (complete || !record.isTombstone()) {
       dead.add(record.key());
     }
   }
@@ -166,12 +171,12 @@ final class Repair {
     if (dead.isEmpty()) {
       end();
     } else {
-      purge(this::end);
+      collect(this::end);
     }
   }
 
-  private void purge(Runnable then) {
-    Consumer<@Nullable Piece> purged =
+  private void collect(Runnable then) {
+    Consumer<@Nullable Piece> collected =
         renewed -> {
           if (renewed == null) {
             done.accept(false);
@@ -181,7 +186,26 @@ final class Repair {
             then.run();
           }
         };
-    new Purge(context, keys, piece, KeyRecord::isTombstone, purged).start(List.copyOf(dead));
+    List<Key> nominees = List.copyOf(dead);
+    if (complete) {
+      new Purge(context, keys, piece, KeyRecord::isTombstone, collected).start(nominees);
+    } else {
+      AllOf.run(nominees, this::expire, all -> collected.accept(all ? piece : null));
+    }
+  }
+
+  /** The tombstone is purged by the pass that follows the silent member's return or replacement. */
+  private void expire(Key key, Consumer<Boolean> settled) {
+    keys.settlePaced(
+        piece,
+        key,
+        members,
+        result -> {
+          if (result != null && result.record() != null) {
+            context.backlog().noteMortal(piece.range(), result.record());
+          }
+          settled.accept(result != null);
+        });
   }
 
   private void end() {
