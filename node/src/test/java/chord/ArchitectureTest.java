@@ -112,7 +112,8 @@ class ArchitectureTest {
   @Test
   void layersOfTheCorePointOneWay() {
     assertPointOneWay(
-        "chord.core.", List.of("node", "table", "replication", "ring", "rpc", "port", "id"));
+        "chord.core.",
+        List.of("node", "rollback", "table", "replication", "ring", "rpc", "port", "id"));
   }
 
   @Test

@@ -1,34 +1,22 @@
 package chord.server;
 
-import chord.adapter.api.Stopwatch;
-import chord.adapter.loop.Loop;
-import chord.adapter.memory.MemoryStore;
-import chord.adapter.peer.PeerTransport;
+import static java.util.Objects.requireNonNull;
+
 import chord.adapter.rocksdb.RocksStore;
 import chord.adapter.rocksdb.StoreException;
-import chord.core.port.Ports;
-import chord.core.port.Store;
 import chord.proto.HostPort;
 import chord.server.ServerException.Kind;
-import io.grpc.Server;
-import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
-import io.grpc.util.MutableHandlerRegistry;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.security.SecureRandom;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Optional;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One node, running in this process. Safe to share between threads.
+ *
+ * <p>A node that finds its store rolled back or damaged sets it aside, and joins its ring again at
+ * the same addresses, under a new id.
  *
  * <pre>{@code
  * ServerConfig config = ServerConfig.of(HostPort.parse("127.0.0.1:4170"), Path.of("data"));
@@ -40,51 +28,21 @@ import org.slf4j.LoggerFactory;
  */
 public final class ChordServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ChordServer.class);
-  private static final long DRAIN_MILLIS = 200;
 
+  private final Protection protection;
   private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
-
-  /** Completes when the node is done or has failed; {@link #ended} once all is closed too. */
-  private final CompletableFuture<Optional<ServerException>> ending = new CompletableFuture<>();
-
   private final CompletableFuture<Optional<ServerException>> ended;
+  private volatile Incarnation current;
+  private volatile boolean askedToStop;
 
-  private final AtomicReference<@Nullable ServerException> firstFailure = new AtomicReference<>();
-
-  /** How to close each part, the last one opened first. */
-  private final Deque<Runnable> parts = new ArrayDeque<>();
-
-  private final Loop loop;
-  private final Lifecycle lifecycle;
-  private final HostPort address;
-  private final @Nullable Monitoring monitoring;
-  private final @Nullable MemcachedPort memcached;
-
-  private ChordServer(ServerConfig config, Addresses addresses, Protection protection) {
-    loop = new Loop("chord-loop", this::fail);
-    parts.push(loop::close);
-    lifecycle = new Lifecycle(config, loop, LOG, () -> ready.complete(true), ending::complete);
-    try {
-      monitoring = monitor(config);
-      memcached = serveMemcached(config);
-      // The port comes first: a node that cannot listen must not found a ring in its store.
-      MutableHandlerRegistry peerService = new MutableHandlerRegistry();
-      address =
-          addresses.advertisedOn(
-              listen(config, protection.serverOn(addresses.socket()), peerService));
-      Store store = openStore(config);
-      PeerTransport transport = new PeerTransport(loop, address.toString(), protection.calling());
-      parts.push(transport::close);
-      peerService.addService(transport.service());
-      SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
-      Ports ports = new Ports(transport, loop, store, random, new EventLog(LOG, loop));
-      Ports observed = monitoring == null ? ports : monitoring.metrics().observe(ports);
-      loop.execute(() -> lifecycle.boot(address, observed));
-    } catch (RuntimeException e) {
-      parts.forEach(Runnable::run);
-      throw e;
-    }
-    ended = ending.thenApplyAsync(this::closeParts, task -> new Thread(task, "chord-stop").start());
+  private ChordServer(ServerConfig config) {
+    Addresses addresses = Addresses.of(config);
+    protection = Protection.of(config);
+    current = open(config, addresses);
+    ServerConfig pinned = current.onSamePorts(config);
+    ended =
+        CompletableFuture.supplyAsync(
+            () -> supervise(pinned), task -> new Thread(task, "chord-supervisor").start());
   }
 
   /**
@@ -93,22 +51,22 @@ public final class ChordServer implements AutoCloseable {
    * @throws ServerException if an address, a certificate or the data directory cannot be used
    */
   public static ChordServer start(ServerConfig config) {
-    return new ChordServer(config, Addresses.of(config), Protection.of(config));
+    return new ChordServer(config);
   }
 
   /** Where other nodes and clients reach this node. */
   public HostPort address() {
-    return address;
+    return current.address();
   }
 
   /** Where health checks, metrics and the page are served, if anywhere. */
   public Optional<HostPort> httpAddress() {
-    return monitoring == null ? Optional.empty() : Optional.of(monitoring.address());
+    return current.httpAddress();
   }
 
   /** Where the memcached protocol is served, if anywhere. */
   public Optional<HostPort> memcachedAddress() {
-    return Optional.ofNullable(memcached).map(MemcachedPort::address);
+    return current.memcachedAddress();
   }
 
   /**
@@ -138,7 +96,8 @@ public final class ChordServer implements AutoCloseable {
 
   /** Has the node stop in a way that fails no request, and returns at once. */
   public void stop() {
-    loop.execute(lifecycle::stop);
+    askedToStop = true;
+    current.stop();
   }
 
   /** Stops the node and waits for that. Only {@link #await} tells of a failure. */
@@ -148,90 +107,53 @@ public final class ChordServer implements AutoCloseable {
     ended.join();
   }
 
-  private @Nullable Monitoring monitor(ServerConfig config) {
-    if (config.http() == null) {
-      return null;
-    }
-    Monitoring started =
-        new Monitoring(config.http(), config.data(), loop::execute, lifecycle::node);
-    parts.push(started::close);
-    return started;
-  }
-
-  private @Nullable MemcachedPort serveMemcached(ServerConfig config) {
-    if (config.memcached() == null) {
-      return null;
-    }
-    MemcachedPort port =
-        MemcachedPort.open(config.memcached(), config.insecure(), loop, lifecycle::node);
-    parts.push(port.server()::stop);
-    return port;
-  }
-
-  private int listen(
-      ServerConfig config, NettyServerBuilder builder, MutableHandlerRegistry peers) {
-    loop.configure(builder);
-    lifecycle.configure(
-        builder, monitoring == null ? Stopwatch.NONE : monitoring.metrics()::recordRequest);
-    PeerTransport.configure(builder);
-    if (monitoring != null) {
-      monitoring.metrics().configure(builder);
-    }
+  private Incarnation open(ServerConfig config, Addresses addresses) {
+    Runnable onReady = () -> ready.complete(true);
     try {
-      Server server = builder.fallbackHandlerRegistry(peers).build().start();
-      parts.push(() -> drain(server));
-      return server.getPort();
-    } catch (IOException e) {
-      throw ServerException.refused(
-          "cannot listen on " + config.listen() + ": " + Addresses.whyNotBound(e),
-          "Stop what is using the port, or choose another address with --listen.");
+      return new Incarnation(config, addresses, protection, onReady);
+    } catch (ServerException e) {
+      if (!(e.getCause() instanceof StoreException store && store.isDamage())) {
+        throw e;
+      }
+      setAside(config, String.valueOf(store.getMessage()));
+      return new Incarnation(config, addresses, protection, onReady);
     }
   }
 
-  private Store openStore(ServerConfig config) {
-    Path data = config.data();
-    if (data == null) {
-      return new MemoryStore(loop::execute);
-    }
+  private Optional<ServerException> supervise(ServerConfig config) {
     try {
-      RocksStore store = RocksStore.open(data, loop::execute, this::fail);
-      parts.push(store::close);
-      return store;
-    } catch (StoreException e) {
-      throw ServerException.of(Kind.REFUSED, e);
-    }
-  }
-
-  private void fail(Throwable cause) {
-    ServerException failure = ServerException.of(Kind.FAILED, cause);
-    boolean first = firstFailure.compareAndSet(null, failure);
-    ending.complete(Optional.of(failure));
-    if (first && !(cause instanceof StoreException)) {
-      LOG.error("stopping after an internal error", cause);
-    }
-  }
-
-  private Optional<ServerException> closeParts(Optional<ServerException> reason) {
-    try {
-      parts.forEach(Runnable::run);
+      Ending ending = current.await();
+      while (ending instanceof Ending.StoreUnfit unfit) {
+        setAside(config, unfit.reason());
+        ending = askedToStop ? new Ending.Stopped() : runAgain(config);
+      }
+      if (ending instanceof Ending.Failed failed) {
+        return Optional.of(failed.failure());
+      }
+      LOG.info("stopped");
+      return Optional.empty();
+    } catch (ServerException e) {
+      return Optional.of(e);
     } finally {
       ready.complete(false);
     }
-    // Closing the store is a write, which may fail after all else has gone well.
-    Optional<ServerException> failure = reason.or(() -> Optional.ofNullable(firstFailure.get()));
-    if (failure.isEmpty()) {
-      LOG.info("stopped");
-    }
-    return failure;
   }
 
-  /** Lets the last answers out. Peers' streams never end by themselves, so the wait is short. */
-  private static void drain(Server server) {
-    try {
-      server.shutdown().awaitTermination(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  private Ending runAgain(ServerConfig config) {
+    current = open(config, Addresses.of(config));
+    if (askedToStop) {
+      current.stop();
     }
-    server.shutdownNow();
+    return current.await();
+  }
+
+  private static void setAside(ServerConfig config, String reason) {
+    Path data = requireNonNull(config.data(), "a store in memory is never unfit");
+    LOG.error("{}; setting it aside, and joining the ring again under a new id", reason);
+    try {
+      RocksStore.setAside(data);
+    } catch (StoreException e) {
+      throw ServerException.of(Kind.FAILED, e);
+    }
   }
 }

@@ -35,11 +35,14 @@ final class EventLog implements Events {
         Charter charter = (Charter) subject;
         log.info("serving in ring {}, replicas {}", charter.ring(), charter.replicas());
       }
-      case WAITING_FOR_SEEDS -> log.warn("no answer yet from {}; still trying", text(subject));
+      case WAITING_FOR_SEEDS -> log.warn("{}; still trying", text(subject));
       case PEER_SILENT -> log.warn("{} does not answer", text(subject));
       case PEER_STOPPED -> log.info("{} is stopping", text(subject));
       case PEER_BACK -> log.info("{} answers again", text(subject));
       case FOREIGN_RING -> log.warn("{}; check --join and --data", text(subject));
+      case SECOND_RING -> log.error("{}", text(subject));
+      case STORE_DISCARDED ->
+          log.info("the ring has all its copies again; deleted the store that was set aside");
       case INDEX_READY -> log.info("{} is ready", text(subject));
       case RECLAIM -> log.info("freed the space of the dropped {}", text(subject));
       case BAR -> log.warn("declared lost, and barred for good: {}", subject);

@@ -6,7 +6,9 @@ import chord.adapter.api.Stopwatch;
 import chord.adapter.loop.Loop;
 import chord.core.node.Boot;
 import chord.core.node.Node;
+import chord.core.port.Archive;
 import chord.core.port.Ports;
+import chord.core.rollback.Verdict;
 import chord.proto.HostPort;
 import io.grpc.ServerBuilder;
 import java.time.Duration;
@@ -29,18 +31,13 @@ final class Lifecycle {
   private final Loop loop;
   private final Logger log;
   private final Runnable onReady;
-  private final Consumer<Optional<ServerException>> onEnd;
+  private final Consumer<Ending> onEnd;
   private final PublicApi api;
   private @Nullable Running running;
   private boolean askedToStop;
   private boolean stopping;
 
-  Lifecycle(
-      ServerConfig config,
-      Loop loop,
-      Logger log,
-      Runnable onReady,
-      Consumer<Optional<ServerException>> onEnd) {
+  Lifecycle(ServerConfig config, Loop loop, Logger log, Runnable onReady, Consumer<Ending> onEnd) {
     this.config = config;
     this.loop = loop;
     this.log = log;
@@ -58,13 +55,13 @@ final class Lifecycle {
     return Optional.ofNullable(running).map(Running::node);
   }
 
-  void boot(HostPort address, Ports ports) {
+  void boot(HostPort address, Ports ports, Archive archive) {
     Boot.Options options =
         new Boot.Options(
             address.toString(),
             config.seeds().stream().map(HostPort::toString).toList(),
             config.replicas());
-    Boot.start(options, config.settings(), ports, this::onBooted);
+    Boot.start(options, config.settings(), ports, archive, this::onBooted);
   }
 
   /** Stops as the configuration says: at once, or after handing the copies over. */
@@ -83,18 +80,16 @@ final class Lifecycle {
 
   private void onBooted(Boot.Result result) {
     if (result instanceof Boot.WrongReplicas wrong) {
-      onEnd.accept(
-          Optional.of(
-              ServerException.refused(
-                  "--replicas is %s, but the ring was founded with %s"
-                      .formatted(wrong.expected(), wrong.actual()),
-                  "The number is fixed for the life of a ring. Leave --replicas out.")));
+      refuse(
+          "--replicas is %s, but the ring was founded with %s"
+              .formatted(wrong.expected(), wrong.actual()),
+          "The number is fixed for the life of a ring. Leave --replicas out.");
     } else if (result instanceof Boot.NothingToJoin) {
-      onEnd.accept(
-          Optional.of(
-              ServerException.refused(
-                  "a relay (--positions 0) stores nothing, so it cannot be a ring by itself",
-                  "Name a node of the ring with --join, or give this one positions.")));
+      refuse(
+          "a relay (--positions 0) stores nothing, so it cannot be a ring by itself",
+          "Name a node of the ring with --join, or give this one positions.");
+    } else if (result instanceof Boot.Unfit unfit) {
+      onVerdict(unfit.verdict());
     } else if (result instanceof Boot.Started started && !stopping) {
       running = new Running(started.node(), new Handover(started.node(), loop, this::onReleased));
       int held = running.handover().rangesHeld();
@@ -104,6 +99,28 @@ final class Lifecycle {
       api.open(running.node(), running.handover());
       onReady.run();
     }
+  }
+
+  private void onVerdict(Verdict verdict) {
+    if (verdict instanceof Verdict.Cloned cloned) {
+      refuse(
+          "%s is a copy of the data directory of the node that is running at %s"
+              .formatted(config.data(), cloned.original()),
+          "To add a node, give it an empty directory. To copy a ring, use `chord export` and `chord import`.");
+    } else if (verdict instanceof Verdict.RolledBack rolledBack) {
+      if (running != null) {
+        log.error(
+            "this node has served from an old copy of its store, so reads may have been stale and writes lost");
+      }
+      onEnd.accept(
+          new Ending.StoreUnfit(
+              "the store in %s has been rolled back: %s has seen a later state of it"
+                  .formatted(config.data(), rolledBack.witness())));
+    }
+  }
+
+  private void refuse(String happened, String advice) {
+    onEnd.accept(new Ending.Failed(ServerException.refused(happened, advice)));
   }
 
   private void onReleased() {
@@ -147,7 +164,7 @@ final class Lifecycle {
     }
     stopping = true;
     api.close();
-    Runnable end = () -> onEnd.accept(Optional.empty());
+    Runnable end = () -> onEnd.accept(new Ending.Stopped());
     if (running == null) {
       end.run();
     } else {

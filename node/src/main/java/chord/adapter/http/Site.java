@@ -98,8 +98,10 @@ public final class Site implements AutoCloseable {
   static Optional<String> obstacle(Optional<Vitals> vitals) {
     if (vitals.isEmpty()) {
       return Optional.of(Questions.JOINING);
-    } else if (vitals.get().outcast()) {
-      return Optional.of("the node was declared lost");
+    }
+    String retired = vitals.get().whyRetired();
+    if (retired != null) {
+      return Optional.of(retired);
     }
     Standing standing = vitals.get().report().standing();
     return standing == Standing.ACTIVE

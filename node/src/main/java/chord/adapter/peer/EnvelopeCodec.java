@@ -2,6 +2,7 @@ package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.unknownKind;
 
+import chord.core.id.Mark;
 import chord.core.id.NodeId;
 import chord.core.node.NodeMessage;
 import chord.core.port.Envelope;
@@ -10,6 +11,7 @@ import chord.core.replication.Outcome;
 import chord.core.replication.OwnerMessage;
 import chord.core.replication.ReplicaMessage;
 import chord.core.ring.RingMessage;
+import chord.core.rollback.RollbackMessage;
 import chord.core.rpc.RpcMessage;
 import chord.proto.peer.v1.TransportProto;
 
@@ -21,7 +23,10 @@ final class EnvelopeCodec {
   private EnvelopeCodec() {}
 
   static TransportProto.Sender encode(Sender sender) {
-    var out = TransportProto.Sender.newBuilder().setPeer(IdCodec.encode(sender.peer()));
+    var out =
+        TransportProto.Sender.newBuilder()
+            .setPeer(IdCodec.encode(sender.peer()))
+            .setToken(sender.token());
     if (sender.ring() != null) {
       out.setRing(IdCodec.encode(sender.ring()));
     }
@@ -32,6 +37,7 @@ final class EnvelopeCodec {
     var out =
         TransportProto.Envelope.newBuilder()
             .setCall(envelope.call())
+            .setCommits(envelope.mark().commits())
             .setIsReply(envelope.isReply());
     if (envelope.to() != null) {
       out.setTo(envelope.to().bits());
@@ -49,6 +55,8 @@ final class EnvelopeCodec {
       out.setRing(RingCodec.encode(m));
     } else if (message instanceof NodeMessage m) {
       out.setNode(NodeCodec.encode(m));
+    } else if (message instanceof RollbackMessage m) {
+      out.setRollback(RollbackCodec.encode(m));
     } else {
       throw unknownKind("message: " + message.getClass());
     }
@@ -56,7 +64,10 @@ final class EnvelopeCodec {
   }
 
   static Sender sender(TransportProto.Sender in) {
-    return new Sender(in.hasRing() ? IdCodec.ring(in.getRing()) : null, IdCodec.peer(in.getPeer()));
+    return new Sender(
+        in.hasRing() ? IdCodec.ring(in.getRing()) : null,
+        IdCodec.peer(in.getPeer()),
+        in.getToken());
   }
 
   static Envelope decode(Sender sender, TransportProto.Envelope in) {
@@ -68,9 +79,12 @@ final class EnvelopeCodec {
           case OUTCOME -> OutcomeCodec.decode(in.getOutcome());
           case RING -> RingCodec.decode(in.getRing());
           case NODE -> NodeCodec.decode(in.getNode());
+          case ROLLBACK -> RollbackCodec.decode(in.getRollback());
           case FAMILY_NOT_SET -> throw unknownKind("message");
         };
     NodeId to = in.hasTo() ? new NodeId(in.getTo()) : null;
-    return new Envelope(sender.ring(), sender.peer(), to, in.getCall(), in.getIsReply(), message);
+    Mark mark = new Mark(sender.token(), in.getCommits());
+    return new Envelope(
+        sender.ring(), sender.peer(), mark, to, in.getCall(), in.getIsReply(), message);
   }
 }

@@ -8,6 +8,7 @@ import chord.core.id.NodeId;
 import chord.core.rpc.Charter;
 import chord.core.rpc.RpcMessage;
 import chord.proto.peer.v1.RpcProto;
+import java.util.List;
 
 /** Introductions and signs of life. */
 final class RpcCodec {
@@ -23,11 +24,17 @@ final class RpcCodec {
               .setPeer(IdCodec.encode(m.peer()))
               .setRing(IdCodec.encode(m.charter().ring()))
               .setReplicas(m.charter().replicas())
+              .setFoundedAt(m.charter().foundedAt())
               .addAllBarred(Codecs.each(m.barred(), NodeId::bits)));
     } else if (message instanceof RpcMessage.Ping) {
-      out.setPing(RpcProto.Ping.getDefaultInstance());
+      out.setPing(EMPTY);
     } else if (message instanceof RpcMessage.Quiet m) {
-      out.setPing(RpcProto.Ping.newBuilder().setQuiet(IdCodec.encode(m.peer())));
+      out.setQuiet(IdCodec.encode(m.peer()));
+    } else if (message instanceof RpcMessage.Unfounded m) {
+      out.setUnfounded(
+          RpcProto.Unfounded.newBuilder().setPeer(IdCodec.encode(m.peer())).addAllSeeds(m.seeds()));
+    } else if (message instanceof RpcMessage.Unverified) {
+      out.setUnverified(EMPTY);
     } else if (message instanceof RpcMessage.Ack) {
       out.setAck(EMPTY);
     } else if (message instanceof RpcMessage.Closing) {
@@ -46,10 +53,13 @@ final class RpcCodec {
     return switch (in.getKindCase()) {
       case HELLO -> new RpcMessage.Hello();
       case WELCOME -> welcome(in.getWelcome());
-      case PING ->
-          in.getPing().hasQuiet()
-              ? new RpcMessage.Quiet(IdCodec.peer(in.getPing().getQuiet()))
-              : new RpcMessage.Ping();
+      case PING -> new RpcMessage.Ping();
+      case QUIET -> new RpcMessage.Quiet(IdCodec.peer(in.getQuiet()));
+      case UNFOUNDED ->
+          new RpcMessage.Unfounded(
+              IdCodec.peer(in.getUnfounded().getPeer()),
+              List.copyOf(in.getUnfounded().getSeedsList()));
+      case UNVERIFIED -> new RpcMessage.Unverified();
       case ACK -> new RpcMessage.Ack();
       case CLOSING -> new RpcMessage.Closing();
       case STRANGER -> new RpcMessage.Stranger();
@@ -62,7 +72,7 @@ final class RpcCodec {
     require(in.hasRing(), "a welcome names no ring");
     return new RpcMessage.Welcome(
         IdCodec.peer(in.getPeer()),
-        new Charter(IdCodec.ring(in.getRing()), in.getReplicas()),
+        new Charter(IdCodec.ring(in.getRing()), in.getReplicas(), in.getFoundedAt()),
         Codecs.each(in.getBarredList(), NodeId::new));
   }
 }

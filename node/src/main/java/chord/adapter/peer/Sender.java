@@ -7,12 +7,14 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The part of an envelope that hardly ever changes, and so is not sent with each one. */
-record Sender(@Nullable UUID ring, Peer peer) {
+record Sender(@Nullable UUID ring, Peer peer, long token) {
   static Sender of(Envelope envelope) {
-    return new Sender(envelope.ring(), envelope.from());
+    return new Sender(envelope.ring(), envelope.from(), envelope.mark().token());
   }
 
   boolean sent(Envelope envelope) {
-    return peer.equals(envelope.from()) && Objects.equals(ring, envelope.ring());
+    return token == envelope.mark().token()
+        && peer.equals(envelope.from())
+        && Objects.equals(ring, envelope.ring());
   }
 }

@@ -1,33 +1,42 @@
 package chord.core.node;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
+import chord.core.port.Archive;
 import chord.core.port.Event;
-import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Store.Transaction;
-import chord.core.replication.replica.Pledges;
-import chord.core.replication.replica.StoreFormat;
 import chord.core.ring.Acquaintances;
 import chord.core.ring.Indices;
+import chord.core.rollback.History;
+import chord.core.rollback.Introductions;
+import chord.core.rollback.PeerMarks;
+import chord.core.rollback.Verdict;
+import chord.core.rollback.Witness;
 import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Welcome;
-import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** Starts a node: reads its store, founds a ring or is let into one, and takes its positions. */
+/**
+ * Starts a node. It reads its store, and founds a ring or is let into one if it has none. It makes
+ * sure that the store is neither a clone, a second ring nor rolled back. Then it takes its
+ * positions.
+ */
 public final class Boot {
   /**
    * How to start.
    *
    * @param address where other nodes reach this one
-   * @param seeds addresses of nodes to join through. With none, a new store founds a ring.
+   * @param seeds addresses of nodes to join through. A new store founds a ring if there are none,
+   *     or if it is the first of them and all are new.
    * @param replicas the copies of each key that the operator expects, if any was named
    */
   public record Options(String address, List<String> seeds, OptionalInt replicas) {}
@@ -44,115 +53,169 @@ public final class Boot {
   /** A relay was given no seeds, and its store knows of no other node. It did not start. */
   public record NothingToJoin() implements Result {}
 
-  private record Stored(
-      Identity identity,
-      Pledges pledges,
-      List<Peer> acquaintances,
-      List<NodeId> barred,
-      List<Integer> indices) {}
+  /**
+   * The node has fallen silent, and its process must end. This may also follow {@link Started}, if
+   * no witness was within reach at first. A store that was rolled back belongs in the {@link
+   * Archive}.
+   */
+  public record Unfit(Verdict verdict) implements Result {}
 
   public static final int DEFAULT_REPLICAS = 3;
-  private static final byte[] ACQUAINTANCES = {StoreFormat.ACQUAINTANCES};
-  private static final int GREETINGS_BEFORE_NOTICE = 20;
 
   private final Options options;
   private final Settings settings;
   private final Ports ports;
-  private final Stored stored;
+  private final History history;
+  private final StoredNode stored;
+  private final SetAsideStores setAside;
+  private final List<String> seeds;
   private final Consumer<Result> done;
   private final Rpc rpc;
-  private boolean welcomed;
+  private final PeerMarks marks;
+  private final Witness witness;
+  private boolean unfit;
 
   private Boot(
-      Options options, Settings settings, Ports ports, Stored stored, Consumer<Result> done) {
+      Options options,
+      Settings settings,
+      Ports ports,
+      History history,
+      StoredNode stored,
+      SetAsideStores setAside,
+      Peer self,
+      Consumer<Result> done) {
     this.options = options;
     this.settings = settings;
-    this.ports = ports;
+    this.ports = ports.withStore(history);
+    this.history = history;
     this.stored = stored;
+    this.setAside = setAside;
+    this.seeds = concat(options.seeds(), setAside.peerAddresses());
     this.done = done;
-    Identity identity = stored.identity();
-    this.rpc =
-        new Rpc(new Peer(identity.id(), options.address(), identity.generation()), settings, ports);
+    this.rpc = new Rpc(self, settings, ports);
+    this.marks =
+        new PeerMarks(history, ports.scheduler(), settings, stored.peerMarks(), this::groupMembers);
+    this.witness = new Witness(rpc, history, marks, this::onVerdict);
+    rpc.verifyWith(witness);
   }
 
   /** Call on the loop. A newcomer keeps trying its seeds, so {@code done} may never run. */
-  public static void start(Options options, Settings settings, Ports ports, Consumer<Result> done) {
-    NodeId idIfNew = new NodeId(ports.random().nextLong());
-    ports
-        .store()
-        .submit(
-            store -> open(store, idIfNew),
-            stored -> new Boot(options, settings, ports, stored, done).begin());
-  }
-
-  private static Stored open(Transaction store, NodeId idIfNew) {
-    Identity last =
-        Objects.requireNonNullElse(Identity.load(store), new Identity(idIfNew, 0, null));
-    Pledges pledges = Pledges.load(store);
-    byte[] peers = store.get(ACQUAINTANCES);
-    List<NodeId> barred = Bars.load(store);
-    List<Integer> indices = last.charter() == null ? List.of() : StoredIndices.load(store);
-    Identity identity = new Identity(last.id(), last.generation() + 1, last.charter());
-    identity.save(store);
-    return new Stored(
-        identity,
-        pledges,
-        peers == null ? List.of() : StoreFormat.readPeers(ByteBuffer.wrap(peers)),
-        barred,
-        indices);
+  public static void start(
+      Options options, Settings settings, Ports ports, Archive archive, Consumer<Result> done) {
+    Identity ifNew = new Identity(new NodeId(ports.random().nextLong()), 0, null);
+    History history = new History(ports.store(), ports.random().nextLong());
+    SetAsideStores.load(
+        archive,
+        setAside ->
+            history.submit(
+                store -> {
+                  StoredNode stored = StoredNode.load(store);
+                  stored.identityOr(ifNew).restarted().save(store);
+                  return stored;
+                },
+                stored -> {
+                  Peer self = stored.identityOr(ifNew).restarted().at(options.address());
+                  new Boot(options, settings, ports, history, stored, setAside, self, done).begin();
+                }));
   }
 
   private void begin() {
     rpc.contacts().bar(stored.barred());
-    Charter charter = stored.identity().charter();
-    if (settings.isRelay() && options.seeds().isEmpty() && stored.acquaintances().isEmpty()) {
+    Charter charter = stored.charter();
+    StoredNode former = setAside.latestMember();
+    if (settings.isRelay() && seeds.isEmpty() && stored.acquaintances().isEmpty()) {
       done.accept(new NothingToJoin());
     } else if (charter != null) {
-      if (isAsExpected(charter)) {
-        run(charter, stored.acquaintances(), false);
-      }
-    } else if (options.seeds().isEmpty()) {
-      found();
+      restart(charter);
+    } else if (former != null) {
+      rejoin(requireNonNull(former.charter()), former.barred());
     } else {
-      greetSeeds(1);
+      search();
     }
+  }
+
+  private void restart(Charter charter) {
+    if (!isAsExpected(charter)) {
+      return;
+    }
+    rpc.belongTo(charter);
+    Runnable goOn = () -> verifyAndRun(stored.acquaintances(), false);
+    String last = stored.lastAddress();
+    if (last == null || last.equals(options.address())) {
+      goOn.run();
+    } else {
+      witness.ruleOutClone(last, goOn);
+    }
+  }
+
+  /** The whole ring may have set its stores aside, so this does not wait to be let in. */
+  private void rejoin(Charter charter, List<NodeId> barred) {
+    SeedSearch.greetAll(
+        rpc,
+        seeds,
+        answers ->
+            SeedSearch.welcomes(answers.values()).stream()
+                .filter(welcome -> welcome.charter().equals(charter))
+                .findFirst()
+                .ifPresentOrElse(
+                    this::join,
+                    () -> {
+                      rpc.contacts().bar(barred);
+                      enrol(charter, List.of(), store -> {});
+                    }));
+  }
+
+  /** A node whose earlier store is unreadable was in a ring, and so must not found another. */
+  private void search() {
+    boolean mayFound = setAside.isEmpty() && !settings.isRelay();
+    Consumer<SeedSearch.Result> act =
+        result -> {
+          if (result instanceof SeedSearch.Join join) {
+            join(join.welcome());
+          } else {
+            found();
+          }
+        };
+    SeedSearch search = new SeedSearch(rpc, ports, settings, seeds, mayFound, act);
+    if (!setAside.isEmpty()) {
+      rpc.onStrayCall(search::alsoTry);
+    }
+    search.start();
   }
 
   private void found() {
     UUID ring = new UUID(ports.random().nextLong(), ports.random().nextLong());
-    Charter charter = new Charter(ring, options.replicas().orElse(DEFAULT_REPLICAS));
-    enrol(
-        charter,
-        stored.pledges().found(rpc.self()),
-        () -> {
-          ports.events().report(Event.FOUNDED, charter);
-          run(charter, List.of(), false);
-        });
+    Charter charter =
+        new Charter(
+            ring, options.replicas().orElse(DEFAULT_REPLICAS), ports.scheduler().wallMillis());
+    ports.events().report(Event.FOUNDED, charter);
+    enrol(charter, List.of(), stored.pledges().found(rpc.self()));
   }
 
-  private void greetSeeds(int attempt) {
-    if (welcomed) {
+  private void join(Welcome welcome) {
+    rpc.contacts().bar(welcome.barred());
+    enrol(welcome.charter(), List.of(welcome.peer()), store -> {});
+  }
+
+  /** Stores the ring's name and whatever comes with it, in one step. */
+  private void enrol(Charter charter, List<Peer> guides, Consumer<Transaction> alongside) {
+    if (!isAsExpected(charter)) {
       return;
     }
-    if (attempt == GREETINGS_BEFORE_NOTICE) {
-      ports.events().report(Event.WAITING_FOR_SEEDS, options.seeds());
-    }
-    options.seeds().forEach(seed -> rpc.greet(seed, this::onGreeted));
-    int next = Math.min(attempt, GREETINGS_BEFORE_NOTICE) + 1;
-    ports.scheduler().after(settings.probeTimeout().dividedBy(4), () -> greetSeeds(next));
-  }
-
-  private void onGreeted(Message reply) {
-    if (!welcomed && reply instanceof Welcome welcome) {
-      welcomed = true;
-      if (isAsExpected(welcome.charter())) {
-        List<Peer> seed = List.of(welcome.peer());
-        rpc.contacts().bar(welcome.barred());
-        Consumer<Transaction> known =
-            remember(seed).andThen(store -> Bars.save(store, welcome.barred()));
-        enrol(welcome.charter(), known, () -> run(welcome.charter(), seed, true));
-      }
-    }
+    Identity member = new Identity(rpc.self().id(), rpc.self().generation(), charter);
+    List<NodeId> barred = rpc.contacts().barred();
+    history.write(
+        store -> {
+          alongside.accept(store);
+          member.save(store);
+          Bars.save(store, barred);
+          StoredNode.saveAcquaintances(store, guides);
+          StoredIndices.save(store, List.of());
+        },
+        () -> {
+          rpc.belongTo(charter);
+          verifyAndRun(guides, !guides.isEmpty());
+        });
   }
 
   private boolean isAsExpected(Charter charter) {
@@ -163,38 +226,56 @@ public final class Boot {
     return expected == charter.replicas();
   }
 
-  /** Stores the ring's name and whatever comes with it, in one step. */
-  private void enrol(Charter charter, Consumer<Transaction> alongside, Runnable then) {
-    Identity member = new Identity(rpc.self().id(), rpc.self().generation(), charter);
-    save(
-        alongside.andThen(member::save).andThen(store -> StoredIndices.save(store, List.of())),
-        then);
+  /** A snapshot from when the node was alone names no witness, but its seeds may be some. */
+  private void verifyAndRun(List<Peer> known, boolean newcomer) {
+    Introductions introductions =
+        new Introductions(rpc, history, marks, ports.scheduler(), settings);
+    new SecondRingCheck(rpc, ports, settings, stored.pledges(), seeds, stored.olderRing())
+        .start(
+            ownSeeds ->
+                introductions.start(concat(groupMembers(), ownSeeds), () -> run(known, newcomer)));
   }
 
-  private void run(Charter charter, List<Peer> known, boolean newcomer) {
-    rpc.belongTo(charter);
+  private void run(List<Peer> known, boolean newcomer) {
+    if (unfit) {
+      return;
+    }
+    history.write(store -> StoredNode.saveAddress(store, options.address()), () -> {});
     Acquaintances acquaintances =
-        new Acquaintances(rpc, options.seeds(), known, peers -> save(remember(peers), () -> {}));
+        new Acquaintances(
+            rpc,
+            seeds,
+            known,
+            peers -> history.write(store -> StoredNode.saveAcquaintances(store, peers), () -> {}));
     Indices indices =
         new Indices(
             stored.indices(),
-            (chosen, saved) -> save(store -> StoredIndices.save(store, chosen), saved));
+            (chosen, saved) -> history.write(store -> StoredIndices.save(store, chosen), saved));
     Node node = new Node(rpc, ports, settings, acquaintances, indices, stored.pledges());
-    node.join(newcomer, () -> done.accept(new Started(node)));
+    rpc.startServing();
+    node.join(
+        newcomer,
+        () -> {
+          if (!unfit) {
+            setAside.discardWhenReplaced(node, ports, settings);
+            done.accept(new Started(node));
+          }
+        });
   }
 
-  private static Consumer<Transaction> remember(List<Peer> peers) {
-    return store -> store.put(ACQUAINTANCES, StoreFormat.peers(peers));
+  private void onVerdict(Verdict verdict) {
+    if (!unfit) {
+      unfit = true;
+      rpc.retire("this node's data directory is an old or a second copy");
+      done.accept(new Unfit(verdict));
+    }
   }
 
-  private void save(Consumer<Transaction> work, Runnable then) {
-    ports
-        .store()
-        .submit(
-            store -> {
-              work.accept(store);
-              return true;
-            },
-            saved -> then.run());
+  private List<Peer> groupMembers() {
+    return stored.pledges().peersOf(rpc.self());
+  }
+
+  private static <T> List<T> concat(List<T> some, List<T> others) {
+    return Stream.concat(some.stream(), others.stream()).distinct().toList();
   }
 }

@@ -67,6 +67,12 @@ public record Health(
         replicas, members, diagnosis.silent(), diagnosis.service(), problems, warnings);
   }
 
+  /** What a node can say of its ring once it has no part in it. */
+  static Health unknown(int replicas, String reason) {
+    return new Health(
+        replicas, List.of(), List.of(), Service.LEADERLESS, List.of(reason), List.of());
+  }
+
   public boolean isHealthy() {
     return problems.isEmpty();
   }

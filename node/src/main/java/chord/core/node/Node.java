@@ -46,9 +46,6 @@ import org.jspecify.annotations.Nullable;
 public final class Node {
   static final String STOPPING = "the node is stopping";
 
-  private static final String OUTCAST =
-      "this node was declared lost; start it again with an empty data directory";
-
   private final Rpc rpc;
   private final Ports ports;
   private final Settings settings;
@@ -147,7 +144,7 @@ public final class Node {
   }
 
   private @Nullable String whyClosed() {
-    return stopping ? STOPPING : rpc.isOutcast() ? OUTCAST : null;
+    return stopping ? STOPPING : rpc.whyRetired();
   }
 
   private void route(Command command, Duration timeout, Consumer<Outcome> done) {
@@ -184,7 +181,7 @@ public final class Node {
     List<Leader.Led> led = leader.led();
     long shortOfCopies =
         led.stream().filter(piece -> liveCopies(piece.group()) < charter().replicas()).count();
-    return new Vitals(report(), rpc.isOutcast(), ports.store().isFull(), (int) shortOfCopies);
+    return new Vitals(report(), rpc.whyRetired(), ports.store().isFull(), (int) shortOfCopies);
   }
 
   private long liveCopies(Group group) {
@@ -193,6 +190,11 @@ public final class Node {
 
   /** Asks every node of the ring for its state. */
   public void survey(Consumer<Health> done) {
+    String retired = rpc.whyRetired();
+    if (retired != null) {
+      ports.scheduler().execute(() -> done.accept(Health.unknown(charter().replicas(), retired)));
+      return;
+    }
     List<Peer> known =
         ring.knownPeers().stream()
             .filter(peer -> !rpc.contacts().isBarred(peer))

@@ -3,14 +3,16 @@ package chord.core.node;
 import chord.core.id.RangeMap;
 import chord.core.node.NodeMessage.Report;
 import chord.core.replication.leader.Leader.Led;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one node is doing, by its own account.
  *
- * @param outcast whether it has learnt that it was declared lost
+ * @param whyRetired why it serves no more, if it was declared lost or has met an older ring
  * @param shortOfCopies the ranges that it leads with fewer than R copies on nodes that answer
  */
-public record Vitals(Report report, boolean outcast, boolean storeFull, int shortOfCopies) {
+public record Vitals(
+    Report report, @Nullable String whyRetired, boolean storeFull, int shortOfCopies) {
   /** The arcs that it owns but does not wholly lead, so that some of their keys are unavailable. */
   public long unledArcs() {
     RangeMap<Led> led = new RangeMap<>();

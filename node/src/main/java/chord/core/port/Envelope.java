@@ -1,5 +1,6 @@
 package chord.core.port;
 
+import chord.core.id.Mark;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import java.util.UUID;
@@ -9,18 +10,20 @@ import org.jspecify.annotations.Nullable;
  * A message on its way.
  *
  * @param ring the sender's ring; null only from a newcomer, which has none yet
+ * @param mark how far the sender's store had come
  * @param to the node it is meant for; null only in a hello
  * @param call pairs a reply with its request; zero in a request that wants no reply
  */
 public record Envelope(
     @Nullable UUID ring,
     Peer from,
+    Mark mark,
     @Nullable NodeId to,
     long call,
     boolean isReply,
     Message message) {
   /** The same envelope with another message in it. */
   public Envelope carrying(Message other) {
-    return new Envelope(ring, from, to, call, isReply, other);
+    return new Envelope(ring, from, mark, to, call, isReply, other);
   }
 }

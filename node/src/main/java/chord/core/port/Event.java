@@ -16,6 +16,10 @@ public enum Event {
   PEER_BACK,
   /** A node of another ring called, or answered at a member's address. Reported once for each. */
   FOREIGN_RING,
+  /** This node was alone in its ring, met an older one, and serves no more. */
+  SECOND_RING,
+  /** The ring has all its copies without the stores that this node had set aside. They are gone. */
+  STORE_DISCARDED,
   /** A lookup through an old acquaintance found a part of the ring that this node did not know. */
   RING_MERGE,
   /** This node won a range. */

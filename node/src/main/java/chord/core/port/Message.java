@@ -11,4 +11,17 @@ public interface Message {
   default boolean isAtMostOnce() {
     return false;
   }
+
+  /** Whether this request asks for a vote, so that both ends must remember their promises. */
+  default boolean isVote() {
+    return false;
+  }
+
+  /**
+   * Whether this message only establishes who is at an address. A node handles it before it serves,
+   * and takes it for no sign of life.
+   */
+  default boolean isHandshake() {
+    return false;
+  }
 }

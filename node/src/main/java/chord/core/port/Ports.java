@@ -4,4 +4,8 @@ import java.util.random.RandomGenerator;
 
 /** One node's view of the world. The ports call the core only on the scheduler's thread. */
 public record Ports(
-    Transport transport, Scheduler scheduler, Store store, RandomGenerator random, Events events) {}
+    Transport transport, Scheduler scheduler, Store store, RandomGenerator random, Events events) {
+  public Ports withStore(Store other) {
+    return new Ports(transport, scheduler, other, random, events);
+  }
+}

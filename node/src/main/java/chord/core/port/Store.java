@@ -41,6 +41,16 @@ public interface Store {
    */
   <T> void submit(Function<Transaction, T> work, Consumer<T> done);
 
+  /** The same for work that has no result. */
+  default void write(Consumer<Transaction> work, Runnable done) {
+    submit(
+        transaction -> {
+          work.accept(transaction);
+          return true;
+        },
+        written -> done.run());
+  }
+
   /**
    * Whether the store should be sent no new values. It says so early enough to have room still for
    * the writes on their way, and for the deletes and pledges that it must go on taking. Never

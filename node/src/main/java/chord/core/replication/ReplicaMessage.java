@@ -13,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  * any may be {@link Refused}, or find the replica {@link Busy}. A term carries its leader's ballot.
  */
 public sealed interface ReplicaMessage extends Message {
+  @Override
+  default boolean isVote() {
+    return !(this instanceof RollCall);
+  }
+
   /** Asks how the node stands. Answered by {@link Present}. */
   record RollCall() implements ReplicaMessage {}
 

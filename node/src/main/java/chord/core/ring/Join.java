@@ -72,7 +72,9 @@ final class Join {
 
   private void retry(Runnable done) {
     if (++attempts == ATTEMPTS_BEFORE_NOTICE) {
-      ports.events().report(Event.WAITING_FOR_SEEDS, acquaintances.addresses());
+      ports
+          .events()
+          .report(Event.WAITING_FOR_SEEDS, "no answer yet from " + acquaintances.addresses());
     }
     ports.scheduler().after(settings.probeTimeout().dividedBy(4), () -> start(true, done));
   }

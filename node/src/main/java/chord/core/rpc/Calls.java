@@ -26,12 +26,13 @@ final class Calls {
     void send(String address, @Nullable NodeId to, long call, Message request);
   }
 
-  /** The contact is null in a hello, which is for whoever has the address. */
+  /** The contact is null in a hello or a handshake, which go to the address whatever is known. */
   record Call(
       long id,
       String address,
       @Nullable Contact contact,
       boolean forWork,
+      boolean forVote,
       long sentAtTick,
       long lateAtTick,
       Consumer<Message> done) {}
@@ -70,8 +71,18 @@ final class Calls {
     return open.get(id);
   }
 
-  void open(
+  void open(Contact contact, Message request, Duration limit, Consumer<Message> done) {
+    open(contact.peer.address(), contact.peer.id(), contact, request, limit, done);
+  }
+
+  /** A call that has no bearing on what is known of any peer. */
+  void openAt(String address, @Nullable NodeId to, Message request, Consumer<Message> done) {
+    open(address, to, null, request, probeTimeout, done);
+  }
+
+  private void open(
       String address,
+      @Nullable NodeId to,
       @Nullable Contact contact,
       Message request,
       Duration limit,
@@ -80,14 +91,22 @@ final class Calls {
     long ticks = 1 - Math.floorDiv(-TICKS_PER_TIMEOUT * limit.toNanos(), probeTimeout.toNanos());
     start(
         new Call(
-            ++lastCall, address, contact, !(request instanceof Ping), tick, tick + ticks, done),
+            ++lastCall,
+            address,
+            contact,
+            !(request instanceof Ping),
+            request.isVote(),
+            tick,
+            tick + ticks,
+            done),
+        to,
         request);
   }
 
   void ping(Contact contact) {
     if (contact.pingedAtTick != tick) {
       contact.pingedAtTick = tick;
-      open(contact.peer.address(), contact, new Ping(), probeTimeout, reply -> {});
+      open(contact, new Ping(), probeTimeout, reply -> {});
     }
   }
 
@@ -104,12 +123,7 @@ final class Calls {
     }
     boolean connected = contacts.wasHeardWithin(contact, SURELY_CONNECTED);
     contact.suspectedSinceTick = connected ? tick - (QUIET_TICKS - 1) : tick;
-    open(
-        contact.peer.address(),
-        contact,
-        new Ping(),
-        probeTimeout,
-        reply -> contact.suspectedSinceTick = Contact.NEVER);
+    open(contact, new Ping(), probeTimeout, reply -> contact.suspectedSinceTick = Contact.NEVER);
   }
 
   void heard(Contact contact) {
@@ -125,7 +139,9 @@ final class Calls {
   /** The node at the call's address has refused it, and so will refuse all that are like it. */
   void endAsMisdirected(Call call) {
     open.remove(call.id());
-    giveUpOn(call.address(), call.contact());
+    if (call.contact() != null) {
+      giveUpOn(call.address(), call.contact());
+    }
     call.done().accept(Failure.UNSENT);
   }
 
@@ -145,11 +161,10 @@ final class Calls {
     failed.forEach(call -> end(call, Failure.SILENT));
   }
 
-  private void start(Call call, Message request) {
+  private void start(Call call, @Nullable NodeId to, Message request) {
     open.put(call.id(), call);
     keepTicking();
-    Contact contact = call.contact();
-    sender.send(call.address(), contact == null ? null : contact.peer.id(), call.id(), request);
+    sender.send(call.address(), to, call.id(), request);
   }
 
   /**
@@ -165,7 +180,15 @@ final class Calls {
       long lateAt = tick + TICKS_PER_TIMEOUT + 1;
       start(
           new Call(
-              ++lastCall, call.address(), contact, true, call.sentAtTick(), lateAt, reply -> {}),
+              ++lastCall,
+              call.address(),
+              contact,
+              true,
+              false,
+              call.sentAtTick(),
+              lateAt,
+              reply -> {}),
+          contact.peer.id(),
           new Ping());
     }
     end(call, Failure.LATE);

@@ -2,8 +2,13 @@ package chord.core.rpc;
 
 import java.util.UUID;
 
-/** What the founder fixes for the life of a ring: its name, and the number of copies of a key. */
-public record Charter(UUID ring, int replicas) {
+/**
+ * What the founder fixes for the life of a ring: its name, and the number of copies of a key.
+ *
+ * @param foundedAt milliseconds since 1970, which tell the true ring from a later one at its
+ *     address
+ */
+public record Charter(UUID ring, int replicas, long foundedAt) {
   public static final int MAX_REPLICAS = 9;
 
   public Charter {

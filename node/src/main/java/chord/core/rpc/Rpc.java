@@ -20,7 +20,10 @@ import chord.core.rpc.RpcMessage.Hello;
 import chord.core.rpc.RpcMessage.Ping;
 import chord.core.rpc.RpcMessage.Quiet;
 import chord.core.rpc.RpcMessage.Stranger;
+import chord.core.rpc.RpcMessage.Unfounded;
+import chord.core.rpc.RpcMessage.Unverified;
 import chord.core.rpc.RpcMessage.Welcome;
+import chord.core.rpc.Verifier.Trust;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -54,7 +57,11 @@ public final class Rpc {
   private final Calls calls;
   private @Nullable Charter charter;
 
-  private boolean outcast;
+  private List<String> foundingSeeds = List.of();
+  private @Nullable String whyRetired;
+  private Verifier verifier = Verifier.NONE;
+  private Consumer<String> onStrayCall = address -> {};
+  private boolean serving;
 
   public Rpc(Peer self, Settings settings, Ports ports) {
     this.self = self;
@@ -74,9 +81,35 @@ public final class Rpc {
     transport.listen(new Inbox());
   }
 
+  /** Has a node that is in no ring yet answer a hello with {@link Unfounded}. */
+  public void offerToFound(List<String> seeds) {
+    foundingSeeds = List.copyOf(seeds);
+  }
+
   /** Makes this node a member of a ring. Until then it can only greet. */
   public void belongTo(Charter charter) {
     this.charter = charter;
+  }
+
+  /** Has a member answer every request, and not just handshakes. */
+  public void startServing() {
+    serving = true;
+  }
+
+  /** Makes this node deaf and mute for the rest of its process's life. */
+  public void retire(String reason) {
+    whyRetired = reason;
+  }
+
+  public void verifyWith(Verifier verifier) {
+    this.verifier = verifier;
+  }
+
+  /**
+   * Tells the listener the address of any node of another ring that takes this one for a member.
+   */
+  public void onStrayCall(Consumer<String> listener) {
+    onStrayCall = listener;
   }
 
   public Charter charter() {
@@ -91,9 +124,9 @@ public final class Rpc {
     return contacts;
   }
 
-  /** Whether a peer has said that this node was declared lost. It then hears nothing more. */
-  public boolean isOutcast() {
-    return outcast;
+  /** Why this node hears and says nothing more; null while it does. */
+  public @Nullable String whyRetired() {
+    return whyRetired;
   }
 
   public int openCalls() {
@@ -116,8 +149,7 @@ public final class Rpc {
 
   /** Hands {@code done} the reply, or a {@link Failure}. */
   public void call(Peer to, Message request, Duration limit, Consumer<Message> done) {
-    Contact contact = contacts.of(to);
-    calls.open(contact.peer.address(), contact, request, limit, done);
+    calls.open(contacts.of(to), request, limit, done);
   }
 
   /** Sends a request that wants no reply. */
@@ -125,9 +157,16 @@ public final class Rpc {
     send(contacts.freshest(to).address(), to.id(), 0, false, request);
   }
 
-  /** Hands {@code done} a {@link Welcome} from whoever has the address, or a {@link Failure}. */
+  /** Hands {@code done} a {@link Welcome}, an {@link Unfounded} or a {@link Failure}. */
   public void greet(String address, Consumer<Message> done) {
-    calls.open(address, null, new Hello(), probeTimeout, done);
+    calls.openAt(address, null, new Hello(), done);
+  }
+
+  /**
+   * Calls the peer at exactly the address given, with a request that {@link Message#isHandshake}.
+   */
+  public void handshake(Peer to, Message request, Consumer<Message> done) {
+    calls.openAt(to.address(), to.id(), request, done);
   }
 
   /** Tells every peer it has dealt with that this process is about to end. */
@@ -153,11 +192,13 @@ public final class Rpc {
   }
 
   private void send(String address, @Nullable NodeId to, long call, boolean reply, Message body) {
-    UUID ring = charter == null ? null : charter.ring();
-    transport.send(address, new Envelope(ring, self, to, call, reply, body));
+    if (whyRetired == null) {
+      UUID ring = charter == null ? null : charter.ring();
+      transport.send(address, new Envelope(ring, self, verifier.ownMark(), to, call, reply, body));
+    }
   }
 
-  private void onRequest(Envelope envelope, Charter ours) {
+  private void onRequest(Envelope envelope) {
     Peer from = envelope.from();
     Message request = envelope.message();
     Consumer<Message> reply =
@@ -167,17 +208,37 @@ public final class Rpc {
           }
         };
     if (request instanceof Hello) {
-      reply.accept(new Welcome(self, ours, contacts.barred()));
-      return;
-    }
-    if (!ours.ring().equals(envelope.ring()) || !self.id().equals(envelope.to())) {
+      reply.accept(answerHello());
+    } else if (!isOfThisRing(envelope)) {
+      onStrayCall.accept(from.address());
       reply.accept(new Stranger());
-      return;
-    }
-    if (contacts.isBarred(from)) {
+    } else if (!self.id().equals(envelope.to()) || !(serving || request.isHandshake())) {
+      reply.accept(new Stranger());
+    } else if (contacts.isBarred(from)) {
       reply.accept(new Barred());
-      return;
+    } else if (request.isHandshake()) {
+      dispatch(envelope, reply);
+    } else if (mayAsk(verifier.judge(from, envelope.mark()), request)) {
+      onMembersRequest(envelope, reply);
+    } else {
+      reply.accept(new Unverified());
     }
+  }
+
+  private Message answerHello() {
+    if (charter == null) {
+      return foundingSeeds.isEmpty() ? new Stranger() : new Unfounded(self, foundingSeeds);
+    }
+    return serving ? new Welcome(self, charter, contacts.barred()) : new Stranger();
+  }
+
+  private static boolean mayAsk(Trust trust, Message request) {
+    return trust == Trust.VERIFIED || (trust == Trust.UNVERIFIED && !request.isVote());
+  }
+
+  private void onMembersRequest(Envelope envelope, Consumer<Message> reply) {
+    Peer from = envelope.from();
+    Message request = envelope.message();
     Contact contact = contacts.of(from);
     if (request instanceof Ping) {
       reply.accept(new Ack());
@@ -193,32 +254,53 @@ public final class Rpc {
       if (contact.isSilent()) {
         calls.ping(contact); // Only a reply shows that the way there is open too.
       }
-      for (Service<?> service : services) {
-        if (service.family().isInstance(request)) {
-          service.handle(envelope, reply);
-        }
+      dispatch(envelope, reply);
+    }
+  }
+
+  private void dispatch(Envelope envelope, Consumer<Message> reply) {
+    for (Service<?> service : services) {
+      if (service.family().isInstance(envelope.message())) {
+        service.handle(envelope, reply);
       }
     }
   }
 
   private void onReply(Envelope envelope) {
     Call call = calls.get(envelope.call());
-    if (envelope.message() instanceof Barred && call != null && !outcast) {
-      outcast = true;
+    Message answer = envelope.message();
+    if (answer instanceof Barred && call != null) {
+      retire("this node was declared lost; start it again with an empty data directory");
       events.report(Event.OUTCAST, envelope.from());
     }
-    if (envelope.message() instanceof Stranger || envelope.message() instanceof Barred) {
+    if (answer instanceof Stranger || answer instanceof Barred) {
       if (call != null) {
         calls.endAsMisdirected(call);
       }
       return;
     }
-    if (charter != null && charter.ring().equals(envelope.ring())) {
-      calls.heard(contacts.of(envelope.from()));
+    Trust trust = isOfThisRing(envelope) && !answer.isHandshake() ? hear(envelope) : null;
+    if (call == null) {
+      return;
     }
-    if (call != null) {
-      calls.end(call, envelope.message());
+    if (answer instanceof Unverified) {
+      calls.end(call, Failure.UNSENT);
+    } else {
+      // A vote that does not count has still had its effect on the voter.
+      calls.end(call, call.forVote() && trust != Trust.VERIFIED ? Failure.LATE : answer);
     }
+  }
+
+  private Trust hear(Envelope reply) {
+    Trust trust = verifier.judge(reply.from(), reply.mark());
+    if (trust != Trust.MAYBE_CLONE) {
+      calls.heard(contacts.of(reply.from()));
+    }
+    return trust;
+  }
+
+  private boolean isOfThisRing(Envelope envelope) {
+    return charter != null && charter.ring().equals(envelope.ring());
   }
 
   private final class Inbox implements Transport.Receiver {
@@ -228,13 +310,13 @@ public final class Rpc {
       if (charter != null && ring != null && !ring.equals(charter.ring())) {
         foreigners.meet(envelope.from(), ring);
       }
-      if (outcast || (envelope.isReply() && contacts.isBarred(envelope.from()))) {
+      if (whyRetired != null) {
         return;
       }
-      if (envelope.isReply() && self.id().equals(envelope.to())) {
+      if (!envelope.isReply()) {
+        onRequest(envelope);
+      } else if (self.id().equals(envelope.to()) && !contacts.isBarred(envelope.from())) {
         onReply(envelope);
-      } else if (!envelope.isReply() && charter != null) {
-        onRequest(envelope, charter);
       }
     }
 

@@ -18,6 +18,16 @@ public sealed interface RpcMessage extends Message {
   /** Answers a hello, and names the nodes that were declared lost. */
   record Welcome(Peer peer, Charter charter, List<NodeId> barred) implements RpcMessage {}
 
+  /**
+   * Answers a hello to a node that has no ring yet.
+   *
+   * @param seeds its seeds, sorted
+   */
+  record Unfounded(Peer peer, List<String> seeds) implements RpcMessage {}
+
+  /** Refuses a request from a start that has yet to be verified. Asking again soon will do. */
+  record Unverified() implements RpcMessage {}
+
   /** Asks for a sign of life. */
   record Ping() implements RpcMessage {}
 
@@ -33,6 +43,8 @@ public sealed interface RpcMessage extends Message {
   /** Refuses a request from a node that was declared lost. */
   record Barred() implements RpcMessage {}
 
-  /** Refuses a request that names another node or another ring. */
+  /**
+   * Refuses a request that names another node or another ring, or that the node cannot serve yet.
+   */
   record Stranger() implements RpcMessage {}
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import chord.core.Settings;
 import chord.core.id.Bytes;
+import chord.core.id.Mark;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
@@ -39,7 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class EnvelopeCodecTest {
   private static final Peer PEER = new Peer(new NodeId(1), "a:1", 0);
-  private static final Sender SENDER = new Sender(null, PEER);
+  private static final Sender SENDER = new Sender(null, PEER, 0);
 
   /** Found on the class path, so a new message, or a new family, is tested without being listed. */
   static List<? extends Class<? extends Message>> kinds() {
@@ -62,7 +63,14 @@ class EnvelopeCodecTest {
       Sender sender = samples.of(Sender.class);
       NodeId to = seed % 5 == 0 ? null : new NodeId(seed - 1);
       Envelope sent =
-          new Envelope(sender.ring(), sender.peer(), to, -seed, seed % 2 == 0, samples.of(kind));
+          new Envelope(
+              sender.ring(),
+              sender.peer(),
+              new Mark(sender.token(), seed),
+              to,
+              -seed,
+              seed % 2 == 0,
+              samples.of(kind));
       Outbox outbox = new Outbox();
       outbox.offer(sent);
       Frame frame = Frame.parseFrom(outbox.nextFrame().toByteArray());
@@ -133,6 +141,6 @@ class EnvelopeCodecTest {
   }
 
   private static TransportProto.Envelope encode(Message message) {
-    return EnvelopeCodec.encode(new Envelope(null, PEER, null, 1, false, message));
+    return EnvelopeCodec.encode(new Envelope(null, PEER, Mark.NONE, null, 1, false, message));
   }
 }

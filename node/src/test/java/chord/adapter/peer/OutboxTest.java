@@ -3,6 +3,7 @@ package chord.adapter.peer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import chord.core.id.Mark;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Envelope;
@@ -87,7 +88,7 @@ class OutboxTest {
   }
 
   private Envelope envelope(UUID ring, Message message) {
-    return new Envelope(ring, PEER, null, ++calls, false, message);
+    return new Envelope(ring, PEER, Mark.NONE, null, ++calls, false, message);
   }
 
   private Envelope offer(UUID ring, Message message) {

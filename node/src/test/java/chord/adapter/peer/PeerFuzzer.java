@@ -1,5 +1,6 @@
 package chord.adapter.peer;
 
+import chord.core.id.Mark;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
 import chord.proto.peer.v1.TransportProto.Frame;
@@ -63,7 +64,8 @@ public final class PeerFuzzer {
 
   /** The input that puts the message in that place. */
   static byte[] input(long place, Message message) {
-    Envelope envelope = new Envelope(null, Sandbox.PEERS.get(0), null, place, false, message);
+    Envelope envelope =
+        new Envelope(null, Sandbox.PEERS.get(0), Mark.NONE, null, place, false, message);
     return Frame.newBuilder()
         .setSender(EnvelopeCodec.encode(Sender.of(envelope)))
         .addEnvelopes(EnvelopeCodec.encode(envelope))
@@ -72,6 +74,6 @@ public final class PeerFuzzer {
   }
 
   static Envelope with(Envelope real, Message message) {
-    return new Envelope(real.ring(), real.from(), real.to(), real.call(), real.isReply(), message);
+    return real.carrying(message);
   }
 }

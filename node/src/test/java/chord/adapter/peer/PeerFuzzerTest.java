@@ -73,7 +73,7 @@ class PeerFuzzerTest {
             Collections.nCopies(FrameReader.MAX_FIELDS, GroupProto.Pledge.getDefaultInstance()));
     Frame frame =
         Frame.newBuilder()
-            .setSender(EnvelopeCodec.encode(new Sender(null, Sandbox.PEERS.get(0))))
+            .setSender(EnvelopeCodec.encode(new Sender(null, Sandbox.PEERS.get(0), 0)))
             .setChunk(envelope.build().toByteString())
             .setIsLastChunk(true)
             .build();

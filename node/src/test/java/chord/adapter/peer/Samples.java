@@ -117,7 +117,8 @@ final class Samples {
     } else if (type == Range.class) {
       return Range.of(of(Point.class)).hull(Range.of(of(Point.class)));
     } else if (type == Charter.class) {
-      return new Charter(of(UUID.class), 1 + random.nextInt(Charter.MAX_REPLICAS));
+      return new Charter(
+          of(UUID.class), 1 + random.nextInt(Charter.MAX_REPLICAS), random.nextLong());
     } else if (type == Term.class) {
       return new Term(of(Ballot.class), random.nextLong() >>> 1);
     } else if (type == Value.class) {

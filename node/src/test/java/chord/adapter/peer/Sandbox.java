@@ -8,6 +8,7 @@ import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.node.Boot;
 import chord.core.node.Node;
+import chord.core.port.Archive;
 import chord.core.port.Envelope;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
@@ -114,7 +115,12 @@ final class Sandbox implements Scheduler {
             new MemoryStore(this::execute),
             startingWith(peer.id().bits()),
             (event, subject) -> {}),
-        result -> nodes.add(((Boot.Started) result).node()));
+        Archive.EMPTY,
+        result -> {
+          if (result instanceof Boot.Started started) {
+            nodes.add(started.node());
+          }
+        });
   }
 
   private void deliver(Peer from, String address, Envelope envelope) {

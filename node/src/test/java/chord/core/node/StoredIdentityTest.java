@@ -14,19 +14,26 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
-/**
- * Pins the bytes that say who a store of format 1 belongs to. They change only with a migration.
- */
+/** Pins the bytes that say who a store belongs to. They change only with a migration. */
 class StoredIdentityTest {
   private final Store store = new MemoryStore(Runnable::run);
 
   @Test
   void identityHoldsIdGenerationAndRing() {
-    Identity member = new Identity(new NodeId(0xab), 2, new Charter(new UUID(3, 4), 5));
+    Identity member = new Identity(new NodeId(0xab), 2, new Charter(new UUID(3, 4), 5, 6));
     String newcomer = "00000000000000ab" + "00000002";
 
     assertStored(new Identity(member.id(), 2, null), newcomer);
-    assertStored(member, newcomer + "0000000000000003" + "0000000000000004" + "05");
+    assertStored(
+        member, newcomer + "0000000000000003" + "0000000000000004" + "05" + "0000000000000006");
+  }
+
+  @Test
+  void ringOfAnEarlierFormatIsOlderThanAnyOther() {
+    byte[] stored = HexFormat.of().parseHex("00000000000000ab00000002" + "00".repeat(15) + "0405");
+    store.write(transaction -> transaction.put(new byte[] {'i'}, stored), () -> {});
+
+    assertThat(run(Identity::load).charter()).isEqualTo(new Charter(new UUID(0, 4), 5, 0));
   }
 
   @Test
@@ -53,12 +60,7 @@ class StoredIdentityTest {
   }
 
   private String bytesAfter(Consumer<Store.Transaction> work, char key) {
-    store.submit(
-        transaction -> {
-          work.accept(transaction);
-          return true;
-        },
-        saved -> {});
+    store.write(work, () -> {});
     return HexFormat.of().formatHex(run(transaction -> transaction.get(new byte[] {(byte) key})));
   }
 

@@ -4,6 +4,7 @@ import chord.core.Settings;
 import chord.core.node.Health;
 import chord.core.node.Node;
 import chord.core.port.Event;
+import chord.core.rollback.Verdict;
 import chord.sim.world.Disk;
 import chord.sim.world.World;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 
 /** The machines of one ring, up or down, and a count of what their nodes have done. */
 public final class Cluster {
@@ -27,6 +29,7 @@ public final class Cluster {
   private final List<Machine> machines = new ArrayList<>();
   private final Map<Event, Long> counts = new EnumMap<>(Event.class);
   private final List<Listener> listeners = new ArrayList<>();
+  private BiConsumer<Machine, Verdict> onVerdict = (machine, verdict) -> {};
   private int addresses;
 
   public Cluster(World world, int replicas, Duration longestSync) {
@@ -41,7 +44,7 @@ public final class Cluster {
   }
 
   public Machine addAt(String address) {
-    Machine machine = new Machine(this, new Disk(world, longestSync), address);
+    Machine machine = new Machine(this, newDisk(), address);
     machines.add(machine);
     return machine;
   }
@@ -60,6 +63,11 @@ public final class Cluster {
 
   public void addListener(Listener listener) {
     listeners.add(listener);
+  }
+
+  /** Tells the listener of each node that finds its store rolled back or cloned, before it ends. */
+  public void onVerdict(BiConsumer<Machine, Verdict> listener) {
+    onVerdict = listener;
   }
 
   public World world() {
@@ -98,6 +106,14 @@ public final class Cluster {
 
   public long count(Event event) {
     return counts.getOrDefault(event, 0L);
+  }
+
+  Disk newDisk() {
+    return new Disk(world, longestSync);
+  }
+
+  void report(Machine machine, Verdict verdict) {
+    onVerdict.accept(machine, verdict);
   }
 
   String newAddress() {

@@ -9,15 +9,19 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.node.Boot;
 import chord.core.node.Node;
+import chord.core.port.Archive;
 import chord.core.port.Ports;
+import chord.core.port.Store;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Pledge;
 import chord.core.replication.Window;
 import chord.core.replication.replica.Pledges;
 import chord.core.replication.replica.Records;
+import chord.core.rollback.Verdict;
 import chord.sim.world.Disk;
 import chord.sim.world.Host;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -25,8 +29,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A disk, and the node that is running on it, if any. */
 public final class Machine {
+  private record Archived(Store store, Runnable onDiscard) implements Archive.Entry {
+    @Override
+    public void discard() {
+      onDiscard.run();
+    }
+  }
+
   private final Cluster cluster;
-  private final Disk disk;
+  private final List<Disk> setAside = new ArrayList<>();
+  private Disk disk;
   private String address;
   private @Nullable Host host;
   private @Nullable Node node;
@@ -49,16 +61,56 @@ public final class Machine {
     Ports ports =
         started.ports(disk.open(started), (event, subject) -> cluster.report(this, event, subject));
     Boot.Options options = new Boot.Options(address, seeds, OptionalInt.of(cluster.replicas()));
-    started.execute(
-        () ->
-            Boot.start(
-                options,
-                settings,
-                ports,
-                result -> {
-                  node = ((Boot.Started) result).node();
-                  id = node.self().id();
-                }));
+    Archive archive = archiveFor(started);
+    Consumer<Boot.Result> booted = result -> onBooted(result, () -> start(settings, seeds));
+    started.execute(() -> Boot.start(options, settings, ports, archive, booted));
+  }
+
+  private Archive archiveFor(Host process) {
+    List<Archive.Entry> entries =
+        setAside.stream()
+            .<Archive.Entry>map(old -> new Archived(old.open(process), () -> setAside.remove(old)))
+            .toList();
+    return () -> entries;
+  }
+
+  private void onBooted(Boot.Result result, Runnable startAgain) {
+    if (!(result instanceof Boot.Unfit unfit)) {
+      node = ((Boot.Started) result).node();
+      id = node.self().id();
+      return;
+    }
+    cluster.report(this, unfit.verdict());
+    crash(Host.Crash.PROCESS);
+    if (unfit.verdict() instanceof Verdict.RolledBack) {
+      setStoreAside();
+      startAgain.run();
+    }
+  }
+
+  /** Leaves the next process an empty store, and so a new id. The machine must be down. */
+  public void setStoreAside() {
+    setAside.add(disk);
+    disk = cluster.newDisk();
+    id = null;
+  }
+
+  /** Puts a snapshot in the place of the disk. The machine must be down. */
+  public void restore(Disk snapshot) {
+    disk = snapshot;
+  }
+
+  /**
+   * A machine at a new address with a snapshot of this one's disk. It is not one of the cluster's.
+   */
+  public Machine copy() {
+    Machine copy = new Machine(cluster, disk.snapshot(), cluster.newAddress());
+    copy.id = id;
+    return copy;
+  }
+
+  public int storesSetAside() {
+    return setAside.size();
   }
 
   /** Ends the process at once, and loses what its disk had not synced. */

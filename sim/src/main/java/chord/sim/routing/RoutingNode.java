@@ -17,7 +17,7 @@ import java.util.function.Function;
 
 /** One process that runs the ring layer and nothing above it. */
 public record RoutingNode(Host host, Rpc rpc, Ring ring) {
-  private static final Charter CHARTER = new Charter(new UUID(0, 0), 1);
+  private static final Charter CHARTER = new Charter(new UUID(0, 0), 1, 0);
   private static final Store NO_STORE =
       new Store() {
         @Override
@@ -37,6 +37,7 @@ public record RoutingNode(Host host, Rpc rpc, Ring ring) {
     Ports ports = host.ports(NO_STORE, (event, subject) -> {});
     Rpc rpc = new Rpc(self, settings, ports);
     rpc.belongTo(CHARTER);
+    rpc.startServing();
     Acquaintances acquaintances = new Acquaintances(rpc, List.of(), known, peers -> {});
     return new RoutingNode(host, rpc, new Ring(rpc, ports, settings, acquaintances, indices));
   }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * keeps a random prefix of those that have run and are not durable yet.
  */
 public final class Disk {
+  private final World world;
   private final RandomGenerator random;
   private final long longestSync;
   private final NavigableMap<byte[], byte[]> contents = new TreeMap<>(Arrays::compareUnsigned);
@@ -32,8 +33,21 @@ public final class Disk {
 
   /** Each group commit takes up to {@code longestSync}. */
   public Disk(World world, Duration longestSync) {
+    this.world = world;
     this.random = world.forkRandom();
     this.longestSync = longestSync.toNanos();
+  }
+
+  /** Another disk with what this one holds at this instant, as a snapshot of a volume has. */
+  public Disk snapshot() {
+    Disk copy = new Disk(world, Duration.ofNanos(longestSync));
+    copy.contents.putAll(contents);
+    return copy;
+  }
+
+  /** Makes each entry unreadable with this chance. No process may be using the disk. */
+  public void damage(double chance) {
+    contents.keySet().removeIf(key -> random.nextDouble() < chance);
   }
 
   /** Makes the disk lie: it reports a transaction done this long before it is durable. */

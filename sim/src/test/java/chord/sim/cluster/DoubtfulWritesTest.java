@@ -90,7 +90,13 @@ class DoubtfulWritesTest {
         .send(
             self.address(),
             new Envelope(
-                request.ring(), self, self.id(), request.call(), true, new ReplicaMessage.Busy()));
+                request.ring(),
+                self,
+                request.mark(),
+                self.id(),
+                request.call(),
+                true,
+                new ReplicaMessage.Busy()));
   }
 
   private Outcome swap(Stamp version, String value) {

@@ -43,13 +43,7 @@ class FlappingTest {
   /** No takeover gets past its probe. */
   private static Envelope withRival(Envelope sent) {
     return sent.message() instanceof Probed probed
-        ? new Envelope(
-            sent.ring(),
-            sent.from(),
-            sent.to(),
-            sent.call(),
-            true,
-            new Probed(probed.pledges(), sent.from()))
+        ? sent.carrying(new Probed(probed.pledges(), sent.from()))
         : sent;
   }
 }

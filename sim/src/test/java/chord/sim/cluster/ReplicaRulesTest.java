@@ -66,7 +66,8 @@ class ReplicaRulesTest {
     Settings settings = Settings.builder().build();
     Ports ports = host.ports(disk.open(host), (event, subject) -> {});
     rpc = new Rpc(SELF, settings, ports);
-    rpc.belongTo(new Charter(new UUID(1, 1), 3));
+    rpc.belongTo(new Charter(new UUID(1, 1), 3, 0));
+    rpc.startServing();
     var unused =
         new Replica(rpc, ports.store(), settings, disk.inspect(Pledges::load), () -> standing);
   }

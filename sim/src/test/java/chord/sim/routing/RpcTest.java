@@ -32,7 +32,7 @@ class RpcTest {
   private record Work(Duration takes, boolean isAtMostOnce) implements Message {}
 
   private static final Work QUICK = new Work(Duration.ZERO, false);
-  private static final Charter RING = new Charter(new UUID(0, 1), 3);
+  private static final Charter RING = new Charter(new UUID(0, 1), 3, 0);
 
   private final World world = new World(1, Latency.constant(ofMillis(1)));
   private final Map<String, Host> hosts = new HashMap<>();
@@ -161,7 +161,7 @@ class RpcTest {
 
   @Test
   void nodeOfAnotherRingIsGreetedButNotServed() {
-    Charter foreign = new Charter(new UUID(0, 2), 3);
+    Charter foreign = new Charter(new UUID(0, 2), 3, 0);
     Rpc c = start(3, "c", 1, foreign);
     a.greet("c", results::add);
     world.runFor(ofMillis(5));
@@ -201,6 +201,7 @@ class RpcTest {
             host.ports(
                 new Disk(world, Duration.ZERO).open(host), (event, who) -> events.add(event)));
     rpc.belongTo(charter);
+    rpc.startServing();
     rpc.serve(
         Work.class,
         (from, work, reply) -> {

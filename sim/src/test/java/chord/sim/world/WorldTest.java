@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import chord.core.id.Mark;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Envelope;
@@ -148,7 +149,7 @@ class WorldTest {
 
   private static Envelope envelope(long call) {
     Peer from = new Peer(new NodeId(1), "a", 1);
-    return new Envelope(null, from, null, call, false, new RpcMessage.Ping());
+    return new Envelope(null, from, Mark.NONE, null, call, false, new RpcMessage.Ping());
   }
 
   private Host listening(String address) {

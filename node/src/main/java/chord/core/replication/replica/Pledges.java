@@ -1,5 +1,8 @@
 package chord.core.replication.replica;
 
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -10,7 +13,9 @@ import chord.core.replication.Ballot;
 import chord.core.replication.Group;
 import chord.core.replication.Pledge;
 import chord.core.replication.Term;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +64,33 @@ public final class Pledges {
   /** The runs whose newest group includes the node: those it may have records of. */
   public List<Run<Pledge>> heldBy(Peer node) {
     return map.runs().stream().filter(run -> run.value().includes(node)).toList();
+  }
+
+  /** The other nodes in the node's groups, and their leaders, each at its latest known address. */
+  public List<Peer> peersOf(Peer node) {
+    Map<NodeId, Peer> peers = new LinkedHashMap<>();
+    Consumer<Peer> add =
+        peer -> peers.merge(peer.id(), peer, (a, b) -> b.generation() > a.generation() ? b : a);
+    for (Run<Pledge> run : heldBy(node)) {
+      requireNonNull(run.value().group()).members().forEach(add);
+      add.accept(run.value().leader());
+    }
+    peers.remove(node.id());
+    return List.copyOf(peers.values());
+  }
+
+  /** Whether the node holds every point, and no other node has a part in any. */
+  public boolean isOnlyMember(Peer node) {
+    return includes(Range.ALL, node) && peersOf(node).isEmpty();
+  }
+
+  /** The most copies that any range has, outside a move. */
+  public int largestGroup() {
+    return map.runs().stream()
+        .map(run -> run.value().group())
+        .mapToInt(group -> group == null ? 0 : group.old().size())
+        .max()
+        .orElse(0);
   }
 
   boolean includes(Range range, Peer node) {

@@ -24,11 +24,15 @@ import java.util.List;
  * The bytes in a store. The first byte of an entry's key says what it is; numbers are big-endian.
  *
  * <pre>
- * 'i'              id:8 generation:4 [ring:16 replicas:1]
+ * 'i'              id:8 generation:4 [ring:16 replicas:1 foundedAt:8]; formats 1 to 3 lack foundedAt
  * 'a'              peers: the acquaintances
  * 'x'              index:1...: those chosen for positions. Absent in a store that was made in
  *                  format 1, whose indices are 0, 1, 2 and so on.
  * 'b'              id:8...: the nodes that were declared lost
+ * 'h' token:8      commits:8, for each start
+ * 'm'              (peer token:8 commits:8)...: the latest marks of the nodes in its groups
+ * 'l'              the address at which it last served
+ * 'o'              peers: this node, and one of an older ring that it gave way to
  * 'p' first:20     last:20 ballot peer [ballot step:8 peers peers]
  * 'r' key          stamp:8 version:8 kind:1 [flags:4 origin:1 expiry:8 value]
  *
@@ -48,6 +52,10 @@ public final class StoreFormat {
   public static final byte ACQUAINTANCES = 'a';
   public static final byte INDICES = 'x';
   public static final byte BARRED = 'b';
+  public static final byte HISTORY = 'h';
+  public static final byte PEER_MARKS = 'm';
+  public static final byte LAST_ADDRESS = 'l';
+  public static final byte OLDER_RING = 'o';
   private static final byte PLEDGE = 'p';
   private static final byte RECORD = 'r';
 
@@ -150,14 +158,14 @@ public final class StoreFormat {
     return peers;
   }
 
-  private static byte[] peer(Peer peer) {
+  public static byte[] peer(Peer peer) {
     byte[] address = peer.address().getBytes(StandardCharsets.UTF_8);
     ByteBuffer out = ByteBuffer.allocate(14 + address.length);
     out.putLong(peer.id().bits()).putInt(peer.generation());
     return out.putShort((short) address.length).put(address).array();
   }
 
-  private static Peer readPeer(ByteBuffer in) {
+  public static Peer readPeer(ByteBuffer in) {
     NodeId id = new NodeId(in.getLong());
     int generation = in.getInt();
     byte[] address = new byte[Short.toUnsignedInt(in.getShort())];

@@ -1,0 +1,17 @@
+package chord.core.id;
+
+/**
+ * A moment in the life of a store. A store that lacks a mark that it once showed has been rolled
+ * back.
+ *
+ * @param token drawn at random each time that a node starts on the store
+ * @param commits how many commits that start had synced
+ */
+public record Mark(long token, long commits) {
+  /** The mark of a node that has no store. */
+  public static final Mark NONE = new Mark(0, 0);
+
+  public boolean isOfSameStart(Mark other) {
+    return token == other.token;
+  }
+}

@@ -1,0 +1,123 @@
+package chord.core.node;
+
+import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.port.Event;
+import chord.core.port.Message;
+import chord.core.port.Ports;
+import chord.core.port.Store.Transaction;
+import chord.core.replication.replica.Pledges;
+import chord.core.replication.replica.StoreFormat;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage.Welcome;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stops a node that is alone in its ring from answering for another one. That is what becomes of a
+ * founder that loses its disk and is started with its usual command.
+ *
+ * <p>The node gives way to an older ring that calls its address as a member's, or that one of its
+ * seeds belongs to. It remembers that ring, and asks there first if it is started at this address
+ * again. Its data is left alone.
+ */
+final class SecondRingCheck {
+  /** A node of an older ring, and where this node was when it met it. */
+  record Meeting(Peer self, Peer other) {}
+
+  private static final byte[] KEY = {StoreFormat.OLDER_RING};
+
+  private final Rpc rpc;
+  private final Ports ports;
+  private final Settings settings;
+  private final Pledges pledges;
+  private final List<String> addresses;
+  private boolean askingCaller;
+
+  SecondRingCheck(
+      Rpc rpc,
+      Ports ports,
+      Settings settings,
+      Pledges pledges,
+      List<String> seeds,
+      @Nullable Meeting last) {
+    this.rpc = rpc;
+    this.ports = ports;
+    this.settings = settings;
+    this.pledges = pledges;
+    this.addresses = new ArrayList<>(seeds);
+    if (last != null && last.self().address().equals(rpc.self().address())) {
+      addresses.add(last.other().address());
+    }
+  }
+
+  static @Nullable Meeting load(Transaction store) {
+    byte[] bytes = store.get(KEY);
+    List<Peer> both = bytes == null ? null : StoreFormat.readPeers(ByteBuffer.wrap(bytes));
+    return both == null ? null : new Meeting(both.get(0), both.get(1));
+  }
+
+  /**
+   * Asks the seeds for as long as the node is alone. After their first answers it hands over those
+   * that are of this node's own ring.
+   */
+  void start(Consumer<List<Peer>> then) {
+    rpc.onStrayCall(this::askCaller);
+    askSeeds(then);
+  }
+
+  private void askSeeds(Consumer<List<Peer>> then) {
+    if (addresses.isEmpty() || !isAlone()) {
+      then.accept(List.of());
+      return;
+    }
+    SeedSearch.greetAll(
+        rpc,
+        addresses,
+        answers -> {
+          giveWayToOlder(answers.values(), "which this node was told to join or has met before");
+          ports.scheduler().after(settings.mergeEvery(), () -> askSeeds(own -> {}));
+          then.accept(
+              SeedSearch.welcomes(answers.values()).stream()
+                  .filter(welcome -> welcome.charter().equals(rpc.charter()))
+                  .map(Welcome::peer)
+                  .toList());
+        });
+  }
+
+  private void askCaller(String address) {
+    if (!askingCaller && isAlone()) {
+      askingCaller = true;
+      rpc.greet(
+          address,
+          answer -> {
+            askingCaller = false;
+            giveWayToOlder(List.of(answer), "which has a member at this node's address");
+          });
+    }
+  }
+
+  private void giveWayToOlder(Collection<Message> answers, String relation) {
+    for (Welcome welcome : SeedSearch.welcomes(answers)) {
+      if (welcome.charter().foundedAt() < rpc.charter().foundedAt() && isAlone()) {
+        Peer other = welcome.peer();
+        String reason =
+            ("this node is alone in a second ring and serves no more: %s is in an older ring, %s."
+                    + " Start it with an empty data directory and --join %s")
+                .formatted(other.address(), relation, other.address());
+        rpc.retire(reason);
+        ports.events().report(Event.SECOND_RING, reason);
+        byte[] both = StoreFormat.peers(List.of(rpc.self(), other));
+        ports.store().write(store -> store.put(KEY, both), () -> {});
+      }
+    }
+  }
+
+  private boolean isAlone() {
+    return rpc.whyRetired() == null && pledges.isOnlyMember(rpc.self());
+  }
+}

@@ -1,0 +1,146 @@
+package chord.core.node;
+
+import chord.core.Settings;
+import chord.core.port.Event;
+import chord.core.port.Message;
+import chord.core.port.Ports;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.RpcMessage.Unfounded;
+import chord.core.rpc.RpcMessage.Welcome;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Finds the ring that a node with an empty store belongs in, by greeting its seeds in rounds.
+ *
+ * <p>If the seeds are of several rings, the oldest wins: a younger one is a founder that has lost
+ * its disk. If all of them are new and were given the same seeds, the one whose address sorts first
+ * founds the ring. That choice rests on the list alone, so no timing can make two of them found
+ * one.
+ */
+final class SeedSearch {
+  /** How the search ended. */
+  sealed interface Result {}
+
+  record Join(Welcome welcome) implements Result {}
+
+  record Found() implements Result {}
+
+  private static final int ROUNDS_BEFORE_NOTICE = 20;
+
+  private final Rpc rpc;
+  private final Ports ports;
+  private final Settings settings;
+  private final List<String> seeds;
+  private final Consumer<Result> done;
+  private final boolean mayFound;
+  private final long noticeAt;
+  private boolean noticed;
+
+  /** A node that may not found a ring also keeps its seeds from founding one. */
+  SeedSearch(
+      Rpc rpc,
+      Ports ports,
+      Settings settings,
+      List<String> seeds,
+      boolean mayFound,
+      Consumer<Result> done) {
+    this.rpc = rpc;
+    this.ports = ports;
+    this.settings = settings;
+    this.seeds = new ArrayList<>(seeds.stream().distinct().sorted().toList());
+    this.mayFound = mayFound;
+    this.done = done;
+    this.noticeAt =
+        ports.scheduler().nanoTime() + ROUNDS_BEFORE_NOTICE * settings.probeTimeout().toNanos() / 4;
+  }
+
+  void start() {
+    if (mayFound && seeds.isEmpty()) {
+      done.accept(new Found());
+      return;
+    }
+    if (mayFound) {
+      rpc.offerToFound(seeds);
+    }
+    round();
+  }
+
+  /** Tries one more address from the next round on. */
+  void alsoTry(String address) {
+    if (!seeds.contains(address)) {
+      seeds.add(address);
+    }
+  }
+
+  /** Greets the addresses, and hands over every reply or failure. */
+  static void greetAll(Rpc rpc, List<String> addresses, Consumer<Map<String, Message>> done) {
+    List<String> distinct = addresses.stream().distinct().toList();
+    Map<String, Message> answers = new LinkedHashMap<>();
+    for (String address : distinct) {
+      rpc.greet(
+          address,
+          answer -> {
+            answers.put(address, answer);
+            if (answers.size() == distinct.size()) {
+              done.accept(answers);
+            }
+          });
+    }
+    if (distinct.isEmpty()) {
+      done.accept(answers);
+    }
+  }
+
+  /** The welcomes among the answers, those of the oldest ring first. */
+  static List<Welcome> welcomes(Collection<Message> answers) {
+    return answers.stream()
+        .filter(Welcome.class::isInstance)
+        .map(Welcome.class::cast)
+        .sorted(Comparator.comparingLong(welcome -> welcome.charter().foundedAt()))
+        .toList();
+  }
+
+  private void round() {
+    greetAll(rpc, seeds, this::decide);
+  }
+
+  private void decide(Map<String, Message> answers) {
+    Optional<Welcome> oldest = welcomes(answers.values()).stream().findFirst();
+    if (oldest.isPresent()) {
+      done.accept(new Join(oldest.get()));
+    } else if (mayFound && isFounder(answers)) {
+      done.accept(new Found());
+    } else {
+      if (!noticed && ports.scheduler().nanoTime() - noticeAt >= 0) {
+        noticed = true;
+        ports.events().report(Event.WAITING_FOR_SEEDS, obstacle(answers));
+      }
+      ports.scheduler().after(settings.probeTimeout().dividedBy(4), this::round);
+    }
+  }
+
+  private boolean isFounder(Map<String, Message> answers) {
+    return answers.get(seeds.get(0)) instanceof Unfounded founder
+        && founder.peer().is(rpc.self())
+        && answers.values().stream()
+            .allMatch(answer -> answer instanceof Unfounded seed && seed.seeds().equals(seeds));
+  }
+
+  private String obstacle(Map<String, Message> answers) {
+    List<String> silent =
+        seeds.stream().filter(seed -> !(answers.get(seed) instanceof Unfounded)).toList();
+    if (seeds.isEmpty()) {
+      return "no --join was given, and no node of its ring has called yet";
+    }
+    return silent.isEmpty()
+        ? seeds + " are all new, and found a ring only if each is given that same --join"
+        : "no answer yet from " + silent;
+  }
+}

@@ -1,0 +1,38 @@
+package chord.core.rollback;
+
+import chord.core.id.Mark;
+import chord.core.port.Message;
+import org.jspecify.annotations.Nullable;
+
+/** What a node and its witnesses say to each other. Each request carries its sender's own mark. */
+public sealed interface RollbackMessage extends Message {
+  @Override
+  default boolean isUrgent() {
+    return true;
+  }
+
+  @Override
+  default boolean isHandshake() {
+    return true;
+  }
+
+  /** Asks a witness to verify a node that is starting. Answered by {@link Introduced}. */
+  record Introduce(Mark own) implements RollbackMessage {}
+
+  /** Whether the witness now counts the node's votes. If not, it is still finding out. */
+  record Introduced(boolean verified) implements RollbackMessage {}
+
+  /**
+   * Asks for a {@link Response}, which comes only if the receiver's history has the remembered
+   * mark.
+   *
+   * @param remembered null to ask only which start is running at the address
+   */
+  record Challenge(Mark own, @Nullable Mark remembered) implements RollbackMessage {}
+
+  /** The present mark of a node that has met a challenge. */
+  record Response(Mark own) implements RollbackMessage {}
+
+  /** Tells the start with this mark that its id is in use at another address. Wants no reply. */
+  record IdInUse(Mark own, Mark refused, String address) implements RollbackMessage {}
+}

@@ -1,0 +1,165 @@
+package chord.core.rollback;
+
+import chord.core.id.Mark;
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.port.Message;
+import chord.core.rollback.PeerMarks.Seen;
+import chord.core.rollback.RollbackMessage.Challenge;
+import chord.core.rollback.RollbackMessage.IdInUse;
+import chord.core.rollback.RollbackMessage.Introduce;
+import chord.core.rollback.RollbackMessage.Introduced;
+import chord.core.rollback.RollbackMessage.Response;
+import chord.core.rpc.Rpc;
+import chord.core.rpc.Verifier;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Verifies each new start of a peer, and answers the peers that verify this node. */
+public final class Witness implements Verifier {
+  private final Rpc rpc;
+  private final History history;
+  private final PeerMarks marks;
+  private final Consumer<Verdict> onVerdict;
+  private final Set<NodeId> beingVerified = new HashSet<>();
+
+  /** Tells {@code onVerdict} if this node must not go on. */
+  public Witness(Rpc rpc, History history, PeerMarks marks, Consumer<Verdict> onVerdict) {
+    this.rpc = rpc;
+    this.history = history;
+    this.marks = marks;
+    this.onVerdict = onVerdict;
+    rpc.serve(RollbackMessage.class, this::handle);
+  }
+
+  @Override
+  public Mark ownMark() {
+    return history.mark();
+  }
+
+  @Override
+  public Trust judge(Peer sender, Mark mark) {
+    if (sender.is(rpc.self())) {
+      return mark.isOfSameStart(ownMark()) ? Trust.VERIFIED : Trust.MAYBE_CLONE;
+    }
+    Seen seen = marks.get(sender.id());
+    if (seen == null || seen.mark().isOfSameStart(mark)) {
+      if (seen == null || mark.commits() > seen.mark().commits()) {
+        marks.put(sender, mark);
+      }
+      return Trust.VERIFIED;
+    }
+    if (beingVerified.add(sender.id())) {
+      findOriginal(sender, mark, original -> verify(sender, mark, original));
+    }
+    return hasMoved(sender, seen) ? Trust.MAYBE_CLONE : Trust.UNVERIFIED;
+  }
+
+  /**
+   * Makes sure that this node's store is no copy of one that is still in use where it last ran.
+   * Tells {@code onVerdict} if it is, and otherwise goes on.
+   */
+  public void ruleOutClone(String lastAddress, Runnable then) {
+    Peer before = new Peer(rpc.self().id(), lastAddress, 0);
+    findOtherStart(
+        before,
+        ownMark(),
+        original -> {
+          if (original == null) {
+            then.run();
+          } else {
+            onVerdict.accept(new Verdict.Cloned(original));
+          }
+        });
+  }
+
+  private void verify(Peer peer, Mark shown, @Nullable String original) {
+    Seen seen = marks.get(peer.id());
+    if (original != null) {
+      rpc.handshake(peer, new IdInUse(ownMark(), shown, original), never -> {});
+    }
+    if (original != null || seen == null) {
+      beingVerified.remove(peer.id());
+      return;
+    }
+    rpc.handshake(
+        peer,
+        new Challenge(ownMark(), seen.mark()),
+        reply -> {
+          beingVerified.remove(peer.id());
+          // If the earlier start has been heard meanwhile, the peer must show that mark too.
+          if (reply instanceof Response response
+              && response.own().isOfSameStart(shown)
+              && seen.equals(marks.get(peer.id()))) {
+            marks.put(peer, response.own());
+          }
+        });
+  }
+
+  private void handle(Peer from, RollbackMessage message, Consumer<Message> reply) {
+    if (message instanceof Introduce introduce) {
+      reply.accept(new Introduced(judge(from, introduce.own()) == Trust.VERIFIED));
+    } else if (message instanceof Challenge challenge) {
+      respond(from, challenge, reply);
+    } else if (message instanceof IdInUse inUse && inUse.refused().isOfSameStart(ownMark())) {
+      accept(new Verdict.Cloned(inUse.address()), from, inUse.own());
+    }
+  }
+
+  private void respond(Peer witness, Challenge challenge, Consumer<Message> reply) {
+    Mark remembered = challenge.remembered();
+    if (remembered == null) {
+      reply.accept(new Response(ownMark()));
+      return;
+    }
+    history.submit(
+        store -> History.contains(store, remembered),
+        found -> {
+          if (found) {
+            reply.accept(new Response(ownMark()));
+          } else {
+            accept(new Verdict.RolledBack(witness), witness, challenge.own());
+          }
+        });
+  }
+
+  /** Ignores a witness that is itself a clone, or a copy of a ring could take the original down. */
+  private void accept(Verdict verdict, Peer witness, Mark itsMark) {
+    findOriginal(
+        witness,
+        itsMark,
+        original -> {
+          if (original == null) {
+            onVerdict.accept(verdict);
+          }
+        });
+  }
+
+  /** Hands over the peer's known address if another start still runs there; otherwise null. */
+  private void findOriginal(Peer peer, Mark shown, Consumer<@Nullable String> done) {
+    Seen seen = marks.get(peer.id());
+    if (seen != null && hasMoved(peer, seen)) {
+      findOtherStart(seen.peer(), shown, done);
+    } else {
+      done.accept(null);
+    }
+  }
+
+  /** One process may have two addresses, so only another token shows a second process. */
+  private void findOtherStart(Peer at, Mark shown, Consumer<@Nullable String> done) {
+    rpc.handshake(
+        at,
+        new Challenge(ownMark(), null),
+        reply ->
+            done.accept(
+                reply instanceof Response response && !response.own().isOfSameStart(shown)
+                    ? at.address()
+                    : null));
+  }
+
+  private static boolean hasMoved(Peer peer, Seen seen) {
+    return !peer.address().equals(seen.peer().address());
+  }
+}

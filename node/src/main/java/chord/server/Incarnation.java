@@ -1,0 +1,218 @@
+package chord.server;
+
+import chord.adapter.api.Stopwatch;
+import chord.adapter.loop.Loop;
+import chord.adapter.memory.MemoryStore;
+import chord.adapter.peer.PeerTransport;
+import chord.adapter.rocksdb.RocksArchive;
+import chord.adapter.rocksdb.RocksStore;
+import chord.adapter.rocksdb.StoreException;
+import chord.core.port.Archive;
+import chord.core.port.Ports;
+import chord.core.port.Store;
+import chord.proto.HostPort;
+import chord.server.ServerException.Kind;
+import io.grpc.Server;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.util.MutableHandlerRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node under one id: its loop, ports and store, wired together. A {@link ChordServer} goes
+ * through more than one only if it has to set a store aside.
+ */
+final class Incarnation {
+  private static final Logger LOG = LoggerFactory.getLogger(ChordServer.class);
+  private static final long DRAIN_MILLIS = 200;
+  private static final int MOST_SET_ASIDE = 8;
+
+  private final CompletableFuture<Ending> ending = new CompletableFuture<>();
+  private final AtomicReference<@Nullable Ending> firstFailure = new AtomicReference<>();
+
+  /** How to close each part, the last one opened first. */
+  private final Deque<Runnable> parts = new ArrayDeque<>();
+
+  private final Loop loop;
+  private final Lifecycle lifecycle;
+  private final int port;
+  private final HostPort address;
+  private final @Nullable Monitoring monitoring;
+  private final @Nullable MemcachedPort memcached;
+
+  Incarnation(ServerConfig config, Addresses addresses, Protection protection, Runnable onReady) {
+    loop = new Loop("chord-loop", this::fail);
+    parts.push(loop::close);
+    lifecycle = new Lifecycle(config, loop, LOG, onReady, ending::complete);
+    try {
+      monitoring = monitor(config);
+      memcached = serveMemcached(config);
+      // The port comes first: a node that cannot listen must not found a ring in its store.
+      MutableHandlerRegistry peerService = new MutableHandlerRegistry();
+      port = listen(config, protection.serverOn(addresses.socket()), peerService);
+      address = addresses.advertisedOn(port);
+      Store store = openStore(config);
+      Archive archive = openArchive(config);
+      PeerTransport transport = new PeerTransport(loop, address.toString(), protection.calling());
+      parts.push(transport::close);
+      peerService.addService(transport.service());
+      SplittableRandom random = new SplittableRandom(new SecureRandom().nextLong());
+      Ports ports = new Ports(transport, loop, store, random, new EventLog(LOG, loop));
+      Ports observed = monitoring == null ? ports : monitoring.metrics().observe(ports);
+      loop.execute(() -> lifecycle.boot(address, observed, archive));
+    } catch (RuntimeException e) {
+      parts.forEach(Runnable::run);
+      throw e;
+    }
+  }
+
+  HostPort address() {
+    return address;
+  }
+
+  Optional<HostPort> httpAddress() {
+    return Optional.ofNullable(monitoring).map(Monitoring::address);
+  }
+
+  Optional<HostPort> memcachedAddress() {
+    return Optional.ofNullable(memcached).map(MemcachedPort::address);
+  }
+
+  /** The configuration with the ports that were bound, in place of any that were 0. */
+  ServerConfig onSamePorts(ServerConfig config) {
+    MemcachedConfig given = config.memcached();
+    return new ServerConfig(
+        new HostPort(config.listen().host(), port),
+        config.advertise(),
+        config.seeds(),
+        config.data(),
+        config.replicas(),
+        config.leaveOnStop(),
+        config.tls(),
+        config.insecure(),
+        httpAddress().orElse(null),
+        given == null
+            ? null
+            : new MemcachedConfig(memcachedAddress().orElseThrow(), given.itemLimit()),
+        config.settings());
+  }
+
+  /** Has the node stop in a way that fails no request, and returns at once. */
+  void stop() {
+    loop.execute(lifecycle::stop);
+  }
+
+  /** Waits until the node has ended, and has freed its ports and its directory. */
+  Ending await() {
+    Ending reason = ending.join();
+    parts.forEach(Runnable::run);
+    // Closing the store is a write, which may fail after all else has gone well.
+    Ending failure = firstFailure.get();
+    return reason instanceof Ending.Stopped && failure != null ? failure : reason;
+  }
+
+  private @Nullable Monitoring monitor(ServerConfig config) {
+    if (config.http() == null) {
+      return null;
+    }
+    Monitoring started =
+        new Monitoring(config.http(), config.data(), loop::execute, lifecycle::node);
+    parts.push(started::close);
+    return started;
+  }
+
+  private @Nullable MemcachedPort serveMemcached(ServerConfig config) {
+    if (config.memcached() == null) {
+      return null;
+    }
+    MemcachedPort port =
+        MemcachedPort.open(config.memcached(), config.insecure(), loop, lifecycle::node);
+    parts.push(port.server()::stop);
+    return port;
+  }
+
+  private int listen(
+      ServerConfig config, NettyServerBuilder builder, MutableHandlerRegistry peers) {
+    loop.configure(builder);
+    lifecycle.configure(
+        builder, monitoring == null ? Stopwatch.NONE : monitoring.metrics()::recordRequest);
+    PeerTransport.configure(builder);
+    if (monitoring != null) {
+      monitoring.metrics().configure(builder);
+    }
+    try {
+      Server server = builder.fallbackHandlerRegistry(peers).build().start();
+      parts.push(() -> drain(server));
+      return server.getPort();
+    } catch (IOException e) {
+      throw ServerException.refused(
+          "cannot listen on " + config.listen() + ": " + Addresses.whyNotBound(e),
+          "Stop what is using the port, or choose another address with --listen.");
+    }
+  }
+
+  private Store openStore(ServerConfig config) {
+    Path data = config.data();
+    if (data == null) {
+      return new MemoryStore(loop::execute);
+    }
+    try {
+      RocksStore store = RocksStore.open(data, loop::execute, this::fail);
+      parts.push(store::close);
+      return store;
+    } catch (StoreException e) {
+      throw ServerException.of(Kind.REFUSED, e);
+    }
+  }
+
+  private Archive openArchive(ServerConfig config) {
+    Path data = config.data();
+    if (data == null) {
+      return Archive.EMPTY;
+    }
+    RocksArchive archive = RocksArchive.open(data, loop::execute);
+    parts.push(archive::close);
+    if (archive.entries().size() > MOST_SET_ASIDE) {
+      throw ServerException.refused(
+          "the node has had to set "
+              + archive.entries().size()
+              + " stores in a row aside in "
+              + data,
+          "The disk is probably failing. Start a node on another one.");
+    }
+    return archive;
+  }
+
+  private void fail(Throwable cause) {
+    Ending failure =
+        cause instanceof StoreException store && store.isDamage()
+            ? new Ending.StoreUnfit(String.valueOf(store.getMessage()))
+            : new Ending.Failed(ServerException.of(Kind.FAILED, cause));
+    boolean first = firstFailure.compareAndSet(null, failure);
+    ending.complete(failure);
+    if (first && !(cause instanceof StoreException)) {
+      LOG.error("stopping after an internal error", cause);
+    }
+  }
+
+  /** Lets the last answers out. Peers' streams never end by themselves, so the wait is short. */
+  private static void drain(Server server) {
+    try {
+      server.shutdown().awaitTermination(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    server.shutdownNow();
+  }
+}

@@ -1,0 +1,227 @@
+package chord.sim.cluster;
+
+import static chord.sim.cluster.TestRing.delete;
+import static chord.sim.cluster.TestRing.put;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.id.NodeId;
+import chord.core.port.Event;
+import chord.core.replication.Outcome;
+import chord.core.rollback.Verdict;
+import chord.sim.world.Disk;
+import chord.sim.world.Host.Crash;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Data directories that are restored from a snapshot, cloned or damaged. */
+class RollbackTest {
+  private static final int KEYS = 30;
+
+  private final TestRing ring = TestRing.of(1, 3);
+  private final Machine witness = ring.machine(0);
+  private final Machine lagging = ring.machine(1);
+  private final Machine restored = ring.machine(2);
+  private final List<Verdict> verdicts = new ArrayList<>();
+
+  @BeforeEach
+  void fill() {
+    ring.cluster.onVerdict((machine, verdict) -> verdicts.add(verdict));
+    ring.fill(KEYS);
+  }
+
+  @Test
+  void restoredNodeNeverVotesAndRejoinsUnderANewId() {
+    NodeId before = restored.id();
+    loseWritesOnTwoNodes();
+
+    ring.restart(lagging);
+    ring.restart(restored);
+
+    assertThat(verdicts).singleElement().isInstanceOf(Verdict.RolledBack.class);
+    assertThat(restored.id()).isNotEqualTo(before);
+    assertLatestWrites();
+    assertThat(restored.storesSetAside()).as("kept while its copies are made again").isOne();
+    ring.heal();
+    ring.await(() -> restored.storesSetAside() == 0);
+    assertLatestWrites();
+  }
+
+  @Test
+  void witnessThatStartsAMomentLaterIsWaitedFor() {
+    loseWritesOnTwoNodes();
+    witness.crash(Crash.PROCESS);
+    NodeId before = restored.id();
+
+    lagging.start(ring.settings, List.of());
+    restored.start(ring.settings, List.of());
+    ring.world.runFor(Duration.ofMillis(1500));
+    assertThat(restored.node()).isNull();
+    ring.restart(witness);
+    ring.heal();
+
+    assertThat(restored.id()).isNotEqualTo(before);
+    assertLatestWrites();
+  }
+
+  @Test
+  void restoredNodeIsFoundOutWhenItsWitnessReturns() {
+    loseWritesOnTwoNodes();
+    witness.crash(Crash.MACHINE);
+    ring.restart(lagging);
+    ring.restart(restored);
+    assertThat(verdicts).isEmpty();
+
+    ring.restart(witness);
+    ring.heal();
+
+    assertThat(verdicts).singleElement().isInstanceOf(Verdict.RolledBack.class);
+    assertLatestWrites();
+  }
+
+  @Test
+  void ringRestoredFromSnapshotsOfOneMomentKeepsItsIds() {
+    ring.cluster.machines().forEach(machine -> machine.crash(Crash.MACHINE));
+    List<Disk> snapshots = ring.cluster.machines().stream().map(m -> m.disk().snapshot()).toList();
+    ring.cluster.machines().forEach(ring::restart);
+    ring.run(put("key0", "later"));
+
+    for (int i = 0; i < snapshots.size(); i++) {
+      ring.machine(i).crash(Crash.MACHINE);
+      ring.machine(i).restore(snapshots.get(i));
+    }
+    ring.cluster.machines().forEach(ring::restart);
+    ring.heal();
+
+    assertThat(verdicts).isEmpty();
+    ring.assertFilled(KEYS);
+  }
+
+  @Test
+  void cloneOfAnIdleNodeIsRefused() {
+    ring.world.runFor(Duration.ofMinutes(1));
+
+    Machine clone = start(restored.copy());
+
+    assertThat(verdicts).containsExactly(new Verdict.Cloned(restored.address()));
+    assertThat(clone.host()).isNull();
+    assertUndisturbed();
+  }
+
+  @Test
+  void cloneThatCannotReachItsOriginalIsRefusedByAWitness() {
+    Machine clone = restored.copy();
+    ring.world
+        .network()
+        .partition((from, to) -> from.equals(clone.address()) && to.equals(restored.address()));
+
+    start(clone);
+
+    assertThat(verdicts).containsExactly(new Verdict.Cloned(restored.address()));
+    assertUndisturbed();
+  }
+
+  @Test
+  void copyOfTheWholeRingLeavesTheOriginalAlone() {
+    List<Machine> clones = ring.cluster.machines().stream().map(Machine::copy).toList();
+    List<String> seeds = clones.stream().map(Machine::address).toList();
+    ring.fill(KEYS);
+
+    clones.forEach(clone -> clone.start(ring.settings, seeds));
+    ring.world.runFor(Duration.ofSeconds(30));
+
+    assertThat(verdicts).hasSize(3).allMatch(Verdict.Cloned.class::isInstance);
+    assertUndisturbed();
+  }
+
+  @Test
+  void copyOfTheWholeRingThatRanOutOfReachCannotAccuseTheOriginal() {
+    List<Machine> clones = ring.cluster.machines().stream().map(Machine::copy).toList();
+    List<String> seeds = clones.stream().map(Machine::address).toList();
+    ring.world.network().partition((from, to) -> seeds.contains(from) != seeds.contains(to));
+    List<String> allSeeds = new ArrayList<>(seeds);
+    allSeeds.addAll(ring.cluster.addresses());
+    clones.forEach(clone -> clone.start(ring.settings, allSeeds));
+    ring.world.runFor(Duration.ofSeconds(30));
+    assertThat(ring.run(clones.get(0), put("key0", "staging"))).isInstanceOf(Outcome.Written.class);
+    List<NodeId> ids = ring.cluster.machines().stream().map(Machine::id).toList();
+
+    ring.world.network().heal();
+    ring.world.runFor(Duration.ofMinutes(1));
+
+    assertThat(ring.cluster.serving().stream().map(Machine::id)).isEqualTo(ids);
+    ring.assertFilled(KEYS);
+    assertThat(ring.survey().problems()).isEmpty();
+  }
+
+  @Test
+  void oldCopyOfADirectoryThatWasMovedRejoinsAsANewNode() {
+    restored.crash(Crash.PROCESS);
+    Machine moved = start(restored.copy());
+    assertThat(verdicts).isEmpty();
+    ring.run(moved, put("key0", "new"));
+    moved.crash(Crash.PROCESS);
+
+    ring.restart(restored);
+    ring.heal();
+
+    assertThat(restored.id()).isNotEqualTo(moved.id());
+    assertThat(ring.get("key0")).isEqualTo("new");
+  }
+
+  @Test
+  void founderWithAnUnreadableStoreWaitsToBeCalledAndFoundsNothing() {
+    witness.crash(Crash.PROCESS);
+    witness.disk().damage(1);
+    witness.setStoreAside();
+
+    ring.restart(witness);
+    ring.heal();
+
+    assertThat(ring.cluster.count(Event.FOUNDED)).isOne();
+    ring.assertFilled(KEYS);
+    ring.await(() -> witness.storesSetAside() == 0);
+  }
+
+  @Test
+  void idleRingStopsWriting() {
+    ring.world.runFor(Duration.ofMinutes(1));
+    Disk before = witness.disk().snapshot();
+
+    ring.world.runFor(Duration.ofMinutes(1));
+
+    assertThat(witness.disk().contents().values())
+        .containsExactlyElementsOf(before.contents().values());
+  }
+
+  /** Leaves both down: one has missed a put and a delete, and the other has forgotten them. */
+  private void loseWritesOnTwoNodes() {
+    lagging.crash(Crash.PROCESS);
+    ring.world.runFor(Duration.ofSeconds(3));
+    Disk snapshot = restored.disk().snapshot();
+    assertThat(ring.run(witness, put("key0", "new"))).isInstanceOf(Outcome.Written.class);
+    assertThat(ring.run(witness, delete("key1"))).isInstanceOf(Outcome.Written.class);
+    ring.world.runFor(Duration.ofSeconds(1));
+    restored.crash(Crash.PROCESS);
+    restored.restore(snapshot);
+  }
+
+  private void assertLatestWrites() {
+    assertThat(ring.get("key0")).isEqualTo("new");
+    assertThat(ring.get("key1")).isEqualTo(new Outcome.NotFound());
+  }
+
+  private Machine start(Machine machine) {
+    machine.start(ring.settings, List.of());
+    ring.world.runFor(Duration.ofSeconds(30));
+    return machine;
+  }
+
+  private void assertUndisturbed() {
+    assertThat(ring.cluster.count(Event.PEER_SILENT)).isZero();
+    assertThat(ring.cluster.health().problems()).isEmpty();
+    ring.fill(KEYS);
+  }
+}
