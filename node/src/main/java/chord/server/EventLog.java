@@ -21,6 +21,7 @@ final class EventLog implements Events {
   private final Logger log;
   private final Scheduler loop;
   private final Map<Event, Integer> counts = new EnumMap<>(Event.class);
+  private boolean warnedOfClock;
 
   EventLog(Logger log, Scheduler loop) {
     this.log = log;
@@ -43,6 +44,16 @@ final class EventLog implements Events {
       case SECOND_RING -> log.error("{}", text(subject));
       case STORE_DISCARDED ->
           log.info("the ring has all its copies again; deleted the store that was set aside");
+      case CLOCK_WRONG, CLOCK_DISPUTED -> {
+        warnedOfClock = true;
+        log.warn("check this machine's time: {}", subject);
+      }
+      case CLOCK_AGREES -> {
+        if (warnedOfClock) {
+          log.info("this node's clock agrees with the ring's again");
+        }
+        warnedOfClock = false;
+      }
       case INDEX_READY -> log.info("{} is ready", text(subject));
       case RECLAIM -> log.info("freed the space of the dropped {}", text(subject));
       case BAR -> log.warn("declared lost, and barred for good: {}", subject);

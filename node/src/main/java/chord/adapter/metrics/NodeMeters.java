@@ -44,6 +44,10 @@ final class NodeMeters {
         "ranges.moving",
         "Led ranges in the middle of a move",
         v -> v.report().led().stream().filter(led -> led.group().isJoint()).count());
+    gauge(
+        "clock.offset.seconds",
+        "How far the node's clock is ahead of the ring's",
+        Vitals::clockOffset);
     queue("requests", Load::requests);
     queue("leading", Load::leading);
     queue("storing", Load::storing);

@@ -2,6 +2,7 @@ package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.unknownKind;
 
+import chord.core.clock.ClockMessage;
 import chord.core.id.Mark;
 import chord.core.id.NodeId;
 import chord.core.node.NodeMessage;
@@ -55,6 +56,8 @@ final class EnvelopeCodec {
       out.setRing(RingCodec.encode(m));
     } else if (message instanceof NodeMessage m) {
       out.setNode(NodeCodec.encode(m));
+    } else if (message instanceof ClockMessage m) {
+      out.setClock(ClockCodec.encode(m));
     } else if (message instanceof RollbackMessage m) {
       out.setRollback(RollbackCodec.encode(m));
     } else {
@@ -80,6 +83,7 @@ final class EnvelopeCodec {
           case RING -> RingCodec.decode(in.getRing());
           case NODE -> NodeCodec.decode(in.getNode());
           case ROLLBACK -> RollbackCodec.decode(in.getRollback());
+          case CLOCK -> ClockCodec.decode(in.getClock());
           case FAMILY_NOT_SET -> throw unknownKind("message");
         };
     NodeId to = in.hasTo() ? new NodeId(in.getTo()) : null;

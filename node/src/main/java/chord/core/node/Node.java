@@ -3,6 +3,7 @@ package chord.core.node;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.RangeMap.Run;
@@ -52,6 +53,7 @@ public final class Node {
   private final Pledges pledges;
   private final Ring ring;
   private final Locator locator;
+  private final RingClock clock;
   private final Replica replica;
   private final Leader leader;
   private final Reports reports;
@@ -73,6 +75,7 @@ public final class Node {
     this.pledges = pledges;
     this.ring = new Ring(rpc, ports, settings, acquaintances, indices);
     this.locator = new Locator(ring, rpc.contacts(), ports.scheduler(), ports.events(), settings);
+    this.clock = new RingClock(rpc, ports, settings, ring, () -> pledges.isOnlyCopy(rpc.self()));
     this.replica = new Replica(rpc, ports.store(), settings, pledges, this::standingAsReplica);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
     this.admission = new Admission(settings);
@@ -85,7 +88,8 @@ public final class Node {
       ring.addListener(bars::catchUpAsRelay);
     }
     rpc.serve(NodeMessage.Bar.class, bars);
-    rpc.serve(Inspect.class, (from, inspect, reply) -> reply.accept(report()));
+    rpc.serve(
+        Inspect.class, (from, inspect, reply) -> clock.afterCheck(() -> reply.accept(report())));
   }
 
   /** To leaders, a relay is for ever leaving: it takes no copies, and hands over any it has. */
@@ -98,6 +102,7 @@ public final class Node {
         newcomer,
         () -> {
           standing = Standing.ACTIVE;
+          clock.start();
           ports.events().report(Event.JOINED, rpc.charter());
           done.run();
         });
@@ -117,6 +122,11 @@ public final class Node {
     return settings.isRelay()
         ? others.size() <= 1
         : others.stream().allMatch(other -> ring.attached().stream().anyMatch(other::is));
+  }
+
+  /** The time by which deadlines are set and judged. */
+  public RingClock clock() {
+    return clock;
   }
 
   /** Carries out a command, wherever its key lives. Commands in flight together have no order. */
@@ -148,7 +158,16 @@ public final class Node {
   }
 
   private void route(Command command, Duration timeout, Consumer<Outcome> done) {
-    new Request(rpc, ports.scheduler(), settings, locator, command, timeout, () -> stopping, done)
+    new Request(
+            rpc,
+            ports.scheduler(),
+            settings,
+            locator,
+            clock,
+            command,
+            timeout,
+            () -> stopping,
+            done)
         .attempt();
   }
 
@@ -169,6 +188,7 @@ public final class Node {
             .map(run -> new Run<>(run.range(), requireNonNull(run.value().group())))
             .toList();
     List<String> warnings = new ArrayList<>(rpc.foreigners());
+    clock.warning().ifPresent(warnings::add);
     if (ports.store().isFull()) {
       warnings.add("its store is full, so its ranges take no new values");
     }
@@ -181,7 +201,12 @@ public final class Node {
     List<Leader.Led> led = leader.led();
     long shortOfCopies =
         led.stream().filter(piece -> liveCopies(piece.group()) < charter().replicas()).count();
-    return new Vitals(report(), rpc.whyRetired(), ports.store().isFull(), (int) shortOfCopies);
+    return new Vitals(
+        report(),
+        rpc.whyRetired(),
+        ports.store().isFull(),
+        (int) shortOfCopies,
+        clock.errorSeconds());
   }
 
   private long liveCopies(Group group) {

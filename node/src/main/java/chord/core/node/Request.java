@@ -1,6 +1,7 @@
 package chord.core.node;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.port.Message;
@@ -11,12 +12,14 @@ import chord.core.replication.Outcome.Unavailable;
 import chord.core.replication.Outcome.Unknown;
 import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.OwnerMessage.Forward;
+import chord.core.replication.Ttl;
 import chord.core.ring.Locator;
 import chord.core.ring.Neighbours;
 import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -30,17 +33,19 @@ import java.util.stream.Collectors;
 final class Request {
   private static final int MAX_DOUBLINGS = 4;
   private static final long NEVER = Long.MAX_VALUE;
+  private static final String NO_LEADER = "no leader was found for the key in time";
 
   private final Rpc rpc;
   private final Scheduler scheduler;
   private final Settings settings;
   private final Locator locator;
-  private final Command command;
+  private final RingClock clock;
   private final Duration timeout;
   private final BooleanSupplier stopping;
   private final Consumer<Outcome> done;
   private final Scheduler.Timer deadline;
-  private String obstacle = "no leader was found for the key in time";
+  private Command command;
+  private String obstacle = NO_LEADER;
   private long shortOfQuorumSince = NEVER;
   private int retries;
   private boolean mayHaveWritten;
@@ -51,6 +56,7 @@ final class Request {
       Scheduler scheduler,
       Settings settings,
       Locator locator,
+      RingClock clock,
       Command command,
       Duration timeout,
       BooleanSupplier stopping,
@@ -59,6 +65,7 @@ final class Request {
     this.scheduler = scheduler;
     this.settings = settings;
     this.locator = locator;
+    this.clock = clock;
     this.command = command;
     this.timeout = timeout;
     this.stopping = stopping;
@@ -67,6 +74,10 @@ final class Request {
   }
 
   void attempt() {
+    if (Ttl.isIn(command)) {
+      setDeadline();
+      return;
+    }
     Point point = command.key().point();
     Neighbours known = locator.known(point);
     if (known != null) {
@@ -82,6 +93,19 @@ final class Request {
             forward(owner.position().peer(), false);
           }
         });
+  }
+
+  /** A ttl is counted from the ring's time, which takes a round trip to learn after a start. */
+  private void setDeadline() {
+    OptionalLong now = clock.latest();
+    if (now.isPresent()) {
+      command = Ttl.resolve(command, now.getAsLong());
+      obstacle = NO_LEADER;
+      attempt();
+    } else {
+      obstacle = RingClock.CUT_OFF;
+      retry();
+    }
   }
 
   private void forward(Peer leader, boolean redirected) {

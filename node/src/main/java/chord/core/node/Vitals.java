@@ -10,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whyRetired why it serves no more, if it was declared lost or has met an older ring
  * @param shortOfCopies the ranges that it leads with fewer than R copies on nodes that answer
+ * @param clockOffset the seconds by which its clock is ahead of the ring's; NaN if unknown
  */
 public record Vitals(
-    Report report, @Nullable String whyRetired, boolean storeFull, int shortOfCopies) {
+    Report report,
+    @Nullable String whyRetired,
+    boolean storeFull,
+    int shortOfCopies,
+    double clockOffset) {
   /** The arcs that it owns but does not wholly lead, so that some of their keys are unavailable. */
   public long unledArcs() {
     RangeMap<Led> led = new RangeMap<>();

@@ -40,6 +40,18 @@ public enum Event {
   REPAIR,
   /** A record outlived its deadline, and was deleted. */
   EXPIRY,
+  /** This node's wall clock has jumped, or its process was paused. The subject is by how much. */
+  CLOCK_JUMP,
+  /** This node has found its clock close to the others'. */
+  CLOCK_AGREES,
+  /** This node has found its clock far from the others', and goes by theirs. */
+  CLOCK_WRONG,
+  /** The clocks that this node can read disagree, and have no majority. */
+  CLOCK_DISPUTED,
+  /** No other node has told this one the time since its start or its clock's jump. */
+  CLOCK_UNCHECKED,
+  /** This node is the whole ring, and goes by its own clock. */
+  CLOCK_ALONE,
   /** A tombstone, or a record of a dropped table, was removed from every member. */
   PURGE,
   /** An index has been filled, and answers queries. */

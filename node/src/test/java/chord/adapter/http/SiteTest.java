@@ -196,6 +196,7 @@ class SiteTest extends SiteFixture {
     Load idle = new Load(0, 0, 0, 0, 0, 0, 0);
     Report report =
         new Report(peer, standing, List.of(), List.of(), List.of(), List.of(), List.of(), idle);
-    return Optional.of(new Vitals(report, outcast ? "the node was declared lost" : null, false, 0));
+    return Optional.of(
+        new Vitals(report, outcast ? "the node was declared lost" : null, false, 0, 0));
   }
 }

@@ -93,6 +93,14 @@ public final class Pledges {
         .orElse(0);
   }
 
+  /** Whether the node is the one member of every point's group. */
+  public boolean isOnlyCopy(Peer node) {
+    return includes(Range.ALL, node)
+        && map.runs().stream()
+            .map(run -> run.value().group())
+            .allMatch(group -> group != null && group.members().size() == 1);
+  }
+
   boolean includes(Range range, Peer node) {
     return map.gaps(range).isEmpty()
         && map.overlapping(range).stream().allMatch(run -> run.value().includes(node));
