@@ -103,6 +103,11 @@ final class DataDirectory implements AutoCloseable {
     return path.resolve(DATABASE);
   }
 
+  /** A place for files that need not outlive a start. */
+  Path scratch() {
+    return path.resolve("scratch");
+  }
+
   FileChannel journal() {
     return requireNonNull(journal);
   }

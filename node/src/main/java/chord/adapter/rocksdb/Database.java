@@ -1,20 +1,31 @@
 package chord.adapter.rocksdb;
 
+import static org.rocksdb.SizeApproximationFlag.INCLUDE_FILES;
+import static org.rocksdb.SizeApproximationFlag.INCLUDE_MEMTABLES;
+
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Properties;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.AbstractNativeReference;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
+import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
 import org.rocksdb.IndexType;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
+import org.rocksdb.Range;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.Slice;
 import org.rocksdb.WALRecoveryMode;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -27,9 +38,10 @@ final class Database implements AutoCloseable {
   private final DataDirectory directory;
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
   private final Volume volume;
-  private final Reclaimer reclaimer;
   private final WriteOptions synced;
   private final RocksDB rocks;
+  private volatile @Nullable Throwable backgroundFailure;
+  private long backgroundErrors;
 
   Database(Path path, Function<Path, Volume> volumeOf) {
     this.path = path;
@@ -37,28 +49,76 @@ final class Database implements AutoCloseable {
     this.volume = volumeOf.apply(path);
     this.synced = own(new WriteOptions()).setSync(true);
     try {
-      this.rocks = own(RocksDB.open(options(), directory.database().toString()));
-    } catch (RocksDBException e) {
-      release();
+      Options options = options();
+      new StartupCheck(directory, options, this::refusal).run();
+      this.rocks = own(RocksDB.open(options, directory.database().toString()));
+    } catch (IOException | RocksDBException e) {
+      close();
       throw refusal(e);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
     }
-    this.reclaimer = new Reclaimer(rocks, volume);
   }
 
   RocksDB rocks() {
     return rocks;
   }
 
+  Path folder() {
+    return directory.database();
+  }
+
   FileChannel journal() {
     return directory.journal();
   }
 
-  boolean isFull() {
-    return volume.isFull();
+  Volume volume() {
+    return volume;
   }
 
-  void writeSynced(WriteBatch batch) throws RocksDBException {
-    rocks.write(synced, batch);
+  WriteOptions synced() {
+    return synced;
+  }
+
+  /** About how much room everything takes, deleted or not. */
+  long size() {
+    return size(new byte[0], new byte[] {-1, -1});
+  }
+
+  long size(byte[] from, byte[] to) {
+    try (Slice start = new Slice(from);
+        Slice end = new Slice(to)) {
+      List<Range> range = List.of(new Range(start, end));
+      return rocks.getApproximateSizes(range, INCLUDE_FILES, INCLUDE_MEMTABLES)[0];
+    }
+  }
+
+  /** Any thread may call this. The store's thread hears of it in {@link #checkBackground}. */
+  void failedInBackground(Throwable cause) {
+    backgroundFailure = cause;
+  }
+
+  /** Throws if a scrub, a flush or a compaction has failed, which no transaction may ever see. */
+  void checkBackground() {
+    Throwable cause = backgroundFailure;
+    if (cause instanceof Error error) {
+      throw error;
+    } else if (cause instanceof RuntimeException bug) {
+      throw bug;
+    } else if (cause instanceof Exception trouble) {
+      throw failure(trouble);
+    }
+    try (WriteBatch nothing = new WriteBatch()) {
+      long errors = rocks.getLongProperty("rocksdb.background-errors");
+      if (errors > backgroundErrors) {
+        backgroundErrors = errors;
+        // RocksDB fails every write with such an error, unless it has got over it.
+        rocks.write(synced, nothing);
+      }
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
   }
 
   StoreException refusal(Exception cause) {
@@ -85,11 +145,6 @@ final class Database implements AutoCloseable {
 
   @Override
   public void close() {
-    reclaimer.close();
-    release();
-  }
-
-  private void release() {
     owned.forEach(AbstractNativeReference::close);
     directory.close();
   }
@@ -101,11 +156,15 @@ final class Database implements AutoCloseable {
   private Options options() {
     long buffer = Math.max(MIB, volume.reserve() / 32);
 
-    return own(new Options())
+    // Java has no setter for this. It puts a checksum of each whole table file in the manifest.
+    Properties checksums = new Properties();
+    checksums.setProperty("file_checksum_gen_factory", "FileChecksumGenCrc32cFactory");
+    DBOptions base = own(DBOptions.getDBOptionsFromProps(checksums));
+
+    return own(new Options(base, own(new ColumnFamilyOptions())))
         .setCreateIfMissing(true)
-        // Each write is synced before the next, so a crash can tear only the last. Damage anywhere
-        // else must stop the node: the default mode would silently drop all that follows it, and a
-        // replica that forgets its promises can lose acknowledged writes.
+        // StartupCheck has cut off any torn write. The default mode would silently drop all that
+        // follows damage, and a replica that forgets its promises can lose acknowledged writes.
         .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
         .setAllowConcurrentMemtableWrite(false)
         .setWriteBufferSize(buffer)
@@ -113,7 +172,8 @@ final class Database implements AutoCloseable {
         .setMaxBytesForLevelBase(4 * buffer)
         .setTargetFileSizeBase(buffer)
         .setMaxCompactionBytes(12 * buffer)
-        .setManifestPreallocationSize(256 << 10)
+        // Or each log would take the room of a full one, however little it holds.
+        .setAllowFAllocate(false)
         // So that a start needs next to no room.
         .setAvoidFlushDuringRecovery(true)
         .setMaxOpenFiles(512)

@@ -1,6 +1,5 @@
 package chord.adapter.rocksdb;
 
-import chord.core.port.Store;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -9,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -62,16 +62,22 @@ final class Journal {
     file.force(true);
   }
 
+  /** Whether the first entry, which bears witness to the last checkpoint, is there and sound. */
+  boolean namesCheckpoint() throws IOException {
+    byte[] first = Channels.newInputStream(file.position(0)).readNBytes(BLOCK);
+    return entryAt(ByteBuffer.wrap(Arrays.copyOf(first, MAX_ENTRY)), 0) != null;
+  }
+
   /**
-   * Makes the changes of the epoch's entries again, all but those of a torn last one.
+   * Shows the changes of the epoch's entries, all but those of a torn last one.
    *
    * @throws DamageException if the file shows that a commit has been lost
    */
-  void replay(Epoch epoch, Store.Transaction onto) throws IOException {
+  void replay(Epoch epoch, Changes onto) throws IOException {
     if (file.size() != SIZE) {
       throw new DamageException("its journal is missing or has the wrong size");
     }
-    ByteBuffer all = ByteBuffer.wrap(Channels.newInputStream(file).readNBytes(SIZE));
+    ByteBuffer all = ByteBuffer.wrap(Channels.newInputStream(file.position(0)).readNBytes(SIZE));
     int expectedAt = 0;
     for (int at = 0; at < SIZE; at += BLOCK) {
       ByteBuffer found = entryAt(all, at);
@@ -87,15 +93,7 @@ final class Journal {
         if (at != expectedAt) {
           throw new DamageException("its journal fails its checksum at byte " + expectedAt);
         }
-        apply(
-            found,
-            (key, value) -> {
-              if (value == null) {
-                onto.delete(key);
-              } else {
-                onto.put(key, value);
-              }
-            });
+        apply(found, onto);
         expectedAt += padded(found.limit());
       }
     }

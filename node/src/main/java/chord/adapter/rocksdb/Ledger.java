@@ -20,6 +20,7 @@ final class Ledger implements Store.Transaction, AutoCloseable {
   private final Database database;
   private final Overlay overlay;
   private final Journal journal;
+  private final Garbage garbage;
   private Epoch epoch;
   private boolean checkpointDue;
   private long bytes;
@@ -40,14 +41,28 @@ final class Ledger implements Store.Transaction, AutoCloseable {
   private Ledger(Database database) throws IOException {
     this.database = database;
     this.journal = new Journal(database.journal());
-    this.overlay = new Overlay(database);
+    this.overlay = new Overlay(database.rocks(), database::failure);
+    this.garbage = new Garbage(overlay, database.size());
     epoch = Epoch.load(overlay);
     if (epoch.isFirst()) {
       journal.allocate();
     }
-    journal.replay(epoch, overlay);
+    journal.replay(epoch, this::apply);
     // What was replayed may never have been synced, and a torn entry must not be written over.
     checkpoint();
+  }
+
+  private void apply(byte[] key, byte @Nullable [] value) {
+    garbage.noteChange(key, value);
+    if (value == null) {
+      overlay.delete(key);
+    } else {
+      overlay.put(key, value);
+    }
+  }
+
+  Garbage garbage() {
+    return garbage;
   }
 
   /** How much has been read and written since the last commit, all of which may be in memory. */
@@ -57,7 +72,7 @@ final class Ledger implements Store.Transaction, AutoCloseable {
 
   /** Whether RocksDB has all the changes. */
   boolean isCheckpointed() {
-    return overlay.isEmpty();
+    return overlay.isEmpty() && garbage.isStored();
   }
 
   @Override
@@ -79,19 +94,20 @@ final class Ledger implements Store.Transaction, AutoCloseable {
 
   @Override
   public void put(byte[] key, byte[] value) {
-    overlay.put(checked(key), value);
+    apply(checked(key), value);
     note(key, value);
   }
 
   @Override
   public void delete(byte[] key) {
-    overlay.delete(checked(key));
+    apply(checked(key), null);
     note(key, null);
   }
 
   @Override
   public void deleteRange(byte[] from, byte[] to) {
     overlay.deleteRange(checked(from), to);
+    garbage.noteDropped(new KeyRange(from, to, true), database.size(from, to));
     checkpointDue = true;
   }
 
@@ -112,7 +128,9 @@ final class Ledger implements Store.Transaction, AutoCloseable {
   /** Commits, and leaves nothing in the journal. */
   void checkpoint() {
     epoch = epoch.advance(overlay);
-    overlay.commit();
+    garbage.store();
+    overlay.commit(database.synced());
+    garbage.publish();
     checkpointDue = false;
     try {
       journal.begin(epoch);

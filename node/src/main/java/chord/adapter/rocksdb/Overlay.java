@@ -10,12 +10,15 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
 
 /**
  * The database, with the changes that it has not yet been given lying over it. RocksDB's indexed
@@ -39,7 +42,8 @@ final class Overlay implements Store.Transaction {
     }
   }
 
-  private final Database database;
+  private final RocksDB rocks;
+  private final Function<Exception, StoreException> failure;
   private final List<Span> dropped = new ArrayList<>();
 
   /** Each is newer than any dropped span that holds its key. */
@@ -48,8 +52,9 @@ final class Overlay implements Store.Transaction {
   /** Newer than the sorted ones. */
   private final Map<Bytes, byte[]> unsorted = new HashMap<>();
 
-  Overlay(Database database) {
-    this.database = database;
+  Overlay(RocksDB rocks, Function<Exception, StoreException> failure) {
+    this.rocks = rocks;
+    this.failure = failure;
   }
 
   boolean isEmpty() {
@@ -64,9 +69,9 @@ final class Overlay implements Store.Transaction {
     }
     if (value == null && spanHolding(key) == null) {
       try {
-        value = database.rocks().get(key);
+        value = rocks.get(key);
       } catch (RocksDBException e) {
-        throw database.failure(e);
+        throw failure.apply(e);
       }
     }
 
@@ -91,7 +96,7 @@ final class Overlay implements Store.Transaction {
                 .setIterateLowerBound(start)
                 .setIterateUpperBound(end)
                 .setFillCache(false);
-        RocksIterator stored = database.rocks().newIterator(options)) {
+        RocksIterator stored = rocks.newIterator(options)) {
       NavigableMap<byte[], byte[]> changed = changes().subMap(from, true, to, false);
       changed = forwards ? changed : changed.descendingMap();
       Map.Entry<byte[], byte[]> change = changed.firstEntry();
@@ -123,7 +128,7 @@ final class Overlay implements Store.Transaction {
         }
       }
     } catch (RocksDBException e) {
-      throw database.failure(e);
+      throw failure.apply(e);
     }
   }
 
@@ -146,7 +151,7 @@ final class Overlay implements Store.Transaction {
   /**
    * Gives the changes to the database in one atomic write, and returns once that is on the disk.
    */
-  void commit() {
+  void commit(WriteOptions synced) {
     try (WriteBatch batch = new WriteBatch()) {
       for (Span span : dropped) {
         batch.deleteRange(span.from, span.to);
@@ -158,9 +163,9 @@ final class Overlay implements Store.Transaction {
           batch.put(change.getKey(), change.getValue());
         }
       }
-      database.writeSynced(batch);
+      rocks.write(synced, batch);
     } catch (RocksDBException e) {
-      throw database.failure(e);
+      throw failure.apply(e);
     }
     sorted.clear();
     dropped.clear();

@@ -1,71 +1,123 @@
 package chord.adapter.rocksdb;
 
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Compacts a full store, so that what was deleted gives its space back. RocksDB compacts only as
- * new data pushes in, and a full store takes none.
+ * Compacts the store, so that what was deleted gives its space back. RocksDB compacts only as new
+ * data pushes in, and an idle or full store takes none. A compaction flushes the memtables first,
+ * which frees the logs too.
+ *
+ * <p>Keys are hashed, so deleted ones lie in every file, and freeing them rewrites the whole store.
+ * That waits until they are a large enough share of it.
  */
 final class Reclaimer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
-  private static final long PAUSE_NANOS = Duration.ofMillis(500).toNanos();
+  private static final Duration TICK = Duration.ofMillis(500);
+  private static final int TICKS_PER_REVIEW = 10;
+  private static final long LEAST_GARBAGE = 1 << 20;
 
+  private final Database database;
   private final RocksDB rocks;
   private final Volume volume;
-  private final CountDownLatch closing = new CountDownLatch(1);
-  private final CompletableFuture<Void> ended;
-  private long compactedUpTo = -1;
+  private final Garbage garbage;
+  private final BackgroundJob job = new BackgroundJob();
+  private long garbageAtReview;
+  private boolean compactedWhileFull;
 
-  Reclaimer(RocksDB rocks, Volume volume) {
-    this.rocks = rocks;
-    this.volume = volume;
-    this.ended =
-        CompletableFuture.runAsync(this::run, task -> new Thread(task, "chord-reclaim").start());
+  Reclaimer(Database database, Garbage garbage) {
+    this(database, garbage, TICK);
+  }
+
+  Reclaimer(Database database, Garbage garbage, Duration tick) {
+    this.database = database;
+    this.rocks = database.rocks();
+    this.volume = database.volume();
+    this.garbage = garbage;
+    job.start("chord-reclaim", () -> run(tick), database::failedInBackground);
   }
 
   /** Ends all of the database's background work, so only its own closing may follow. */
   @Override
   public void close() {
-    closing.countDown();
     rocks.cancelAllBackgroundWork(false);
-    ended.join();
+    job.stop();
   }
 
-  private void run() {
-    try {
-      long took = 0;
-      // It rests for as long as it worked, to leave the disk to reads half of the time.
-      while (!closing.await(PAUSE_NANOS + took, TimeUnit.NANOSECONDS)) {
-        long began = System.nanoTime();
-        compactIfFull();
-        took = System.nanoTime() - began;
+  /**
+   * Whether to rewrite a store of this size. While deletes go on, it is better to wait for their
+   * end, unless they have already freed half of it.
+   *
+   * @param growth how much of the garbage has come since the last review
+   */
+  static boolean isWorthRewriting(long size, long garbage, long growth) {
+    boolean settled = growth <= garbage / 100;
+    return garbage >= LEAST_GARBAGE && garbage >= size / (settled ? 20 : 2);
+  }
+
+  private void run(Duration tick) throws InterruptedException, RocksDBException {
+    Duration took = Duration.ZERO;
+    // It rests for as long as it worked, to leave the disk to reads half of the time.
+    for (long ticks = 1; job.rest(tick.plus(took)); ticks++) {
+      long began = System.nanoTime();
+      try {
+        reclaim(ticks % TICKS_PER_REVIEW == 0);
+      } catch (RocksDBException e) {
+        if (DamageException.isShownBy(e)) {
+          throw e;
+        }
+        // Any other failure that matters also fails the next write, which stops the node.
+        LOG.debug("could not compact the store: {}", e.getMessage());
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+      took = Duration.ofNanos(System.nanoTime() - began);
     }
   }
 
-  private void compactIfFull() {
-    long latest = rocks.getLatestSequenceNumber();
-    // With under a quarter of the reserve left, a compaction could take the room that deletes need.
-    if (latest == compactedUpTo
-        || !volume.isFull()
-        || volume.free().getAsLong() < volume.reserve() / 4) {
+  private void reclaim(boolean review) throws RocksDBException {
+    if (volume.isFull()) {
+      // With under a quarter of the reserve left, a compaction could take the room that deletes
+      // need.
+      boolean hasRoom = volume.free().getAsLong() >= volume.reserve() / 4;
+      if (hasRoom && (!compactedWhileFull || garbage.bytes() > 0)) {
+        compactAll(BottommostLevelCompaction.kSkip);
+        compactedWhileFull = true;
+      }
       return;
     }
-    try {
-      rocks.compactRange();
-      compactedUpTo = latest;
-    } catch (RocksDBException e) {
-      // A failure that matters also fails the next write, which stops the node.
-      LOG.debug("could not compact the full store: {}", e.getMessage());
+    compactedWhileFull = false;
+    if (review) {
+      for (Garbage.Dropped next; (next = garbage.takeRange()) != null; ) {
+        compact(next.range().from(), next.range().to(), BottommostLevelCompaction.kForceOptimized);
+        garbage.noteReclaimed(next.bytes());
+      }
+      long bytes = garbage.bytes();
+      if (bytes > 0 && isWorthRewriting(database.size(), bytes, bytes - garbageAtReview)) {
+        compactAll(BottommostLevelCompaction.kForceOptimized);
+        bytes = 0;
+      }
+      garbageAtReview = bytes;
+    }
+  }
+
+  private void compactAll(BottommostLevelCompaction lastLevel) throws RocksDBException {
+    garbage.forgetRanges();
+    long bytes = garbage.bytes();
+    compact(null, null, lastLevel);
+    garbage.noteReclaimed(bytes);
+  }
+
+  private void compact(
+      byte @Nullable [] from, byte @Nullable [] to, BottommostLevelCompaction lastLevel)
+      throws RocksDBException {
+    try (CompactRangeOptions options = new CompactRangeOptions()) {
+      options.setBottommostLevelCompaction(lastLevel);
+      rocks.compactRange(rocks.getDefaultColumnFamily(), from, to, options);
     }
   }
 }

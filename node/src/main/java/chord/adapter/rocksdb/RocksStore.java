@@ -22,6 +22,7 @@ import org.rocksdb.PerfLevel;
 public final class RocksStore implements Store, AutoCloseable {
   private static final long MEASURE_EVERY_NANOS = 500_000_000;
   private static final long MEASURE_EVERY_BYTES = 256 << 10;
+  private static final long CHECK_EVERY_NANOS = 250_000_000;
   private static final int GROUP_TRANSACTIONS = 1024;
   private static final long GROUP_BYTES = 4 << 20;
 
@@ -41,6 +42,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private volatile boolean closed;
   private volatile boolean full;
   private boolean wakeDue;
+  private long checkedAt = System.nanoTime();
   private long unmeasuredBytes;
   private long checkpointAt = System.nanoTime() + CHECKPOINT_EVERY_NANOS;
 
@@ -56,7 +58,8 @@ public final class RocksStore implements Store, AutoCloseable {
   /**
    * Opens the store in the directory, or makes one there.
    *
-   * @param onFailure hears, on the store's thread, of a failed disk or a bug in a transaction
+   * @param onFailure hears, on the store's thread, of a failed disk, of damage, or of a bug in a
+   *     transaction
    * @throws StoreException if the directory cannot be used
    */
   public static RocksStore open(Path directory, Executor loop, Consumer<Throwable> onFailure) {
@@ -112,11 +115,15 @@ public final class RocksStore implements Store, AutoCloseable {
     ended.join();
   }
 
+  @SuppressWarnings("try") // The background jobs are only started and stopped here.
   private void run() {
-    try (ledger) {
+    try (ledger;
+        Reclaimer reclaimer = new Reclaimer(database, ledger.garbage());
+        Scrubber scrubber = new Scrubber(database)) {
       database.rocks().setPerfLevel(PerfLevel.DISABLE); // Holds for this thread only.
       while (!closed) {
         long now = System.nanoTime();
+        checkBackgroundIfDue(now);
         checkpointIfDue(now);
         if (waiting.isEmpty()) {
           measureRoom(now);
@@ -136,6 +143,13 @@ public final class RocksStore implements Store, AutoCloseable {
     }
   }
 
+  private void checkBackgroundIfDue(long now) {
+    if (now - checkedAt >= CHECK_EVERY_NANOS) {
+      checkedAt = now;
+      database.checkBackground();
+    }
+  }
+
   private void checkpointIfDue(long now) {
     if (ledger.isCheckpointed()) {
       checkpointAt = now + CHECKPOINT_EVERY_NANOS;
@@ -149,7 +163,7 @@ public final class RocksStore implements Store, AutoCloseable {
     if (now - measuredAt >= MEASURE_EVERY_NANOS / 10 || unmeasuredBytes >= MEASURE_EVERY_BYTES) {
       measuredAt = now;
       unmeasuredBytes = 0;
-      full = database.isFull();
+      full = database.volume().isFull();
     }
   }
 

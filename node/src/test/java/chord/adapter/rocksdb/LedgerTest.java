@@ -1,7 +1,10 @@
 package chord.adapter.rocksdb;
 
 import static chord.adapter.rocksdb.Journal.BLOCK;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static chord.adapter.rocksdb.StoreFiles.bytes;
+import static chord.adapter.rocksdb.StoreFiles.damage;
+import static chord.adapter.rocksdb.StoreFiles.flip;
+import static chord.adapter.rocksdb.StoreFiles.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,8 +19,6 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
@@ -195,7 +196,7 @@ class LedgerTest {
     close();
     damage(older, bytes -> Arrays.copyOf(bytes, wholeLog ? 0 : bytes.length - 1));
 
-    assertThatThrownBy(this::open).hasMessageContaining("has lost an earlier checkpoint");
+    assertThatThrownBy(this::open).hasMessageContainingAll("is damaged", "checkpoint");
   }
 
   @Test
@@ -270,9 +271,7 @@ class LedgerTest {
   }
 
   private Map<String, String> contents() {
-    Map<String, String> all = new TreeMap<>();
-    ledger.scan(bytes("a"), bytes("z"), (key, value) -> all.put(text(key), text(value)) == null);
-    return all;
+    return StoreFiles.contents(ledger);
   }
 
   private Path journal() {
@@ -280,25 +279,6 @@ class LedgerTest {
   }
 
   private Path log() throws IOException {
-    try (Stream<Path> files = Files.list(directory.resolve("rocksdb"))) {
-      return files.filter(file -> file.toString().endsWith(".log")).findAny().orElseThrow();
-    }
-  }
-
-  private static void damage(Path file, UnaryOperator<byte[]> change) throws IOException {
-    Files.write(file, change.apply(Files.readAllBytes(file)));
-  }
-
-  private static byte[] flip(byte[] bytes, int at) {
-    bytes[at] ^= 1;
-    return bytes;
-  }
-
-  private static byte[] bytes(String text) {
-    return text.getBytes(ISO_8859_1);
-  }
-
-  private static String text(byte[] bytes) {
-    return new String(bytes, ISO_8859_1);
+    return StoreFiles.file(directory, "*.log");
   }
 }

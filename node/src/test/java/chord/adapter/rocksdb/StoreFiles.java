@@ -54,6 +54,13 @@ final class StoreFiles {
     return model;
   }
 
+  /** Bytes that do not compress. */
+  static byte[] random(int size) {
+    byte[] bytes = new byte[size];
+    new Random(size).nextBytes(bytes);
+    return bytes;
+  }
+
   static void flush(Database database) throws RocksDBException {
     try (FlushOptions waiting = new FlushOptions()) {
       database.rocks().flush(waiting);

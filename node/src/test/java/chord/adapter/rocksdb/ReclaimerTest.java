@@ -1,0 +1,128 @@
+package chord.adapter.rocksdb;
+
+import static chord.adapter.rocksdb.StoreFiles.bytes;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.RocksDBException;
+
+@SuppressWarnings("try") // A reclaimer works for as long as it is open.
+class ReclaimerTest {
+  private static final int MIB = 1 << 20;
+
+  @TempDir Path directory;
+  private Database database;
+  private Ledger ledger;
+
+  @BeforeEach
+  void open() {
+    database = new Database(directory, Volume::of);
+    ledger = Ledger.open(database);
+  }
+
+  @AfterEach
+  void close() {
+    ledger.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void deletedValuesGiveTheirSpaceBackThoughTheNodeCrashedMeanwhile(boolean flushed)
+      throws RocksDBException {
+    fill(flushed);
+    for (int i = 1; i < 8; i++) {
+      if (i % 2 == 0) {
+        ledger.delete(key(i));
+      } else {
+        ledger.put(key(i), new byte[17]);
+      }
+      ledger.commit();
+      if (i == 4) {
+        ledger.checkpoint();
+      }
+    }
+    close();
+    open();
+    assertThat(ledger.garbage().bytes() / (double) MIB).isBetween(6.9, 7.1);
+
+    awaitSizeUnder(2 * MIB);
+    assertThat(ledger.get(key(0))).hasSize(MIB);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 6})
+  void droppedRangeGivesItsSpaceBack(int keys) throws RocksDBException {
+    fill(true);
+    ledger.deleteRange(key(1), key(1 + keys));
+    ledger.commit();
+
+    awaitSizeUnder((9 - keys) * MIB);
+    assertThat(StoreFiles.contents(ledger)).hasSize(8 - keys);
+  }
+
+  @Test
+  void overwritesAndDeletesOfAbsentKeysAreNoGarbage() throws RocksDBException {
+    fill(false);
+    long before = ledger.garbage().bytes();
+    ledger.put(key(0), StoreFiles.random(MIB));
+    ledger.delete(bytes("absent"));
+    ledger.checkpoint();
+
+    assertThat(ledger.garbage().bytes()).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1000, 49, 0, false",
+    "1000, 50, 0, true",
+    "1000, 499, 10, false",
+    "1000, 500, 10, true",
+    "1, 0, 0, false"
+  })
+  void storeIsRewrittenOnlyForALargeShareOfGarbage(
+      long size, long garbage, long growth, boolean worth) {
+    assertThat(Reclaimer.isWorthRewriting(size * MIB, garbage * MIB, growth * MIB))
+        .isEqualTo(worth);
+  }
+
+  private void fill(boolean flushed) throws RocksDBException {
+    for (int i = 0; i < 8; i++) {
+      ledger.put(key(i), StoreFiles.random(MIB));
+    }
+    ledger.commit();
+    if (flushed) {
+      StoreFiles.flush(database);
+    }
+  }
+
+  private void awaitSizeUnder(long bytes) {
+    assertThat(size()).isGreaterThan(8 * MIB);
+    try (Reclaimer reclaimer = new Reclaimer(database, ledger.garbage(), Duration.ofMillis(1))) {
+      await()
+          .pollInterval(10, MILLISECONDS)
+          .atMost(30, SECONDS)
+          .until(() -> size() < bytes && ledger.garbage().bytes() < MIB);
+    }
+  }
+
+  private long size() {
+    return Stream.of(database.folder().toFile().listFiles()).mapToLong(File::length).sum();
+  }
+
+  private static byte[] key(int i) {
+    return bytes("k" + i);
+  }
+}

@@ -1,0 +1,123 @@
+package chord.adapter.rocksdb;
+
+import static chord.adapter.rocksdb.StoreFiles.bytes;
+import static chord.adapter.rocksdb.StoreFiles.damage;
+import static chord.adapter.rocksdb.StoreFiles.file;
+import static chord.adapter.rocksdb.StoreFiles.flip;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
+@SuppressWarnings("try") // A scrubber works for as long as it is open.
+class ScrubberTest {
+  @TempDir Path directory;
+
+  @BeforeEach
+  void fill() throws RocksDBException {
+    StoreFiles.fill(directory);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void idleStoreReportsAFlippedBitThatNobodyReads(boolean olderFormat) throws Exception {
+    if (olderFormat) {
+      try (Options plain = new Options();
+          RocksDB rocks = RocksDB.open(plain, directory.resolve("rocksdb").toString())) {
+        rocks.compactRange();
+        assertThat(rocks.getLiveFilesMetaData().get(0).fileChecksum()).isEmpty();
+      }
+    }
+    damage(file(directory, "*.sst"), bytes -> flip(bytes, bytes.length / 2));
+    CompletableFuture<Throwable> failure = new CompletableFuture<>();
+
+    try (RocksStore store = RocksStore.open(directory, Runnable::run, failure::complete)) {
+      assertIsDamage(failure.get(30, SECONDS), ".sst");
+    }
+  }
+
+  /** Counted from the end, these are the footer, the properties, the index and the filter. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20, 500, 1_400, 2_200})
+  void everyPartOfATableFileIsChecked(int fromEnd) throws Exception {
+    try (Database database = new Database(directory, Volume::of);
+        Scrubber scrubber = new Scrubber(database, Duration.ZERO)) {
+      damage(file(directory, "*.sst"), bytes -> flip(bytes, bytes.length - fromEnd));
+
+      assertIsDamage(awaitFailure(database), ".sst fails its checksum");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"*.sst", "MANIFEST-*"})
+  void fileThatGoesMissingIsDamage(String glob) throws Exception {
+    try (Database database = new Database(directory, Volume::of)) {
+      Files.delete(file(directory, glob));
+      try (Scrubber scrubber = new Scrubber(database)) {
+        assertIsDamage(awaitFailure(database), "is missing");
+      }
+    }
+  }
+
+  @Test
+  void damageThatACompactionFindsIsReportedWithoutAWrite() throws Exception {
+    try (Database database = new Database(directory, Volume::of)) {
+      damage(file(directory, "*.sst"), bytes -> flip(bytes, bytes.length / 2));
+      assertThatThrownBy(() -> database.rocks().compactRange())
+          .isInstanceOf(RocksDBException.class);
+
+      assertIsDamage(awaitFailure(database), "checksum");
+    }
+  }
+
+  @Test
+  void fileThatACompactionDeletesMeanwhileIsNotDamage() throws Exception {
+    try (Database database = new Database(directory, Volume::of);
+        CompactRangeOptions all = new CompactRangeOptions()) {
+      all.setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce);
+      for (int round = 0; round < 10; round++) {
+        for (String key : new String[] {"a", "b", "c"}) {
+          database.rocks().put(bytes(key), StoreFiles.random(400_000));
+          StoreFiles.flush(database);
+        }
+        try (Scrubber scrubber = new Scrubber(database, Duration.ZERO)) {
+          database.rocks().compactRange(database.rocks().getDefaultColumnFamily(), null, null, all);
+          database.rocks().compactRange(database.rocks().getDefaultColumnFamily(), null, null, all);
+        }
+      }
+
+      assertThatCode(database::checkBackground).doesNotThrowAnyException();
+    }
+  }
+
+  private static Throwable awaitFailure(Database database) {
+    return await()
+        .pollInterval(10, MILLISECONDS)
+        .atMost(60, SECONDS)
+        .until(() -> catchThrowable(database::checkBackground), Objects::nonNull);
+  }
+
+  private static void assertIsDamage(Throwable failure, String what) {
+    assertThat(failure)
+        .hasMessageContaining(what)
+        .isInstanceOfSatisfying(StoreException.class, e -> assertThat(e.isDamage()).isTrue());
+  }
+}

@@ -1,0 +1,146 @@
+package chord.adapter.rocksdb;
+
+import static chord.adapter.rocksdb.StoreFiles.bytes;
+import static chord.adapter.rocksdb.StoreFiles.damage;
+import static chord.adapter.rocksdb.StoreFiles.file;
+import static chord.adapter.rocksdb.StoreFiles.flip;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.RocksDBException;
+
+class StartupCheckTest {
+  @TempDir Path directory;
+
+  @ParameterizedTest
+  @CsvSource({"*.log, false", "*.log, true", "MANIFEST-*, false", "MANIFEST-*, true"})
+  void tailOfZerosOrGarbageIsDropped(String glob, boolean garbage) throws Exception {
+    Map<String, String> model = StoreFiles.fill(directory);
+    // From the second start on, the first log has newer ones after it.
+    for (int length : new int[] {3, 7, 4096, 100_000}) {
+      byte[] tail = new byte[length];
+      if (garbage) {
+        new Random(length).nextBytes(tail);
+      }
+      Files.write(file(directory, glob), tail, StandardOpenOption.APPEND);
+
+      assertThat(contents()).isEqualTo(model);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"512, 200000", "4096, 8192", "32768, 65536", "40960, 200000"})
+  void unacknowledgedCheckpointWithUnwrittenSectorsIsDropped(int from, int to) throws Exception {
+    Map<String, String> model = StoreFiles.fill(directory);
+    byte[] journal = Files.readAllBytes(journal());
+    try (Database database = new Database(directory, Volume::of)) {
+      database.rocks().put(bytes("torn"), bytes("x".repeat(100_000)));
+    }
+    Files.write(journal(), journal);
+    damage(Disk.list(directory.resolve("rocksdb"), "*.log").get(1), log -> zero(log, from, to));
+
+    assertThat(contents()).isEqualTo(model);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"*.log", "MANIFEST-*", "CURRENT", "*.sst", "../journal", "../FORMAT"})
+  void fileThatIsZeroedOrMissingIsDamageAndTheRestIsLeftAlone(String glob) throws Exception {
+    StoreFiles.fill(directory);
+    Path file =
+        glob.startsWith("../") ? directory.resolve(glob.substring(3)) : file(directory, glob);
+
+    // A journal of zeros is that of a clean stop.
+    if (!file.equals(journal())) {
+      damage(file, bytes -> zero(bytes, bytes.length / 2, bytes.length));
+      assertDamaged();
+    }
+    Files.delete(file);
+    assertDamaged();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"*.log", "MANIFEST-*"})
+  void changedLastByteOfAnAcknowledgedWriteIsDamage(String glob) throws Exception {
+    StoreFiles.fill(directory);
+    damage(file(directory, glob), bytes -> flip(bytes, bytes.length - 1));
+
+    assertDamaged();
+  }
+
+  @Test
+  void storeWithoutAJournalLosesAZeroFilledTailButNotAChangedOne() throws Exception {
+    try (Database database = new Database(directory, Volume::of)) {
+      database.rocks().put(bytes("kept"), bytes("v"));
+      database.rocks().put(bytes("last"), bytes("x".repeat(5_000)));
+    }
+    Path log = file(directory, "*.log");
+
+    damage(log, bytes -> flip(bytes, 4_500));
+    assertDamaged();
+
+    damage(log, bytes -> zero(bytes, 4_096, bytes.length));
+    assertThat(contents()).containsOnlyKeys("kept");
+  }
+
+  @Test
+  void lockAndNewerFormatAreNotDamage() throws IOException, RocksDBException {
+    try (Database holder = new Database(directory, Volume::of)) {
+      holder.rocks().put(bytes("a"), bytes("v"));
+      assertThat(refusal().isDamage()).isFalse();
+    }
+    Files.writeString(directory.resolve("FORMAT"), "99\n");
+    assertThat(refusal().isDamage()).isFalse();
+  }
+
+  private void assertDamaged() throws IOException {
+    Map<Path, Integer> before = fingerprints();
+
+    StoreException refusal = refusal();
+
+    assertThat(refusal.isDamage()).as(refusal.getMessage()).isTrue();
+    assertThat(refusal.getMessage() + refusal.advice()).doesNotContain("space", "room");
+    assertThat(fingerprints()).isEqualTo(before);
+  }
+
+  private StoreException refusal() {
+    StoreException refusal = catchThrowableOfType(StoreException.class, this::contents);
+    assertThat(refusal).isNotNull();
+    return refusal;
+  }
+
+  private Map<Path, Integer> fingerprints() throws IOException {
+    Map<Path, Integer> all = new HashMap<>();
+    for (Path file : Disk.list(directory.resolve("rocksdb"), "*")) {
+      all.put(file, Arrays.hashCode(Files.readAllBytes(file)));
+    }
+    return all;
+  }
+
+  private Map<String, String> contents() {
+    try (Ledger ledger = Ledger.open(new Database(directory, Volume::of))) {
+      return StoreFiles.contents(ledger);
+    }
+  }
+
+  private Path journal() {
+    return directory.resolve("journal");
+  }
+
+  private static byte[] zero(byte[] bytes, int from, int to) {
+    Arrays.fill(bytes, from, Math.min(to, bytes.length), (byte) 0);
+    return bytes;
+  }
+}
