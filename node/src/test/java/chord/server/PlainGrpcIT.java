@@ -2,6 +2,7 @@ package chord.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import chord.client.ChordClient;
@@ -80,6 +81,28 @@ class PlainGrpcIT {
     await().atMost(60, SECONDS).until(() -> endings.size() == 32);
     assertThat(endings).anyMatch(PlainGrpcIT::isOverload);
     assertThat(endings).allMatch(end -> end.getStatus().isOk() || isOverload(end));
+  }
+
+  @Test
+  void compressedRequestsAreCountedAtTheirFullSize() {
+    ManagedChannel channel = connect();
+    // As a stream, the request leaves at once. With no half-close, the node then holds it.
+    var put =
+        KeyValueGrpc.getPutMethod().toBuilder()
+            .setType(MethodDescriptor.MethodType.CLIENT_STREAMING)
+            .build();
+    for (int i = 0; i < 16; i++) {
+      open(channel, put).sendMessage(LARGE);
+    }
+    await().atMost(60, SECONDS).until(() -> endings.stream().anyMatch(PlainGrpcIT::isOverload));
+
+    PutRequest zeros =
+        LARGE.toBuilder()
+            .setValue(ByteString.copyFrom(new byte[Limits.MAX_MESSAGE_BYTES - 64]))
+            .build();
+    assertThatThrownBy(
+            () -> KeyValueGrpc.newBlockingStub(channel).withCompression("gzip").put(zeros))
+        .hasMessageContaining("too much data is in flight");
   }
 
   @Test

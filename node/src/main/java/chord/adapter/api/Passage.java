@@ -48,6 +48,7 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
   private @Nullable ServerCall<?, ?> call;
   private State state = State.RECEIVING;
   private long received;
+  private long inflated;
   private long bytes;
   private int sweepsWaited;
 
@@ -86,6 +87,8 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
       public void onMessage(@Nullable Q request) {
         if (request == null) {
           refuse(Refusal.of(MALFORMED));
+        } else if (state == State.RECEIVING && !holdWhole()) {
+          refuse(Refusal.overloaded(TOO_MUCH));
         } else if (state == State.RECEIVING) {
           super.onMessage(request);
         }
@@ -95,7 +98,7 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
       public void onHalfClose() {
         if (state == State.RECEIVING) {
           enter(State.WORKING);
-          hold(received - bytes);
+
           super.onHalfClose();
         }
       }
@@ -136,6 +139,11 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
   }
 
   @Override
+  public void inboundUncompressedSize(long more) {
+    inflated += more;
+  }
+
+  @Override
   public void outboundWireSize(long more) {
     if (state != State.OVER) {
       enter(State.SENDING);
@@ -148,6 +156,16 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
     enter(State.OVER);
     hold(-bytes);
     traffic.leave(this);
+  }
+
+  /** Counts the request at its true size, which for a compressed one is known only now. */
+  private boolean holdWhole() {
+    long size = Math.max(received, inflated);
+    boolean room = size <= bytes || traffic.hasRoom(size, size - bytes);
+    if (room) {
+      hold(size - bytes);
+    }
+    return room;
   }
 
   /** Its bytes count no more, so that the other calls that are arriving can finish. */

@@ -1,5 +1,6 @@
 package chord.adapter.http;
 
+import chord.adapter.loop.Descriptors;
 import io.grpc.netty.shaded.io.netty.bootstrap.ServerBootstrap;
 import io.grpc.netty.shaded.io.netty.channel.Channel;
 import io.grpc.netty.shaded.io.netty.channel.ChannelFuture;
@@ -23,7 +24,7 @@ import java.util.concurrent.TimeUnit;
  * cannot keep a health check out.
  */
 public final class HttpListener implements AutoCloseable {
-  static final int MAX_CONNECTIONS = 128;
+  static final int MAX_CONNECTIONS = Descriptors.ofProcess().http();
   private static final long CONNECTION_SECONDS = 15;
   private static final long CLOSE_SECONDS = 2;
 

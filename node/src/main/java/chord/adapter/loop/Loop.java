@@ -4,9 +4,17 @@ import chord.core.port.Scheduler;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.netty.shaded.io.netty.bootstrap.ServerBootstrap;
+import io.grpc.netty.shaded.io.netty.channel.Channel;
+import io.grpc.netty.shaded.io.netty.channel.ChannelHandlerContext;
+import io.grpc.netty.shaded.io.netty.channel.ChannelInboundHandlerAdapter;
 import io.grpc.netty.shaded.io.netty.channel.EventLoop;
 import io.grpc.netty.shaded.io.netty.channel.EventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.IoEventLoop;
+import io.grpc.netty.shaded.io.netty.channel.IoEventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.IoHandlerFactory;
 import io.grpc.netty.shaded.io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.ServerChannel;
+import io.grpc.netty.shaded.io.netty.channel.SingleThreadIoEventLoop;
 import io.grpc.netty.shaded.io.netty.channel.epoll.Epoll;
 import io.grpc.netty.shaded.io.netty.channel.epoll.EpollChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.epoll.EpollIoHandler;
@@ -17,11 +25,13 @@ import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
 import io.grpc.netty.shaded.io.netty.util.concurrent.FastThreadLocalThread;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One Netty event loop that runs the core, the gRPC server and every channel to a peer, so that a
@@ -43,23 +53,36 @@ public final class Loop implements Scheduler, AutoCloseable {
   private final EventLoopGroup group;
   private final EventLoop loop;
   private final Consumer<Throwable> onFatal;
+  private final SwallowedErrors swallowed;
 
   /** The handler is called on the loop. */
   public Loop(String threadName, Consumer<Throwable> onFatal) {
     ThreadFactory threads = task -> new FastThreadLocalThread(task, threadName);
     this.group =
         new MultiThreadIoEventLoopGroup(
-            1, threads, EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+            1, threads, EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory()) {
+          @Override
+          protected IoEventLoop newChild(Executor thread, IoHandlerFactory io, Object... unused) {
+            return new Watched(this, thread, io);
+          }
+        };
+    this.swallowed = new SwallowedErrors(onFatal);
     this.loop = group.next();
     this.onFatal = onFatal;
   }
 
   /** Has the server accept, read and call its services on this loop. */
   public void configure(NettyServerBuilder server) {
+    configure(server, connection -> {});
+  }
+
+  /** The same, and shows {@code onAccept} each new connection before gRPC has it. */
+  public void configure(NettyServerBuilder server, Consumer<Channel> onAccept) {
     server
         .bossEventLoopGroup(group)
         .workerEventLoopGroup(group)
-        .channelType(EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+        .channelFactory(() -> newListener(onAccept))
+        .addStreamTracerFactory(swallowed)
         .maxConcurrentCallsPerConnection(CALLS_PER_CONNECTION)
         .directExecutor();
   }
@@ -96,7 +119,7 @@ public final class Loop implements Scheduler, AutoCloseable {
   @Override
   public void execute(Runnable task) {
     try {
-      loop.execute(() -> runGuarded(task));
+      loop.execute(new Guarded(task));
     } catch (RejectedExecutionException closed) {
       // The store and gRPC may still report from their own threads; nobody is left to hear it.
     }
@@ -123,12 +146,73 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
   }
 
+  /** Reports a bug that was caught outside a task of this loop. */
+  public void fail(Throwable bug) {
+    onFatal.accept(bug);
+  }
+
+  /** Takes a failure that a library has reported. It is fatal if an {@link Error} caused it. */
+  public void inspect(@Nullable Throwable failure) {
+    swallowed.inspect(failure);
+  }
+
   /** Closes every socket on the loop and ends its thread. Waits for that, unless on the loop. */
   @Override
   public void close() {
     var ended = group.shutdownGracefully(0, CLOSE_SECONDS, TimeUnit.SECONDS);
     if (!isCurrent()) {
       ended.awaitUninterruptibly(CLOSE_SECONDS, TimeUnit.SECONDS);
+    }
+  }
+
+  private ServerChannel newListener(Consumer<Channel> onAccept) {
+    ServerChannel listener = EPOLL ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+    listener
+        .pipeline()
+        .addFirst(
+            new ChannelInboundHandlerAdapter() {
+              @Override
+              public void channelRead(ChannelHandlerContext context, Object accepted) {
+                Channel connection = (Channel) accepted;
+                connection.pipeline().addFirst(swallowed.newHandler());
+                runGuarded(() -> onAccept.accept(connection));
+                context.fireChannelRead(connection);
+              }
+            });
+    return listener;
+  }
+
+  private final class Guarded implements Runnable {
+    private final Runnable task;
+
+    Guarded(Runnable task) {
+      this.task = task;
+    }
+
+    @Override
+    public void run() {
+      runGuarded(task);
+    }
+  }
+
+  /** Also watches the tasks that gRPC and Netty give the loop themselves, such as their writes. */
+  private final class Watched extends SingleThreadIoEventLoop {
+    Watched(IoEventLoopGroup parent, Executor thread, IoHandlerFactory io) {
+      super(parent, thread, io);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+      super.execute(task instanceof Guarded ? task : () -> runWatched(task));
+    }
+
+    private void runWatched(Runnable task) {
+      try {
+        task.run();
+      } catch (RuntimeException | Error thrown) {
+        swallowed.inspect(thrown);
+        throw thrown;
+      }
     }
   }
 }

@@ -12,19 +12,18 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Moves one client's bytes to its pipeline and back. It reads only while the pipeline has room. */
 final class Connection extends ChannelInboundHandlerAdapter implements Budget.Holder {
-  private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
   /** Replies are sent in pieces of about this size, so that a slow reader is seen to read. */
   private static final int PIECE_BYTES = 64 << 10;
 
   private final Channel channel;
   private final Stats stats;
+  private final Consumer<Throwable> onFatal;
   private final Budget.Account account;
   private final RequestReader reader;
   private final Pipeline pipeline;
@@ -42,6 +41,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Budget.Ho
   Connection(Channel channel, Service service) {
     this.channel = channel;
     this.stats = service.stats();
+    this.onFatal = service.onFatal();
     this.account = service.budget().new Account(this);
     this.reader = new RequestReader(service::parse, account);
     this.pipeline = new Pipeline(service::execute, account, this::wake);
@@ -77,7 +77,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Budget.Ho
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     if (!(cause instanceof IOException)) {
-      LOG.error("closing a memcached connection after an internal error", cause);
+      onFatal.accept(cause);
     }
     cutOff();
   }
@@ -92,7 +92,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Budget.Ho
           .execute(
               () -> {
                 awake = false;
-                work();
+                guard(this::work);
               });
     }
   }
@@ -105,6 +105,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Budget.Ho
   @Override
   public void cutOff() {
     var unused = channel.close();
+  }
+
+  /** Netty would log what its tasks and listeners throw, and leave the connection hanging. */
+  private void guard(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error bug) {
+      onFatal.accept(bug);
+    }
   }
 
   private void work() {
@@ -178,7 +187,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Budget.Ho
     piece.forEach(reply -> reply.writeTo(out));
     stats.add(Counter.BYTES_WRITTEN, bytes);
     piecesUnsent++;
-    var unused = channel.write(out).addListener(sent -> onSent(charge, sent.isSuccess()));
+    var unused =
+        channel.write(out).addListener(sent -> guard(() -> onSent(charge, sent.isSuccess())));
   }
 
   private void onSent(long charge, boolean success) {

@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.adapter.loop.Descriptors;
 import chord.adapter.loop.Loop;
 import chord.core.node.Node;
 import chord.core.replication.Command;
@@ -19,7 +20,6 @@ import java.util.function.Supplier;
 
 /** A node's memcached port. Closing the loop closes it, and its connections. */
 public final class MemcachedServer {
-  static final int MAX_CONNECTIONS = 4096;
 
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
@@ -43,7 +43,14 @@ public final class MemcachedServer {
     this.node = node;
     long share = Runtime.getRuntime().maxMemory() / 10;
     long memory = Math.max(Budget.LEAST_LIMIT, Math.min(64 << 20, share));
-    this.service = new Service(this::execute, loop, itemLimit, memory);
+    this.service =
+        new Service(
+            this::execute,
+            loop,
+            itemLimit,
+            memory,
+            Descriptors.ofProcess().memcached(),
+            loop::fail);
     ServerBootstrap server =
         new ServerBootstrap()
             .childOption(ChannelOption.SO_RCVBUF, RECEIVE_BUFFER_BYTES)

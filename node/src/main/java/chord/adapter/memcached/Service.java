@@ -14,13 +14,15 @@ import java.util.function.Consumer;
 /** What all of a node's memcached connections share. */
 final class Service {
   private static final Duration PAUSE = Duration.ofMillis(10);
-  private static final int MOST_PAUSES = 500;
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
 
   private final BiConsumer<Command, Consumer<Outcome>> ring;
   private final Scheduler scheduler;
 
   private final Budget budget;
   private final Stats stats;
+  private final int maxConnections;
+  private final Consumer<Throwable> onFatal;
   private final Flushes flushes;
   private final ClassicCommands classic;
   private final MetaCommands meta;
@@ -30,12 +32,16 @@ final class Service {
       BiConsumer<Command, Consumer<Outcome>> ring,
       Scheduler scheduler,
       int itemLimit,
-      long memoryLimit) {
+      long memoryLimit,
+      int maxConnections,
+      Consumer<Throwable> onFatal) {
+    this.maxConnections = maxConnections;
+    this.onFatal = onFatal;
     this.ring = ring;
     this.scheduler = scheduler;
 
     this.budget = new Budget(scheduler, memoryLimit);
-    this.stats = new Stats(scheduler::wallMillis, itemLimit);
+    this.stats = new Stats(scheduler::wallMillis, itemLimit, maxConnections);
     this.flushes = new Flushes(this::execute, scheduler);
     this.classic = new ClassicCommands(scheduler::wallMillis, itemLimit, stats, flushes);
     this.meta = new MetaCommands(scheduler::wallMillis, itemLimit, stats);
@@ -49,8 +55,12 @@ final class Service {
     return stats;
   }
 
+  Consumer<Throwable> onFatal() {
+    return onFatal;
+  }
+
   void accept(Channel channel) {
-    if (stats.connections() >= MemcachedServer.MAX_CONNECTIONS) {
+    if (stats.connections() >= maxConnections) {
       stats.count(Counter.REJECTED_CONNECTIONS);
       ByteBuf refusal = channel.alloc().ioBuffer();
       Reply.line("ERROR Too many open connections").writeTo(refusal);
@@ -73,7 +83,7 @@ final class Service {
   }
 
   void execute(Command command, Consumer<Outcome> done) {
-    execute(command, MOST_PAUSES, done);
+    execute(command, scheduler.nanoTime() + PATIENCE.toNanos(), done);
   }
 
   void close() {
@@ -81,12 +91,12 @@ final class Service {
   }
 
   /** A memcached client does not know to try again after an overload, so it is done for it. */
-  private void execute(Command command, int pausesLeft, Consumer<Outcome> done) {
+  private void execute(Command command, long until, Consumer<Outcome> done) {
     ring.accept(
         command,
         outcome -> {
-          if (outcome instanceof Outcome.Overloaded && pausesLeft > 0) {
-            scheduler.after(PAUSE, () -> execute(command, pausesLeft - 1, done));
+          if (outcome instanceof Outcome.Overloaded && scheduler.nanoTime() - until < 0) {
+            scheduler.after(PAUSE, () -> execute(command, until, done));
           } else {
             stats.countIf(isFailure(outcome), Counter.FAILED_COMMANDS);
             done.accept(outcome);

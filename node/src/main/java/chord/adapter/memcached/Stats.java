@@ -44,11 +44,13 @@ final class Stats {
 
   private final LongSupplier clock;
   private final int itemLimit;
+  private final int maxConnections;
   private final long startedAt;
   private final Map<Counter, long[]> counts = new EnumMap<>(Counter.class);
   private int connections;
 
-  Stats(LongSupplier clock, int itemLimit) {
+  Stats(LongSupplier clock, int itemLimit, int maxConnections) {
+    this.maxConnections = maxConnections;
     this.clock = clock;
     this.itemLimit = itemLimit;
     this.startedAt = clock.getAsLong();
@@ -119,7 +121,7 @@ final class Stats {
     lines.add("uptime " + (now - startedAt) / 1000);
     lines.add("time " + now / 1000);
     lines.add("version " + VERSION);
-    lines.add("max_connections " + MemcachedServer.MAX_CONNECTIONS);
+    lines.add("max_connections " + maxConnections);
     lines.add("curr_connections " + connections);
     counts.forEach(
         (name, count) -> lines.add(name.name().toLowerCase(Locale.ROOT) + " " + count[0]));
@@ -129,7 +131,7 @@ final class Stats {
 
   private List<String> settings() {
     return List.of(
-        "maxconns " + MemcachedServer.MAX_CONNECTIONS,
+        "maxconns " + maxConnections,
         "item_size_max " + itemLimit,
         "evictions off",
         "cas_enabled yes",

@@ -93,6 +93,7 @@ final class Connection {
   }
 
   void end(Status status) {
+    loop.inspect(status.getCause());
     if (state != State.ENDED) {
       state = State.ENDED;
       openTimeout.cancel();

@@ -323,7 +323,7 @@ class ConnectionTest {
 
   @Test
   void connectionsPastTheLimitAreRefused() {
-    IntStream.range(1, MemcachedServer.MAX_CONNECTIONS).forEach(i -> rig.connect());
+    IntStream.range(1, Rig.MAX_CONNECTIONS).forEach(i -> rig.connect());
     assertThat(rig.connect().received()).isEqualTo("ERROR Too many open connections\r\n");
 
     client.ask("quit\r\n");

@@ -29,6 +29,8 @@ import java.util.function.Consumer;
 final class Rig implements Scheduler {
   record Call(Command command, Consumer<Outcome> done) {}
 
+  static final int MAX_CONNECTIONS = 64;
+
   private record Task(long due, Runnable work) {}
 
   /** A client, which may stop reading. */
@@ -82,7 +84,11 @@ final class Rig implements Scheduler {
             (command, done) -> calls.add(new Call(command, done)),
             this,
             itemLimit,
-            Budget.LEAST_LIMIT);
+            Budget.LEAST_LIMIT,
+            MAX_CONNECTIONS,
+            bug -> {
+              throw new AssertionError(bug);
+            });
   }
 
   Client connect() {
