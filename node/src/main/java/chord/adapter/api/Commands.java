@@ -9,6 +9,7 @@ import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import chord.core.replication.Stamp;
+import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.proto.Limits;
 import chord.proto.v1.Consistency;
@@ -110,12 +111,12 @@ final class Commands {
         node -> Gateway.execute(node, command.get(), caller.timeLeft(), caller, success, response));
   }
 
-  private Value value(PutRequest request) {
+  private static Value value(PutRequest request) {
     return new Value(
         bytes(request.getValue()),
         request.getFlags(),
         request.getOriginValue(),
-        request.hasTtlMillis() ? gateway.wallMillis() + request.getTtlMillis() : Value.FOREVER);
+        request.hasTtlMillis() ? Ttl.ofMillis(request.getTtlMillis()) : Value.FOREVER);
   }
 
   private static Condition condition(PutRequest request) {

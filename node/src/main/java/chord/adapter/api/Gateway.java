@@ -70,10 +70,6 @@ final class Gateway {
     enter(failure -> call.onError(Refusal.toError(failure)), brokenRule, work);
   }
 
-  long wallMillis() {
-    return loop.wallMillis();
-  }
-
   /** How long the current call may work, so that its verdict still beats the caller's deadline. */
   static Duration timeLeft() {
     Deadline deadline = Context.current().getDeadline();

@@ -10,7 +10,6 @@ import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 
 /** Reads the commands that memcached had before its meta commands. */
 final class ClassicCommands {
@@ -23,13 +22,13 @@ final class ClassicCommands {
     Line read(List<String> arguments, boolean quiet) throws BadLine;
   }
 
-  private final LongSupplier clock;
+  private final TimeSource time;
   private final int itemLimit;
   private final Stats stats;
   private final Flushes flushes;
 
-  ClassicCommands(LongSupplier clock, int itemLimit, Stats stats, Flushes flushes) {
-    this.clock = clock;
+  ClassicCommands(TimeSource time, int itemLimit, Stats stats, Flushes flushes) {
+    this.time = time;
     this.itemLimit = itemLimit;
     this.stats = stats;
     this.flushes = flushes;
@@ -114,7 +113,7 @@ final class ClassicCommands {
             mode,
             key(arguments),
             Words.flags(arguments.get(1)),
-            Words.deadline(arguments.get(2), clock.getAsLong(), BadLine.FORMAT),
+            Words.deadline(arguments.get(2), BadLine.FORMAT),
             withToken ? Words.unsigned(arguments.get(4), BadLine.FORMAT) : null);
     int length = Words.length(arguments.get(3));
     if (length > itemLimit) {
@@ -135,8 +134,8 @@ final class ClassicCommands {
   /** Old clients send a time, which may only be 0. A lone "noreply" is a key. */
   private Line delete(List<String> arguments, boolean endsInNoreply) throws BadLine {
     boolean quiet = endsInNoreply && arguments.size() > 1;
-    List<String> time = arguments.subList(1, arguments.size() - (quiet ? 1 : 0));
-    if (!time.isEmpty() && !time.equals(List.of("0"))) {
+    List<String> delay = arguments.subList(1, arguments.size() - (quiet ? 1 : 0));
+    if (!delay.isEmpty() && !delay.equals(List.of("0"))) {
       throw new BadLine(BadLine.FORMAT + ".  Usage: delete <key> [noreply]");
     }
     return modify(
@@ -175,7 +174,7 @@ final class ClassicCommands {
 
   private Line flush(List<String> arguments, boolean quiet) throws BadLine {
     boolean delayed = arguments.size() > (quiet ? 1 : 0);
-    long at = delayed ? Words.deadline(arguments.get(0), clock.getAsLong(), BAD_EXPTIME) : 0;
+    long at = delayed ? Words.deadline(arguments.get(0), BAD_EXPTIME) : 0;
     return new Line.Whole(
         new Request.Alone(
             done -> {
@@ -190,11 +189,12 @@ final class ClassicCommands {
   }
 
   private Line stats(String topic) {
-    return new Line.Whole(new Request.Alone(done -> done.accept(stats.report(topic))));
+    return new Line.Whole(
+        new Request.Alone(done -> time.afterCheck(() -> done.accept(stats.report(topic)))));
   }
 
   private Edit.Touch touchUntil(String exptime) throws BadLine {
-    return new Edit.Touch(Words.deadline(exptime, clock.getAsLong(), BAD_EXPTIME));
+    return new Edit.Touch(Words.deadline(exptime, BAD_EXPTIME));
   }
 
   private static Line modify(

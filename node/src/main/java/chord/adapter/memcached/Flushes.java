@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.core.clock.RingClock;
 import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.port.Scheduler;
@@ -7,6 +8,7 @@ import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
+import chord.core.replication.Ttl;
 import chord.proto.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +34,7 @@ final class Flushes {
 
   private final BiConsumer<Command, Consumer<Outcome>> ring;
   private final Scheduler scheduler;
+  private final TimeSource time;
   private List<Consumer<Reply>> served = List.of();
   private List<Consumer<Reply>> waiting = new ArrayList<>();
   private Scheduler.@Nullable Timer delayed;
@@ -42,21 +45,36 @@ final class Flushes {
   /** Where the page in hand starts. All before it has been flushed. */
   private Key reached = START;
 
-  Flushes(BiConsumer<Command, Consumer<Outcome>> ring, Scheduler scheduler) {
+  Flushes(BiConsumer<Command, Consumer<Outcome>> ring, Scheduler scheduler, TimeSource time) {
     this.ring = ring;
     this.scheduler = scheduler;
+    this.time = time;
   }
 
   /**
    * A time that has come is answered after the pass, and a later one at once. As in memcached, each
    * flush replaces a delayed one.
+   *
+   * @param when 0 for now, a {@link Ttl}, or a date
    */
-  void flushAt(long wallMillis, Consumer<Reply> done) {
+  void flushAt(long when, Consumer<Reply> done) {
+    if (when <= Words.LONG_AGO) {
+      flushIn(Ttl.is(when) ? Ttl.deadline(when, 0) : 0, done);
+      return;
+    }
+    time.afterCheck(
+        () ->
+            time.now()
+                .ifPresentOrElse(
+                    now -> flushIn(when - now, done),
+                    () -> done.accept(Reply.serverError(RingClock.CUT_OFF))));
+  }
+
+  private void flushIn(long delay, Consumer<Reply> done) {
     if (delayed != null) {
       delayed.cancel();
       delayed = null;
     }
-    long delay = wallMillis - scheduler.wallMillis();
     if (delay <= 0) {
       flush(START, done);
     } else {

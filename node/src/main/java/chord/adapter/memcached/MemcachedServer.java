@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -47,6 +48,7 @@ public final class MemcachedServer {
         new Service(
             this::execute,
             loop,
+            new NodeTime(),
             itemLimit,
             memory,
             Descriptors.ofProcess().memcached(),
@@ -90,6 +92,18 @@ public final class MemcachedServer {
     } else {
       loop.execute(
           () -> done.accept(new Outcome.Unavailable("the node has not joined its ring yet")));
+    }
+  }
+
+  private final class NodeTime implements TimeSource {
+    @Override
+    public OptionalLong now() {
+      return node.get().map(serving -> serving.clock().now()).orElse(OptionalLong.empty());
+    }
+
+    @Override
+    public void afterCheck(Runnable task) {
+      node.get().ifPresentOrElse(serving -> serving.clock().afterCheck(task), task);
     }
   }
 }

@@ -56,7 +56,7 @@ final class MetaCommands {
   /** There is no order of use for flag u to leave alone, so it always has its way. */
   private Request get(String key, Words words) throws BadLine {
     MetaFlags flags = new MetaFlags(key, words, "cfstTuv");
-    Long deadline = flags.deadline('T', clock.getAsLong());
+    Long deadline = flags.deadline('T');
     flags.checkOpaque();
     Edit.Touch touch = deadline == null ? null : new Edit.Touch(deadline);
     Function<Outcome, Reply> wording =
@@ -111,7 +111,7 @@ final class MetaCommands {
             mode,
             flags.key(),
             flags.clientFlags(),
-            Objects.requireNonNullElse(flags.deadline('T', clock.getAsLong()), Value.FOREVER),
+            Objects.requireNonNullElse(flags.deadline('T'), Value.FOREVER),
             mode == Mode.APPEND || mode == Mode.PREPEND ? unlessZero(token) : token);
     flags.checkOpaque();
     if (length > itemLimit) {
@@ -189,9 +189,8 @@ final class MetaCommands {
 
   /** A counter that is made takes its deadline from the later of N and T. */
   private Edit.Count edit(MetaFlags flags, boolean down) throws BadLine {
-    long now = clock.getAsLong();
-    Long deadline = flags.deadline('T', now);
-    Long firstDeadline = flags.deadline('N', now);
+    Long deadline = flags.deadline('T');
+    Long firstDeadline = flags.deadline('N');
     Bytes first = Decimal.format(Objects.requireNonNullElse(flags.number('J'), 0L));
     Value initial = null;
     if (firstDeadline != null) {

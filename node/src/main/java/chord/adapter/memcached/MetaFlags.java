@@ -76,9 +76,9 @@ final class MetaFlags {
     return token == null ? null : Words.unsigned(token, BAD_TOKEN);
   }
 
-  @Nullable Long deadline(char flag, long now) throws BadLine {
+  @Nullable Long deadline(char flag) throws BadLine {
     String token = tokens.get(flag);
-    return token == null ? null : Words.deadline(token, now, BAD_TOKEN);
+    return token == null ? null : Words.deadline(token, BAD_TOKEN);
   }
 
   /** A reply that tells nothing of an item. */

@@ -4,6 +4,7 @@ import chord.adapter.memcached.Stats.Counter;
 import chord.core.port.Scheduler;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome;
+import chord.core.replication.Value;
 import io.grpc.netty.shaded.io.netty.buffer.ByteBuf;
 import io.grpc.netty.shaded.io.netty.channel.Channel;
 import io.grpc.netty.shaded.io.netty.channel.ChannelFutureListener;
@@ -18,6 +19,7 @@ final class Service {
 
   private final BiConsumer<Command, Consumer<Outcome>> ring;
   private final Scheduler scheduler;
+  private final TimeSource time;
 
   private final Budget budget;
   private final Stats stats;
@@ -31,6 +33,7 @@ final class Service {
   Service(
       BiConsumer<Command, Consumer<Outcome>> ring,
       Scheduler scheduler,
+      TimeSource time,
       int itemLimit,
       long memoryLimit,
       int maxConnections,
@@ -39,12 +42,13 @@ final class Service {
     this.onFatal = onFatal;
     this.ring = ring;
     this.scheduler = scheduler;
+    this.time = time;
 
     this.budget = new Budget(scheduler, memoryLimit);
-    this.stats = new Stats(scheduler::wallMillis, itemLimit, maxConnections);
-    this.flushes = new Flushes(this::execute, scheduler);
-    this.classic = new ClassicCommands(scheduler::wallMillis, itemLimit, stats, flushes);
-    this.meta = new MetaCommands(scheduler::wallMillis, itemLimit, stats);
+    this.stats = new Stats(this::now, scheduler::nanoTime, itemLimit, maxConnections);
+    this.flushes = new Flushes(this::execute, scheduler, time);
+    this.classic = new ClassicCommands(time, itemLimit, stats, flushes);
+    this.meta = new MetaCommands(this::now, itemLimit, stats);
   }
 
   Budget budget() {
@@ -97,11 +101,25 @@ final class Service {
         outcome -> {
           if (outcome instanceof Outcome.Overloaded && scheduler.nanoTime() - until < 0) {
             scheduler.after(PAUSE, () -> execute(command, until, done));
+          } else if (hasDeadline(outcome)) {
+            time.afterCheck(() -> done.accept(outcome)); // The reply may say how long is left.
           } else {
             stats.countIf(isFailure(outcome), Counter.FAILED_COMMANDS);
             done.accept(outcome);
           }
         });
+  }
+
+  private long now() {
+    return time.now().orElseGet(scheduler::wallMillis);
+  }
+
+  private static boolean hasDeadline(Outcome outcome) {
+    if (outcome instanceof Outcome.Edited edited) {
+      return edited.value().expiresAt() != Value.FOREVER
+          || edited.formerExpiresAt() != Value.FOREVER;
+    }
+    return outcome instanceof Outcome.Found found && found.value().expiresAt() != Value.FOREVER;
   }
 
   private static boolean isFailure(Outcome outcome) {

@@ -45,15 +45,17 @@ final class Stats {
   private final LongSupplier clock;
   private final int itemLimit;
   private final int maxConnections;
+  private final LongSupplier nanoTime;
   private final long startedAt;
   private final Map<Counter, long[]> counts = new EnumMap<>(Counter.class);
   private int connections;
 
-  Stats(LongSupplier clock, int itemLimit, int maxConnections) {
+  Stats(LongSupplier clock, LongSupplier nanoTime, int itemLimit, int maxConnections) {
     this.maxConnections = maxConnections;
     this.clock = clock;
     this.itemLimit = itemLimit;
-    this.startedAt = clock.getAsLong();
+    this.nanoTime = nanoTime;
+    this.startedAt = nanoTime.getAsLong();
     reset();
   }
 
@@ -115,11 +117,10 @@ final class Stats {
   }
 
   private List<String> general() {
-    long now = clock.getAsLong();
     List<String> lines = new ArrayList<>();
     lines.add("pid " + ProcessHandle.current().pid());
-    lines.add("uptime " + (now - startedAt) / 1000);
-    lines.add("time " + now / 1000);
+    lines.add("uptime " + (nanoTime.getAsLong() - startedAt) / 1_000_000_000);
+    lines.add("time " + clock.getAsLong() / 1000);
     lines.add("version " + VERSION);
     lines.add("max_connections " + maxConnections);
     lines.add("curr_connections " + connections);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import chord.core.id.Bytes;
 import chord.core.replication.Key;
+import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.proto.Limits;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ final class Words {
   /** An expiry time of more seconds than this is a date. */
   private static final long THIRTY_DAYS = 30 * 24 * 60 * 60;
 
-  private static final long LONG_AGO = 1;
+  static final long LONG_AGO = 1;
 
   private final String line;
   private int at;
@@ -85,12 +86,12 @@ final class Words {
   }
 
   /** An expiry time as {@link Value#expiresAt} has it. */
-  static long deadline(String word, long now, String otherwise) throws BadLine {
+  static long deadline(String word, String otherwise) throws BadLine {
     long seconds = between(Long.MIN_VALUE, Limits.MAX_DEADLINE.getEpochSecond(), word, otherwise);
     if (seconds <= 0) {
       return seconds == 0 ? Value.FOREVER : LONG_AGO;
     }
-    return seconds * 1000 + (seconds > THIRTY_DAYS ? 0 : now);
+    return seconds > THIRTY_DAYS ? seconds * 1000 : Ttl.ofMillis(seconds * 1000);
   }
 
   private static long between(long least, long most, String word, String otherwise) throws BadLine {

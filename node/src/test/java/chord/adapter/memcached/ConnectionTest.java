@@ -190,7 +190,7 @@ class ConnectionTest {
 
   @Test
   void expiryTimeOfMoreThanThirtyDaysIsADate() {
-    long date = rig.wallMillis() / 1000 + 77;
+    long date = rig.now().orElseThrow() / 1000 + 77;
 
     assertThat(
             client.ask(
@@ -216,6 +216,16 @@ class ConnectionTest {
     assertThat(client.ask("mg a\r\nms a 0 q\r\n\r\n")).isEqualTo("EN\r\n");
     rig.pass(9);
     assertThat(client.ask("mg a\r\n")).isEqualTo("HD\r\n");
+  }
+
+  @Test
+  void flushAtADateGoesByTheRingsTime() {
+    long date = rig.now().orElseThrow() / 1000 + 3;
+    client.ask("ms a 0\r\n\r\nflush_all " + date + "\r\n");
+    rig.pass(2);
+    assertThat(client.ask("mg a\r\n")).isEqualTo("HD\r\n");
+    rig.pass(1);
+    assertThat(client.ask("mg a\r\n")).isEqualTo("EN\r\n");
   }
 
   @Test

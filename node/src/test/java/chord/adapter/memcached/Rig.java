@@ -11,6 +11,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.Stamp;
+import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import io.grpc.netty.shaded.io.netty.buffer.ByteBuf;
 import io.grpc.netty.shaded.io.netty.buffer.Unpooled;
@@ -22,11 +23,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The adapter without sockets or nodes. Its ring is a map, and answers only when it is told to. */
-final class Rig implements Scheduler {
+final class Rig implements Scheduler, TimeSource {
   record Call(Command command, Consumer<Outcome> done) {}
 
   static final int MAX_CONNECTIONS = 64;
@@ -81,7 +83,8 @@ final class Rig implements Scheduler {
   Rig(int itemLimit) {
     service =
         new Service(
-            (command, done) -> calls.add(new Call(command, done)),
+            (command, done) -> calls.add(new Call(Ttl.resolve(command, now), done)),
+            this,
             this,
             itemLimit,
             Budget.LEAST_LIMIT,
@@ -137,7 +140,8 @@ final class Rig implements Scheduler {
   /** The version depends on the value alone, and so not on how commands were timed. */
   Stamp put(Key key, Value value) {
     Stamp version = new Stamp(Integer.toUnsignedLong(Objects.hashCode(value)));
-    boolean gone = value == null || value.isExpired(now);
+    boolean gone =
+        value == null || (value.expiresAt() != Value.FOREVER && value.expiresAt() <= now);
     records.put(key, new KeyRecord(key, version, version, gone ? null : value));
     return version;
   }
@@ -183,7 +187,17 @@ final class Rig implements Scheduler {
 
   @Override
   public long wallMillis() {
-    return now;
+    return now + Duration.ofDays(30).toMillis(); // Nothing may go by the machine's own clock.
+  }
+
+  @Override
+  public OptionalLong now() {
+    return OptionalLong.of(now);
+  }
+
+  @Override
+  public void afterCheck(Runnable task) {
+    task.run();
   }
 
   @Override

@@ -1,0 +1,12 @@
+package chord.adapter.memcached;
+
+import java.util.OptionalLong;
+
+/** The ring's time, which this machine's own clock may be far from. */
+interface TimeSource {
+  /** Milliseconds since 1970; empty while the node has not checked its clock. */
+  OptionalLong now();
+
+  /** Runs the task once the node has checked its clock or has failed to, perhaps inline. */
+  void afterCheck(Runnable task);
+}
