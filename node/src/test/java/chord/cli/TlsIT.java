@@ -149,7 +149,8 @@ class TlsIT extends RingFixture {
     ChannelCredentials client = showing(ours, Role.CLIENT);
 
     assertThat(call(node, showing(ours, Role.NODE), PeerServiceGrpc.getCarryMethod()))
-        .isEqualTo(Status.Code.OK);
+        .as("let in, and then asked for its protocol version")
+        .isEqualTo(Status.Code.FAILED_PRECONDITION);
     assertThat(call(node, client, PeerServiceGrpc.getCarryMethod()))
         .isEqualTo(Status.Code.PERMISSION_DENIED);
     assertThat(AdminGrpc.getServiceDescriptor().getMethods())

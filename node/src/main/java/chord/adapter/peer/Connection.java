@@ -105,7 +105,7 @@ final class Connection {
   /** Runs as a task of its own, so the stream inherits no gRPC context that could cancel it. */
   private void start(ManagedChannel made) {
     call = made.newCall(PeerServiceGrpc.getCarryMethod(), CallOptions.DEFAULT);
-    call.start(new Listener(), new Metadata());
+    call.start(new Listener(), PeerProtocol.headers());
     // The peer sends no message, but gRPC holds the stream's end back behind one that is unread.
     call.request(Integer.MAX_VALUE);
   }
@@ -123,7 +123,10 @@ final class Connection {
   private final class Listener extends ClientCall.Listener<Empty> {
     @Override
     public void onHeaders(Metadata headers) {
-      loop.execute(Connection.this::opened);
+      loop.execute(
+          () ->
+              PeerProtocol.check(headers)
+                  .ifPresentOrElse(mismatch -> end(mismatch.status()), Connection.this::opened));
     }
 
     @Override

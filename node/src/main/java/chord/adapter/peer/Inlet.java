@@ -34,10 +34,17 @@ final class Inlet extends ServerCall.Listener<Frame> {
     this.onEnd = onEnd;
   }
 
-  /** Tells the sender that the stream is open. */
-  void open() {
-    call.sendHeaders(new Metadata());
-    call.request(1);
+  /** Tells the sender this node's version, and reads the stream if the sender's is the same. */
+  void open(Metadata headers) {
+    call.sendHeaders(PeerProtocol.headers());
+    PeerProtocol.check(headers)
+        .ifPresentOrElse(mismatch -> refuse(mismatch, mismatch.status()), () -> call.request(1));
+  }
+
+  private void refuse(Exception reason, Status status) {
+    complain.accept(
+        call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) + ": " + reason.getMessage());
+    close(status);
   }
 
   void close(Status status) {
@@ -56,11 +63,7 @@ final class Inlet extends ServerCall.Listener<Frame> {
     try {
       envelopes = reader.read(frame);
     } catch (IllegalArgumentException malformed) {
-      complain.accept(
-          call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR)
-              + ": "
-              + malformed.getMessage());
-      close(Status.INVALID_ARGUMENT.withDescription(malformed.getMessage()));
+      refuse(malformed, Status.INVALID_ARGUMENT.withDescription(malformed.getMessage()));
       return;
     }
     deliver.accept(envelopes);

@@ -119,7 +119,8 @@ final class Link {
     if (ended.wasEverOpen()) {
       faults.clear();
     } else {
-      Handshakes.explain(status)
+      PeerProtocol.explain(status)
+          .or(() -> Handshakes.explain(status))
           .filter(fault -> faults.merge(fault, 1L, Long::sum) == 2)
           .ifPresent(fault -> LOG.warn("cannot connect to {}: {}", address.strip(), fault));
     }

@@ -8,6 +8,7 @@ import chord.proto.peer.v1.IdProto.Empty;
 import chord.proto.peer.v1.PeerServiceGrpc;
 import chord.proto.peer.v1.TransportProto.Frame;
 import io.grpc.ChannelCredentials;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
 import io.grpc.ServerServiceDefinition;
@@ -82,7 +83,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
     return ServerServiceDefinition.builder(PeerServiceGrpc.SERVICE_NAME)
         .addMethod(
             carry.toBuilder(frames, carry.getResponseMarshaller()).build(),
-            (call, headers) -> accept(call))
+            (call, headers) -> accept(call, headers))
         .build();
   }
 
@@ -164,7 +165,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
         });
   }
 
-  private Inlet accept(ServerCall<Frame, Empty> call) {
+  private Inlet accept(ServerCall<Frame, Empty> call, Metadata headers) {
     if (!loop.isCurrent()) {
       throw new IllegalStateException("the peer service must be served on the node's loop");
     }
@@ -178,7 +179,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
       inlet.close(CLOSING);
     } else {
       inlets.add(inlet);
-      inlet.open();
+      inlet.open(headers);
     }
     return inlet;
   }

@@ -15,8 +15,16 @@ import chord.core.port.TransportContract;
 import chord.core.ring.RingMessage;
 import chord.proto.HostPort;
 import chord.proto.Limits;
+import chord.proto.peer.v1.IdProto.Empty;
+import chord.proto.peer.v1.PeerServiceGrpc;
+import chord.proto.peer.v1.TransportProto.Frame;
 import io.grpc.Attributes;
 import io.grpc.InsecureChannelCredentials;
+import io.grpc.Metadata;
+import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerTransportFilter;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
@@ -110,6 +118,51 @@ class PeerTransportTest extends TransportContract {
     runUntil(() -> b.heard().size() == 5);
     assertThat(b.heard())
         .containsExactly(first, probe, values.get(0), values.get(1), values.get(2));
+  }
+
+  @Test
+  void nothingIsSentToANodeOfAnotherProtocolVersion() throws IOException {
+    Station a = start(freeAddress());
+    HostPort other = HostPort.parse(freeAddress());
+    AtomicInteger frames = new AtomicInteger();
+    ServerCallHandler<Frame, Empty> withoutVersion =
+        (call, headers) -> {
+          call.sendHeaders(new Metadata());
+          call.request(1);
+          return new ServerCall.Listener<>() {
+            @Override
+            public void onMessage(Frame frame) {
+              frames.incrementAndGet();
+            }
+          };
+        };
+    Server server =
+        NettyServerBuilder.forAddress(new InetSocketAddress(other.host(), other.port()))
+            .addService(
+                ServerServiceDefinition.builder(PeerServiceGrpc.SERVICE_NAME)
+                    .addMethod(PeerServiceGrpc.getCarryMethod(), withoutVersion)
+                    .build())
+            .build()
+            .start();
+
+    Envelope ping = a.ping(other.toString());
+    runUntil(() -> frames.get() > 0 || a.hasHeard(new Broken(other.toString())));
+    server.shutdownNow();
+
+    assertThat(a.heard()).containsExactly(new Unsent(ping), new Broken(other.toString()));
+  }
+
+  @Test
+  void mismatchNamesBothVersions() {
+    Metadata later = new Metadata();
+    later.put(PeerProtocol.HEADER, "99");
+
+    assertThat(
+            PeerProtocol.check(later)
+                .map(PeerProtocol.Mismatch::status)
+                .flatMap(PeerProtocol::explain))
+        .hasValueSatisfying(
+            text -> assertThat(text).contains("version 99", "version " + PeerProtocol.VERSION));
   }
 
   @Test
