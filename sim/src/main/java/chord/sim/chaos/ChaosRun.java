@@ -94,6 +94,7 @@ public final class ChaosRun {
     ChaosRun run = new ChaosRun(seed, rule);
     try {
       run.play();
+      run.violations.addAll(0, run.nemesis.accidents().violations());
       run.violations.addAll(0, run.tables.violations());
       run.violations.addAll(0, run.recorder.violations());
     } catch (RuntimeException | AssertionError | StackOverflowError e) {

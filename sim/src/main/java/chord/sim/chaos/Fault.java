@@ -12,6 +12,12 @@ enum Fault {
   RELOCATION,
   /** A disk is lost, and a stranger may start at its address. */
   WIPE,
+  /** A node is stopped, and started on a snapshot of its store that was taken some time before. */
+  RESTORE,
+  /** A copy of a running node's store is started at another address. */
+  CLONE,
+  /** Some or all of a store becomes unreadable, and its node sets it aside. */
+  DAMAGE,
   JOINS,
   LEAVES,
   PAUSE,

@@ -25,6 +25,11 @@ final class Losses {
     lost.add(machine);
   }
 
+  /** Counts a store as lost while its machine goes on. The copy is of the store as it last was. */
+  void writeOff(Machine copy) {
+    lost.add(copy);
+  }
+
   boolean any() {
     return !lost.isEmpty();
   }

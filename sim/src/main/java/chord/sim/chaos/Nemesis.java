@@ -1,9 +1,11 @@
 package chord.sim.chaos;
 
 import chord.core.Settings;
+import chord.core.id.NodeId;
 import chord.core.id.Point;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
+import chord.sim.world.Disk;
 import chord.sim.world.Host;
 import chord.sim.world.Host.Crash;
 import chord.sim.world.World;
@@ -25,6 +27,7 @@ final class Nemesis {
   private final Consumer<Machine> onNewMachine;
   private final RandomGenerator random;
   private final Weather weather;
+  private final StoreAccidents accidents;
   private boolean calm;
 
   Nemesis(
@@ -42,6 +45,11 @@ final class Nemesis {
     this.onNewMachine = onNewMachine;
     this.random = world.forkRandom();
     this.weather = weather;
+    this.accidents = new StoreAccidents(plan, cluster, losses, weather, trace);
+  }
+
+  StoreAccidents accidents() {
+    return accidents;
   }
 
   /** Founds the ring, lets the others join all at once, and sets the first fault. */
@@ -88,6 +96,9 @@ final class Nemesis {
       return;
     }
     world.after(plan.beats(random.nextDouble(2 * plan.faultGap())), this::strike);
+    if (accidents.isAwaitingVerdict()) {
+      return;
+    }
     Fault fault = plan.faults().get(random.nextInt(plan.faults().size()));
     Machine victim = pickVictim();
     switch (fault) {
@@ -96,6 +107,9 @@ final class Nemesis {
       case STOP -> stop(victim);
       case RELOCATION -> relocate(victim);
       case WIPE -> wipe(victim);
+      case RESTORE -> snapshot(victim);
+      case CLONE -> accidents.startClone(victim);
+      case DAMAGE -> damage(victim);
       case JOINS -> burst(this::join);
       case LEAVES -> burst(this::leave);
       case PAUSE -> pause(victim);
@@ -142,11 +156,41 @@ final class Nemesis {
     trace.add(old, "moves to", machine.address());
   }
 
-  private void wipe(Machine machine) {
+  private boolean mayLoseStore(Machine machine) {
     boolean othersRemain =
         cluster.machines().stream()
             .anyMatch(m -> m != machine && m.id() != null && !m.isDeparting() && !m.isRelay());
-    if (machine.id() != null && othersRemain && (plan.reckless() || losses.canSpare(machine))) {
+    return machine.id() != null && othersRemain && (plan.reckless() || losses.canSpare(machine));
+  }
+
+  private void snapshot(Machine machine) {
+    NodeId id = machine.id();
+    if (id != null) {
+      Disk snapshot = machine.disk().snapshot();
+      world.after(spell(), () -> restore(machine, id, snapshot));
+    }
+  }
+
+  private void restore(Machine machine, NodeId id, Disk snapshot) {
+    if (!calm
+        && !accidents.isAwaitingVerdict()
+        && cluster.machines().contains(machine)
+        && mayLoseStore(machine)
+        && accidents.restore(machine, id, snapshot)) {
+      restart(machine);
+    }
+  }
+
+  private void damage(Machine machine) {
+    if (mayLoseStore(machine)) {
+      machine.crash(Crash.PROCESS);
+      accidents.damage(machine);
+      restart(machine);
+    }
+  }
+
+  private void wipe(Machine machine) {
+    if (mayLoseStore(machine)) {
       crash(machine);
       trace.add(machine.address(), "loses its disk", "");
       losses.destroy(machine);
@@ -226,7 +270,8 @@ final class Nemesis {
   private boolean needsSeeds(Machine machine) {
     return machine.id() == null
         || !Collections.disjoint(
-            plan.faults(), List.of(Fault.RELOCATION, Fault.WIPE, Fault.LEAVES));
+            plan.faults(),
+            List.of(Fault.RELOCATION, Fault.WIPE, Fault.RESTORE, Fault.DAMAGE, Fault.LEAVES));
   }
 
   /** How long some trouble lasts: often less than a timeout, sometimes many. */

@@ -86,6 +86,15 @@ public final class Audit {
     return stuck;
   }
 
+  /** Whether the node is in the newest group that any disk has for some range. */
+  public static boolean isStillAMember(Cluster cluster, NodeId id) {
+    RangeMap<Group> newest = new RangeMap<>();
+    cluster.machines().forEach(machine -> machine.pledges().forEach(run -> keepNewer(newest, run)));
+    return newest.runs().stream()
+        .flatMap(run -> run.value().members().stream())
+        .anyMatch(member -> member.id().equals(id));
+  }
+
   private static boolean isAttached(Machine relay, List<Machine> machines) {
     return machines.stream()
         .filter(machine -> !machine.isRelay())

@@ -1,0 +1,150 @@
+package chord.sim.chaos;
+
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.port.Event;
+import chord.core.replication.replica.Pledges;
+import chord.core.rollback.History;
+import chord.core.rollback.PeerMarks;
+import chord.core.rollback.PeerMarks.Seen;
+import chord.core.rollback.Verdict;
+import chord.sim.cluster.Audit;
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.world.Disk;
+import chord.sim.world.Host.Crash;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/**
+ * Restores, clones and damages stores, and checks that those are found out, and no others.
+ *
+ * <p>No protocol can know a copy for what it is while all who could tell are out of reach. So a
+ * copy is started on a good network, beside a node that can tell, and no new fault begins until its
+ * verdict. Nodes that are down, paused or lagging stay so.
+ */
+final class StoreAccidents {
+  private final Plan plan;
+  private final Cluster cluster;
+  private final Losses losses;
+  private final Weather weather;
+  private final Trace trace;
+  private final RandomGenerator random;
+
+  /** The copies that are running, and the verdict that each must get. */
+  private final Map<Machine, Class<? extends Verdict>> awaited = new HashMap<>();
+
+  private final Map<Machine, List<NodeId>> formerIds = new HashMap<>();
+  private final List<String> violations = new ArrayList<>();
+
+  StoreAccidents(Plan plan, Cluster cluster, Losses losses, Weather weather, Trace trace) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.losses = losses;
+    this.weather = weather;
+    this.trace = trace;
+    this.random = cluster.world().forkRandom();
+    cluster.onVerdict(this::onVerdict);
+    cluster.addListener((machine, event, subject) -> onEvent(machine, event));
+  }
+
+  List<String> violations() {
+    return violations;
+  }
+
+  boolean isAwaitingVerdict() {
+    return !awaited.isEmpty();
+  }
+
+  /**
+   * Puts the snapshot back, if a witness can tell. False if it did not; else the machine is down.
+   */
+  boolean restore(Machine machine, NodeId id, Disk snapshot) {
+    if (!id.equals(machine.id())
+        || cluster.serving().stream().noneMatch(other -> canTell(other, id, snapshot))) {
+      return false;
+    }
+    machine.crash(Crash.PROCESS);
+    trace.add(machine.address(), "is restored from a snapshot", "");
+    writeOff(machine);
+    machine.restore(snapshot);
+    await(machine, Verdict.RolledBack.class);
+    return true;
+  }
+
+  /** Starts a copy of the machine beside it, if it is running. */
+  void startClone(Machine original) {
+    if (isResponsive(original)) {
+      Machine clone = original.copy();
+      trace.add(original.address(), "is cloned to", clone.address());
+      await(clone, Verdict.Cloned.class);
+      clone.start(plan.settingsForStart(random, false), cluster.addresses());
+    }
+  }
+
+  /** Damages the store of a machine that is down, and sets it aside as the server would. */
+  void damage(Machine machine) {
+    double share = random.nextBoolean() ? 1 : random.nextDouble(0.3);
+    trace.add(machine.address(), "has a damaged store; unreadable:", share);
+    writeOff(machine);
+    machine.disk().damage(share);
+    machine.setStoreAside();
+  }
+
+  private void writeOff(Machine machine) {
+    losses.writeOff(machine.copy());
+    formerIds.computeIfAbsent(machine, same -> new ArrayList<>()).add(machine.id());
+  }
+
+  private void await(Machine copy, Class<? extends Verdict> verdict) {
+    weather.clear();
+    awaited.put(copy, verdict);
+  }
+
+  /**
+   * Whether the snapshot knows where the witness is, and lacks a mark that the witness has stored.
+   */
+  private static boolean canTell(Machine witness, NodeId id, Disk snapshot) {
+    List<Peer> members = snapshot.inspect(Pledges::load).peersOf(new Peer(id, "", 0));
+    Stream<Peer> hints =
+        Stream.concat(members.stream(), snapshot.inspect(PeerMarks::load).stream().map(Seen::peer));
+    return isResponsive(witness)
+        && members.stream().anyMatch(peer -> peer.id().equals(witness.id()))
+        && hints
+            .filter(peer -> peer.id().equals(witness.id()))
+            .allMatch(peer -> peer.address().equals(witness.address()))
+        && witness.disk().inspect(PeerMarks::load).stream()
+            .filter(seen -> seen.peer().id().equals(id))
+            .anyMatch(seen -> !snapshot.inspect(store -> History.contains(store, seen.mark())));
+  }
+
+  private static boolean isResponsive(Machine machine) {
+    return machine.isServing() && !Objects.requireNonNull(machine.host()).isPaused();
+  }
+
+  private void onVerdict(Machine machine, Verdict verdict) {
+    trace.add(machine.address(), "is found out:", verdict);
+    Class<? extends Verdict> expected = awaited.remove(machine);
+    if (expected == null || !expected.isInstance(verdict)) {
+      violations.add(machine + " was wrongly found unfit: " + verdict);
+    }
+  }
+
+  private void onEvent(Machine machine, Event event) {
+    if (event == Event.JOINED && awaited.remove(machine) != null) {
+      violations.add(machine + " serves from a restored or cloned store");
+    } else if (event == Event.STORE_DISCARDED) {
+      for (NodeId id : formerIds.getOrDefault(machine, List.of())) {
+        if (Audit.isStillAMember(cluster, id)) {
+          violations.add(
+              machine + " discarded the store of " + id + ", which a group still counts on");
+        }
+      }
+    }
+  }
+}
