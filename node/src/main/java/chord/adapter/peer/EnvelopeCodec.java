@@ -39,6 +39,7 @@ final class EnvelopeCodec {
         TransportProto.Envelope.newBuilder()
             .setCall(envelope.call())
             .setCommits(envelope.mark().commits())
+            .setRecoveries(envelope.recoveries())
             .setIsReply(envelope.isReply());
     if (envelope.to() != null) {
       out.setTo(envelope.to().bits());
@@ -89,6 +90,13 @@ final class EnvelopeCodec {
     NodeId to = in.hasTo() ? new NodeId(in.getTo()) : null;
     Mark mark = new Mark(sender.token(), in.getCommits());
     return new Envelope(
-        sender.ring(), sender.peer(), mark, to, in.getCall(), in.getIsReply(), message);
+        sender.ring(),
+        sender.peer(),
+        mark,
+        in.getRecoveries(),
+        to,
+        in.getCall(),
+        in.getIsReply(),
+        message);
   }
 }

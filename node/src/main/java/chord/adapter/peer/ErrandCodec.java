@@ -44,7 +44,7 @@ final class ErrandCodec {
     } else if (errand instanceof TableErrand.Judge m) {
       return out.setTable(m.table()).setJudge(RecordCodec.encode(m.entry()));
     } else if (errand instanceof TableErrand.Visit m) {
-      var visit = TableErrandProto.Visit.newBuilder().setShelf(m.shelf());
+      var visit = TableErrandProto.Visit.newBuilder().setShelf(m.shelf()).setFloor(m.floor());
       return out.setTable(m.table()).setVisit(visit.setState(m.state().name()));
     } else if (errand instanceof TableErrand.Look m) {
       return out.setTable(m.table()).setLook(EMPTY);
@@ -76,7 +76,11 @@ final class ErrandCodec {
       case JUDGE -> new TableErrand.Judge(table, key, RecordCodec.key(in.getJudge()));
       case VISIT ->
           new TableErrand.Visit(
-              table, in.getVisit().getShelf(), Shelf.State.valueOf(in.getVisit().getState()), key);
+              table,
+              in.getVisit().getShelf(),
+              Shelf.State.valueOf(in.getVisit().getState()),
+              in.getVisit().getFloor(),
+              key);
       case LOOK -> new TableErrand.Look(table);
       case ENUMERATE -> new TableErrand.Enumerate(table);
       case DEFINE ->

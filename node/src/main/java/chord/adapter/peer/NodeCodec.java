@@ -4,7 +4,6 @@ import static chord.adapter.peer.Codecs.EMPTY;
 import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.unknownKind;
 
-import chord.core.id.NodeId;
 import chord.core.node.Load;
 import chord.core.node.NodeMessage;
 import chord.core.replication.leader.Leader.Led;
@@ -23,12 +22,13 @@ final class NodeCodec {
     } else if (message instanceof NodeMessage.Report m) {
       out.setReport(encodeReport(m));
     } else if (message instanceof NodeMessage.Bar m) {
-      out.setBar(NodeProto.Bar.newBuilder().addAllLost(each(m.lost(), NodeId::bits)));
+      out.setBar(RpcCodec.encode(m.state()));
     } else if (message instanceof NodeMessage.Handed m) {
       out.setHanded(
           NodeProto.Handed.newBuilder()
               .addAllPledges(GroupCodec.encodePledges(m.pledges()).getPledgesList())
-              .addAllKnown(each(m.known(), IdCodec::encode)));
+              .addAllKnown(each(m.known(), IdCodec::encode))
+              .setState(RpcCodec.encode(m.state())));
     } else {
       throw unknownKind("node message");
     }
@@ -39,11 +39,12 @@ final class NodeCodec {
     return switch (in.getKindCase()) {
       case INSPECT -> new NodeMessage.Inspect();
       case REPORT -> report(in.getReport());
-      case BAR -> new NodeMessage.Bar(each(in.getBar().getLostList(), NodeId::new));
+      case BAR -> new NodeMessage.Bar(RpcCodec.recoveryState(in.getBar()));
       case HANDED ->
           new NodeMessage.Handed(
               GroupCodec.pledges(in.getHanded().getPledgesList()),
-              each(in.getHanded().getKnownList(), IdCodec::peer));
+              each(in.getHanded().getKnownList(), IdCodec::peer),
+              RpcCodec.recoveryState(in.getHanded().getState()));
       case KIND_NOT_SET -> throw unknownKind("node message");
     };
   }

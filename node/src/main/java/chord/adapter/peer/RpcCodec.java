@@ -5,7 +5,9 @@ import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.id.NodeId;
+import chord.core.id.RangeMap.Run;
 import chord.core.rpc.Charter;
+import chord.core.rpc.RecoveryState;
 import chord.core.rpc.RpcMessage;
 import chord.proto.peer.v1.RpcProto;
 import java.util.List;
@@ -25,7 +27,7 @@ final class RpcCodec {
               .setRing(IdCodec.encode(m.charter().ring()))
               .setReplicas(m.charter().replicas())
               .setFoundedAt(m.charter().foundedAt())
-              .addAllBarred(Codecs.each(m.barred(), NodeId::bits)));
+              .setRecoveries(encode(m.recoveries())));
     } else if (message instanceof RpcMessage.Ping) {
       out.setPing(EMPTY);
     } else if (message instanceof RpcMessage.Quiet m) {
@@ -41,8 +43,12 @@ final class RpcCodec {
       out.setClosing(EMPTY);
     } else if (message instanceof RpcMessage.Stranger) {
       out.setStranger(EMPTY);
-    } else if (message instanceof RpcMessage.Barred) {
-      out.setBarred(EMPTY);
+    } else if (message instanceof RpcMessage.AskRecoveries) {
+      out.setAskRecoveries(EMPTY);
+    } else if (message instanceof RpcMessage.Recovered m) {
+      out.setRecovered(encode(m.state()));
+    } else if (message instanceof RpcMessage.Barred m) {
+      out.setBarred(encode(m.state()));
     } else {
       throw unknownKind("rpc message");
     }
@@ -63,9 +69,33 @@ final class RpcCodec {
       case ACK -> new RpcMessage.Ack();
       case CLOSING -> new RpcMessage.Closing();
       case STRANGER -> new RpcMessage.Stranger();
-      case BARRED -> new RpcMessage.Barred();
+      case ASK_RECOVERIES -> new RpcMessage.AskRecoveries();
+      case RECOVERED -> new RpcMessage.Recovered(recoveryState(in.getRecovered()));
+      case BARRED -> new RpcMessage.Barred(recoveryState(in.getBarred()));
       case KIND_NOT_SET -> throw unknownKind("rpc message");
     };
+  }
+
+  static RpcProto.RecoveryState encode(RecoveryState state) {
+    var out =
+        RpcProto.RecoveryState.newBuilder()
+            .addAllBarred(Codecs.each(state.barred(), NodeId::bits))
+            .setFloor(state.floor())
+            .setBarredAtFloor(state.barredAtFloor());
+    for (Run<Integer> run : state.rescued()) {
+      out.addRescuedBuilder().setRange(IdCodec.encode(run.range())).setFloor(run.value());
+    }
+    return out.build();
+  }
+
+  static RecoveryState recoveryState(RpcProto.RecoveryState in) {
+    require(in.getFloor() >= 0, "ballot floor out of range");
+    return new RecoveryState(
+        Codecs.each(in.getBarredList(), NodeId::new),
+        in.getFloor(),
+        in.getBarredAtFloor(),
+        Codecs.each(
+            in.getRescuedList(), run -> new Run<>(IdCodec.range(run.getRange()), run.getFloor())));
   }
 
   private static RpcMessage.Welcome welcome(RpcProto.Welcome in) {
@@ -73,6 +103,6 @@ final class RpcCodec {
     return new RpcMessage.Welcome(
         IdCodec.peer(in.getPeer()),
         new Charter(IdCodec.ring(in.getRing()), in.getReplicas(), in.getFoundedAt()),
-        Codecs.each(in.getBarredList(), NodeId::new));
+        recoveryState(in.getRecoveries()));
   }
 }

@@ -17,6 +17,7 @@ import chord.core.rollback.PeerMarks;
 import chord.core.rollback.Verdict;
 import chord.core.rollback.Witness;
 import chord.core.rpc.Charter;
+import chord.core.rpc.RecoveryState;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Welcome;
 import java.util.List;
@@ -120,7 +121,8 @@ public final class Boot {
   }
 
   private void begin() {
-    rpc.contacts().bar(stored.barred());
+    rpc.recoveries().learn(stored.recoveries());
+    rpc.recoveries().addListener(StoredRecoveries.keeper(ports, rpc.self().id()));
     Charter charter = stored.charter();
     StoredNode former = setAside.latestMember();
     if (settings.isRelay() && seeds.isEmpty() && stored.acquaintances().isEmpty()) {
@@ -128,7 +130,7 @@ public final class Boot {
     } else if (charter != null) {
       restart(charter);
     } else if (former != null) {
-      rejoin(requireNonNull(former.charter()), former.barred());
+      rejoin(requireNonNull(former.charter()), former.recoveries());
     } else {
       search();
     }
@@ -149,7 +151,7 @@ public final class Boot {
   }
 
   /** The whole ring may have set its stores aside, so this does not wait to be let in. */
-  private void rejoin(Charter charter, List<NodeId> barred) {
+  private void rejoin(Charter charter, RecoveryState recoveries) {
     SeedSearch.greetAll(
         rpc,
         seeds,
@@ -160,7 +162,7 @@ public final class Boot {
                 .ifPresentOrElse(
                     this::join,
                     () -> {
-                      rpc.contacts().bar(barred);
+                      rpc.recoveries().learn(recoveries);
                       enrol(charter, List.of(), store -> {});
                     }));
   }
@@ -193,7 +195,7 @@ public final class Boot {
   }
 
   private void join(Welcome welcome) {
-    rpc.contacts().bar(welcome.barred());
+    rpc.recoveries().learn(welcome.recoveries());
     enrol(welcome.charter(), List.of(welcome.peer()), store -> {});
   }
 
@@ -203,12 +205,12 @@ public final class Boot {
       return;
     }
     Identity member = new Identity(rpc.self().id(), rpc.self().generation(), charter);
-    List<NodeId> barred = rpc.contacts().barred();
+
     history.write(
         store -> {
           alongside.accept(store);
           member.save(store);
-          Bars.save(store, barred);
+
           StoredNode.saveAcquaintances(store, guides);
           StoredIndices.save(store, List.of());
         },

@@ -7,6 +7,7 @@ import chord.core.id.RangeMap.Run;
 import chord.core.replication.Group;
 import chord.core.replication.Pledge;
 import chord.core.replication.Stuck;
+import chord.core.rpc.RecoveryState;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,9 +22,11 @@ final class Census {
   private final List<Peer> remaining;
   private final List<Run<Pledge>> pledges;
   private final List<Peer> known;
+  private final RecoveryState state;
   private final RangeMap<Group> newest = new RangeMap<>();
 
-  Census(List<Peer> remaining, List<Run<Pledge>> pledges, List<Peer> known) {
+  Census(List<Peer> remaining, List<Run<Pledge>> pledges, List<Peer> known, RecoveryState state) {
+    this.state = state;
     this.known = known;
     this.remaining = remaining;
     this.pledges = pledges;
@@ -44,6 +47,17 @@ final class Census {
 
   List<Run<Pledge>> pledges() {
     return pledges;
+  }
+
+  /** What the remaining nodes have stored of recoveries, this one included. */
+  RecoveryState state() {
+    return state;
+  }
+
+  /** What they must all store before the stuck ranges are rescued. */
+  RecoveryState stateForRescue() {
+    int highest = pledges.stream().mapToInt(run -> run.value().promise().number()).max().orElse(0);
+    return state.rescuing(stuck().stream().map(Stuck::range).toList(), highest);
   }
 
   /**
@@ -68,15 +82,20 @@ final class Census {
     return absent(Stream.concat(Stream.concat(members, leaders), known.stream()));
   }
 
-  /** The ranges whose newest group has no quorum among the remaining nodes, in ring order. */
+  /**
+   * The ranges whose newest group has no quorum among the remaining nodes, or was made void by an
+   * earlier attempt. In ring order.
+   */
   List<Stuck> stuck() {
     List<Stuck> stuck = new ArrayList<>();
     newest.gaps(Range.ALL).forEach(gap -> stuck.add(new Stuck(gap, null, List.of())));
     for (Run<Group> run : newest.runs()) {
       List<Peer> survivors = remaining.stream().filter(run.value()::includes).toList();
-      if (!run.value().isQuorum(survivors)) {
-        stuck.add(new Stuck(run.range(), run.value(), survivors));
-      }
+      List<Range> parts =
+          run.value().isQuorum(survivors)
+              ? state.rescuedSince(run.value().term().ballot().number(), run.range())
+              : List.of(run.range());
+      parts.forEach(part -> stuck.add(new Stuck(part, run.value(), survivors)));
     }
     stuck.sort(Comparator.comparing(range -> range.range().first()));
     return stuck;

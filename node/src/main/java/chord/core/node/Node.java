@@ -83,11 +83,7 @@ public final class Node {
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
     rpc.contacts().addListener(new Alarm(rpc, ring, locator));
-    Bars bars = new Bars(rpc, ports, pledges, ring, leader::onBar);
-    if (settings.isRelay()) {
-      ring.addListener(bars::catchUpAsRelay);
-    }
-    rpc.serve(NodeMessage.Bar.class, bars);
+    rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges, ring));
     rpc.serve(
         Inspect.class, (from, inspect, reply) -> clock.afterCheck(() -> reply.accept(report())));
   }

@@ -1,6 +1,5 @@
 package chord.core.node;
 
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
@@ -9,15 +8,19 @@ import chord.core.replication.Pledge;
 import chord.core.replication.Standing;
 import chord.core.replication.leader.Leader.Led;
 import chord.core.ring.Table;
+import chord.core.rpc.RecoveryState;
 import java.util.List;
 
 /** The messages of a survey and of a recovery. */
 public sealed interface NodeMessage extends Message {
-  /** Has the receiver store a bar on these nodes, perhaps none. Answered by {@link Handed}. */
-  record Bar(List<NodeId> lost) implements NodeMessage {}
+  /** Has the receiver store these bars and this floor, if any. Answered by {@link Handed}. */
+  record Bar(RecoveryState state) implements NodeMessage {}
 
-  /** All the pledges of a node that has stored a bar, and the nodes that it remembers. */
-  record Handed(List<Run<Pledge>> pledges, List<Peer> known) implements NodeMessage {}
+  /**
+   * All the pledges of a node that has stored a bar, the nodes that it remembers, and its state.
+   */
+  record Handed(List<Run<Pledge>> pledges, List<Peer> known, RecoveryState state)
+      implements NodeMessage {}
 
   /** Asks for a {@link Report}. */
   record Inspect() implements NodeMessage {}

@@ -1,7 +1,6 @@
 package chord.core.node;
 
 import chord.core.Settings;
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.node.NodeMessage.Bar;
@@ -12,6 +11,7 @@ import chord.core.replication.Pledge;
 import chord.core.replication.Standing;
 import chord.core.replication.Stuck;
 import chord.core.replication.leader.Leader;
+import chord.core.rpc.RecoveryState;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 
 /**
  * Acts on the operator's word that some nodes are gone for good. Every remaining node must answer,
- * bar them and hand in its map; then each range that has lost its majority is rescued.
+ * bar them and hand in its map. If any range has lost its majority, every node then stores a floor
+ * for ballots, and each such range is rescued above it.
  */
 public final class Recovery {
   /** How a recovery ended. */
@@ -85,7 +86,7 @@ public final class Recovery {
                       report -> report.standing() == Standing.ACTIVE && !report.tables().isEmpty())
                   .map(Report::peer)
                   .min(Comparator.comparingLong(peer -> peer.id().bits()));
-          collect(List.of(), check);
+          collect(RecoveryState.NONE, check);
         };
     new Survey(rpc, settings, surveyed).start(candidates);
   }
@@ -111,27 +112,38 @@ public final class Recovery {
       return;
     }
     if (confirmed) {
-      collect(lost.stream().map(Peer::id).toList(), barred -> rescue(barred, lost));
+      RecoveryState barring = census.state().barring(lost.stream().map(Peer::id).toList());
+      collect(barring, barred -> prepare(barred, barring, lost));
     } else {
       done.accept(new Done(lost, census.stuck()));
     }
   }
 
-  private void rescue(Census census, List<Peer> lost) {
-    List<Stuck> stuck = census.stuck();
+  /** Goes on to the rescue once every node has stored all that the latest census calls for. */
+  private void prepare(Census census, RecoveryState stored, List<Peer> lost) {
     if (heir.isEmpty()) {
       done.accept(new Interrupted("no remaining node is on the ring; start one with positions"));
     } else if (isAccountedFor(census, lost)) {
-      leader.rescue(
-          census.pledges(),
-          stuck,
-          heir.get(),
-          rescued ->
-              done.accept(
-                  rescued
-                      ? new Done(lost, stuck)
-                      : new Interrupted("a range changed, or a node stopped answering")));
+      RecoveryState needed = census.stateForRescue();
+      if (needed.revision() == stored.revision()) {
+        rescue(census, heir.get(), lost);
+      } else {
+        collect(needed, next -> prepare(next, needed, lost));
+      }
     }
+  }
+
+  private void rescue(Census census, Peer heir, List<Peer> lost) {
+    List<Stuck> stuck = census.stuck();
+    leader.rescue(
+        census.pledges(),
+        stuck,
+        heir,
+        rescued ->
+            done.accept(
+                rescued
+                    ? new Done(lost, stuck)
+                    : new Interrupted("a range changed, or a node stopped answering")));
   }
 
   /** A member that is only away may know a newer group, or hold writes that the others lack. */
@@ -150,14 +162,15 @@ public final class Recovery {
     return away.isEmpty();
   }
 
-  private void collect(List<NodeId> toBar, Consumer<Census> then) {
+  private void collect(RecoveryState toStore, Consumer<Census> then) {
     RollCalls.askAll(
         rpc,
         remaining,
-        new Bar(toBar),
+        new Bar(toStore),
         answers -> {
           List<Run<Pledge>> pledges = new ArrayList<>();
           List<Peer> known = new ArrayList<>();
+          RecoveryState state = toStore;
           for (Map.Entry<Peer, Message> answer : answers.entrySet()) {
             if (!(answer.getValue() instanceof Handed handed)) {
               done.accept(new Interrupted(answer.getKey() + " did not answer"));
@@ -165,8 +178,9 @@ public final class Recovery {
             }
             pledges.addAll(handed.pledges());
             known.addAll(handed.known());
+            state = state.merge(handed.state());
           }
-          then.accept(new Census(remaining, pledges, known));
+          then.accept(new Census(remaining, pledges, known, state));
         });
   }
 }

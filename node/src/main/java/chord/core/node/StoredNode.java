@@ -1,12 +1,12 @@
 package chord.core.node;
 
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.replica.Pledges;
 import chord.core.replication.replica.StoreFormat;
 import chord.core.rollback.PeerMarks;
 import chord.core.rpc.Charter;
+import chord.core.rpc.RecoveryState;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -23,7 +23,7 @@ record StoredNode(
     @Nullable String lastAddress,
     Pledges pledges,
     List<Peer> acquaintances,
-    List<NodeId> barred,
+    RecoveryState recoveries,
     List<Integer> indices,
     List<PeerMarks.Seen> peerMarks,
     SecondRingCheck.@Nullable Meeting olderRing) {
@@ -39,7 +39,7 @@ record StoredNode(
         address == null ? null : new String(address, StandardCharsets.UTF_8),
         Pledges.load(store),
         peers == null ? List.of() : StoreFormat.readPeers(ByteBuffer.wrap(peers)),
-        Bars.load(store),
+        StoredRecoveries.load(store),
         identity == null || identity.charter() == null ? List.of() : StoredIndices.load(store),
         PeerMarks.load(store),
         SecondRingCheck.load(store));

@@ -5,8 +5,8 @@ public record Ballot(int number, long token) {
   /** The ballot of the founder's first group, below every real one. */
   public static final Ballot FIRST = new Ballot(0, 0);
 
-  /** Room for a billion takeovers or a thousand recoveries. Anything higher is nonsense. */
-  public static final int MAX_NUMBER = 1 << 30;
+  /** Room for two billion takeovers, or two thousand recoveries that each lose a majority. */
+  public static final int MAX_NUMBER = Integer.MAX_VALUE;
 
   /** Whether a replica that has promised this ballot must refuse the other. */
   public boolean excludes(Ballot other) {

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The address book and the failure detector. Only liveness may rest on what it says. */
 public final class Contacts {
@@ -50,12 +49,8 @@ public final class Contacts {
   }
 
   /** Nothing that these nodes send will be heeded again. */
-  public void bar(List<NodeId> lost) {
-    barred = Stream.concat(barred.stream(), lost.stream()).distinct().toList();
-  }
-
-  public List<NodeId> barred() {
-    return barred;
+  void setBarred(List<NodeId> lost) {
+    barred = lost;
   }
 
   public boolean isBarred(Peer peer) {

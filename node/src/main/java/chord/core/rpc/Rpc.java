@@ -14,11 +14,13 @@ import chord.core.port.Scheduler;
 import chord.core.port.Transport;
 import chord.core.rpc.Calls.Call;
 import chord.core.rpc.RpcMessage.Ack;
+import chord.core.rpc.RpcMessage.AskRecoveries;
 import chord.core.rpc.RpcMessage.Barred;
 import chord.core.rpc.RpcMessage.Closing;
 import chord.core.rpc.RpcMessage.Hello;
 import chord.core.rpc.RpcMessage.Ping;
 import chord.core.rpc.RpcMessage.Quiet;
+import chord.core.rpc.RpcMessage.Recovered;
 import chord.core.rpc.RpcMessage.Stranger;
 import chord.core.rpc.RpcMessage.Unfounded;
 import chord.core.rpc.RpcMessage.Unverified;
@@ -55,6 +57,8 @@ public final class Rpc {
   private final Foreigners foreigners;
   private final List<Service<?>> services = new ArrayList<>();
   private final Calls calls;
+  private final DuplicateFilters duplicates = new DuplicateFilters();
+  private final Recoveries recoveries;
   private @Nullable Charter charter;
 
   private List<String> foundingSeeds = List.of();
@@ -78,6 +82,11 @@ public final class Rpc {
             scheduler,
             probeTimeout,
             (address, to, call, request) -> send(address, to, call, false, request));
+    this.recoveries =
+        new Recoveries(
+            contacts,
+            (peer, done) -> calls.openAt(peer.address(), peer.id(), new AskRecoveries(), done));
+    recoveries.addListener((before, after) -> retireIfBarred());
     transport.listen(new Inbox());
   }
 
@@ -122,6 +131,10 @@ public final class Rpc {
 
   public Contacts contacts() {
     return contacts;
+  }
+
+  public Recoveries recoveries() {
+    return recoveries;
   }
 
   /** Why this node hears and says nothing more; null while it does. */
@@ -193,9 +206,18 @@ public final class Rpc {
 
   private void send(String address, @Nullable NodeId to, long call, boolean reply, Message body) {
     if (whyRetired == null) {
-      UUID ring = charter == null ? null : charter.ring();
-      transport.send(address, new Envelope(ring, self, verifier.ownMark(), to, call, reply, body));
+      // A barred node that cannot call the ring may still be able to hear it.
+      boolean notice = !reply && to != null && recoveries.state().barred().contains(to);
+      transmit(address, to, call, reply, notice ? new Barred(recoveries.state()) : body);
     }
+  }
+
+  private void transmit(
+      String address, @Nullable NodeId to, long call, boolean reply, Message body) {
+    UUID ring = charter == null ? null : charter.ring();
+    long revision = recoveries.state().revision();
+    transport.send(
+        address, new Envelope(ring, self, verifier.ownMark(), revision, to, call, reply, body));
   }
 
   private void onRequest(Envelope envelope) {
@@ -212,13 +234,25 @@ public final class Rpc {
     } else if (!isOfThisRing(envelope)) {
       onStrayCall.accept(from.address());
       reply.accept(new Stranger());
-    } else if (!self.id().equals(envelope.to()) || !(serving || request.isHandshake())) {
+    } else if (!self.id().equals(envelope.to())) {
       reply.accept(new Stranger());
     } else if (contacts.isBarred(from)) {
-      reply.accept(new Barred());
+      reply.accept(new Barred(recoveries.state()));
+    } else if (request instanceof AskRecoveries) {
+      reply.accept(new Recovered(recoveries.state()));
+    } else if (!request.isAtMostOnce() || duplicates.admitOnce(envelope)) {
+      onFirstCopy(envelope, reply);
+    }
+  }
+
+  /** Copies are dropped before this, or one could be refused and another acted on. */
+  private void onFirstCopy(Envelope envelope, Consumer<Message> reply) {
+    Message request = envelope.message();
+    if (!serving && !request.isHandshake()) {
+      reply.accept(new Stranger());
     } else if (request.isHandshake()) {
       dispatch(envelope, reply);
-    } else if (mayAsk(verifier.judge(from, envelope.mark()), request)) {
+    } else if (mayAsk(verifier.judge(envelope.from(), envelope.mark()), request)) {
       onMembersRequest(envelope, reply);
     } else {
       reply.accept(new Unverified());
@@ -229,7 +263,7 @@ public final class Rpc {
     if (charter == null) {
       return foundingSeeds.isEmpty() ? new Stranger() : new Unfounded(self, foundingSeeds);
     }
-    return serving ? new Welcome(self, charter, contacts.barred()) : new Stranger();
+    return serving ? new Welcome(self, charter, recoveries.state()) : new Stranger();
   }
 
   private static boolean mayAsk(Trust trust, Message request) {
@@ -250,7 +284,7 @@ public final class Rpc {
         contacts.markSilent(contact);
       }
       reply.accept(new Ack());
-    } else if (!request.isAtMostOnce() || contact.admitOnce(envelope.call())) {
+    } else {
       if (contact.isSilent()) {
         calls.ping(contact); // Only a reply shows that the way there is open too.
       }
@@ -269,11 +303,7 @@ public final class Rpc {
   private void onReply(Envelope envelope) {
     Call call = calls.get(envelope.call());
     Message answer = envelope.message();
-    if (answer instanceof Barred && call != null) {
-      retire("this node was declared lost; start it again with an empty data directory");
-      events.report(Event.OUTCAST, envelope.from());
-    }
-    if (answer instanceof Stranger || answer instanceof Barred) {
+    if (answer instanceof Stranger) {
       if (call != null) {
         calls.endAsMisdirected(call);
       }
@@ -289,6 +319,42 @@ public final class Rpc {
       // A vote that does not count has still had its effect on the voter.
       calls.end(call, call.forVote() && trust != Trust.VERIFIED ? Failure.LATE : answer);
     }
+  }
+
+  /**
+   * The call gets no answer, since a copy of its request may have been served before the bar. A bar
+   * on this node is stored like any other, so it holds after a restart out of the ring's reach.
+   */
+  private void onBarred(Envelope envelope, Barred barred) {
+    if (isOfThisRing(envelope)
+        && self.id().equals(envelope.to())
+        && !contacts.isBarred(envelope.from())) {
+      recoveries.learn(barred.state());
+    }
+  }
+
+  /** Nodes that were cut off along with this one may have no other way to hear of the recovery. */
+  private void passOnBars(Envelope envelope) {
+    if (contacts.isBarred(self) && !envelope.isReply() && isOfThisRing(envelope)) {
+      Peer to = envelope.from();
+      transmit(to.address(), to.id(), envelope.call(), true, new Barred(recoveries.state()));
+    }
+  }
+
+  private void retireIfBarred() {
+    if (contacts.isBarred(self) && whyRetired == null) {
+      retire("this node was declared lost; start it again with an empty data directory");
+      events.report(Event.OUTCAST, self);
+    }
+  }
+
+  /** Pings and handshakes pass, since they carry no ballots and must not wait. */
+  private boolean isAhead(Envelope envelope) {
+    return envelope.recoveries() > recoveries.state().revision()
+        && !(envelope.message() instanceof RpcMessage || envelope.message().isHandshake())
+        && isOfThisRing(envelope)
+        && self.id().equals(envelope.to())
+        && !contacts.isBarred(envelope.from());
   }
 
   private Trust hear(Envelope reply) {
@@ -310,10 +376,13 @@ public final class Rpc {
       if (charter != null && ring != null && !ring.equals(charter.ring())) {
         foreigners.meet(envelope.from(), ring);
       }
-      if (whyRetired != null) {
-        return;
-      }
-      if (!envelope.isReply()) {
+      if (envelope.message() instanceof Barred barred) {
+        onBarred(envelope, barred);
+      } else if (whyRetired != null) {
+        passOnBars(envelope);
+      } else if (isAhead(envelope)) {
+        recoveries.catchUp(envelope.from(), envelope.recoveries(), () -> receive(envelope));
+      } else if (!envelope.isReply()) {
         onRequest(envelope);
       } else if (self.id().equals(envelope.to()) && !contacts.isBarred(envelope.from())) {
         onReply(envelope);

@@ -1,6 +1,5 @@
 package chord.core.rpc;
 
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Message;
 import java.util.List;
@@ -15,8 +14,8 @@ public sealed interface RpcMessage extends Message {
   /** Asks whoever is at an address for its id and its ring. */
   record Hello() implements RpcMessage {}
 
-  /** Answers a hello, and names the nodes that were declared lost. */
-  record Welcome(Peer peer, Charter charter, List<NodeId> barred) implements RpcMessage {}
+  /** Answers a hello, and tells what recoveries have decided. */
+  record Welcome(Peer peer, Charter charter, RecoveryState recoveries) implements RpcMessage {}
 
   /**
    * Answers a hello to a node that has no ring yet.
@@ -40,8 +39,23 @@ public sealed interface RpcMessage extends Message {
   /** "This process is about to end: count it as silent from now on." Acked. */
   record Closing() implements RpcMessage {}
 
-  /** Refuses a request from a node that was declared lost. */
-  record Barred() implements RpcMessage {}
+  /** Asks what recoveries have decided. Answered by {@link Recovered}. */
+  record AskRecoveries() implements RpcMessage {}
+
+  /** All that the sender knows of recoveries. */
+  record Recovered(RecoveryState state) implements RpcMessage {
+    /** The sender may be a clone, whose answer must not count as a sign of the original's life. */
+    @Override
+    public boolean isHandshake() {
+      return true;
+    }
+  }
+
+  /**
+   * Stands in for every reply and request to a node that was declared lost, and for every reply
+   * from one that knows it. The receiver adds the state to its own.
+   */
+  record Barred(RecoveryState state) implements RpcMessage {}
 
   /**
    * Refuses a request that names another node or another ring, or that the node cannot serve yet.

@@ -77,7 +77,7 @@ final class Samples {
   }
 
   private Object make(Class<?> type) {
-    if (type == int.class) {
+    if (type == int.class || type == Integer.class) {
       return random.nextInt(256);
     } else if (type == long.class || type == Long.class) {
       return random.nextLong();
@@ -142,7 +142,9 @@ final class Samples {
           random.nextInt(1 << 20));
     } else if (type == Definition.class) {
       return new Definition(
-          of(String.class), List.of(Shelf.items(1, of(KeySchema.class)), of(Shelf.class)));
+          of(String.class),
+          List.of(Shelf.items(1, of(KeySchema.class)), of(Shelf.class)),
+          random.nextInt(3));
     } else if (type == Neighbours.class) {
       return new Neighbours(of(Position.class), of(Position.class), positions(1));
     } else if (type == Table.class) {

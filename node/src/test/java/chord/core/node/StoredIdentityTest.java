@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.adapter.memory.MemoryStore;
 import chord.core.id.NodeId;
+import chord.core.id.Point;
+import chord.core.id.Range;
 import chord.core.port.Store;
 import chord.core.rpc.Charter;
+import chord.core.rpc.RecoveryState;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -40,9 +43,33 @@ class StoredIdentityTest {
   void barsAreIdsOneAfterAnother() {
     List<NodeId> ids = List.of(new NodeId(1), new NodeId(-1));
 
-    assertThat(bytesAfter(transaction -> Bars.save(transaction, ids), 'b'))
+    assertThat(
+            bytesAfter(
+                transaction -> StoredRecoveries.save(transaction, RecoveryState.NONE.barring(ids)),
+                'b'))
         .isEqualTo("0000000000000001" + "ffffffffffffffff");
-    assertThat(run(Bars::load)).isEqualTo(ids);
+    assertThat(run(StoredRecoveries::load).barred()).isEqualTo(ids);
+  }
+
+  @Test
+  void floorAndRescuedRangesAreReadBackAsTheyWereStored() {
+    RecoveryState state =
+        RecoveryState.NONE
+            .barring(List.of(new NodeId(1)))
+            .rescuing(List.of(Range.of(Point.MAX)), 7);
+
+    assertThat(bytesAfter(transaction -> StoredRecoveries.save(transaction, state), 'b'))
+        .isNotEmpty();
+    assertThat(run(StoredRecoveries::load)).isEqualTo(state);
+  }
+
+  @Test
+  void barsFromAnOlderFormatStandForAFloorAboveTheBallotsThatItsRecoverySkipped() {
+    assertThat(run(StoredRecoveries::load)).isEqualTo(RecoveryState.NONE);
+
+    bytesAfter(transaction -> transaction.put(new byte[] {'b'}, new byte[Long.BYTES]), 'b');
+
+    assertThat(run(StoredRecoveries::load).floor()).isGreaterThan(50 << 20);
   }
 
   @Test

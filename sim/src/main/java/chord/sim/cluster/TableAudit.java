@@ -2,6 +2,7 @@ package chord.sim.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.core.node.StoredRecoveries;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.table.format.Definition;
@@ -33,11 +34,17 @@ public final class TableAudit {
     Map<Key, KeyRecord> records = new TreeMap<>();
     cluster.machines().forEach(m -> m.records().forEach(r -> records.put(r.key(), r)));
     Set<Key> needed = new TreeSet<>();
+    int floor =
+        cluster.machines().stream()
+            .mapToInt(m -> m.disk().inspect(StoredRecoveries::load).floor())
+            .max()
+            .orElse(0);
     for (KeyRecord record : records.values()) {
       if (record.key().space() == Keys.SETTINGS) {
         Definition definition =
             DefinitionFormat.decode(
-                Keys.tableOf(record.key()), requireNonNull(record.value()).bytes());
+                    Keys.tableOf(record.key()), requireNonNull(record.value()).bytes())
+                .asOf(floor);
         definition.shelves().stream()
             .filter(shelf -> shelf.state() != Shelf.State.READY)
             .forEach(shelf -> problems.add(definition.name() + " is not done with " + shelf));

@@ -43,7 +43,7 @@ final class Chat {
 
   Chat(TestRing ring) {
     this.ring = ring;
-    // In order, as on a real connection: a write that a burst has overtaken counts as lost.
+    // In order, as on a real connection.
     ring.world.network().setLatency(Latency.constant(Duration.ofMillis(1)));
     assertThat(ring.run(CREATE)).isInstanceOf(Described.class);
   }

@@ -35,6 +35,7 @@ class RecoveryTest {
   private static final int KEYS = 200;
 
   private final TestRing ring = TestRing.of(1, 5);
+  private final Disasters disasters = new Disasters(ring);
 
   @BeforeEach
   void fill() {
@@ -45,13 +46,13 @@ class RecoveryTest {
   @Test
   void survivorsKeepTheirKeysAndVersionsGoOnGrowing() {
     Stamp before = ((Written) ring.run(put("key0", "value0"))).version();
-    List<Machine> lost = lose(ring.holders("key0").subList(0, 2));
+    List<Machine> lost = disasters.lose(ring.holders("key0").subList(0, 2));
     assertThat(ring.get("key0")).isInstanceOf(Unavailable.class);
 
-    assertThat(((Recovery.Done) recover(lost, false)).ranges()).isNotEmpty();
+    assertThat(((Recovery.Done) disasters.attempt(lost, false)).ranges()).isNotEmpty();
     assertThat(ring.get("key0")).as("after a dry run").isInstanceOf(Unavailable.class);
 
-    assertThat(recover(lost, true)).isInstanceOf(Recovery.Done.class);
+    assertThat(disasters.attempt(lost, true)).isInstanceOf(Recovery.Done.class);
     ring.heal();
     ring.assertFilled(KEYS);
     assertThat(((Written) ring.run(put("key0", "new"))).version().isAfter(before)).isTrue();
@@ -59,9 +60,9 @@ class RecoveryTest {
 
   @Test
   void rangeWithNoSurvivorStartsEmpty() {
-    List<Machine> lost = lose(ring.holders("key0"));
+    List<Machine> lost = disasters.lose(ring.holders("key0"));
 
-    assertThat(((Recovery.Done) recover(lost, true)).ranges())
+    assertThat(((Recovery.Done) disasters.attempt(lost, true)).ranges())
         .anyMatch(
             stuck ->
                 stuck.survivors().isEmpty()
@@ -72,10 +73,12 @@ class RecoveryTest {
 
   @Test
   void nothingChangesUnlessEveryOtherMemberAnswersAndTheLostOnesDoNot() {
-    List<Machine> lost = lose(ring.holders("key0").subList(0, 2));
+    List<Machine> lost = disasters.lose(ring.holders("key0").subList(0, 2));
 
-    assertThat(recover(lost.subList(0, 1), true)).isInstanceOf(Recovery.Interrupted.class);
-    assertThat(recover(List.of(ring.machine(1)), true)).isInstanceOf(Recovery.Refused.class);
+    assertThat(disasters.attempt(lost.subList(0, 1), true))
+        .isInstanceOf(Recovery.Interrupted.class);
+    assertThat(disasters.attempt(List.of(ring.machine(1)), true))
+        .isInstanceOf(Recovery.Refused.class);
     assertThat(ring.cluster.count(Event.BAR)).isZero();
   }
 
@@ -124,7 +127,7 @@ class RecoveryTest {
     ring.world.network().setRewriter((from, to, sent) -> sent);
     assertThat(ring.get("key0")).isInstanceOf(Unavailable.class);
 
-    assertThat(recover(others, true)).isInstanceOf(Recovery.Done.class);
+    assertThat(disasters.attempt(others, true)).isInstanceOf(Recovery.Done.class);
 
     ring.heal();
     assertThat(ring.get("key0")).isEqualTo("value0");
@@ -147,7 +150,7 @@ class RecoveryTest {
 
   @Test
   void rangeWithNoSurvivorGoesToTheSameNodeWhoeverRecoversIt() {
-    List<Machine> lost = lose(ring.holders("key0"));
+    List<Machine> lost = disasters.lose(ring.holders("key0"));
     List<String> names = lost.stream().map(Machine::address).toList();
     Set<Peer> keepers = new HashSet<>();
     ring.world
@@ -167,15 +170,15 @@ class RecoveryTest {
         .machines()
         .forEach(machine -> machine.call(node -> node.recover(names, true, results::add)));
     ring.await(() -> results.size() == 2);
-    assertThat(recover(lost, true)).isInstanceOf(Recovery.Done.class);
+    assertThat(disasters.attempt(lost, true)).isInstanceOf(Recovery.Done.class);
 
     assertThat(keepers).hasSize(1);
   }
 
   @Test
   void lostNodeThatComesBackServesNothingEvenThroughALaterJoiner() {
-    List<Machine> lost = lose(ring.holders("key0").subList(0, 2));
-    recover(lost, true);
+    List<Machine> lost = disasters.lose(ring.holders("key0").subList(0, 2));
+    disasters.attempt(lost, true);
     ring.grow(1);
     ring.heal();
     ring.run(put("key0", "new"));
@@ -189,22 +192,5 @@ class RecoveryTest {
     assertThat(ring.cluster.count(Event.OUTCAST)).isEqualTo(2);
     assertThat(ring.get("key0")).isEqualTo("new");
     ring.heal();
-  }
-
-  private List<Machine> lose(List<Machine> machines) {
-    for (Machine machine : machines) {
-      machine.crash(Host.Crash.PROCESS);
-      ring.cluster.remove(machine);
-    }
-    ring.world.runFor(Duration.ofSeconds(15));
-    return machines;
-  }
-
-  private Recovery.Result recover(List<Machine> lost, boolean confirmed) {
-    List<Recovery.Result> result = new ArrayList<>();
-    List<String> names = lost.stream().map(Machine::address).toList();
-    ring.machine(0).call(node -> node.recover(names, confirmed, result::add));
-    ring.await(() -> !result.isEmpty());
-    return result.get(0);
   }
 }

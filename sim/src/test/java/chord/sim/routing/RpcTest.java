@@ -11,6 +11,7 @@ import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.rpc.Charter;
 import chord.core.rpc.Failure;
+import chord.core.rpc.RecoveryState;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
 import chord.core.rpc.RpcMessage.Quiet;
@@ -165,7 +166,7 @@ class RpcTest {
     Rpc c = start(3, "c", 1, foreign);
     a.greet("c", results::add);
     world.runFor(ofMillis(5));
-    assertThat(results).containsExactly(new Welcome(c.self(), foreign, List.of()));
+    assertThat(results).containsExactly(new Welcome(c.self(), foreign, RecoveryState.NONE));
     assertThat(call(c.self(), QUICK)).isEqualTo(Failure.UNSENT);
     assertThat(served).isZero();
     assertThat(c.foreigners()).singleElement().asString().startsWith("a belongs to another ring");

@@ -92,6 +92,12 @@ record Context(
         group.members().stream().filter(peer -> !rpc.contacts().isBarred(peer)).toList());
   }
 
+  /** Whether a recovery has given up any of the range since this group was installed. */
+  boolean isVoid(Range range, Group group) {
+    int ballot = group.term().ballot().number();
+    return !rpc.recoveries().state().rescuedSince(ballot, range).isEmpty();
+  }
+
   Window window(Key from, Range range) {
     return new Window(from, range.last(), settings.pageRecords(), settings.pageBytes());
   }

@@ -45,19 +45,15 @@ final class Hearsay {
     news.forEach(onNewMembers);
   }
 
-  /** Skips past any number that a lost node may have used unheard, so that versions still grow. */
-  void leap() {
-    advance(1 << 20);
-  }
-
-  Ballot nextBallot(RandomGenerator random) {
-    advance(1);
-    return new Ballot(highestBallot, random.nextLong());
+  /** Makes every later ballot higher than this number. */
+  void skipPast(int number) {
+    highestBallot = Math.max(highestBallot, number);
   }
 
   /** Repeating the last number is safe, since replicas let only one ballot of a number win. */
-  private void advance(int by) {
-    highestBallot = (int) Math.min(Ballot.MAX_NUMBER, (long) highestBallot + by);
+  Ballot nextBallot(RandomGenerator random) {
+    highestBallot = (int) Math.min(Ballot.MAX_NUMBER, highestBallot + 1L);
+    return new Ballot(highestBallot, random.nextLong());
   }
 
   List<Run<Group>> within(Range range) {

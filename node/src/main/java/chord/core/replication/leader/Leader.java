@@ -80,7 +80,8 @@ public final class Leader {
   }
 
   /**
-   * Gives each of these stuck ranges to its surviving members, one after the other.
+   * Gives each of these stuck ranges to its surviving members, one after the other. Every remaining
+   * node must have stored the floor for them.
    *
    * @param pledges the maps of all remaining nodes
    * @param heir the node on which a range with no survivor starts again
@@ -88,15 +89,8 @@ public final class Leader {
   public void rescue(
       List<Run<Pledge>> pledges, List<Stuck> ranges, Peer heir, Consumer<Boolean> done) {
     context.hearsay().learn(pledges);
-    if (!ranges.isEmpty()) {
-      context.hearsay().leap();
-    }
+    context.hearsay().skipPast(context.rpc().recoveries().state().floor());
     Rescue.all(context, ranges.iterator(), heir, done);
-  }
-
-  /** Some nodes have been declared lost. */
-  public void onBar() {
-    steward.onBar();
   }
 
   /** How many commands have been admitted and not yet answered. */

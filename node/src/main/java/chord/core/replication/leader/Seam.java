@@ -40,11 +40,36 @@ public final class Seam {
    *
    * @param errands is given those for points that this node leads, and must bound them itself
    * @param onTakeover hears of each range that is won, before anything is served there
+   * @param onRescue hears that {@link #rescueFloor} has risen, before any range goes back
    */
   public void attach(
-      BiConsumer<Command.Errand, Consumer<Message>> errands, Consumer<Range> onTakeover) {
+      BiConsumer<Command.Errand, Consumer<Message>> errands,
+      Consumer<Range> onTakeover,
+      Runnable onRescue) {
     layer = errands;
     context.leadership().listen(onTakeover);
+    context
+        .rpc()
+        .recoveries()
+        .addListener(
+            (before, after) -> {
+              if (after.floor() > before.floor()) {
+                onRescue.run();
+              }
+            });
+  }
+
+  /**
+   * A number that rises with each recovery that may lose writes. The ranges at stake have no quorum
+   * by then, so whatever is read or written afterwards is safe from that recovery.
+   */
+  public int rescueFloor() {
+    return context.rpc().recoveries().state().floor();
+  }
+
+  /** Whether any recovery may have lost writes in the range. */
+  public boolean wasEverRescued(Range range) {
+    return !context.rpc().recoveries().state().rescuedSince(0, range).isEmpty();
   }
 
   void handle(Command.Errand errand, Consumer<Message> reply) {

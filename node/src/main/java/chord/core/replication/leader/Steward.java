@@ -57,6 +57,7 @@ final class Steward implements Contacts.Listener {
     this.chores = new Chores(context, keys, this::replan);
     ring.addListener(this::onRingChange);
     rpc.contacts().addListener(this);
+    rpc.recoveries().addListener((before, after) -> onRecovery());
   }
 
   Context context() {
@@ -96,9 +97,15 @@ final class Steward implements Contacts.Listener {
   /**
    * Forgets each group that the bars have left without a quorum. One that only lost nodes had
    * installed is in no map, so no recovery would replace it, and takeovers would wait on it for
-   * ever. Any that a replica does hold is heard of again.
+   * ever. Any that a replica does hold is heard of again. Stops leading under any group that is
+   * void.
    */
-  void onBar() {
+  private void onRecovery() {
+    for (Piece piece : context.leadership().overlapping(Range.ALL)) {
+      if (context.isVoid(piece.range(), piece.group())) {
+        context.leadership().drop(piece);
+      }
+    }
     for (Run<Group> run : context.hearsay().within(Range.ALL)) {
       if (context.isBarredFromQuorum(run.value())) {
         context.hearsay().forget(run.range());

@@ -62,7 +62,7 @@ final class Takeover {
         });
     if (isOutdated()) {
       done.accept(null);
-    } else if (!tally.isReached()) {
+    } else if (!tally.isReached() || isVoid()) {
       done.accept(obstacle());
     } else if (!rivals.isEmpty()) {
       done.accept(new Bounce(rivals.get(0), List.of()));
@@ -96,7 +96,7 @@ final class Takeover {
     context.hearsay().learn(told);
     if (isOutdated()) {
       end.accept(null);
-    } else if (!tally.isReached() || isOvertaken(ballot)) {
+    } else if (!tally.isReached() || isOvertaken(ballot) || isVoid()) {
       end.accept(obstacle());
     } else {
       reinstall(new Tenure(ballot, context.settings().sequenceLimit()), end);
@@ -110,7 +110,8 @@ final class Takeover {
         .rounds()
         .install(
             piece,
-            installed -> {
+            reached -> {
+              boolean installed = reached && !context.isVoid(range, own);
               if (installed) {
                 context.leadership().take(piece);
                 context.hearsay().learn(range, own);
@@ -138,6 +139,12 @@ final class Takeover {
   private boolean isOvertaken(Ballot ballot) {
     return context.hearsay().within(range).stream()
         .anyMatch(run -> run.value().term().ballot().excludes(ballot));
+  }
+
+  /** A new ballot must not revive a group that a recovery has replaced, or is about to. */
+  private boolean isVoid() {
+    return context.hearsay().within(range).stream()
+        .anyMatch(run -> context.isVoid(run.range(), run.value()));
   }
 
   private Tally quorum() {

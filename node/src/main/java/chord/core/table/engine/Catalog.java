@@ -37,7 +37,8 @@ final class Catalog {
     this.walks = new Walks(context);
   }
 
-  void onTakeover(Range range) {
+  /** Starts the walks that definitions need, if the catalog is in the range and led from here. */
+  void resume(Range range) {
     if (range.contains(Keys.CATALOG.point())) {
       context.ports().scheduler().execute(() -> resumeWalks("", 0));
     }
@@ -47,7 +48,7 @@ final class Catalog {
     seam.get(
         look.key(),
         answer -> {
-          Definition definition = Definitions.in(look.table(), answer);
+          Definition definition = context.definitionIn(look.table(), answer);
           if (definition != null) {
             walks.notice(definition);
           }
@@ -70,7 +71,7 @@ final class Catalog {
         span,
         answer -> {
           if (answer instanceof Outcome.Listing listing) {
-            Definitions.in(listing).forEach(walks::notice);
+            context.definitionsIn(listing).forEach(walks::notice);
           }
           reply.accept(answer);
         });
@@ -105,8 +106,8 @@ final class Catalog {
   }
 
   /** Any other change must go through on a full store, since a drop is the way out of that. */
-  private static boolean addsShelf(Definition definition, @Nullable KeyRecord stored) {
-    Definition old = requireNonNull(Definitions.in(definition.name(), Outcome.of(stored)));
+  private boolean addsShelf(Definition definition, @Nullable KeyRecord stored) {
+    Definition old = requireNonNull(context.definitionIn(definition.name(), Outcome.of(stored)));
     return definition.shelves().size() > old.shelves().size();
   }
 

@@ -67,7 +67,7 @@ final class CatalogCall {
         outcome -> {
           if (outcome instanceof Outcome.Listing listing) {
             List<TableDefinition> tables =
-                Definitions.in(listing).stream()
+                context.definitionsIn(listing).stream()
                     .map(Definition::describe)
                     .filter(Objects::nonNull)
                     .toList();
@@ -83,7 +83,7 @@ final class CatalogCall {
     call.send(
         new Look(request.table()),
         outcome -> {
-          Definition definition = Definitions.in(request.table(), outcome);
+          Definition definition = context.definitionIn(request.table(), outcome);
           Stamp version = outcome instanceof Outcome.Found found ? found.version() : null;
           if (definition == null) {
             call.fail(outcome);
@@ -156,7 +156,7 @@ final class CatalogCall {
    */
   private static KeySchema.@Nullable Part clash(Definition definition, Shelf shelf) {
     return definition.shelves().stream()
-        .filter(other -> other.state() == State.READY || other.state() == State.BUILDING)
+        .filter(other -> other.state() == State.READY || other.isFilling())
         .flatMap(other -> other.key().parts().stream())
         .filter(
             old ->
@@ -197,7 +197,7 @@ final class CatalogCall {
     call.send(
         new Look(table),
         outcome -> {
-          Definition definition = Definitions.in(table, outcome);
+          Definition definition = context.definitionIn(table, outcome);
           Shelf shelf = definition == null ? null : definition.withId(id);
           Duration pause = context.rest(Math.min(polls, 3));
           if (definition != null && (shelf == null || shelf.state() != State.CLOSING)) {

@@ -2,14 +2,11 @@ package chord.core.table.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import chord.core.id.Bytes;
 import chord.core.id.Range;
 import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.replication.Key;
-import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
-import chord.core.replication.Span;
 import chord.core.replication.leader.Seam;
 import chord.core.table.engine.TableAnswer.Noted;
 import chord.core.table.engine.TableAnswer.Outdated;
@@ -19,8 +16,6 @@ import chord.core.table.engine.TableErrand.Judge;
 import chord.core.table.engine.TableErrand.Retract;
 import chord.core.table.format.Keys;
 import chord.core.table.format.Shelf;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -36,7 +31,7 @@ final class Cleaner {
   private final Entries entries;
 
   /** What is left of the doubted ranges that are being swept. */
-  private final Deque<Span> sweep = new ArrayDeque<>();
+  private final SweepQueue sweep;
 
   private boolean awake;
   private int failures;
@@ -45,6 +40,7 @@ final class Cleaner {
     this.context = context;
     this.seam = context.seam();
     this.definitions = definitions;
+    this.sweep = new SweepQueue(context);
     this.doubts = new Doubts(context, this::wake);
     this.entries = new Entries(seam, definitions, doubts);
   }
@@ -53,8 +49,8 @@ final class Cleaner {
     return entries;
   }
 
-  /** Whatever the last leader doubted is lost with it. */
-  void onTakeover(Range range) {
+  /** Checks every entry that this node leads in the range. */
+  void doubtAll(Range range) {
     doubts.raise(range);
   }
 
@@ -80,7 +76,7 @@ final class Cleaner {
     if (!overdue.isEmpty()) {
       context.each(overdue, this::check, next);
     } else if (!sweep.isEmpty() && !doubts.isCrowded()) {
-      sweepPage(next);
+      sweep.nextPage((keys, done) -> context.each(keys, this::check, done), next);
     } else if (sweep.isEmpty() && doubts.hasRanges()) {
       planSweep(doubts.takeRanges(), "", next);
     } else {
@@ -103,41 +99,15 @@ final class Cleaner {
           if (!(outcome instanceof Outcome.Listing listing)) {
             ranges.forEach(doubts::raise);
             done.accept(false);
-          } else if (Definitions.in(listing).stream().anyMatch(d -> !d.indexes().isEmpty())) {
-            for (Range range : ranges) {
-              Key first = Key.firstAt(range.first());
-              sweep.add(context.chorePage(first, Keys.ENTRIES, Bytes.EMPTY).upTo(range.last()));
-            }
+          } else if (context.definitionsIn(listing).stream()
+              .anyMatch(d -> !d.indexes().isEmpty())) {
+            ranges.forEach(range -> sweep.add(range, Keys.ENTRIES));
             done.accept(true);
           } else if (listing.next() != null) {
             planSweep(ranges, Keys.tableOf(listing.next()), done);
           } else {
             done.accept(true);
           }
-        });
-  }
-
-  /** What this node no longer leads is left to its next leader, whose takeover starts a sweep. */
-  private void sweepPage(Consumer<Boolean> done) {
-    Span rest = sweep.remove();
-    Range led = seam.firstLed(rest.range());
-    if (led == null) {
-      done.accept(true);
-      return;
-    }
-    Span span = led.contains(rest.low().point()) ? rest : rest.from(Key.firstAt(led.first()));
-    seam.nominate(
-        span,
-        listing -> {
-          if (listing == null) {
-            sweep.addLast(span);
-            done.accept(false);
-            return;
-          }
-          if (listing.next() != null) {
-            sweep.addFirst(span.from(listing.next()));
-          }
-          context.each(listing.records().stream().map(KeyRecord::key).toList(), this::check, done);
         });
   }
 

@@ -1,17 +1,25 @@
 package chord.core.table.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
 import chord.core.id.Bytes;
+import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import chord.core.replication.Span;
+import chord.core.replication.Value;
 import chord.core.replication.leader.AllOf;
 import chord.core.replication.leader.Seam;
+import chord.core.table.format.Definition;
+import chord.core.table.format.DefinitionFormat;
+import chord.core.table.format.Keys;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What the parts of the engine share. */
 record Context(Ports ports, Settings settings, Seam seam, Tables.Router router) {
@@ -23,6 +31,26 @@ record Context(Ports ports, Settings settings, Seam seam, Tables.Router router) 
   /** Sends an errand whose loss does no harm, as a step of {@link #each}. */
   void tell(TableErrand errand, Consumer<Boolean> done) {
     send(errand, outcome -> done.accept(true));
+  }
+
+  /** The definition in the answer to a {@link TableErrand.Look}; null if that failed. */
+  @Nullable Definition definitionIn(String table, Message answer) {
+    if (answer instanceof Outcome.Found found) {
+      return decode(table, found.value());
+    }
+    return answer instanceof Outcome.NotFound
+        ? new Definition(table, List.of(), seam.rescueFloor())
+        : null;
+  }
+
+  List<Definition> definitionsIn(Outcome.Listing listing) {
+    return listing.records().stream()
+        .map(record -> decode(Keys.tableOf(record.key()), requireNonNull(record.value())))
+        .toList();
+  }
+
+  private Definition decode(String table, Value stored) {
+    return DefinitionFormat.decode(table, stored.bytes()).asOf(seam.rescueFloor());
   }
 
   long now() {

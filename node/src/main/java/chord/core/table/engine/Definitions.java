@@ -1,15 +1,10 @@
 package chord.core.table.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
-import chord.core.port.Message;
 import chord.core.replication.Outcome;
 import chord.core.table.format.Definition;
-import chord.core.table.format.DefinitionFormat;
-import chord.core.table.format.Keys;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The definitions that this node has read. There is one linearizable read of a table at a time, so
- * what is known of it never goes back.
+ * what is known of it never goes back, except in a recovery.
  *
  * <p>A leader may act on a definition that it read after it won the point. Any change since then
  * that it must know of comes to it with a walk.
@@ -48,25 +43,13 @@ final class Definitions {
     this.context = context;
   }
 
-  /** The definition in the answer to a {@link TableErrand.Look}; null if that failed. */
-  static @Nullable Definition in(String table, Message answer) {
-    if (answer instanceof Outcome.Found found) {
-      return DefinitionFormat.decode(table, found.value().bytes());
-    }
-    return answer instanceof Outcome.NotFound ? new Definition(table, List.of()) : null;
-  }
-
-  static List<Definition> in(Outcome.Listing listing) {
-    return listing.records().stream()
-        .map(
-            record ->
-                DefinitionFormat.decode(
-                    Keys.tableOf(record.key()), requireNonNull(record.value()).bytes()))
-        .toList();
-  }
-
   void onTakeover(Range range) {
     wonBy.put(wonBy.size() < MOST_RUNS ? range : Range.ALL, ++takeovers);
+  }
+
+  /** The catalog may be about to go back, and the indexes can no longer be trusted. */
+  void onRescue() {
+    known.clear();
   }
 
   /** The last one read, however old. */
@@ -129,13 +112,16 @@ final class Definitions {
 
   private void read(String table, List<Waiter> waiters) {
     long takeoversBefore = takeovers;
+    int floorBefore = context.seam().rescueFloor();
     List<Waiter> next = new ArrayList<>();
     waiting.put(table, next);
     context.send(
         new TableErrand.Look(table),
         outcome -> {
-          Definition definition = in(table, outcome);
-          if (definition == null) {
+          Definition definition = context.definitionIn(table, outcome);
+          if (context.seam().rescueFloor() != floorBefore) {
+            next.addAll(0, waiters); // The recovery may lose what was read.
+          } else if (definition == null) {
             waiters.forEach(waiter -> waiter.failed().accept(outcome));
           } else {
             keep(new Known(definition, takeoversBefore));

@@ -129,8 +129,10 @@ final class Errands {
   private void visit(Visit visit, Consumer<Message> reply) {
     Predicate<Definition> isDue =
         known ->
-            known.shelves().stream()
-                .anyMatch(shelf -> shelf.id() == visit.shelf() && shelf.state() == visit.state());
+            known.floor() == visit.floor()
+                && known.shelves().stream()
+                    .anyMatch(
+                        shelf -> shelf.id() == visit.shelf() && shelf.state() == visit.state());
     definitions.require(
         visit.table(),
         visit.key().point(),

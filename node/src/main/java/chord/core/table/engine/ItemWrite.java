@@ -153,11 +153,13 @@ final class ItemWrite {
   }
 
   private void index(KeyTurn turn, List<TableErrand> errands, @Nullable Bytes stored) {
+    int floor = context.seam().rescueFloor();
     turn.<Boolean>stepOut(
         back -> context.each(errands, this::send, back),
         all -> {
-          // A backfill may have passed while this turn was out of the gate.
-          List<Shelf> present = presentIndexes();
+          // While this turn was out of the gate, a backfill may have passed, or a recovery may have
+          // lost the entries.
+          List<Shelf> present = floor == context.seam().rescueFloor() ? presentIndexes() : null;
           if (setback instanceof Outcome.Unavailable cause) {
             turn.end(new Outcome.Unavailable("an index cannot be written: " + cause.reason()));
           } else if (setback instanceof Outcome.Overloaded || setback instanceof Outcome.Full) {

@@ -60,8 +60,12 @@ final class Paging {
     if (shelf == null || shelf.state() == Shelf.State.CLOSING) {
       return Refusals.unknownIndex(query.table(), name);
     }
-    if (shelf.state() == Shelf.State.BUILDING) {
-      String message = "index " + Refusals.quote(name) + " is not ready: it is still being filled";
+    if (shelf.isFilling()) {
+      String why =
+          shelf.state() == Shelf.State.REBUILDING
+              ? "it is being rebuilt after a recovery"
+              : "it is still being filled";
+      String message = "index " + Refusals.quote(name) + " is not ready: " + why;
       return new Refused(Reason.INDEX_NOT_READY, message);
     }
     Refused refusal = Refusals.ofKeyValue(shelf, shelf.key().partition(), query.partition());

@@ -99,6 +99,9 @@ public sealed interface TableErrand extends Command.Errand {
 
   /**
    * Does a stretch of the walk that a shelf's state needs, from a key on. Gives {@code Visited}.
+   *
+   * @param floor that of the definition, since each recovery starts the filling of an index afresh
    */
-  record Visit(String table, long shelf, Shelf.State state, Key key) implements TableErrand {}
+  record Visit(String table, long shelf, Shelf.State state, int floor, Key key)
+      implements TableErrand {}
 }

@@ -1,6 +1,7 @@
 package chord.core.table.engine;
 
 import chord.core.Settings;
+import chord.core.id.Range;
 import chord.core.port.Ports;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome;
@@ -29,12 +30,23 @@ public final class Tables {
     Cleaner cleaner = new Cleaner(context, definitions);
     Catalog catalog = new Catalog(context);
     this.errands = new Errands(context, definitions, catalog, cleaner.entries());
+    Orphans orphans = new Orphans(context);
+    // A takeover loses the last leader's walks and doubts, and a recovery makes more of both.
+    Consumer<Range> review =
+        range -> {
+          catalog.resume(range);
+          cleaner.doubtAll(range);
+          orphans.sweep(range);
+        };
     seam.attach(
         (errand, reply) -> errands.serve((TableErrand) errand, reply),
         range -> {
           definitions.onTakeover(range);
-          catalog.onTakeover(range);
-          cleaner.onTakeover(range);
+          review.accept(range);
+        },
+        () -> {
+          definitions.onRescue();
+          review.accept(Range.ALL);
         });
   }
 

@@ -81,7 +81,7 @@ final class Visitor {
   }
 
   private void page(Loan loan, Key from) {
-    boolean building = shelf.state() == Shelf.State.BUILDING;
+    boolean building = shelf.isFilling();
     Shelf listed = building ? requireNonNull(definition.items()) : shelf;
     Consumer<Runnable> pace = context.seam().pace();
     loan.nominate(

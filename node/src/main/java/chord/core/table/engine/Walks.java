@@ -73,7 +73,7 @@ final class Walks {
   }
 
   private void begin(String table, Outcome outcome) {
-    Definition definition = Definitions.in(table, outcome);
+    Definition definition = context.definitionIn(table, outcome);
     List<Shelf> shelves = definition == null ? List.of() : unfinished(definition);
     if (definition == null || shelves.isEmpty()) {
       end(table, definition != null);
@@ -114,7 +114,8 @@ final class Walks {
 
     void visit() {
       context.send(
-          new Visit(definition.name(), shelf.id(), shelf.state(), shelf.next()), this::onVisited);
+          new Visit(definition.name(), shelf.id(), shelf.state(), definition.floor(), shelf.next()),
+          this::onVisited);
     }
 
     private void onVisited(Outcome outcome) {
@@ -157,7 +158,7 @@ final class Walks {
         context
             .ports()
             .events()
-            .report(shelf.state() == State.BUILDING ? Event.INDEX_READY : Event.RECLAIM, what);
+            .report(shelf.isFilling() ? Event.INDEX_READY : Event.RECLAIM, what);
       }
     }
   }

@@ -10,8 +10,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that the ring knows under one table name: the table, its indexes, and what is left of dropped
  * ones. With no shelves, there is no record of it.
+ *
+ * @param floor the ballot floor of the last recovery that the shelves' states take account of
  */
-public record Definition(String name, List<Shelf> shelves) {
+public record Definition(String name, List<Shelf> shelves, int floor) {
+  /** A definition that takes account of no recovery. */
+  public Definition(String name, List<Shelf> shelves) {
+    this(name, shelves, 0);
+  }
+
+  /**
+   * What this definition means in a ring whose last recovery has this floor. If it is from before
+   * that, its indexes must be filled again. Every reader works this out for itself, so no write to
+   * the catalog has to survive for the indexes to be refused and rebuilt.
+   */
+  public Definition asOf(int ringFloor) {
+    return ringFloor <= floor
+        ? this
+        : new Definition(name, shelves.stream().map(Shelf::afterRecovery).toList(), ringFloor);
+  }
+
   /** The table's items, unless it is gone. */
   public @Nullable Shelf items() {
     return named("");
@@ -66,16 +84,17 @@ public record Definition(String name, List<Shelf> shelves) {
     if (withId(shelf.id()) == null) {
       changed.add(shelf);
     }
-    return new Definition(name, List.copyOf(changed));
+    return new Definition(name, List.copyOf(changed), floor);
   }
 
   /** What follows when the shelf's walk has come round. A table takes its indexes with it. */
   public Definition afterWalk(Shelf shelf) {
-    if (shelf.state() == State.BUILDING) {
+    if (shelf.isFilling()) {
       return with(shelf.in(State.READY));
     }
     if (shelf.state() == State.RECLAIMING) {
-      return new Definition(name, shelves.stream().filter(s -> s.id() != shelf.id()).toList());
+      return new Definition(
+          name, shelves.stream().filter(s -> s.id() != shelf.id()).toList(), floor);
     }
     Definition closed = with(shelf.in(State.RECLAIMING));
     for (Shelf index : shelf.isIndex() ? List.<Shelf>of() : indexes()) {
@@ -96,11 +115,11 @@ public record Definition(String name, List<Shelf> shelves) {
   private static IndexDefinition describe(Shelf index) {
     IndexDefinition.State state =
         switch (index.state()) {
-          case BUILDING -> IndexDefinition.State.BUILDING;
+          case BUILDING, REBUILDING -> IndexDefinition.State.BUILDING;
           case READY -> IndexDefinition.State.READY;
           case CLOSING, RECLAIMING -> IndexDefinition.State.DROPPING;
         };
-    double progress = index.state() == State.BUILDING ? index.next().point().fraction() : 1;
+    double progress = index.isFilling() ? index.next().point().fraction() : 1;
     return new IndexDefinition(
         index.index(), index.key(), state, progress, index.indexed(), index.skipped());
   }

@@ -13,19 +13,28 @@ import java.util.List;
  * The bytes of a definition. Its name is in its key.
  *
  * <pre>
- * definition  0 count shelf...
+ * definition  0 count shelf... | 1 floor:4 count shelf...
  * shelf       id:8 indexed:8 skipped:8 state:1 length index count part... length next
  * part        type:1 length attribute
  * </pre>
  */
 public final class DefinitionFormat {
-  private static final byte VERSION = 0;
+  private static final byte PLAIN = 0;
+  private static final byte WITH_FLOOR = 1;
 
   private DefinitionFormat() {}
 
   public static Bytes encode(Definition definition) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    out.write(VERSION);
+    if (definition.floor() == 0) {
+      out.write(PLAIN);
+    } else {
+      out.writeBytes(
+          ByteBuffer.allocate(1 + Integer.BYTES)
+              .put(WITH_FLOOR)
+              .putInt(definition.floor())
+              .array());
+    }
     Parsing.writeCount(out, definition.shelves().size());
     for (Shelf shelf : definition.shelves()) {
       ByteBuffer numbers = ByteBuffer.allocate(3 * Long.BYTES);
@@ -48,12 +57,14 @@ public final class DefinitionFormat {
     return Parsing.whole(
         bytes,
         in -> {
-          Parsing.require(in.get() == VERSION, "unknown kind of definition");
+          byte kind = in.get();
+          Parsing.require(kind == PLAIN || kind == WITH_FLOOR, "unknown kind of definition");
+          int floor = kind == PLAIN ? 0 : in.getInt();
           List<Shelf> shelves = new ArrayList<>();
           for (int left = Parsing.readCount(in); left > 0; left--) {
             shelves.add(readShelf(in));
           }
-          Definition definition = new Definition(name, List.copyOf(shelves));
+          Definition definition = new Definition(name, List.copyOf(shelves), floor);
           Parsing.require(
               definition.items() != null || definition.indexes().isEmpty(),
               "an index has no table");

@@ -19,7 +19,8 @@ public record Shelf(
   public static final Key START = Key.firstAt(Point.ZERO);
 
   /**
-   * A shelf only ever goes down this list. Each state but READY ends with a walk. Stored by order.
+   * A shelf goes down this list, except that a recovery makes a ready index REBUILDING, which leads
+   * back to READY. Each state but READY ends with a walk. Stored by order.
    */
   public enum State {
     /** Writes keep it up, and the walk enters the items that were there before. */
@@ -28,7 +29,9 @@ public record Shelf(
     /** The walk tells every leader to refuse it. Until all do, writes still keep an index up. */
     CLOSING,
     /** Its name is free. The walk removes its records. */
-    RECLAIMING
+    RECLAIMING,
+    /** Like BUILDING, for an index whose entries a recovery may have lost. */
+    REBUILDING
   }
 
   public static Shelf items(long id, KeySchema key) {
@@ -41,6 +44,19 @@ public record Shelf(
 
   public boolean isIndex() {
     return !index.isEmpty();
+  }
+
+  /** Whether it is an index that may lack entries, and so answers no query. */
+  public boolean isFilling() {
+    return state == State.BUILDING || state == State.REBUILDING;
+  }
+
+  /** An index that is ready, or partly filled, starts to fill again from the beginning. */
+  Shelf afterRecovery() {
+    if (!isIndex() || !(isFilling() || state == State.READY)) {
+      return this;
+    }
+    return new Shelf(id, index, key, isFilling() ? state : State.REBUILDING, START, 0, 0);
   }
 
   public Shelf in(State later) {

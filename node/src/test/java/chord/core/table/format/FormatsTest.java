@@ -95,7 +95,7 @@ class FormatsTest {
     assertThat(DefinitionFormat.decode("t", Bytes.wrap(HEX.parseHex(stored))))
         .isEqualTo(definition);
     assertThat(Arrays.toString(Shelf.State.values()))
-        .isEqualTo("[BUILDING, READY, CLOSING, RECLAIMING]");
+        .isEqualTo("[BUILDING, READY, CLOSING, RECLAIMING, REBUILDING]");
   }
 
   @Test

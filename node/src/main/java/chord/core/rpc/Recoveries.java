@@ -1,0 +1,86 @@
+package chord.core.rpc;
+
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.port.Message;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/**
+ * This node's {@link RecoveryState}, and how it learns of a recovery that it has missed.
+ *
+ * <p>A node acts on no message from a peer whose state has a higher revision until it has fetched
+ * that state. So joiners, relays and nodes that were down all inherit it, and no node can know a
+ * ballot above the floor while it still listens to the nodes that were barred below it.
+ */
+public final class Recoveries {
+  /** Hears of each change, once it is in force. */
+  public interface Listener {
+    void onChange(RecoveryState before, RecoveryState after);
+  }
+
+  private record Waiting(long revision, Runnable delivery) {}
+
+  /** Messages wait for one round trip. Any more than these are dropped, as if lost on the way. */
+  private static final int MOST_WAITING = 256;
+
+  private final Contacts contacts;
+  private final BiConsumer<Peer, Consumer<Message>> fetch;
+  private final List<Listener> listeners = new ArrayList<>();
+  private final Map<NodeId, List<Waiting>> waiting = new HashMap<>();
+  private RecoveryState state = RecoveryState.NONE;
+  private int waitingCount;
+
+  Recoveries(Contacts contacts, BiConsumer<Peer, Consumer<Message>> fetch) {
+    this.contacts = contacts;
+    this.fetch = fetch;
+  }
+
+  public RecoveryState state() {
+    return state;
+  }
+
+  public void addListener(Listener listener) {
+    listeners.add(listener);
+  }
+
+  /** Adds what the other state has and this node's lacks. */
+  public void learn(RecoveryState other) {
+    RecoveryState before = state;
+    state = before.merge(other);
+    if (!state.equals(before)) {
+      contacts.setBarred(state.barred());
+      listeners.forEach(listener -> listener.onChange(before, state));
+    }
+  }
+
+  /** Fetches the sender's state, and then delivers its message; or never, if the fetch fails. */
+  void catchUp(Peer sender, long revision, Runnable delivery) {
+    if (waitingCount == MOST_WAITING) {
+      return;
+    }
+    waitingCount++;
+    List<Waiting> messages = waiting.computeIfAbsent(sender.id(), id -> new ArrayList<>());
+    messages.add(new Waiting(revision, delivery));
+    if (messages.size() == 1) {
+      fetch.accept(sender, reply -> onFetched(sender, messages, reply));
+    }
+  }
+
+  private void onFetched(Peer sender, List<Waiting> messages, Message reply) {
+    waiting.remove(sender.id());
+    waitingCount -= messages.size();
+    if (reply instanceof RpcMessage.Recovered recovered) {
+      learn(recovered.state());
+    }
+    for (Waiting message : messages) {
+      if (message.revision() <= state.revision()) {
+        message.delivery().run();
+      }
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package chord.sim.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.id.Point;
+import chord.core.port.Event;
+import chord.core.replication.Key;
+import chord.core.replication.ReplicaMessage;
+import chord.core.table.IndexDefinition;
+import chord.core.table.Item;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Described;
+import chord.core.table.TableOutcome.Found;
+import chord.core.table.TableOutcome.Page;
+import chord.core.table.TableOutcome.Reason;
+import chord.core.table.TableOutcome.Refused;
+import chord.core.table.TableOutcome.Written;
+import chord.core.table.TableRequest;
+import chord.core.table.format.Keys;
+import chord.sim.world.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RecoveredIndexesTest {
+  private static final int MESSAGES = 60;
+
+  private final TestRing ring = TestRing.of(1, 6);
+  private final Disasters disasters = new Disasters(ring);
+  private final Chat chat = new Chat(ring);
+
+  @BeforeEach
+  void fill() {
+    ring.run(Chat.BY_ROOM);
+    chat.fill(MESSAGES, MESSAGES);
+    ring.healTables();
+    // Every node now has the definition in its cache.
+    ring.cluster.machines().forEach(machine -> assertThat(lobby(machine)).isInstanceOf(Page.class));
+  }
+
+  @Test
+  void indexThatLostAllItsEntriesIsRefusedUntilItHasBeenRebuilt() {
+    disasters.recover(disasters.lose(holdersOf(Keys.ENTRIES)));
+
+    for (Machine machine : ring.cluster.machines()) {
+      assertIsBeingRebuilt(lobby(machine));
+    }
+    assertThat(chat.index().state()).isEqualTo(IndexDefinition.State.BUILDING);
+    assertThat(ring.run(Chat.say("new", MESSAGES, "lobby"))).isInstanceOf(Written.class);
+    assertIndexComesRight();
+  }
+
+  @Test
+  void noQueryIsAnsweredWronglyWhenTheRecoveryIsCutShortAndEveryNodeRestarts() {
+    List<Machine> lost = disasters.lose(holdersOf(Keys.ENTRIES));
+    Point entries = entryPoint(lost.get(0));
+    List<Point> rescued = new ArrayList<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, sent) -> {
+              if (sent.message() instanceof ReplicaMessage.Install install
+                  && install.range().contains(entries)) {
+                rescued.add(entries);
+              }
+            });
+    disasters.start(lost, true);
+    ring.await(() -> !rescued.isEmpty());
+    long before = ring.cluster.count(Event.RESCUE);
+    ring.await(() -> ring.cluster.count(Event.RESCUE) > before);
+    ring.cluster.machines().forEach(machine -> machine.crash(Host.Crash.PROCESS));
+    ring.cluster.machines().forEach(ring::restart);
+    ring.world.runFor(Duration.ofSeconds(30));
+
+    for (Machine machine : ring.cluster.machines()) {
+      assertIsBeingRebuilt(lobby(machine));
+    }
+    disasters.recover(lost);
+    assertIndexComesRight();
+  }
+
+  @Test
+  void entriesOfLostItemsAreRemoved() {
+    List<List<Machine>> spared = List.of(holdersOf(Keys.ENTRIES), holdersOf(Keys.SETTINGS));
+    List<Machine> lost =
+        ring.machine(0).records().stream()
+            .map(record -> holdersOf(record.key()::equals))
+            .filter(holders -> !spared.contains(holders))
+            .findFirst()
+            .orElseThrow();
+    disasters.recover(disasters.lose(lost));
+
+    assertIndexComesRight();
+    assertThat(chat.room("lobby")).hasSizeLessThan(MESSAGES);
+  }
+
+  @Test
+  void indexThatTheCatalogHasForgottenIsUnknownEverywhereAndFreed() {
+    List<Machine> catalog = holdersOf(Keys.SETTINGS);
+    assertThat(ring.run(new TableRequest.DropIndex("chat", "by-room")))
+        .isInstanceOf(TableOutcome.Dropped.class);
+    ring.healTables();
+    Machine lagging =
+        catalog.stream().filter(m -> !m.owns(Keys.CATALOG.point())).findFirst().orElseThrow();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, sent) ->
+                to.equals(lagging.address())
+                        && sent.message() instanceof ReplicaMessage.Write write
+                        && write.entries().stream()
+                            .anyMatch(e -> e.record().key().space() == Keys.SETTINGS)
+                    ? null
+                    : sent);
+    ring.run(Chat.BY_ROOM);
+    ring.await(() -> ring.cluster.count(Event.INDEX_READY) == 2);
+    ring.cluster.machines().forEach(machine -> assertThat(lobby(machine)).isInstanceOf(Page.class));
+
+    List<Machine> lost = disasters.lose(catalog.stream().filter(m -> m != lagging).toList());
+    ring.world.network().setRewriter((from, to, sent) -> sent);
+    disasters.recover(lost);
+
+    for (Machine machine : ring.cluster.machines()) {
+      assertThat(((Refused) lobby(machine)).reason()).isEqualTo(Reason.UNKNOWN_INDEX);
+    }
+    ring.healTables();
+    assertThat(chat.stored(Keys.ENTRIES)).isZero();
+    assertThat(scan()).hasSize(MESSAGES);
+  }
+
+  @Test
+  void tableWhoseDefinitionIsLostIsUnknownEverywhereAndItsRecordsAreFreed() {
+    disasters.recover(disasters.lose(holdersOf(Keys.SETTINGS)));
+
+    for (Machine machine : ring.cluster.machines()) {
+      TableOutcome write = ring.run(machine, Chat.say("new", MESSAGES, "lobby"));
+      assertThat(((Refused) write).reason()).isEqualTo(Reason.UNKNOWN_TABLE);
+    }
+    assertThat(ring.run(Chat.CREATE)).isInstanceOf(Described.class);
+    chat.fill(5, 5);
+    ring.healTables();
+    assertThat(scan()).hasSize(5);
+  }
+
+  private void assertIndexComesRight() {
+    ring.healTables();
+    assertThat(chat.room("lobby")).isNotEmpty().containsExactlyInAnyOrderElementsOf(scan());
+  }
+
+  private static void assertIsBeingRebuilt(TableOutcome outcome) {
+    assertThat(outcome)
+        .isEqualTo(
+            new Refused(
+                Reason.INDEX_NOT_READY,
+                "index \"by-room\" is not ready: it is being rebuilt after a recovery"));
+  }
+
+  private TableOutcome lobby(Machine through) {
+    return ring.run(through, Chat.query("by-room", "lobby", 0, null));
+  }
+
+  private List<Item> scan() {
+    List<Item> items = new ArrayList<>();
+    Page page = null;
+    do {
+      page =
+          (Page)
+              ring.run(
+                  new TableRequest.Scan("chat", List.of(), 0, page == null ? null : page.cursor()));
+      page.items().stream().map(Found::item).forEach(items::add);
+    } while (page.cursor() != null);
+    return items;
+  }
+
+  /** All definitions are at one point, and so are the entries of the one room. */
+  private List<Machine> holdersOf(int space) {
+    return holdersOf(key -> key.space() == space);
+  }
+
+  private List<Machine> holdersOf(Predicate<Key> wanted) {
+    return ring.cluster.machines().stream()
+        .filter(machine -> machine.records().stream().anyMatch(r -> wanted.test(r.key())))
+        .toList();
+  }
+
+  private static Point entryPoint(Machine holder) {
+    return holder.records().stream()
+        .filter(record -> record.key().space() == Keys.ENTRIES)
+        .findFirst()
+        .orElseThrow()
+        .key()
+        .point();
+  }
+}
