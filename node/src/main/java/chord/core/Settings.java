@@ -23,6 +23,7 @@ import java.util.Optional;
  * @param batchLimit the most requests for one key that share a round
  * @param requestLimit the most requests that wait in any one stage; more are refused
  * @param byteLimit the most bytes of values that wait in any one stage; more are refused
+ * @param smallRead the most bytes that a read may bring back without reserving room for them
  * @param cachedArcs the size of the location cache
  * @param cachedBytes the size of the read cache
  * @param sequenceLimit how many stamps and steps a ballot gives out before it is replaced
@@ -45,6 +46,7 @@ public record Settings(
     int batchLimit,
     int requestLimit,
     long byteLimit,
+    int smallRead,
     int cachedArcs,
     long cachedBytes,
     long sequenceLimit) {
@@ -82,6 +84,37 @@ public record Settings(
         .filter(text -> tableSize != DEFAULT_TABLE_SIZE);
   }
 
+  /**
+   * The same, with the limits on bytes lowered where that is needed to fit a heap of this size.
+   * Each stage gets a twentieth, since the same node is at once the entry, the leader and a replica
+   * of both reads and writes.
+   */
+  public Settings withinHeap(long heapBytes) {
+    long share = heapBytes / 20;
+    return new Settings(
+        positions,
+        successors,
+        routing,
+        tableSize,
+        fingerCandidates,
+        probeTimeout,
+        stabilizeEvery,
+        fingersEvery,
+        mergeEvery,
+        reportEvery,
+        repairAfter,
+        purgeAfter,
+        pageRecords,
+        pageBytes,
+        batchLimit,
+        requestLimit,
+        Math.min(byteLimit, share),
+        smallRead,
+        cachedArcs,
+        Math.min(cachedBytes, share),
+        sequenceLimit);
+  }
+
   /** Starts from the defaults of a real node. */
   public static Builder builder() {
     return new Builder();
@@ -116,6 +149,7 @@ public record Settings(
     private int batchLimit = 256;
     private int requestLimit = 16_384;
     private long byteLimit = 64 << 20;
+    private int smallRead = 2048;
     private int cachedArcs = 16_384;
     private long cachedBytes = 16 << 20;
     private long sequenceLimit = 1L << 31;
@@ -207,6 +241,11 @@ public record Settings(
       return this;
     }
 
+    public Builder smallRead(int value) {
+      smallRead = value;
+      return this;
+    }
+
     public Builder cachedArcs(int value) {
       cachedArcs = value;
       return this;
@@ -241,6 +280,7 @@ public record Settings(
           batchLimit,
           requestLimit,
           byteLimit,
+          smallRead,
           cachedArcs,
           cachedBytes,
           sequenceLimit);

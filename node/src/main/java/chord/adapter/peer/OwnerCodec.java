@@ -17,7 +17,7 @@ final class OwnerCodec {
   static OwnerProto.OwnerMessage encode(OwnerMessage message) {
     var out = OwnerProto.OwnerMessage.newBuilder();
     if (message instanceof OwnerMessage.Forward m) {
-      out.setForward(encodeCommand(m.command()));
+      out.setForward(encodeCommand(m.command()).setLimit(m.limit()));
     } else if (message instanceof OwnerMessage.Bounce m) {
       out.setBounce(encodeBounce(m));
     } else if (message instanceof OwnerMessage.Yield m) {
@@ -39,7 +39,9 @@ final class OwnerCodec {
 
   static OwnerMessage decode(OwnerProto.OwnerMessage in) {
     return switch (in.getKindCase()) {
-      case FORWARD -> new OwnerMessage.Forward(command(in.getForward()));
+      case FORWARD ->
+          new OwnerMessage.Forward(
+              command(in.getForward()), ReplicaCodec.byteCount(in.getForward().getLimit()));
       case BOUNCE -> bounce(in.getBounce());
       case YIELD -> new OwnerMessage.Yield(IdCodec.range(in.getYield()));
       case ASK_GROUPS -> new OwnerMessage.AskGroups(IdCodec.range(in.getAskGroups()));

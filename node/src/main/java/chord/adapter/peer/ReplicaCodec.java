@@ -2,6 +2,7 @@ package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.EMPTY;
 import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.id.Range;
@@ -26,14 +27,17 @@ final class ReplicaCodec {
           ReplicaProto.Read.newBuilder()
               .setTerm(GroupCodec.encode(m.term()))
               .setKey(RecordCodec.encode(m.key()))
-              .setWithValue(m.withValue()));
+              .setLimit(m.limit()));
     } else if (message instanceof ReplicaMessage.Confirm m) {
       out.setConfirm(
           ReplicaProto.Confirm.newBuilder().addAllTerms(each(m.terms(), ReplicaCodec::encodeTerm)));
     } else if (message instanceof ReplicaMessage.Held m) {
       out.setHeld(encodeHeld(m));
     } else if (message instanceof ReplicaMessage.Peek m) {
-      out.setPeek(RecordCodec.encode(m.key()));
+      out.setPeek(
+          ReplicaProto.Peek.newBuilder().setKey(RecordCodec.encode(m.key())).setLimit(m.limit()));
+    } else if (message instanceof ReplicaMessage.TooLarge m) {
+      out.setTooLarge(m.bytes());
     } else if (message instanceof ReplicaMessage.Remove m) {
       out.setRemove(
           ReplicaProto.Remove.newBuilder()
@@ -51,7 +55,7 @@ final class ReplicaCodec {
           ReplicaProto.Select.newBuilder()
               .setTerm(GroupCodec.encode(m.term()))
               .setSpan(RecordCodec.encode(m.span()))
-              .setWithValues(m.withValues()));
+              .setLimit(m.limit()));
     } else if (message instanceof ReplicaMessage.Scanned m) {
       out.setScanned(RecordCodec.encodePage(m.records(), m.next()));
     } else if (message instanceof ReplicaMessage.Digest m) {
@@ -102,7 +106,10 @@ final class ReplicaCodec {
       case CONFIRM ->
           new ReplicaMessage.Confirm(each(in.getConfirm().getTermsList(), ReplicaCodec::term));
       case HELD -> held(in.getHeld());
-      case PEEK -> new ReplicaMessage.Peek(RecordCodec.key(in.getPeek()));
+      case PEEK ->
+          new ReplicaMessage.Peek(
+              RecordCodec.key(in.getPeek().getKey()), byteCount(in.getPeek().getLimit()));
+      case TOO_LARGE -> new ReplicaMessage.TooLarge(byteCount(in.getTooLarge()));
       case REMOVE -> remove(in.getRemove());
       case SCAN -> scan(in.getScan());
       case SELECT -> select(in.getSelect());
@@ -130,6 +137,11 @@ final class ReplicaCodec {
     };
   }
 
+  static int byteCount(int in) {
+    require(in >= 0, "a count of bytes is out of range");
+    return in;
+  }
+
   private static ReplicaProto.RangeTerm encodeTerm(RangeMap.Run<Term> run) {
     return ReplicaProto.RangeTerm.newBuilder()
         .setRange(IdCodec.encode(run.range()))
@@ -142,7 +154,7 @@ final class ReplicaCodec {
   }
 
   private static ReplicaProto.Held.Builder encodeHeld(ReplicaMessage.Held held) {
-    var out = ReplicaProto.Held.newBuilder().setWhole(held.whole());
+    var out = ReplicaProto.Held.newBuilder().setOmittedBytes(held.omittedBytes());
     return held.record() == null ? out : out.setRecord(RecordCodec.encode(held.record()));
   }
 
@@ -163,12 +175,13 @@ final class ReplicaCodec {
 
   private static ReplicaMessage.Read read(ReplicaProto.Read in) {
     return new ReplicaMessage.Read(
-        GroupCodec.term(in.getTerm()), RecordCodec.key(in.getKey()), in.getWithValue());
+        GroupCodec.term(in.getTerm()), RecordCodec.key(in.getKey()), byteCount(in.getLimit()));
   }
 
   private static ReplicaMessage.Held held(ReplicaProto.Held in) {
     return new ReplicaMessage.Held(
-        in.hasRecord() ? RecordCodec.record(in.getRecord()) : null, in.getWhole());
+        in.hasRecord() ? RecordCodec.record(in.getRecord()) : null,
+        byteCount(in.getOmittedBytes()));
   }
 
   private static ReplicaMessage.Remove remove(ReplicaProto.Remove in) {
@@ -183,7 +196,7 @@ final class ReplicaCodec {
 
   private static ReplicaMessage.Select select(ReplicaProto.Select in) {
     return new ReplicaMessage.Select(
-        GroupCodec.term(in.getTerm()), RecordCodec.span(in.getSpan()), in.getWithValues());
+        GroupCodec.term(in.getTerm()), RecordCodec.span(in.getSpan()), byteCount(in.getLimit()));
   }
 
   private static ReplicaMessage.Digest digest(ReplicaProto.Digest in) {

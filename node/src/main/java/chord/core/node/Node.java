@@ -58,6 +58,7 @@ public final class Node {
   private final Leader leader;
   private final Reports reports;
   private final Admission admission;
+  private final Fetch.Budgets budgets;
   private final Tables tables;
   private Standing standing = Standing.JOINING;
   private boolean stopping;
@@ -79,7 +80,13 @@ public final class Node {
     this.replica = new Replica(rpc, ports.store(), settings, pledges, this::standingAsReplica);
     this.leader = new Leader(rpc, ports, settings, ring, pledges);
     this.admission = new Admission(settings);
-    this.tables = new Tables(ports, settings, leader.seam(), this::route);
+    this.budgets = new Fetch.Budgets(ports.scheduler(), settings);
+    this.tables =
+        new Tables(
+            ports,
+            settings,
+            leader.seam(),
+            (command, timeout, done) -> route(command, timeout, Recipient.ANY, done));
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
     rpc.contacts().addListener(new Alarm(rpc, ring, locator));
@@ -127,6 +134,12 @@ public final class Node {
 
   /** Carries out a command, wherever its key lives. Commands in flight together have no order. */
   public void execute(Command command, Duration timeout, Consumer<Outcome> done) {
+    execute(command, timeout, Recipient.ANY, done);
+  }
+
+  /** The same for a recipient that has a say in when a large answer is fetched. */
+  public void execute(
+      Command command, Duration timeout, Recipient recipient, Consumer<Outcome> done) {
 
     String closed = whyClosed();
     Consumer<Outcome> end = closed == null ? admission.admit(command, done) : null;
@@ -136,7 +149,7 @@ public final class Node {
       return;
     }
 
-    route(command, timeout, end);
+    route(command, timeout, recipient, end);
   }
 
   /** Carries out a request to a table. Requests in flight together have no order. */
@@ -153,7 +166,9 @@ public final class Node {
     return stopping ? STOPPING : rpc.whyRetired();
   }
 
-  private void route(Command command, Duration timeout, Consumer<Outcome> done) {
+  private void route(
+      Command command, Duration timeout, Recipient recipient, Consumer<Outcome> done) {
+    Fetch fetch = budgets.open(command, timeout, recipient);
     new Request(
             rpc,
             ports.scheduler(),
@@ -162,6 +177,7 @@ public final class Node {
             clock,
             command,
             timeout,
+            fetch,
             () -> stopping,
             done)
         .attempt();

@@ -12,6 +12,8 @@ import chord.core.replication.Outcome.Unavailable;
 import chord.core.replication.Outcome.Unknown;
 import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.OwnerMessage.Forward;
+import chord.core.replication.ReadBudget;
+import chord.core.replication.ReplicaMessage.TooLarge;
 import chord.core.replication.Ttl;
 import chord.core.ring.Locator;
 import chord.core.ring.Neighbours;
@@ -23,6 +25,7 @@ import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries one client command to the leader of its key, trying again until its time is up.
@@ -41,6 +44,7 @@ final class Request {
   private final Locator locator;
   private final RingClock clock;
   private final Duration timeout;
+  private final @Nullable Fetch fetch;
   private final BooleanSupplier stopping;
   private final Consumer<Outcome> done;
   private final Scheduler.Timer deadline;
@@ -59,6 +63,7 @@ final class Request {
       RingClock clock,
       Command command,
       Duration timeout,
+      @Nullable Fetch fetch,
       BooleanSupplier stopping,
       Consumer<Outcome> done) {
     this.rpc = rpc;
@@ -68,6 +73,7 @@ final class Request {
     this.clock = clock;
     this.command = command;
     this.timeout = timeout;
+    this.fetch = fetch;
     this.stopping = stopping;
     this.done = done;
     this.deadline = scheduler.after(timeout, this::onDeadline);
@@ -119,12 +125,17 @@ final class Request {
     }
     mayHaveWritten = command.isWrite();
     Duration limit = mayHaveWritten ? timeout : settings.roundTimeout();
-    rpc.call(leader, new Forward(command), limit, reply -> onReply(leader, redirected, reply));
+    Forward forward = new Forward(command, fetch == null ? ReadBudget.NO_LIMIT : fetch.limit());
+    rpc.call(leader, forward, limit, reply -> onReply(leader, redirected, reply));
   }
 
   private void onReply(Peer leader, boolean redirected, Message reply) {
     if (reply instanceof Outcome outcome) {
       end(outcome);
+      return;
+    }
+    if (reply instanceof TooLarge large && fetch != null) {
+      onTooLarge(fetch, large.bytes());
       return;
     }
     locator.evict(command.key().point());
@@ -139,6 +150,21 @@ final class Request {
       onNoQuorum(bounce.missing());
     } else {
       retry();
+    }
+  }
+
+  private void onTooLarge(Fetch fetching, int bytes) {
+    mayHaveWritten = false;
+    if (!ended) {
+      fetching.makeRoom(
+          bytes,
+          made -> {
+            if (made) {
+              attempt();
+            } else {
+              end(new Outcome.Overloaded());
+            }
+          });
     }
   }
 
@@ -175,6 +201,9 @@ final class Request {
     if (!ended) {
       ended = true;
       deadline.cancel();
+      if (fetch != null) {
+        fetch.end(outcome);
+      }
       done.accept(outcome);
     }
   }

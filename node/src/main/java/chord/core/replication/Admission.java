@@ -6,20 +6,17 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets commands into a stage for as long as they fit its allowance. A read is charged what reads
- * have lately brought back, since nobody knows the size of a value before it has been fetched.
+ * Lets commands into a stage for as long as they fit its allowance. A command is charged what it
+ * carries, and a read also a small answer. Larger answers come out of a {@link ReadBudget}.
  */
 public final class Admission {
-  private static final int MEMORY = 8;
-
   private final Allowance allowance;
-  private final int pageBytes;
-  private int usualRead;
+  private final int smallRead;
   private long admitted;
 
   public Admission(Settings settings) {
     this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
-    this.pageBytes = settings.pageBytes();
+    this.smallRead = settings.smallRead();
   }
 
   /** Returns the way to answer the command, which frees its room; null if there is none. */
@@ -31,11 +28,6 @@ public final class Admission {
     admitted++;
     return answer -> {
       allowance.giveBack(weight);
-      if (answer instanceof Outcome.Found || answer instanceof Outcome.NotFound) {
-        noteRead(answer instanceof Outcome.Found found ? found.value().bytes().size() : 0);
-      } else if (answer instanceof Outcome.Edited edited) {
-        noteRead(edited.value().bytes().size());
-      }
       reply.accept(answer);
     };
   }
@@ -50,19 +42,11 @@ public final class Admission {
     return admitted;
   }
 
-  private void noteRead(int size) {
-    usualRead += (size - usualRead) / MEMORY;
-  }
-
   private int weigh(Command command) {
     if (command instanceof Command.Update update) {
       return KeyRecord.weight(update.key(), update.value());
     }
-    if (command instanceof Command.Modify modify) {
-      int carried = modify.edit() instanceof Edit.Touch ? usualRead : modify.edit().size();
-      return KeyRecord.weight(modify.key(), null) + carried;
-    }
-    int expected = command instanceof Command.ListFrom ? pageBytes : usualRead;
-    return KeyRecord.weight(command.key(), null) + expected;
+    int carried = command instanceof Command.Modify modify ? modify.edit().size() : 0;
+    return KeyRecord.weight(command.key(), null) + carried + smallRead;
   }
 }

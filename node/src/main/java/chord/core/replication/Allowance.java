@@ -2,6 +2,9 @@ package chord.core.replication;
 
 /** Bounds the number and size of the requests inside one stage. Overload is refused, not queued. */
 public final class Allowance {
+  /** Requests up to this weight may pass the limit by half, so large ones cannot keep them out. */
+  private static final int SMALL = 4096;
+
   private final int requestLimit;
   private final long byteLimit;
   private int requests;
@@ -14,7 +17,8 @@ public final class Allowance {
 
   /** Lets a request in if there is room. An empty stage always has room for one. */
   public boolean take(int weight) {
-    if (requests > 0 && (requests >= requestLimit || bytes + weight > byteLimit)) {
+    long limit = weight <= SMALL ? byteLimit + byteLimit / 2 : byteLimit;
+    if (requests > 0 && (requests >= requestLimit || bytes + weight > limit)) {
       return false;
     }
     requests++;
@@ -25,6 +29,19 @@ public final class Allowance {
   public void giveBack(int weight) {
     requests--;
     bytes -= weight;
+  }
+
+  /** Charges a request that is inside for more bytes, if there is room or it is the only one. */
+  public boolean takeMore(int more) {
+    if (requests > 1 && bytes + more > byteLimit) {
+      return false;
+    }
+    bytes += more;
+    return true;
+  }
+
+  public void giveBackMore(int more) {
+    bytes -= more;
   }
 
   public int requests() {

@@ -13,14 +13,37 @@ public sealed interface Command {
     return false;
   }
 
+  /**
+   * What its outcome may bring back from the store, and so which {@link ReadBudget} it draws on.
+   */
+  enum Fetches {
+    NOTHING,
+    VALUE,
+    PAGE
+  }
+
+  default Fetches fetches() {
+    return Fetches.NOTHING;
+  }
+
   /** Work of a layer above replication, which carries it to the key's leader and no more. */
   non-sealed interface Errand extends Command {}
 
   /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
-  record Get(Key key) implements Command {}
+  record Get(Key key) implements Command {
+    @Override
+    public Fetches fetches() {
+      return Fetches.VALUE;
+    }
+  }
 
   /** Reads the newest of the copies within reach. Gives {@code Found} or {@code NotFound}. */
-  record GetEventual(Key key) implements Command {}
+  record GetEventual(Key key) implements Command {
+    @Override
+    public Fetches fetches() {
+      return Fetches.VALUE;
+    }
+  }
 
   /** A put, or with no value a delete. Gives {@code Written} or {@code Mismatch}. */
   record Update(Key key, @Nullable Value value, Condition condition) implements Command {
@@ -38,13 +61,23 @@ public sealed interface Command {
    */
   record Modify(Key key, Edit edit, Condition condition) implements Command {
     @Override
+    public Fetches fetches() {
+      return edit instanceof Edit.Touch ? Fetches.VALUE : Fetches.NOTHING;
+    }
+
+    @Override
     public boolean isWrite() {
       return true;
     }
   }
 
   /** Reads one page of plain keys in ring order, each linearizably. Gives {@code Listing}. */
-  record ListFrom(Key key, Bytes prefix) implements Command {}
+  record ListFrom(Key key, Bytes prefix) implements Command {
+    @Override
+    public Fetches fetches() {
+      return Fetches.PAGE;
+    }
+  }
 
   /** Asks which nodes hold the key's copies. Gives {@code Copies}. */
   record FindCopies(Key key) implements Command {}

@@ -14,6 +14,18 @@ public sealed interface Outcome extends Message {
         : new Found(record.value(), record.version());
   }
 
+  /** The bytes that it has fetched from the store, as a read's limit counts them. */
+  default int fetchedBytes() {
+    if (this instanceof Found found) {
+      return found.value().bytes().size();
+    } else if (this instanceof Edited edited) {
+      return edited.value().bytes().size();
+    }
+    return this instanceof Listing listing
+        ? listing.records().stream().mapToInt(KeyRecord::weight).sum()
+        : 0;
+  }
+
   /** What a layer above replication has to say to a {@link Command.Errand}. */
   non-sealed interface Answer extends Outcome {}
 

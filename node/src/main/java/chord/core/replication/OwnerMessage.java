@@ -9,8 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What nodes say to a point's owner or leader, and what it answers. */
 public sealed interface OwnerMessage extends Message {
-  /** Hands a client's command on. Answered by an {@link Outcome} or a {@link Bounce}. */
-  record Forward(Command command) implements OwnerMessage {
+  /**
+   * Hands a client's command on. Answered by an {@link Outcome} or a {@link Bounce}, or by {@link
+   * ReplicaMessage.TooLarge} if the outcome would fetch more bytes than the limit.
+   */
+  record Forward(Command command, int limit) implements OwnerMessage {
+    public Forward(Command command) {
+      this(command, ReadBudget.NO_LIMIT);
+    }
+
     @Override
     public boolean isAtMostOnce() {
       return command.isWrite();

@@ -45,19 +45,21 @@ public sealed interface ReplicaMessage extends Message {
   /** The same for a former member. Unlike a clear, it is welcome at a node that is leaving. */
   record Release(Range range, Group group) implements ReplicaMessage {}
 
-  /**
-   * Reads a record. Without {@code withValue} a large value comes back empty. Gives {@link Held}.
-   */
-  record Read(Term term, Key key, boolean withValue) implements ReplicaMessage {}
+  /** Reads a record. A value of more bytes than the limit comes back empty. Gives {@link Held}. */
+  record Read(Term term, Key key, int limit) implements ReplicaMessage {}
 
   /** Acked if each of these ranges would be served at its term (rule 10). */
   record Confirm(List<Run<Term>> terms) implements ReplicaMessage {}
 
   /** Reads a record at any term, if the replica holds the key's range. Gives {@link Held}. */
-  record Peek(Key key) implements ReplicaMessage {}
+  record Peek(Key key, int limit) implements ReplicaMessage {}
 
-  /** The replica's record, if it has one. It is whole unless its value was left out. */
-  record Held(@Nullable KeyRecord record, boolean whole) implements ReplicaMessage {}
+  /** The replica's record, if it has one, and the size of its value if that was left out. */
+  record Held(@Nullable KeyRecord record, int omittedBytes) implements ReplicaMessage {
+    public boolean whole() {
+      return omittedBytes == 0;
+    }
+  }
 
   /** Stores each record unless one with a higher stamp is there (rule 4), or refuses them all. */
   record Write(List<Entry> entries) implements ReplicaMessage {
@@ -89,11 +91,25 @@ public sealed interface ReplicaMessage extends Message {
   /** Reads a page. Without {@code withValues} they come back empty. Gives {@link Scanned}. */
   record Scan(Term term, Window window, boolean withValues) implements ReplicaMessage {}
 
-  /** Reads a page of just the records that a span wants. Otherwise like a {@link Scan}. */
-  record Select(Term term, Span span, boolean withValues) implements ReplicaMessage {}
+  /**
+   * Reads a page of just the records that a span wants. Gives {@link Selected}.
+   *
+   * @param limit the most bytes that the page may weigh; 0 for a page whose values come back empty
+   */
+  record Select(Term term, Span span, int limit) implements ReplicaMessage {
+    public boolean withValues() {
+      return limit > 0;
+    }
+  }
+
+  /** The answer to a {@link Select}. */
+  sealed interface Selected extends ReplicaMessage {}
+
+  /** The answer would have this many bytes, which is over the request's limit. Nothing changed. */
+  record TooLarge(int bytes) implements Selected {}
 
   /** A page, and the first key left out of it; null if it reaches the window's end. */
-  record Scanned(List<KeyRecord> records, @Nullable Key next) implements ReplicaMessage {}
+  record Scanned(List<KeyRecord> records, @Nullable Key next) implements Selected {}
 
   /** Asks for the summary of a page. Gives {@link Digested}. */
   record Digest(Term term, Window window) implements ReplicaMessage {}

@@ -113,7 +113,7 @@ class EnvelopeCodecTest {
     Key key = Key.plain(Bytes.EMPTY);
     return List.of(
         Samples.write(Limits.MAX_VALUE_BYTES + 1),
-        new ReplicaMessage.Peek(Key.plain(Bytes.wrap(new byte[Limits.MAX_KEY_BYTES + 1]))),
+        new ReplicaMessage.Peek(Key.plain(Bytes.wrap(new byte[Limits.MAX_KEY_BYTES + 1])), 0),
         new ReplicaMessage.Install(
             Range.ALL, new Group(Term.FIRST, List.of(PEER, PEER), List.of())),
         new ReplicaMessage.Prepare(Range.ALL, new Ballot(-1, 0)),

@@ -85,6 +85,8 @@ record Plan(
         .cachedBytes(pick(random, 0, 1 << 30, 1 << 30))
         .batchLimit(pick(random, 1, 2, 256))
         .requestLimit(pick(random, 4, 16_384, 16_384, 16_384))
+        .byteLimit(pick(random, 3000, 64 << 20, 64 << 20))
+        .smallRead(pick(random, 1, 16, 2048))
         .sequenceLimit(pick(random, 40, 1 << 30, 1 << 30, 1 << 30));
   }
 

@@ -87,7 +87,7 @@ final class Saboteur {
         && modify.edit() instanceof Edit.Touch touch
         && touch.expiresAt() != Value.FOREVER) {
       Edit shorter = new Edit.Touch(touch.expiresAt() - plan.beats(10).toMillis());
-      return new Forward(new Modify(modify.key(), shorter, modify.condition()));
+      return new Forward(new Modify(modify.key(), shorter, modify.condition()), forward.limit());
     }
     return message;
   }
@@ -129,7 +129,7 @@ final class Saboteur {
       return new Select(
           select.term(),
           new Span(span.low(), span.low(), Keys.ITEMS, span.prefix(), false, 1, 0),
-          false);
+          0);
     }
     return message;
   }
@@ -173,7 +173,7 @@ final class Saboteur {
               .toList());
     }
     return message instanceof Read read
-        ? new Read(termAt(to, read.key(), read.term()), read.key(), read.withValue())
+        ? new Read(termAt(to, read.key(), read.term()), read.key(), read.limit())
         : message;
   }
 

@@ -104,10 +104,10 @@ class ReplicaRulesTest {
     assertThat(ask(Write.of(group.term(), record(6)))).isEqualTo(new Ack());
     assertThat(ask(new Remove(group.term(), KEY, new Stamp(6)))).isEqualTo(new Ack());
     crashAndRestart();
-    assertThat(ask(new Read(group.term(), KEY, true))).isEqualTo(new Held(record(7), true));
+    assertThat(ask(new Read(group.term(), KEY, 100))).isEqualTo(new Held(record(7), 0));
 
     ask(new Prepare(Range.ALL, new Ballot(2, 0)));
-    assertThat(ask(new Read(group.term(), KEY, true))).isInstanceOf(Refused.class);
+    assertThat(ask(new Read(group.term(), KEY, 100))).isInstanceOf(Refused.class);
   }
 
   @Test
@@ -121,7 +121,7 @@ class ReplicaRulesTest {
 
     ask(Write.of(later.term(), record(1L << 32 | 8)));
 
-    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(1L << 32 | 9), true));
+    assertThat(ask(new Peek(KEY, 100))).isEqualTo(new Held(record(1L << 32 | 9), 0));
   }
 
   @Test
@@ -135,15 +135,15 @@ class ReplicaRulesTest {
             LongStream.of(5, 7, 6)
                 .mapToObj(n -> new Write.Entry(group.term(), record(first + n)))
                 .toList()));
-    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(first + 7), true));
+    assertThat(ask(new Peek(KEY, 100))).isEqualTo(new Held(record(first + 7), 0));
 
     ask(new Install(Range.ALL, group(1, 8, SELF)));
     ask(Write.of(group(1, 8, SELF).term(), record(first + 4)));
-    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(first + 7), true));
+    assertThat(ask(new Peek(KEY, 100))).isEqualTo(new Held(record(first + 7), 0));
 
     ask(new Install(Range.ALL, group(2, 1, SELF)));
     ask(Write.of(group(2, 1, SELF).term(), record(first + 3)));
-    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(first + 7), true));
+    assertThat(ask(new Peek(KEY, 100))).isEqualTo(new Held(record(first + 7), 0));
   }
 
   @Test
@@ -157,7 +157,7 @@ class ReplicaRulesTest {
                 new Write.Entry(group(1, 1, SELF).term(), record(8))));
 
     assertThat(ask(mixed)).isInstanceOf(Refused.class);
-    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(null, true));
+    assertThat(ask(new Peek(KEY, 100))).isEqualTo(new Held(null, 0));
   }
 
   @Test
@@ -167,11 +167,11 @@ class ReplicaRulesTest {
     ask(Write.of(group.term(), record(7)));
 
     assertThat(ask(new Clear(Range.ALL, group(1, 1, OTHER)))).isInstanceOf(Refused.class);
-    assertThat(ask(new Peek(KEY))).isEqualTo(new Held(record(7), true));
+    assertThat(ask(new Peek(KEY, 100))).isEqualTo(new Held(record(7), 0));
 
     assertThat(ask(new Release(Range.ALL, group(1, 3, OTHER)))).isEqualTo(new Ack());
     crashAndRestart();
-    assertThat(ask(new Read(group(1, 3, OTHER).term(), KEY, true))).isEqualTo(new Held(null, true));
+    assertThat(ask(new Read(group(1, 3, OTHER).term(), KEY, 100))).isEqualTo(new Held(null, 0));
     assertThat(ask(new Install(Range.ALL, group))).isInstanceOf(Refused.class);
   }
 

@@ -11,10 +11,10 @@ import chord.core.replication.Edit;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
-import chord.core.replication.Outcome;
 import chord.core.replication.Outcome.Full;
 import chord.core.replication.Outcome.Unknown;
 import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.ReplicaMessage.TooLarge;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -30,12 +30,14 @@ import org.jspecify.annotations.Nullable;
 final class Batch implements KeyQueues.Turn {
   private static final class Request {
     final Command command;
+    final int limit;
     final Consumer<Message> reply;
 
     /** Whether the batch's write holds a change of its making. */
     boolean wrote;
 
-    Request(Command command, Consumer<Message> reply) {
+    Request(Command command, int limit, Consumer<Message> reply) {
+      this.limit = limit;
       this.command = command;
       this.reply = reply;
     }
@@ -58,6 +60,7 @@ final class Batch implements KeyQueues.Turn {
   private final List<Request> requests = new ArrayList<>();
 
   private List<Peer> full = List.of();
+  private int largestLimit;
 
   Batch(Context context, Key key, Function<Point, Bounce> notLeader) {
     this.context = context;
@@ -65,8 +68,9 @@ final class Batch implements KeyQueues.Turn {
     this.notLeader = notLeader;
   }
 
-  void add(Command command, Consumer<Message> reply) {
-    requests.add(new Request(command, reply));
+  void add(Command command, int limit, Consumer<Message> reply) {
+    requests.add(new Request(command, limit, reply));
+    largestLimit = Math.max(largestLimit, limit);
   }
 
   int size() {
@@ -76,7 +80,7 @@ final class Batch implements KeyQueues.Turn {
   @Override
   public void take(@Nullable Piece piece, Runnable end) {
     if (piece == null) {
-      bounce(notLeader.apply(key.point()), end);
+      refuse(notLeader.apply(key.point()), end);
       return;
     }
     List<Peer> crowded = context.answering(context.room().lacking(piece.group().members()));
@@ -101,16 +105,24 @@ final class Batch implements KeyQueues.Turn {
       apply(piece, null, end);
       return;
     }
+    SizedRead sized = context.valueRead(largestLimit);
+    Runnable endRead =
+        () -> {
+          sized.end();
+          end.run();
+        };
     Consumer<Settle.Result> settled =
         result -> {
           if (result.settled()) {
             context.cache().put(piece, key, result.record());
-            apply(piece, result.record(), end);
+            apply(piece, result.record(), endRead);
+          } else if (result.refusal() != null) {
+            refuse(result.refusal(), endRead);
           } else {
-            bounce(new Bounce(null, context.missing(group)), end);
+            refuse(new Bounce(null, context.missing(group)), endRead);
           }
         };
-    new Settle(context, piece, key, List.of(), settled).start();
+    new Settle(context, piece, key, List.of(), sized, settled).start();
   }
 
   private boolean any(Predicate<Request> test) {
@@ -123,12 +135,17 @@ final class Batch implements KeyQueues.Turn {
   }
 
   private void apply(Piece piece, @Nullable KeyRecord settled, Runnable end) {
-    List<Outcome> outcomes = new ArrayList<>(requests.size());
+    List<Message> outcomes = new ArrayList<>(requests.size());
     Draft draft = new Draft(key, settled, piece.tenure(), context.wallMillis());
     for (Request request : requests) {
       int changes = draft.changes();
-      boolean refused = !full.isEmpty() && request.needsRoom();
-      outcomes.add(refused ? new Full(full) : draft.apply(request.command));
+      if (!full.isEmpty() && request.needsRoom()) {
+        outcomes.add(new Full(full));
+      } else if (draft.valueBytes() > request.limit) {
+        outcomes.add(new TooLarge(draft.valueBytes()));
+      } else {
+        outcomes.add(draft.apply(request.command));
+      }
       request.wrote = draft.changes() > changes;
     }
     KeyRecord written = draft.changed();
@@ -139,7 +156,7 @@ final class Batch implements KeyQueues.Turn {
     }
   }
 
-  private void write(Piece piece, KeyRecord record, List<Outcome> outcomes, Runnable end) {
+  private void write(Piece piece, KeyRecord record, List<Message> outcomes, Runnable end) {
     ReadCache.Entry cached = context.cache().peek(piece, key);
     context
         .rounds()
@@ -165,8 +182,8 @@ final class Batch implements KeyQueues.Turn {
         .toList();
   }
 
-  private void bounce(Bounce bounce, Runnable end) {
-    answer(Collections.nCopies(requests.size(), bounce), end);
+  private void refuse(Message refusal, Runnable end) {
+    answer(Collections.nCopies(requests.size(), refusal), end);
   }
 
   private void answer(List<? extends Message> answers, Runnable end) {

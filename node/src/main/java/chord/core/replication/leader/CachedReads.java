@@ -32,7 +32,7 @@ final class CachedReads {
   }
 
   /** Replies from the cache if it can, and else runs {@code otherwise}, perhaps inline. */
-  void get(Key key, Consumer<Message> reply, Runnable otherwise) {
+  void get(Key key, int limit, Consumer<Message> reply, Runnable otherwise) {
     Piece piece = context.leadership().at(key.point());
     ReadCache.Entry entry = piece == null ? null : context.cache().read(piece, key);
     if (piece == null
@@ -41,9 +41,14 @@ final class CachedReads {
       otherwise.run();
       return;
     }
+    Message answer = SizedRead.within(limit, Outcome.of(entry.record()));
+    if (!(answer instanceof Outcome outcome)) {
+      reply.accept(answer); // A size vouches for nothing, so it needs no round.
+      return;
+    }
     Party party = partyFor(piece);
     party.terms().put(piece.range(), piece.term());
-    party.waiters().add(new Waiter(Outcome.of(entry.record()), reply, otherwise));
+    party.waiters().add(new Waiter(outcome, reply, otherwise));
   }
 
   private Party partyFor(Piece piece) {

@@ -7,6 +7,7 @@ import chord.core.port.Event;
 import chord.core.port.Ports;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
+import chord.core.replication.ReadBudget;
 import chord.core.replication.Window;
 import chord.core.rpc.Rpc;
 import java.util.List;
@@ -24,7 +25,9 @@ record Context(
     Rounds rounds,
     Installs installs,
     Room room,
-    ReadCache cache) {
+    ReadCache cache,
+    ReadBudget valueBudget,
+    ReadBudget pageBudget) {
   /**
    * Wires the parts together.
    *
@@ -55,7 +58,9 @@ record Context(
         rounds,
         installs,
         new Room(rounds),
-        cache);
+        cache,
+        new ReadBudget(ports.scheduler(), settings),
+        new ReadBudget(ports.scheduler(), settings));
   }
 
   long wallMillis() {
@@ -96,6 +101,16 @@ record Context(
   boolean isVoid(Range range, Group group) {
     int ballot = group.term().ballot().number();
     return !rpc.recoveries().state().rescuedSince(ballot, range).isEmpty();
+  }
+
+  /** A read of one value, for an asker who takes at most this many bytes. */
+  SizedRead valueRead(int limit) {
+    return new SizedRead(valueBudget, settings, 1, limit);
+  }
+
+  /** The member to ask for a large value: this node if it can be. */
+  Peer source(List<Peer> candidates) {
+    return candidates.isEmpty() || rpc.self().isAmong(candidates) ? rpc.self() : candidates.get(0);
   }
 
   Window window(Key from, Range range) {

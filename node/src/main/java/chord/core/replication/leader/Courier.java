@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes rounds' requests to replicas. The writes of one turn of the loop that are for one replica
@@ -40,20 +41,29 @@ final class Courier {
   private final Rpc rpc;
   private final Scheduler scheduler;
   private final Duration limit;
+  private final WriteWindows windows;
   private Map<NodeId, Bundle> open = new LinkedHashMap<>();
 
   Courier(Rpc rpc, Scheduler scheduler, Settings settings) {
     this.rpc = rpc;
     this.scheduler = scheduler;
     this.limit = settings.roundTimeout();
+    this.windows = new WriteWindows(settings, this::bundle);
   }
 
-  /** Hands {@code done} the reply, or a failure, just as a call of its own would. */
-  void call(Peer to, Message request, Consumer<Message> done) {
-    if (!(request instanceof Write write)) {
-      rpc.call(to, request, limit, done);
-      return;
+  /**
+   * Hands {@code done} the reply, or a failure, just as a call of its own would. For a write that
+   * must wait for its replica's window, returns the way to withdraw it.
+   */
+  @Nullable Runnable call(Peer to, Message request, Consumer<Message> done) {
+    if (request instanceof Write write) {
+      return windows.send(to, write, done);
     }
+    rpc.call(to, request, limit, done);
+    return null;
+  }
+
+  private void bundle(Peer to, Write write, Consumer<Message> done) {
     if (open.isEmpty()) {
       scheduler.execute(this::sendAll);
     }

@@ -31,6 +31,10 @@ final class Draft {
     return changes;
   }
 
+  int valueBytes() {
+    return record == null || record.value() == null ? 0 : record.value().bytes().size();
+  }
+
   /** The record to write; null if nothing has changed. */
   @Nullable KeyRecord changed() {
     return changes == 0 ? null : record;

@@ -13,29 +13,60 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Takes the newest record from whichever copies answer. It needs no quorum and no leader. */
+/**
+ * Takes the newest record from whichever copies answer. It needs no quorum and no leader. Only one
+ * member is asked for a large value.
+ */
 final class EventualRead {
-  private EventualRead() {}
+  private final Context context;
+  private final Group group;
+  private final Key key;
+  private final SizedRead sized;
+  private final Consumer<Message> reply;
 
-  static void run(Context context, Group group, Key key, Consumer<Message> reply) {
-    List<Peer> members = group.old();
+  EventualRead(Context context, Group group, Key key, int limit, Consumer<Message> reply) {
+    this.context = context;
+    this.group = group;
+    this.key = key;
+    this.sized = context.valueRead(limit);
+    this.reply = reply;
+  }
+
+  void start() {
+    sized.start(() -> ask(group.old(), context.source(context.answering(group.old()))), this::end);
+  }
+
+  private void ask(List<Peer> members, Peer source) {
     Predicate<List<Peer>> allWithinReach =
         answered -> !answered.isEmpty() && Group.areAllAmong(context.answering(members), answered);
+    int small = context.settings().smallRead();
     context
         .rounds()
-        .ask(
+        .askEach(
             new Tally(members, allWithinReach),
-            new Peek(key),
+            peer -> new Peek(key, source.is(peer) ? sized.limit() : small),
             Held.class,
-            tally -> {
-              Newest newest = new Newest();
-              tally.forEach(Held.class, (peer, held) -> newest.add(peer, held.record(), true));
-              KeyRecord record = newest.record();
-              boolean live = record != null && !record.isExpired(context.wallMillis());
-              reply.accept(
-                  tally.accepted().isEmpty()
-                      ? new Bounce(null, context.missing(group))
-                      : Outcome.of(live ? record : null));
-            });
+            this::onAnswers);
+  }
+
+  private void onAnswers(Tally tally) {
+    Newest newest = new Newest();
+    tally.forEach(Held.class, newest::add);
+    KeyRecord record = newest.record();
+    if (tally.accepted().isEmpty()) {
+      end(new Bounce(null, context.missing(group)));
+    } else if (record == null || record.isExpired(context.wallMillis())) {
+      end(new Outcome.NotFound());
+    } else if (newest.isWhole()) {
+      end(Outcome.of(record));
+    } else {
+      Peer source = context.source(newest.holders());
+      sized.retry(newest.omittedBytes(), () -> ask(List.of(source), source), this::end);
+    }
+  }
+
+  private void end(Message answer) {
+    sized.end();
+    reply.accept(answer);
   }
 }

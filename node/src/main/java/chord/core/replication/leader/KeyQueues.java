@@ -8,6 +8,7 @@ import chord.core.port.Message;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.ReadBudget;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -39,16 +40,16 @@ final class KeyQueues {
   }
 
   /** Queues a get, an update or an edit. Those that wait side by side share a turn. */
-  void submit(Command command, Consumer<Message> reply) {
+  void submit(Command command, int limit, Consumer<Message> reply) {
     Deque<Turn> queue = queues.get(command.key());
     if (queue != null
         && queue.peekLast() instanceof Batch batch
         && batch.size() < context.settings().batchLimit()) {
-      batch.add(command, reply);
+      batch.add(command, limit, reply);
       return;
     }
     Batch batch = new Batch(context, command.key(), notLeader);
-    batch.add(command, reply);
+    batch.add(command, limit, reply);
     queue(command.key(), batch);
   }
 
@@ -71,17 +72,16 @@ final class KeyQueues {
     withKey(
         piece,
         key,
-        end ->
-            new Settle(
-                    context,
-                    piece,
-                    key,
-                    including,
-                    result -> {
-                      end.run();
-                      done.accept(result.settled() ? result : null);
-                    })
-                .start(),
+        end -> {
+          SizedRead sized = context.valueRead(ReadBudget.NO_LIMIT);
+          Consumer<Settle.Result> settled =
+              result -> {
+                sized.end();
+                end.run();
+                done.accept(result.settled() ? result : null);
+              };
+          new Settle(context, piece, key, including, sized, settled).start();
+        },
         () -> done.accept(null));
   }
 

@@ -6,6 +6,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.OwnerMessage.Bounce;
+import chord.core.replication.ReadBudget;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class KeyTurn {
   private final Key key;
   private final Consumer<Message> reply;
   private final Runnable end;
+  private final SizedRead sized;
   private Piece piece;
 
   KeyTurn(Context context, Piece piece, Key key, Consumer<Message> reply, Runnable end) {
@@ -29,6 +31,7 @@ public final class KeyTurn {
     this.key = key;
     this.reply = reply;
     this.end = end;
+    this.sized = context.valueRead(ReadBudget.NO_LIMIT);
   }
 
   /** Whether no member of the key's group is known to be silent. */
@@ -106,6 +109,7 @@ public final class KeyTurn {
   }
 
   public void end(Message answer) {
+    sized.end();
     reply.accept(answer);
     end.run();
   }
@@ -115,11 +119,13 @@ public final class KeyTurn {
         result -> {
           if (result.settled()) {
             then.accept(result.record());
+          } else if (result.refusal() != null) {
+            end(result.refusal());
           } else {
             bounce();
           }
         };
-    new Settle(context, piece, key, including, done).start();
+    new Settle(context, piece, key, including, sized, done).start();
   }
 
   /** The same from the stores' reserve if need be: for a small value that leads to freeing room. */

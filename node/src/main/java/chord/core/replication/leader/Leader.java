@@ -105,9 +105,9 @@ public final class Leader {
 
   private void handle(Peer from, OwnerMessage message, Consumer<Message> reply) {
     if (message instanceof Forward forward && forward.command() instanceof Command.Errand errand) {
-      seam.handle(errand, reply);
+      seam.handle(errand, forward.limit(), reply);
     } else if (message instanceof Forward forward) {
-      admit(forward.command(), reply);
+      admit(forward.command(), forward.limit(), reply);
     } else if (message instanceof Yield request) {
       reply.accept(answerYield(request.range()));
     } else if (message instanceof AskGroups ask) {
@@ -119,23 +119,24 @@ public final class Leader {
     }
   }
 
-  private void admit(Command command, Consumer<Message> reply) {
+  private void admit(Command command, int limit, Consumer<Message> reply) {
     Consumer<Message> admitted = admission.admit(command, reply);
     if (admitted == null) {
       reply.accept(new Outcome.Overloaded());
     } else {
-      execute(command, admitted);
+      execute(command, limit, admitted);
     }
   }
 
-  private void execute(Command command, Consumer<Message> reply) {
+  private void execute(Command command, int limit, Consumer<Message> reply) {
     steward.keys().pace().noteRequest();
     if (command instanceof Get) {
-      cachedReads.get(command.key(), reply, () -> steward.keys().submit(command, reply));
+      cachedReads.get(
+          command.key(), limit, reply, () -> steward.keys().submit(command, limit, reply));
       return;
     }
     if (command instanceof Update || command instanceof Modify) {
-      steward.keys().submit(command, reply);
+      steward.keys().submit(command, limit, reply);
       return;
     }
     Point point = command.key().point();
@@ -145,9 +146,10 @@ public final class Leader {
       seam.list(
           Span.onwards(
               list.key(), Key.PLAIN, list.prefix(), settings.pageRecords(), settings.pageBytes()),
+          limit,
           reply);
     } else if (command instanceof GetEventual && !known.isEmpty()) {
-      EventualRead.run(context, known.get(0).value(), command.key(), reply);
+      new EventualRead(context, known.get(0).value(), command.key(), limit, reply).start();
     } else if (command instanceof FindCopies && !known.isEmpty()) {
       List<Peer> members = known.get(0).value().members();
       reply.accept(

@@ -2,6 +2,7 @@ package chord.core.replication.leader;
 
 import chord.core.id.Peer;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage.Held;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,14 @@ final class Newest {
   private final List<Peer> holders = new ArrayList<>();
   private @Nullable KeyRecord record;
   private boolean whole;
+  private int omittedBytes;
+
+  void add(Peer peer, Held held) {
+    add(peer, held.record(), held.whole());
+    if (peer.isAmong(holders)) {
+      omittedBytes = held.omittedBytes();
+    }
+  }
 
   /** A copy is whole if it came with the bytes of its value. */
   void add(Peer peer, @Nullable KeyRecord copy, boolean isWhole) {
@@ -36,6 +45,11 @@ final class Newest {
 
   boolean isWhole() {
     return whole;
+  }
+
+  /** The size of the value, if the record is not whole. */
+  int omittedBytes() {
+    return omittedBytes;
   }
 
   List<Peer> holders() {

@@ -11,8 +11,12 @@ import chord.core.replication.Outcome.Listing;
 import chord.core.replication.ReplicaMessage.Scan;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Select;
+import chord.core.replication.ReplicaMessage.Selected;
+import chord.core.replication.ReplicaMessage.TooLarge;
 import chord.core.replication.Span;
 import chord.core.replication.Window;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +24,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -43,29 +48,50 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
         context,
         piece,
         scan,
+        Scanned.class,
         window.from(),
         including,
         tally -> done.accept(tally.isReached() ? merge(tally) : null));
   }
 
-  /** The same for what the piece has of a span. Its {@code next} may lie in the following piece. */
+  /**
+   * The same for what the piece has of a span. Its {@code next} may lie in the following piece.
+   *
+   * @param limit the most bytes that a reply may weigh; 0 to leave the values out
+   * @param tooLarge hears the size of the largest reply instead, if that is over the limit
+   */
   static void select(
       Context context,
       Piece piece,
       Span span,
-      boolean withValues,
+      int limit,
       List<Peer> including,
+      IntConsumer tooLarge,
       Consumer<@Nullable Page> done) {
     Point last = piece.range().last();
-    Select select = new Select(piece.term(), span.upTo(last), withValues);
+    Select select = new Select(piece.term(), span.upTo(last), limit);
     ask(
         context,
         piece,
         select,
+        Selected.class,
         span.low(),
         including,
-        tally ->
-            done.accept(tally.isReached() ? merge(tally, span.order(), span.beyond(last)) : null));
+        tally -> {
+          List<Integer> sizes = new ArrayList<>(0);
+          tally.forEach(
+              Selected.class,
+              (peer, reply) -> {
+                if (reply instanceof TooLarge large) {
+                  sizes.add(large.bytes());
+                }
+              });
+          if (sizes.isEmpty()) {
+            done.accept(tally.isReached() ? merge(tally, span.order(), span.beyond(last)) : null);
+          } else {
+            tooLarge.accept(Collections.max(sizes));
+          }
+        });
   }
 
   /**
@@ -80,8 +106,9 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
         context,
         piece,
         span,
-        false,
+        0,
         everyone,
+        size -> done.accept(null),
         page -> {
           if (page != null) {
             page.rows().values().removeIf(buried);
@@ -94,11 +121,12 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
       Context context,
       Piece piece,
       Message request,
+      Class<? extends Message> reply,
       Key from,
       List<Peer> including,
       Consumer<Tally> done) {
     Tally tally = new Tally(piece.group().members(), Rounds.quorumWith(piece.group(), including));
-    context.rounds().read(piece, from.point(), tally, peer -> request, Scanned.class, done);
+    context.rounds().read(piece, from.point(), tally, peer -> request, reply, done);
   }
 
   static Page merge(Tally tally) {

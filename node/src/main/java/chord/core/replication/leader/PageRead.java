@@ -24,20 +24,38 @@ final class PageRead {
   private final KeyQueues keys;
   private final Piece piece;
   private final Span span;
+  private final int limit;
+  private final SizedRead sized;
   private final Consumer<Message> reply;
   private final NavigableMap<Key, KeyRecord> records;
 
-  PageRead(Context context, KeyQueues keys, Piece piece, Span span, Consumer<Message> reply) {
+  PageRead(
+      Context context, KeyQueues keys, Piece piece, Span span, int limit, Consumer<Message> reply) {
     this.context = context;
     this.keys = keys;
     this.piece = piece;
     this.span = span;
+    this.limit = limit;
+    this.sized =
+        new SizedRead(
+            context.pageBudget(), context.settings(), piece.group().members().size(), limit);
     this.records = new TreeMap<>(span.order());
     this.reply = reply;
   }
 
   void start() {
-    Page.select(context, piece, span, true, List.of(), this::onPage);
+    sized.start(this::read, this::end);
+  }
+
+  private void read() {
+    Page.select(
+        context,
+        piece,
+        span,
+        sized.limit(),
+        List.of(),
+        bytes -> sized.retry(bytes, this::read, this::end),
+        this::onPage);
   }
 
   private void onPage(@Nullable Page page) {
@@ -54,7 +72,9 @@ final class PageRead {
         this::settle,
         all -> {
           if (all) {
-            reply.accept(listing(page.next()));
+            Listing listing = listing(page.next());
+            sized.noteAnswer(listing.fetchedBytes());
+            end(SizedRead.within(limit, listing));
           } else {
             bounce();
           }
@@ -93,6 +113,11 @@ final class PageRead {
   }
 
   private void bounce() {
-    reply.accept(new Bounce(null, context.missing(piece.group())));
+    end(new Bounce(null, context.missing(piece.group())));
+  }
+
+  private void end(Message answer) {
+    sized.end();
+    reply.accept(answer);
   }
 }

@@ -1,5 +1,7 @@
 package chord.core.replication.leader;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
 import chord.core.id.Peer;
 import chord.core.port.Message;
@@ -7,8 +9,11 @@ import chord.core.port.Scheduler;
 import chord.core.replication.ReplicaMessage.Refused;
 import chord.core.rpc.Contacts;
 import chord.core.rpc.Failure;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a request to several replicas, and ends as soon as enough have accepted, or cannot. */
 final class Round {
@@ -22,23 +27,28 @@ final class Round {
 
   private static final int ATTEMPTS = 3;
 
+  /** A write that is given up may end in doubt, so it is worth waiting out a full queue. */
+  private static final int ATTEMPTS_WHEN_BUSY = 8;
+
+  /** What is needed only until the round ends. */
+  private record Open(Tally tally, Consumer<Tally> done, List<Runnable> withdrawals) {}
+
   private final Courier courier;
   private final Contacts contacts;
   private final Scheduler scheduler;
   private final Settings settings;
-  private final Function<Peer, Message> request;
+
   private final Class<? extends Message> acceptance;
   private final Setbacks setbacks;
-  private final Tally tally;
-  private final Consumer<Tally> done;
-  private boolean ended;
+
+  /** Null once it has ended, so that a slow target pins neither the replies nor the caller. */
+  private @Nullable Open open;
 
   Round(
       Courier courier,
       Contacts contacts,
       Scheduler scheduler,
       Settings settings,
-      Function<Peer, Message> request,
       Class<? extends Message> acceptance,
       Setbacks setbacks,
       Tally tally,
@@ -47,68 +57,82 @@ final class Round {
     this.contacts = contacts;
     this.scheduler = scheduler;
     this.settings = settings;
-    this.request = request;
+
     this.acceptance = acceptance;
     this.setbacks = setbacks;
-    this.tally = tally;
-    this.done = done;
+    this.open = new Open(tally, done, new ArrayList<>(0));
   }
 
   /** There must be at least one target. */
-  void start() {
-    for (Peer peer : tally.pending()) {
-      send(peer, 1);
+  void start(Function<Peer, Message> request) {
+    for (Peer peer : requireNonNull(open).tally().pending()) {
+      send(peer, request.apply(peer), 1);
     }
   }
 
-  private void send(Peer peer, int attempt) {
-    courier.call(peer, request.apply(peer), reply -> onReply(peer, attempt, reply));
+  private void send(Peer peer, Message request, int attempt) {
+    Runnable withdraw =
+        courier.call(peer, request, reply -> onReply(peer, request, attempt, reply));
+    if (withdraw != null && open != null) {
+      open.withdrawals().add(withdraw);
+    } else if (withdraw != null) {
+      withdraw.run();
+    }
   }
 
-  private void onReply(Peer peer, int attempt, Message reply) {
+  private void onReply(Peer peer, Message request, int attempt, Message reply) {
     if (acceptance.isInstance(reply)) {
-      if (!ended) {
-        tally.accept(peer, reply);
-        endIfDecided();
+      if (open != null) {
+        open.tally().accept(peer, reply);
+        endIfDecided(open);
       }
     } else if (reply instanceof Refused refusal) {
-      setbacks.onRefused(peer, refusal, retry -> retryIf(retry, peer, attempt));
+      setbacks.onRefused(
+          peer, refusal, retry -> retryIf(retry && attempt < ATTEMPTS, peer, request, attempt));
     } else if (reply == Failure.LATE || reply == Failure.SILENT) {
-      tally.doubt();
+      if (open != null) {
+        open.tally().doubt();
+      }
       // A connection that broke may be back at once, so even silence earns one more try.
-      retryIf(!ended && (reply == Failure.LATE || attempt == 1), peer, attempt);
-    } else if (ended || contacts.isSilent(peer)) {
-      retryIf(false, peer, attempt);
+      boolean triesLeft = reply == Failure.LATE ? attempt < ATTEMPTS : attempt == 1;
+      retryIf(open != null && triesLeft, peer, request, attempt);
+    } else if (open == null || contacts.isSilent(peer)) {
+      retryIf(false, peer, request, attempt);
     } else {
       // A full queue, here or there, may have drained in a moment.
+      boolean triesLeft = attempt < ATTEMPTS_WHEN_BUSY;
       scheduler.after(
           settings.moment().multipliedBy(10L * attempt),
-          () -> retryIf(!ended && !contacts.isSilent(peer), peer, attempt));
+          () ->
+              retryIf(
+                  open != null && triesLeft && !contacts.isSilent(peer), peer, request, attempt));
     }
   }
 
-  private void retryIf(boolean worthIt, Peer peer, int attempt) {
-    if (worthIt && attempt < ATTEMPTS) {
-      send(peer, attempt + 1);
+  private void retryIf(boolean worthIt, Peer peer, Message request, int attempt) {
+    if (worthIt) {
+      send(peer, request, attempt + 1);
     } else {
       setbacks.onMissed(peer);
-      if (!ended) {
-        tally.miss(peer);
-        endIfDecided();
+      if (open != null) {
+        open.tally().miss(peer);
+        endIfDecided(open);
       }
     }
   }
 
-  private void endIfDecided() {
+  private void endIfDecided(Open round) {
+    Tally tally = round.tally();
     // A lost round still waits for live stragglers: if they refuse too, it surely had no effect.
-    if (tally.isReached() || (!isAnyPendingAlive() && tally.isHopeless())) {
-      ended = true;
-      done.accept(tally);
+    if (tally.isReached() || (!isAnyAlive(tally.pending()) && tally.isHopeless())) {
+      open = null;
+      round.withdrawals().forEach(Runnable::run);
+      round.done().accept(tally);
     }
   }
 
-  private boolean isAnyPendingAlive() {
-    for (Peer peer : tally.pending()) {
+  private boolean isAnyAlive(List<Peer> peers) {
+    for (Peer peer : peers) {
       if (!contacts.isSilent(peer)) {
         return true;
       }

@@ -65,7 +65,16 @@ final class Rounds {
 
   /** A round that does not rest on any term of this leader's. */
   void ask(Tally tally, Message request, Class<? extends Message> reply, Consumer<Tally> done) {
-    start(peer -> request, reply, new Lessons(null, null, false), tally, done);
+    askEach(tally, peer -> request, reply, done);
+  }
+
+  /** The same with a request of its own for each peer. */
+  void askEach(
+      Tally tally,
+      Function<Peer, Message> request,
+      Class<? extends Message> reply,
+      Consumer<Tally> done) {
+    start(request, reply, new Lessons(null, null, false), tally, done);
   }
 
   /** The same for a few peers that must all ack. */
@@ -148,17 +157,8 @@ final class Rounds {
       Lessons lessons,
       Tally tally,
       Consumer<Tally> done) {
-    new Round(
-            courier,
-            rpc.contacts(),
-            ports.scheduler(),
-            settings,
-            request,
-            reply,
-            lessons,
-            tally,
-            done)
-        .start();
+    new Round(courier, rpc.contacts(), ports.scheduler(), settings, reply, lessons, tally, done)
+        .start(request);
   }
 
   private final class Lessons implements Round.Setbacks {

@@ -14,7 +14,6 @@ import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.Span;
 import chord.core.rpc.RpcMessage.Ack;
 import java.util.List;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,11 +22,16 @@ import org.jspecify.annotations.Nullable;
  * {@link Command.Errand}s to their leaders. Nothing here lets it break a rule of replication.
  */
 public final class Seam {
+  /** Serves errands. The limit is the most bytes that one may fetch for its sender. */
+  public interface Layer {
+    void serve(Command.Errand errand, int limit, Consumer<Message> reply);
+  }
+
   private final Context context;
   private final Steward steward;
   private final CachedReads cachedReads;
-  private BiConsumer<Command.Errand, Consumer<Message>> layer =
-      (errand, reply) -> reply.accept(new Outcome.Unavailable("no layer serves this"));
+  private Layer layer =
+      (errand, limit, reply) -> reply.accept(new Outcome.Unavailable("no layer serves this"));
 
   Seam(Steward steward, CachedReads cachedReads) {
     this.context = steward.context();
@@ -42,10 +46,7 @@ public final class Seam {
    * @param onTakeover hears of each range that is won, before anything is served there
    * @param onRescue hears that {@link #rescueFloor} has risen, before any range goes back
    */
-  public void attach(
-      BiConsumer<Command.Errand, Consumer<Message>> errands,
-      Consumer<Range> onTakeover,
-      Runnable onRescue) {
+  public void attach(Layer errands, Consumer<Range> onTakeover, Runnable onRescue) {
     layer = errands;
     context.leadership().listen(onTakeover);
     context
@@ -72,9 +73,9 @@ public final class Seam {
     return !context.rpc().recoveries().state().rescuedSince(0, range).isEmpty();
   }
 
-  void handle(Command.Errand errand, Consumer<Message> reply) {
+  void handle(Command.Errand errand, int limit, Consumer<Message> reply) {
     if (leads(errand.key().point())) {
-      layer.accept(errand, reply);
+      layer.serve(errand, limit, reply);
     } else {
       reply.accept(obstacle(errand.key().point()));
     }
@@ -102,17 +103,18 @@ public final class Seam {
   }
 
   /** A linearizable read, answered as a {@link Command.Get} is. */
-  public void get(Key key, Consumer<Message> reply) {
-    cachedReads.get(key, reply, () -> steward.keys().submit(new Command.Get(key), reply));
+  public void get(Key key, int limit, Consumer<Message> reply) {
+    cachedReads.get(
+        key, limit, reply, () -> steward.keys().submit(new Command.Get(key), limit, reply));
   }
 
-  /** Replies with a {@link Listing} of live records, each read linearizably, or a bounce. */
-  public void list(Span span, Consumer<Message> reply) {
+  /** Replies with a {@link Listing} of live records, each read linearizably, or a refusal. */
+  public void list(Span span, int limit, Consumer<Message> reply) {
     Piece piece = context.leadership().at(span.low().point());
     if (piece == null) {
       reply.accept(obstacle(span.low().point()));
     } else {
-      new PageRead(context, steward.keys(), piece, span, reply).start();
+      new PageRead(context, steward.keys(), piece, span, limit, reply).start();
     }
   }
 

@@ -2,6 +2,7 @@ package chord.core.replication.leader;
 
 import chord.core.id.Peer;
 import chord.core.port.Event;
+import chord.core.port.Message;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
@@ -28,18 +29,27 @@ final class Settle {
    * How it ended.
    *
    * @param record null if the key has none, or if it was not settled
+   * @param refusal the answer to give, if the size of the value is why it was not settled
    */
-  record Result(boolean settled, @Nullable KeyRecord record) {}
+  record Result(boolean settled, @Nullable KeyRecord record, @Nullable Message refusal) {}
 
   private final Context context;
   private final Piece piece;
   private final Key key;
   private final List<Peer> including;
   private final Predicate<List<Peer>> enough;
+  private final SizedRead sized;
   private final Consumer<Result> done;
 
   /** The result will be held by a quorum, and by every member in {@code including}. */
-  Settle(Context context, Piece piece, Key key, List<Peer> including, Consumer<Result> done) {
+  Settle(
+      Context context,
+      Piece piece,
+      Key key,
+      List<Peer> including,
+      SizedRead sized,
+      Consumer<Result> done) {
+    this.sized = sized;
     this.context = context;
     this.piece = piece;
     this.key = key;
@@ -50,20 +60,26 @@ final class Settle {
 
   /** One member, this node if it can, is asked for a large value; the others only for its stamp. */
   void start() {
-    Peer self = context.rpc().self();
-    List<Peer> answering = context.answering(piece.group().old());
-    Peer source = answering.isEmpty() || self.isAmong(answering) ? self : answering.get(0);
-    read(source::is);
+    Peer source = context.source(context.answering(piece.group().old()));
+    sized.start(() -> read(source, enough), this::refuse);
   }
 
-  private void read(Predicate<Peer> sendsValue) {
+  /** The value did not come, so this time the round waits for a member that has it. */
+  private void readAgain(Newest newest) {
+    Peer source = context.source(newest.holders());
+    sized.retry(
+        newest.omittedBytes(), () -> read(source, enough.and(source::isAmong)), this::refuse);
+  }
+
+  private void read(Peer source, Predicate<List<Peer>> goal) {
+    int small = context.settings().smallRead();
     context
         .rounds()
         .read(
             piece,
             key.point(),
-            new Tally(piece.group().members(), enough),
-            peer -> new Read(piece.term(), key, sendsValue.test(peer)),
+            new Tally(piece.group().members(), goal),
+            peer -> new Read(piece.term(), key, source.is(peer) ? sized.limit() : small),
             Held.class,
             this::onRead);
   }
@@ -74,7 +90,7 @@ final class Settle {
       return;
     }
     Newest newest = new Newest();
-    tally.forEach(Held.class, (peer, held) -> newest.add(peer, held.record(), held.whole()));
+    tally.forEach(Held.class, newest::add);
     KeyRecord record = newest.record();
     if (record == null) {
       end(tally, null);
@@ -83,7 +99,7 @@ final class Settle {
       context.report(Event.EXPIRY, key.point());
       write(new KeyRecord(key, stamp, stamp, null));
     } else if (!newest.isWhole()) {
-      read(everyone -> true);
+      readAgain(newest);
     } else if (enough.test(newest.holders())) {
       end(tally, record);
     } else if (Group.isMajority(piece.group().old(), newest.holders())) {
@@ -110,6 +126,11 @@ final class Settle {
   }
 
   private void end(Tally last, @Nullable KeyRecord record) {
-    done.accept(new Result(last.isReached(), last.isReached() ? record : null));
+    sized.noteAnswer(record == null || record.value() == null ? 0 : record.value().bytes().size());
+    done.accept(new Result(last.isReached(), last.isReached() ? record : null, null));
+  }
+
+  private void refuse(Message refusal) {
+    done.accept(new Result(false, null, refusal));
   }
 }

@@ -22,19 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /** What a replica does to its records. Each method is the body of one store transaction. */
 public final class Records {
-  /** Sending this much unasked is cheaper than the risk of being asked again. */
-  private static final int SMALL = 2048;
 
   private Records() {}
 
-  static Held read(Transaction store, Key key, boolean withValue) {
+  static Held read(Transaction store, Key key, int limit) {
     byte[] bytes = store.get(StoreFormat.recordKey(key));
     if (bytes == null) {
-      return new Held(null, true);
+      return new Held(null, 0);
     }
     KeyRecord record = StoreFormat.readRecord(key, bytes);
-    boolean whole = withValue || bytes.length <= SMALL;
-    return new Held(whole ? record : record.withoutBytes(), whole);
+    int size = record.value() == null ? 0 : record.value().bytes().size();
+    return size <= limit ? new Held(record, 0) : new Held(record.withoutBytes(), size);
   }
 
   /**

@@ -62,6 +62,9 @@ public final class Replica {
   private final Supplier<Standing> standing;
   private final Allowance allowance;
 
+  /** No request is charged more than one leader's share, so none needs the replica to itself. */
+  private final long leaderBytes;
+
   private long moveSteps;
 
   public Replica(
@@ -72,6 +75,7 @@ public final class Replica {
     this.standing = standing;
     this.allowance =
         new Allowance(LEADERS * settings.requestLimit(), LEADERS * settings.byteLimit());
+    this.leaderBytes = settings.byteLimit();
     rpc.serve(ReplicaMessage.class, this::handle);
   }
 
@@ -98,7 +102,7 @@ public final class Replica {
       new Yielding(rpc, pledges, probe.range(), reply).onBehalfOf(from);
       return;
     }
-    int weight = request instanceof Write write ? write.weight() : 0;
+    int weight = (int) Math.min(weigh(request), leaderBytes);
     if (!allowance.take(weight)) {
       reply.accept(new Busy());
       return;
@@ -112,6 +116,22 @@ public final class Replica {
           allowance.giveBack(weight);
           reply.accept(answer);
         });
+  }
+
+  /** What the request carries, or else the most that its answer may. */
+  private static int weigh(ReplicaMessage request) {
+    if (request instanceof Write write) {
+      return write.weight();
+    } else if (request instanceof Read read) {
+      return read.limit();
+    } else if (request instanceof Peek peek) {
+      return peek.limit();
+    } else if (request instanceof Select select) {
+      return select.withValues() ? select.limit() : select.span().bytes();
+    } else if (request instanceof Scan scan) {
+      return scan.window().bytes();
+    }
+    return request instanceof Digest digest ? digest.window().bytes() : 0;
   }
 
   /** This vouches only for promises not yet made, which no crash can undo, so it needs no disk. */
@@ -129,7 +149,7 @@ public final class Replica {
       return write(write.entries());
     } else if (request instanceof Read read) {
       Range range = Range.of(read.key().point());
-      return at(read.term(), range, store -> Records.read(store, read.key(), read.withValue()));
+      return at(read.term(), range, store -> Records.read(store, read.key(), read.limit()));
     } else if (request instanceof Remove remove) {
       Range range = Range.of(remove.key().point());
       return at(
@@ -143,13 +163,13 @@ public final class Replica {
           scan.term(), window.range(), store -> Records.scan(store, window, scan.withValues()));
     } else if (request instanceof Select select) {
       Span span = select.span();
-      return at(select.term(), span.range(), new Selection(span, select.withValues())::from);
+      return at(select.term(), span.range(), new Selection(span, select.limit())::from);
     } else if (request instanceof Digest digest) {
       Window window = digest.window();
       return at(digest.term(), window.range(), store -> Records.digest(store, window));
     } else if (request instanceof Peek peek) {
       return pledges.hasFullCopy(peek.key().point(), rpc.self())
-          ? store -> Records.read(store, peek.key(), true)
+          ? store -> Records.read(store, peek.key(), peek.limit())
           : refuse(Range.of(peek.key().point()));
     } else if (request instanceof Prepare prepare) {
       return promise(from, prepare.range(), prepare.ballot());

@@ -5,6 +5,8 @@ import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.ReplicaMessage.Selected;
+import chord.core.replication.ReplicaMessage.TooLarge;
 import chord.core.replication.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,20 +24,21 @@ final class Selection {
   private static final int LEAST_PASSED = 4096;
 
   private final Span span;
-  private final boolean withValues;
+  private final int limit;
   private final List<KeyRecord> records = new ArrayList<>();
   private long bytes;
   private long passed;
   private long bytesPassed;
   private @Nullable Key next;
 
-  Selection(Span span, boolean withValues) {
+  /** The limit is that of a {@code Select}. */
+  Selection(Span span, int limit) {
     this.span = span;
-    this.withValues = withValues;
+    this.limit = limit;
   }
 
   /** The body of a store transaction. */
-  Scanned from(Transaction store) {
+  Selected from(Transaction store) {
     byte[] low = StoreFormat.recordKey(span.low());
     byte[] high = StoreFormat.recordKey(span.high());
     if (span.descending()) {
@@ -43,7 +46,9 @@ final class Selection {
     } else {
       store.scan(low, high, this::visit);
     }
-    return new Scanned(List.copyOf(records), next);
+    return limit > 0 && bytes > limit
+        ? new TooLarge((int) bytes)
+        : new Scanned(List.copyOf(records), next);
   }
 
   private boolean visit(byte[] storedKey, byte[] stored) {
@@ -63,7 +68,7 @@ final class Selection {
       next = key;
       return false;
     }
-    records.add(withValues ? record : record.withoutBytes());
+    records.add(limit > 0 ? record : record.withoutBytes());
     bytes += record.weight();
     return true;
   }

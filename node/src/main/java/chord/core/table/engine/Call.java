@@ -18,6 +18,8 @@ final class Call {
   private final Consumer<TableOutcome> done;
   private boolean ended;
 
+  private int charged;
+
   Call(Context context, Intake intake, Duration timeout, Consumer<TableOutcome> done) {
     this.context = context;
     this.intake = intake;
@@ -58,6 +60,19 @@ final class Call {
             });
   }
 
+  /**
+   * Charges the request for bytes that it keeps while it waits for more. False if the node has no
+   * room, and then it must answer with what it has.
+   */
+  boolean hold(long bytes) {
+    int more = (int) (bytes - charged);
+    if (more > 0 && !intake.takeMore(more)) {
+      return false;
+    }
+    charged += Math.max(0, more);
+    return true;
+  }
+
   boolean hasEnded() {
     return ended;
   }
@@ -65,6 +80,7 @@ final class Call {
   void end(TableOutcome outcome) {
     if (!ended) {
       ended = true;
+      intake.giveBackMore(charged);
       done.accept(outcome);
     }
   }

@@ -8,6 +8,7 @@ import chord.core.port.Message;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
+import chord.core.replication.ReadBudget;
 import chord.core.replication.Span;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
@@ -47,6 +48,7 @@ final class Catalog {
   void look(Look look, Consumer<Message> reply) {
     seam.get(
         look.key(),
+        ReadBudget.NO_LIMIT,
         answer -> {
           Definition definition = context.definitionIn(look.table(), answer);
           if (definition != null) {
@@ -69,6 +71,7 @@ final class Catalog {
             settings.pageBytes());
     seam.list(
         span,
+        ReadBudget.NO_LIMIT,
         answer -> {
           if (answer instanceof Outcome.Listing listing) {
             context.definitionsIn(listing).forEach(walks::notice);

@@ -60,7 +60,7 @@ final class Errands {
     return clients.inFlight() + chores.inFlight() + steps.inFlight();
   }
 
-  void serve(TableErrand errand, Consumer<Message> reply) {
+  void serve(TableErrand errand, int limit, Consumer<Message> reply) {
     boolean ofClient =
         errand instanceof Read || errand instanceof Browse || errand instanceof Write;
     boolean ofChore = errand instanceof Visit || errand instanceof Judge;
@@ -76,6 +76,7 @@ final class Errands {
     Point point = errand.key().point();
     dispatch(
         errand,
+        limit,
         answer -> {
           intake.note(answer);
           // A node that is stopping can send nothing on, but the next leader will be able to.
@@ -84,12 +85,15 @@ final class Errands {
         });
   }
 
-  private void dispatch(TableErrand errand, Consumer<Message> reply) {
+  private void dispatch(TableErrand errand, int limit, Consumer<Message> reply) {
     if (errand instanceof Read read) {
       seam.get(
-          read.key(), ifStillServed(read.table(), Keys.shelfOf(read.key()), read.key(), reply));
+          read.key(),
+          limit,
+          ifStillServed(read.table(), Keys.shelfOf(read.key()), read.key(), reply));
     } else if (errand instanceof Browse browse) {
-      seam.list(browse.span(), ifStillServed(browse.table(), browse.shelf(), browse.key(), reply));
+      seam.list(
+          browse.span(), limit, ifStillServed(browse.table(), browse.shelf(), browse.key(), reply));
     } else if (errand instanceof Write write) {
       new ItemWrite(context, definitions, write).start(reply);
     } else if (errand instanceof Enter enter) {
@@ -145,10 +149,8 @@ final class Errands {
 
   private int weigh(TableErrand errand) {
     int bytes = KeyRecord.weight(errand.key(), null);
-    if (errand instanceof Read) {
-      bytes += clients.usualItem();
-    } else if (errand instanceof Browse) {
-      bytes += clients.usualPage();
+    if (errand instanceof Read || errand instanceof Browse) {
+      bytes += context.settings().smallRead();
     } else if (errand instanceof Write write) {
       bytes += write.item() == null ? clients.usualItem() : write.item().size();
       for (Change change : write.changes()) {

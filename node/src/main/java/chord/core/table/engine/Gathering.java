@@ -20,6 +20,7 @@ import chord.core.table.format.Keys;
 import chord.core.table.format.Shelf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,7 +39,7 @@ final class Gathering {
   private static final int PAGES_READ = 8;
 
   /** How many items are read at once for an index. Each may be large. */
-  static final int MOST_AT_ONCE = 32;
+  private static final int MOST_AT_ONCE = 32;
 
   private final Context context;
   private final Call call;
@@ -54,6 +55,9 @@ final class Gathering {
   private int read;
   private long bytesRead;
   private long bytesKept;
+
+  /** Whether the node has had no room for an item, so that the page must end. */
+  private boolean crowded;
 
   Gathering(
       Context context,
@@ -93,12 +97,16 @@ final class Gathering {
     List<KeyRecord> records = listing.records();
     if (at == records.size()) {
       Key next = listing.next();
-      if (next == null || isFull() || fetches == MOST_FETCHES || call.isLate()) {
+      if (next == null
+          || isFull()
+          || fetches == MOST_FETCHES
+          || call.isLate()
+          || !call.hold(bytesKept)) {
         finish(next);
       } else {
         fetch(span.from(next));
       }
-    } else if (isFull() || (at > 0 && call.isLate())) {
+    } else if (isFull() || (at > 0 && call.isLate()) || crowded) {
       finish(records.get(at).key());
     } else if (shelf.isIndex()) {
       int most = Math.min(MOST_AT_ONCE, context.width());
@@ -114,20 +122,30 @@ final class Gathering {
   private void readItems(Listing listing, int at, int count) {
     List<KeyRecord> entries = listing.records().subList(at, at + count);
     Outcome[] outcomes = new Outcome[count];
+    long[] holding = {bytesKept + listing.fetchedBytes()};
     context.each(
         IntStream.range(0, count).boxed().toList(),
         (i, done) ->
             call.send(
                 new TableErrand.Read(definition.name(), itemOf(entries.get(i).key())),
                 outcome -> {
-                  outcomes[i] = outcome;
+                  // The first is always kept, so that a crowded node still makes progress.
+                  holding[0] += outcome.fetchedBytes();
+                  outcomes[i] =
+                      call.hold(holding[0]) || i == 0 || !isRead(outcome) ? outcome : null;
                   done.accept(isRead(outcome));
                 }),
         all -> {
           if (all) {
-            goOn(listing, at + take(entries, i -> outcomes[i]));
+            int kept = (int) Stream.of(outcomes).takeWhile(Objects::nonNull).count();
+            crowded = kept < count || !call.hold(holding[0]);
+            goOn(listing, at + take(entries.subList(0, kept), i -> outcomes[i]));
           } else {
-            fail(Stream.of(outcomes).filter(outcome -> !isRead(outcome)).findFirst().orElseThrow());
+            fail(
+                Stream.of(outcomes)
+                    .filter(outcome -> outcome != null && !isRead(outcome))
+                    .findFirst()
+                    .orElseThrow());
           }
         });
   }

@@ -3,21 +3,19 @@ package chord.core.table.engine;
 import chord.core.Settings;
 import chord.core.port.Message;
 import chord.core.replication.Allowance;
-import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets work into a stage while it fits. Nobody knows the size of an answer beforehand, so a read or
- * an update is charged what its kind has lately brought back.
+ * Lets work into a stage while it fits. An update is charged what items have lately weighed, since
+ * its answer is the whole item. What reads fetch comes out of a {@code ReadBudget}.
  */
 final class Intake {
   private static final int MEMORY = 8;
 
   private final Allowance allowance;
   private int usualItem;
-  private int usualPage;
 
   Intake(Settings settings) {
     this.allowance = new Allowance(settings.requestLimit(), settings.byteLimit());
@@ -34,12 +32,16 @@ final class Intake {
     };
   }
 
-  int usualItem() {
-    return usualItem;
+  boolean takeMore(int bytes) {
+    return allowance.takeMore(bytes);
   }
 
-  int usualPage() {
-    return usualPage;
+  void giveBackMore(int bytes) {
+    allowance.giveBackMore(bytes);
+  }
+
+  int usualItem() {
+    return usualItem;
   }
 
   void note(Message answer) {
@@ -48,9 +50,6 @@ final class Intake {
       usualItem += (bytes - usualItem) / MEMORY;
     } else if (answer instanceof TableAnswer.Updated updated) {
       usualItem += (updated.item().size() - usualItem) / MEMORY;
-    } else if (answer instanceof Outcome.Listing listing) {
-      int bytes = listing.records().stream().mapToInt(KeyRecord::weight).sum();
-      usualPage += (bytes - usualPage) / MEMORY;
     }
   }
 

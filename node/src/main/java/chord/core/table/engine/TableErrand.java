@@ -51,10 +51,20 @@ public sealed interface TableErrand extends Command.Errand {
   }
 
   /** Reads an item. Gives {@code Found} or {@code NotFound}. */
-  record Read(String table, Key key) implements TableErrand {}
+  record Read(String table, Key key) implements TableErrand {
+    @Override
+    public Fetches fetches() {
+      return Fetches.VALUE;
+    }
+  }
 
   /** Reads a page of a shelf's items or entries. Gives {@code Listing}. */
   record Browse(String table, long shelf, Span span) implements TableErrand {
+    @Override
+    public Fetches fetches() {
+      return Fetches.PAGE;
+    }
+
     @Override
     public Key key() {
       return span.low();

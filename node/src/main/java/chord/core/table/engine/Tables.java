@@ -39,7 +39,7 @@ public final class Tables {
           orphans.sweep(range);
         };
     seam.attach(
-        (errand, reply) -> errands.serve((TableErrand) errand, reply),
+        (errand, limit, reply) -> errands.serve((TableErrand) errand, limit, reply),
         range -> {
           definitions.onTakeover(range);
           review.accept(range);
@@ -75,14 +75,8 @@ public final class Tables {
   }
 
   private int expected(TableRequest request) {
-    if (request instanceof TableRequest.Query query && query.index() != null) {
-      return intake.usualPage() + Gathering.MOST_AT_ONCE * intake.usualItem();
-    }
-    if (request instanceof TableRequest.Query || request instanceof TableRequest.Scan) {
-      return intake.usualPage();
-    }
-    return request instanceof TableRequest.GetItem || request instanceof TableRequest.UpdateItem
+    return request instanceof TableRequest.UpdateItem
         ? intake.usualItem()
-        : 0;
+        : context.settings().smallRead();
   }
 }

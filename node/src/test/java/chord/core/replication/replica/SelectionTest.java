@@ -45,7 +45,8 @@ class SelectionTest {
         from = pages.get(pages.size() - 1).next()) {
       assertThat(from.name()).isEqualTo(Bytes.EMPTY);
       store.submit(
-          new Selection(Span.onwards(from, 1, Bytes.EMPTY, 20, 1 << 20), true)::from, pages::add);
+          new Selection(Span.onwards(from, 1, Bytes.EMPTY, 20, 1 << 20), 1 << 20)::from,
+          page -> pages.add((Scanned) page));
     }
 
     assertThat(pages).hasSize(8);

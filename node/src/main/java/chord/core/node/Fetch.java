@@ -1,0 +1,96 @@
+package chord.core.node;
+
+import chord.core.Settings;
+import chord.core.port.Scheduler;
+import chord.core.replication.Command;
+import chord.core.replication.Outcome;
+import chord.core.replication.ReadBudget;
+import chord.core.replication.ReadBudget.Reservation;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The room for the answer to one read, at the node where the read came in. */
+final class Fetch {
+  /** A node's budgets for the answers that its clients wait for. */
+  static final class Budgets {
+    private final Scheduler scheduler;
+    private final Settings settings;
+    private final ReadBudget values;
+    private final ReadBudget pages;
+
+    Budgets(Scheduler scheduler, Settings settings) {
+      this.scheduler = scheduler;
+      this.settings = settings;
+      this.values = new ReadBudget(scheduler, settings);
+      this.pages = new ReadBudget(scheduler, settings);
+    }
+
+    /** Null for a command that fetches nothing. */
+    @Nullable Fetch open(Command command, Duration timeout, Recipient recipient) {
+      return switch (command.fetches()) {
+        case NOTHING -> null;
+        case VALUE -> new Fetch(this, values, timeout, recipient);
+        case PAGE -> new Fetch(this, pages, timeout, recipient);
+      };
+    }
+  }
+
+  private final Budgets node;
+  private final ReadBudget budget;
+  private final Reservation reservation;
+  private final Recipient recipient;
+
+  /** A quarter of the time is kept back, or a long queue would serve only reads about to expire. */
+  private final long waitUntil;
+
+  private boolean ended;
+
+  private Fetch(Budgets node, ReadBudget budget, Duration timeout, Recipient recipient) {
+    this.node = node;
+    this.budget = budget;
+    this.reservation = budget.open(1);
+    this.recipient = recipient;
+    this.waitUntil = node.scheduler.nanoTime() + timeout.toNanos() / 4 * 3;
+    reservation.guess();
+  }
+
+  /** The most bytes to ask the leader for. */
+  int limit() {
+    return reservation.limit();
+  }
+
+  /** Tells {@code done} whether both the node and the recipient found room in time. */
+  void makeRoom(int bytes, Consumer<Boolean> done) {
+    reservation.raiseTo(
+        bytes,
+        Duration.ofNanos(Math.max(0, timeLeft())),
+        granted -> {
+          if (granted) {
+            awaitRecipient(bytes, done);
+          } else {
+            done.accept(false);
+          }
+        });
+  }
+
+  void end(Outcome outcome) {
+    ended = true;
+    budget.noteAnswer(outcome.fetchedBytes());
+    reservation.release();
+  }
+
+  /** Keeps its reservation meanwhile, so that reads go no faster than their answers leave. */
+  private void awaitRecipient(int bytes, Consumer<Boolean> done) {
+    Recipient.Room room = ended ? Recipient.Room.NEVER : recipient.reserve(bytes);
+    if (room == Recipient.Room.NOT_YET && timeLeft() > 0) {
+      node.scheduler.after(node.settings.moment(), () -> awaitRecipient(bytes, done));
+    } else {
+      done.accept(room == Recipient.Room.RESERVED);
+    }
+  }
+
+  private long timeLeft() {
+    return waitUntil - node.scheduler.nanoTime();
+  }
+}

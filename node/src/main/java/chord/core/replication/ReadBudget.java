@@ -1,0 +1,148 @@
+package chord.core.replication;
+
+import chord.core.Settings;
+import chord.core.port.Scheduler;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the bytes that the reads of one stage can bring back.
+ *
+ * <p>Nobody knows the size of a value before it is read. So each read names the most that it will
+ * accept, and a larger value is answered with its size alone. The reader then waits here, first
+ * come first served, until that much is reserved for it, and asks again. Small answers need no
+ * reservation, and never wait behind large ones.
+ */
+public final class ReadBudget {
+  /** The limit of a reader that will take a value of any size. */
+  public static final int NO_LIMIT = Integer.MAX_VALUE;
+
+  private final Scheduler scheduler;
+  private final long capacity;
+  private final int smallRead;
+  private final Set<Reservation> waiting = new LinkedHashSet<>();
+  private long reserved;
+
+  /** Follows the largest of the recent answers. */
+  private int recentSize;
+
+  public ReadBudget(Scheduler scheduler, Settings settings) {
+    this.scheduler = scheduler;
+    this.capacity = settings.byteLimit();
+    this.smallRead = settings.smallRead();
+  }
+
+  /** An empty reservation, for a read that brings this many copies of its answer. */
+  public Reservation open(int copies) {
+    return new Reservation(copies);
+  }
+
+  /** Takes note of the size of an answer, for later guesses. */
+  public void noteAnswer(int bytes) {
+    recentSize =
+        bytes <= smallRead ? recentSize / 4 : Math.max(bytes, recentSize - recentSize / 16);
+  }
+
+  /** A read that is larger than the whole budget runs alone. */
+  private boolean fits(long bytes) {
+    return reserved == 0 || reserved + bytes <= capacity;
+  }
+
+  private void grantWaiting() {
+    while (!waiting.isEmpty()) {
+      Reservation first = waiting.iterator().next();
+      if (!fits(first.cost(first.wanted))) {
+        return;
+      }
+      first.take(first.wanted);
+      first.endWait(true);
+    }
+  }
+
+  /** The room that one read holds. */
+  public final class Reservation {
+    private final int copies;
+    private int limit = smallRead;
+    private long held;
+    private int wanted;
+    private @Nullable Consumer<Boolean> waiter;
+    private Scheduler.@Nullable Timer patience;
+
+    private Reservation(int copies) {
+      this.copies = copies;
+    }
+
+    /** The most bytes that the read may ask for now. */
+    public int limit() {
+      return limit;
+    }
+
+    /**
+     * Reserves what reads have lately needed, if the budget can spare it. That saves a round trip
+     * where most values are large. It never waits.
+     */
+    public void guess() {
+      int guess = recentSize + recentSize / 8;
+      if (guess > limit && waiting.isEmpty() && reserved + cost(guess) <= capacity / 2) {
+        take(guess);
+      }
+    }
+
+    /**
+     * Tells {@code done}, perhaps inline, whether the limit was raised to this size in time. What
+     * it held is given up first, since reads that held some room and waited for more could
+     * deadlock.
+     */
+    public void raiseTo(int bytes, Duration within, Consumer<Boolean> done) {
+      if (bytes <= limit) {
+        done.accept(true);
+        return;
+      }
+      release();
+      // A value that keeps growing must not outrun its reader for ever.
+      wanted = (int) Math.min(NO_LIMIT, Math.max(bytes, 2L * wanted));
+      if (waiting.isEmpty() && fits(cost(wanted))) {
+        take(wanted);
+        done.accept(true);
+        return;
+      }
+      waiter = done;
+      waiting.add(this);
+      patience = scheduler.after(within, this::release);
+    }
+
+    /** Gives the room back. A wait for room ends as having failed. */
+    public void release() {
+      if (held > 0 || waiter != null) {
+        reserved -= held;
+        held = 0;
+        limit = smallRead;
+        endWait(false);
+        grantWaiting();
+      }
+    }
+
+    private long cost(int bytes) {
+      return (long) copies * bytes;
+    }
+
+    private void take(int bytes) {
+      reserved += cost(bytes) - held;
+      held = cost(bytes);
+      limit = bytes;
+    }
+
+    private void endWait(boolean granted) {
+      Consumer<Boolean> done = waiter;
+      if (done != null && patience != null) {
+        waiter = null;
+        waiting.remove(this);
+        patience.cancel();
+        scheduler.execute(() -> done.accept(granted));
+      }
+    }
+  }
+}
