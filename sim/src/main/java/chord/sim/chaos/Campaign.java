@@ -69,7 +69,7 @@ public final class Campaign {
     return seeds;
   }
 
-  /** The seeds in which wiped disks left some range with no majority. */
+  /** The seeds in which some range lost its majority, and had to be recovered. */
   public long lostMajorities() {
     return lostMajorities;
   }

@@ -1,7 +1,11 @@
 package chord.sim.chaos;
 
+import chord.core.id.Peer;
+import chord.core.id.Range;
+import chord.core.node.Recovery;
 import chord.core.port.Event;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.sim.cluster.Audit;
 import chord.sim.cluster.Cluster;
@@ -27,8 +31,8 @@ public final class ChaosRun {
    * How a seed went.
    *
    * @param violations empty if it passed
-   * @param lostMajority whether wiped disks put some range beyond saving, so that the ring had to
-   *     be recovered
+   * @param lostMajority whether wiped disks or a partition put some range beyond saving, so that
+   *     the ring had to be recovered
    * @param faults the plan, then every fault
    * @param trace the same, with every event of every node
    */
@@ -46,6 +50,8 @@ public final class ChaosRun {
   /** The bound on healing, in probe timeouts. */
   private static final int HEALING_BEATS = 400;
 
+  private static final int SEEDS_PER_MISTAKE = 12;
+
   private static final long MOST_EVENTS = 20_000_000;
 
   private final Plan plan;
@@ -58,6 +64,8 @@ public final class ChaosRun {
   private final TableClients tables;
   private final Nemesis nemesis;
   private final List<String> violations = new ArrayList<>();
+
+  private final Weather weather;
 
   private boolean lostMajority;
 
@@ -74,7 +82,7 @@ public final class ChaosRun {
     clients = new Clients(plan, cluster, recorder);
     tables = new TableClients(plan, cluster);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
-    Weather weather = new Weather(plan, cluster, trace);
+    weather = new Weather(plan, cluster, trace);
     world.network().setRewriter(weather);
     Consumer<Machine> onNewMachine = machine -> {};
     if (rule != null) {
@@ -140,19 +148,49 @@ public final class ChaosRun {
       recover();
     }
     heal();
+    if (violations.isEmpty() && world.forkRandom().nextInt(SEEDS_PER_MISTAKE) == 0) {
+      recoverByMistake();
+    }
+
     clients.keys().forEach(this::readAtRest);
-    clients.keys().forEach(clients::put);
-    world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
-    // A range that lost its majority may have taken entries, items or definitions with it.
-    if (violations.isEmpty() && !lostMajority) {
+    writeAtRest();
+    if (violations.isEmpty()) {
       violations.addAll(tables.checkAtRest());
     }
   }
 
-  private void recover() {
-    lostMajority = !losses.doomed().isEmpty();
+  /** Returns the nodes that were declared lost. */
+  private List<Peer> recover() {
+    Recovery.Result result =
+        new Operator(plan, cluster, losses, trace, this::allowLosses)
+            .recover(plan.beats(HEALING_BEATS));
+    if (result instanceof Recovery.Done done) {
+      return done.lost();
+    }
+    violations.add("cannot recover: " + result);
+    return List.of();
+  }
+
+  /** Only where no majority survives may writes be lost, whatever the recovery does or says. */
+  private void allowLosses() {
+    List<Range> doomed = losses.doomed();
+    if (!doomed.isEmpty()) {
+      lostMajority = true;
+      List<KeyRecord> surviving = losses.surviving();
+      doomed.forEach(range -> recorder.startOver(range, surviving));
+      tables.startOver(doomed);
+    }
+  }
+
+  private void recoverByMistake() {
+    clients.start();
+    tables.resume();
     violations.addAll(
-        new Operator(plan, cluster, losses, recorder, trace).recover(plan.beats(HEALING_BEATS)));
+        new MistakenRecovery(plan, cluster, losses, recorder, weather, trace).play(this::recover));
+    clients.stop();
+    tables.stop();
+    world.runUntil(() -> clients.isIdle() && tables.isIdle(), plan.beats(HEALING_BEATS));
+    heal();
   }
 
   private void heal() {
@@ -163,6 +201,24 @@ public final class ChaosRun {
               + HEALING_BEATS
               + " probe timeouts: "
               + String.join("; ", Audit.problems(cluster)));
+    }
+  }
+
+  private void writeAtRest() {
+    List<Key> waiting = new ArrayList<>(clients.keys());
+    for (Key key : clients.keys()) {
+      clients.put(
+          key,
+          outcome -> {
+            waiting.remove(key);
+            if (!(outcome instanceof Outcome.Written)) {
+              violations.add(
+                  key + " cannot be written, though the faults have stopped: " + outcome);
+            }
+          });
+    }
+    if (!world.runUntil(waiting::isEmpty, plan.beats(HEALING_BEATS))) {
+      violations.add("the ring stays too busy to write " + waiting);
     }
   }
 

@@ -61,7 +61,10 @@ final class Clients {
     growths.forEach(recorder::follow);
   }
 
+  /** Starts the clients, or starts them again once they are idle. */
   void start() {
+    stopped = false;
+    line.setCalm(false);
     for (int client = 0; client < plan.clients(); client++) {
       think();
     }
@@ -69,7 +72,7 @@ final class Clients {
 
   void stop() {
     stopped = true;
-    line.calmDown();
+    line.setCalm(true);
   }
 
   /**
@@ -100,9 +103,20 @@ final class Clients {
         });
   }
 
-  /** Writes the key once more. */
-  void put(Key key) {
-    update(key, newValue(key), false);
+  /** Writes the key once more, and asks again for as long as a node is too busy. */
+  void put(Key key, Consumer<Outcome> done) {
+    Update update = new Update(key, newValue(key), Condition.ALWAYS);
+    long start = world.nanoTime();
+    line.send(
+        update,
+        outcome -> {
+          recorder.update(update, null, start, outcome);
+          if (outcome instanceof Outcome.Overloaded) {
+            world.after(plan.beats(random.nextDouble(1)), () -> put(key, done));
+          } else {
+            done.accept(outcome);
+          }
+        });
   }
 
   private void think() {

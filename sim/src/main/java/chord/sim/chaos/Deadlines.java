@@ -47,8 +47,8 @@ final class Deadlines {
   }
 
   /** Once all is over: the earliest that the value can have expired, if it can at all. */
-  OptionalLong earliestExpiry() {
-    return inForceAt(Operation.NEVER)
+  OptionalLong earliestExpiry(boolean touchesMayBeLost) {
+    return (touchesMayBeLost ? settings.stream() : inForceAt(Operation.NEVER))
         .filter(setting -> setting.deadline() != Operation.NEVER)
         .mapToLong(setting -> Math.max(setting.start(), setting.deadline() - slack))
         .min();

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Carries clients' requests to any node, even one that is paused or leaving. */
 final class Line {
   private final Plan plan;
-  private final Cluster cluster;
+  private final List<Machine> machines;
   private final World world;
   private final RandomGenerator random;
   private final List<Host> owing = new ArrayList<>();
@@ -34,15 +34,20 @@ final class Line {
   private boolean calm;
 
   Line(Plan plan, Cluster cluster) {
+    this(plan, cluster.world(), cluster.machines());
+  }
+
+  /** Calls only these machines. The list may be a live view. */
+  Line(Plan plan, World world, List<Machine> machines) {
     this.plan = plan;
-    this.cluster = cluster;
-    this.world = cluster.world();
+    this.machines = machines;
+    this.world = world;
     this.random = world.forkRandom();
   }
 
-  /** From now on, requests are patient. */
-  void calmDown() {
-    calm = true;
+  /** Whether requests are patient, as they are once the faults have stopped. */
+  void setCalm(boolean calm) {
+    this.calm = calm;
   }
 
   /** Whether all is answered, also what a client gave up on while a node was paused. */
@@ -77,7 +82,7 @@ final class Line {
       Function<String, O> unavailable,
       Function<String, O> unknown,
       Consumer<O> done) {
-    List<Machine> up = cluster.machines().stream().filter(m -> m.node() != null).toList();
+    List<Machine> up = machines.stream().filter(m -> m.node() != null).toList();
     if (up.isEmpty()) {
       world.after(plan.beat(), () -> done.accept(unavailable.apply("no node is up")));
       return;

@@ -2,7 +2,11 @@ package chord.sim.chaos;
 
 import chord.core.id.Peer;
 import chord.core.id.Range;
+import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
+import chord.core.replication.Group;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Pledge;
 import chord.sim.cluster.Audit;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
@@ -19,7 +23,7 @@ final class Losses {
     this.cluster = cluster;
   }
 
-  /** The machine must have served, and be down. */
+  /** The machine must have served, and be down or cut off. */
   void destroy(Machine machine) {
     cluster.remove(machine);
     lost.add(machine);
@@ -44,6 +48,29 @@ final class Losses {
    */
   List<Range> doomed() {
     return lost.isEmpty() ? List.of() : doomed(lost);
+  }
+
+  /** The records that the remaining machines hold as members of their ranges' newest groups. */
+  List<KeyRecord> surviving() {
+    RangeMap<Group> newest = new RangeMap<>();
+    for (Machine machine : cluster.machines()) {
+      for (Run<Pledge> run : machine.pledges()) {
+        Group group = run.value().group();
+        if (group != null) {
+          newest.update(run.range(), group::orNewer);
+        }
+      }
+    }
+    List<KeyRecord> records = new ArrayList<>();
+    for (Machine machine : cluster.machines()) {
+      for (KeyRecord record : machine.records()) {
+        Group group = newest.get(record.key().point());
+        if (group != null && group.members().stream().anyMatch(p -> p.id().equals(machine.id()))) {
+          records.add(record);
+        }
+      }
+    }
+    return records;
   }
 
   /** Whether the node is not one of the cluster's any more. */

@@ -5,6 +5,8 @@ import chord.core.node.Health;
 import chord.core.node.Node;
 import chord.core.node.Recovery;
 import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.world.Host;
 import chord.sim.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,39 +16,43 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs {@code recover} as a person would: names the nodes that are gone, and repeats it until done.
+ * Now and then the node that runs it crashes.
  */
 final class Operator {
   private final Plan plan;
   private final Cluster cluster;
   private final World world;
   private final Losses losses;
-  private final Recorder recorder;
+  private final Runnable beforeAttempt;
+  private final RandomGenerator random;
   private final Trace trace;
   private final Set<Peer> departed = new LinkedHashSet<>();
 
-  Operator(Plan plan, Cluster cluster, Losses losses, Recorder recorder, Trace trace) {
+  /** Runs {@code beforeAttempt} just before each attempt, any of which may lose writes. */
+  Operator(Plan plan, Cluster cluster, Losses losses, Trace trace, Runnable beforeAttempt) {
     this.plan = plan;
     this.cluster = cluster;
     this.world = cluster.world();
     this.losses = losses;
-    this.recorder = recorder;
+    this.beforeAttempt = beforeAttempt;
+    this.random = world.forkRandom();
     this.trace = trace;
   }
 
-  /** Returns what went wrong, if anything. */
-  List<String> recover(Duration patience) {
+  /** Returns how the last attempt ended; null if none did. */
+  Recovery.@Nullable Result recover(Duration patience) {
     long deadline = world.nanoTime() + patience.toNanos();
     Recovery.Result result = null;
     while (!(result instanceof Recovery.Done) && world.nanoTime() < deadline) {
       world.runFor(plan.beats(10));
       if (isRingWhole()) {
-        // Only where no majority survives may writes be lost, whatever the recovery does or says.
-        losses.doomed().forEach(recorder::startOver);
+        beforeAttempt.run();
         result = attempt(patience);
         if (result instanceof Recovery.Interrupted interrupted) {
           interrupted.silent().stream().filter(this::isGoneForGood).forEach(departed::add);
@@ -54,7 +60,7 @@ final class Operator {
         trace.add("chaos", "recover:", String.valueOf(result));
       }
     }
-    return result instanceof Recovery.Done ? List.of() : List.of("cannot recover: " + result);
+    return result;
   }
 
   /**
@@ -89,7 +95,16 @@ final class Operator {
             .map(peer -> peer.id().toString())
             .distinct()
             .toList();
-    return call((node, done) -> node.recover(names, true, done), patience);
+    if (random.nextInt(4) > 0) {
+      return call((node, done) -> node.recover(names, true, done), patience);
+    }
+    Machine coordinator = cluster.serving().get(0);
+    Recovery.Result early =
+        call((node, done) -> node.recover(names, true, done), plan.beats(random.nextDouble(3)));
+    trace.add(coordinator.address(), "crashes while it runs the recovery", "");
+    coordinator.crash(Host.Crash.PROCESS);
+    coordinator.start(plan.settingsForStart(random, false), cluster.addresses());
+    return early;
   }
 
   private <T> @Nullable T call(BiConsumer<Node, Consumer<T>> request, Duration patience) {

@@ -7,6 +7,7 @@ import chord.core.replication.Command.Update;
 import chord.core.replication.Condition;
 import chord.core.replication.Edit;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.Outcome.Edited;
 import chord.core.replication.Outcome.Found;
@@ -38,7 +39,8 @@ import org.jspecify.annotations.Nullable;
  * and a compare-and-set on the version is one on the value.
  */
 final class Recorder {
-  private record Offer(Key key, String history, Deadlines deadlines) {}
+  /** {@code asOf} places it in an epoch. A value that went to a cut-off node stays in that one. */
+  private record Offer(Key key, long asOf, boolean cutOff, Deadlines deadlines) {}
 
   private record Acknowledged(long start, long end, Stamp version) {}
 
@@ -46,7 +48,8 @@ final class Recorder {
 
   private final long slack;
 
-  private final List<Range> rescued = new ArrayList<>();
+  private final Epochs epochs = new Epochs();
+  private final Map<Key, Long> lastDelete = new HashMap<>();
   private final List<Operation> history = new ArrayList<>();
   private final Map<String, Stamp> versions = new HashMap<>();
   private final Map<String, List<Acknowledged>> writes = new TreeMap<>();
@@ -71,15 +74,19 @@ final class Recorder {
   List<Operation> history() {
     List<Operation> all = new ArrayList<>(history);
     offered.forEach(
-        (value, offer) ->
+        (value, offer) -> {
+          int first = epochs.at(offer.key(), offer.asOf());
+          for (int epoch = first; epoch <= epochs.latest(offer.key()); epoch++) {
+            String name = Epochs.historyName(offer.key().name(), epoch);
             offer
                 .deadlines()
-                .earliestExpiry()
+                .earliestExpiry(epoch > first)
                 .ifPresent(
                     at ->
                         all.add(
-                            new Operation(
-                                offer.history(), Kind.CAS, at, at, Result.UNKNOWN, value, null))));
+                            new Operation(name, Kind.CAS, at, at, Result.UNKNOWN, value, null)));
+          }
+        });
     growths.forEach(growth -> all.addAll(growth.operations()));
     return all;
   }
@@ -95,8 +102,32 @@ final class Recorder {
 
   /** A client is about to try writing the value. */
   void offer(Key key, Value value) {
+    offer(key, value, world.nanoTime(), false);
+  }
+
+  private void offer(Key key, Value value, long asOf, boolean cutOff) {
     Deadlines deadlines = new Deadlines(world.nanoTime(), onWorldClock(value.expiresAt()), slack);
-    offered.put(requireNonNull(textOf(value)), new Offer(key, historyOf(key), deadlines));
+    offered.put(requireNonNull(textOf(value)), new Offer(key, asOf, cutOff, deadlines));
+  }
+
+  /** The same at a node that was cut off at this time. Returns where to report the outcome. */
+  Consumer<Outcome> writeCutOff(Key key, Value value, long cutAt) {
+    long start = world.nanoTime();
+    offer(key, value, cutAt, true);
+    return outcome -> {
+      if (outcome instanceof Written written) {
+        noteVersion(requireNonNull(textOf(value)), written.version());
+      }
+      // Its version need only be above those from before the cut.
+      Result result = noteWrite(key, cutAt, outcome);
+      addTo(epochs.at(key, cutAt), key, Kind.PUT, start, result, null, textOf(value));
+    };
+  }
+
+  /** Records a strong read at a node that was cut off at this time. */
+  void readCutOff(Key key, long cutAt, long start, Outcome outcome) {
+    String value = outcome instanceof Found found ? textOf(found.value()) : null;
+    addTo(epochs.at(key, cutAt), key, Kind.GET, start, resultOfRead(outcome), null, value);
   }
 
   /**
@@ -123,24 +154,49 @@ final class Recorder {
   }
 
   /**
-   * The range is about to be recovered, which may lose writes. Its keys start new histories, with
-   * any value ever offered. Their versions must go on growing all the same.
+   * The range is about to be recovered, so its keys start new histories. Only writes that every
+   * surviving copy missed may be lost: a key goes on from the newest acknowledged value that one of
+   * them has, or from a write that may be later. Versions must go on growing all the same.
+   *
+   * @param surviving the records on the remaining members of the range's groups
    */
-  void startOver(Range range) {
-    rescued.add(range);
+  void startOver(Range range, List<KeyRecord> surviving) {
+    long now = world.nanoTime();
+    epochs.begin(range, now);
+    Map<Key, String> kept = new LinkedHashMap<>();
+    for (KeyRecord record : surviving) {
+      String value = textOf(record.value());
+      if (value != null && versions.containsKey(value) && offered.containsKey(value)) {
+        kept.merge(record.key(), value, (one, other) -> isOlder(one, other) ? other : one);
+      }
+    }
     offered.forEach(
         (value, offer) -> {
-          if (range.contains(offer.key().point())) {
-            add(offer.key(), Kind.PUT, world.nanoTime(), Result.UNKNOWN, null, value);
+          Key key = offer.key();
+          String floor = kept.get(key);
+          if (!range.contains(key.point()) || offer.cutOff()) {
+            return;
+          }
+          if (value.equals(floor)) {
+            add(key, Kind.PUT, now, Result.OK, null, value);
+            if (lastDelete.getOrDefault(key, Long.MIN_VALUE) >= offer.asOf()) {
+              add(key, Kind.DELETE, now, Result.UNKNOWN, null, null);
+            }
+          } else if (floor == null || !isOlder(value, floor)) {
+            add(key, Kind.PUT, now, Result.UNKNOWN, null, value);
           }
         });
+  }
+
+  private boolean isOlder(String value, String other) {
+    return versions.containsKey(value) && versionOf(other).isAfter(versionOf(value));
   }
 
   /** Records a strong read, and returns the value found. */
   @Nullable String read(Key key, long start, Outcome outcome) {
     String value = valueIn(key, outcome);
     Offer offer = value == null ? null : offered.get(value);
-    if (offer != null && offer.deadlines().hasPassed(start, recoveries(key) > 0)) {
+    if (offer != null && offer.deadlines().hasPassed(start, epochs.latest(key) > 0)) {
       problems.add(key + " gave " + value + " after its deadline");
     }
     add(key, Kind.GET, start, resultOfRead(outcome), null, value);
@@ -156,6 +212,8 @@ final class Recorder {
     Offer offer = offered.get(value);
     if (offer == null || !key.equals(offer.key())) {
       problems.add(key + " gave " + value + ", which nobody wrote there");
+    } else if (offer.cutOff()) {
+      problems.add(key + " gave " + value + ", which was written at a node that is barred");
     }
     noteVersion(value, found.version());
     return value;
@@ -175,10 +233,14 @@ final class Recorder {
       long start,
       Outcome outcome) {
     String text = textOf(value);
-    if (text != null && outcome instanceof Written written) {
+    if (text != null && offered.containsKey(text) && outcome instanceof Written written) {
       noteVersion(text, written.version());
     }
-    add(key, kind, start, noteWrite(key, start, outcome), expect, text);
+    Result result = noteWrite(key, start, outcome);
+    if (text == null && (result == Result.OK || result == Result.UNKNOWN)) {
+      lastDelete.merge(key, result == Result.OK ? world.nanoTime() : Operation.NEVER, Math::max);
+    }
+    add(key, kind, start, result, expect, text);
   }
 
   void grow(Growth growth, Edit edit, long start, Outcome outcome) {
@@ -187,15 +249,17 @@ final class Recorder {
     world.trace(Objects.hash(result.name(), answer));
     if (outcome instanceof NotFound) {
       add(growth.key, Kind.GET, start, Result.OK, null, null);
-    } else {
+    } else if (epochs.latest(growth.key) == 0) {
       growth.attempts.add(new Growth.Attempt(edit, start, world.nanoTime(), result, answer));
+    } else if (epochs.at(growth.key, start) == 0) {
+      growth.attempts.add(new Growth.Attempt(edit, start, world.nanoTime(), Result.UNKNOWN, null));
     }
   }
 
   /** After a recovery it may have shrunk, to any size. */
   void read(Growth growth, long start, Outcome outcome) {
     String value = outcome instanceof Found found ? textOf(found.value()) : null;
-    if (recoveries(growth.key) == 0) {
+    if (epochs.latest(growth.key) == 0) {
       growth.see(value);
       add(growth.key, Kind.GET, start, resultOfRead(outcome), null, value);
     }
@@ -247,14 +311,6 @@ final class Recorder {
         : world.nanoTime() + (expiresAt - world.wallMillis()) * 1_000_000;
   }
 
-  private int recoveries(Key key) {
-    return (int) rescued.stream().filter(range -> range.contains(key.point())).count();
-  }
-
-  private String historyOf(Key key) {
-    return key.name() + "'".repeat(recoveries(key));
-  }
-
   private void noteVersion(String value, Stamp version) {
     Stamp before = versions.put(value, version);
     if (before != null && !before.equals(version)) {
@@ -269,8 +325,30 @@ final class Recorder {
       Result result,
       @Nullable String expect,
       @Nullable String value) {
+    int first = epochs.at(key, start);
+    int last = epochs.latest(key);
+    if (first == last) {
+      addTo(first, key, kind, start, result, expect, value);
+    } else if (kind != Kind.GET && (result == Result.OK || result == Result.UNKNOWN)) {
+      // A write that spans a recovery may have taken effect on either side of it.
+      for (int epoch = first; epoch <= last; epoch++) {
+        addTo(epoch, key, Kind.PUT, start, Result.UNKNOWN, null, value);
+      }
+    }
+  }
+
+  private void addTo(
+      int epoch,
+      Key key,
+      Kind kind,
+      long start,
+      Result result,
+      @Nullable String expect,
+      @Nullable String value) {
     world.trace(Objects.hash(result.name(), value));
-    history.add(
-        new Operation(historyOf(key), kind, start, world.nanoTime(), result, expect, value));
+    if (epoch == 0 || growths.stream().noneMatch(growth -> growth.key.equals(key))) {
+      String name = Epochs.historyName(key.name(), epoch);
+      history.add(new Operation(name, kind, start, world.nanoTime(), result, expect, value));
+    }
   }
 }

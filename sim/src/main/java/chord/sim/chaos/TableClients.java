@@ -3,9 +3,11 @@ package chord.sim.chaos;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.id.Bytes;
+import chord.core.id.Range;
 import chord.core.table.Attribute;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.Change;
+import chord.core.table.Clause;
 import chord.core.table.Expectation;
 import chord.core.table.Expectation.Presence;
 import chord.core.table.IndexDefinition;
@@ -21,6 +23,7 @@ import chord.core.table.TableOutcome.NotFound;
 import chord.core.table.TableOutcome.Page;
 import chord.core.table.TableOutcome.Refused;
 import chord.core.table.TableOutcome.Unavailable;
+import chord.core.table.TableOutcome.Unknown;
 import chord.core.table.TableOutcome.Written;
 import chord.core.table.TableRequest;
 import chord.core.table.TableRequest.DeleteItem;
@@ -30,21 +33,24 @@ import chord.core.table.TableRequest.PutItem;
 import chord.core.table.TableRequest.Query;
 import chord.core.table.TableRequest.Scan;
 import chord.core.table.TableRequest.UpdateItem;
+import chord.core.table.format.Keys;
 import chord.sim.chaos.TableHistory.Reading;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.TableAudit;
 import chord.sim.world.World;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +58,12 @@ import org.jspecify.annotations.Nullable;
  * query them, while a {@link TableAdmin} adds and drops the indexes.
  */
 final class TableClients {
+  private enum Verb {
+    PUT,
+    UPDATE,
+    DELETE
+  }
+
   private static final int CLIENTS = 2;
   private static final int PARTITIONS = 3;
 
@@ -72,12 +84,19 @@ final class TableClients {
   private final RandomGenerator random;
   private final Line line;
   private final TableAdmin admin;
-  private final TableHistory history = new TableHistory(TableClients::keyOf);
+  private final ItemHistories items = new ItemHistories();
+
+  /** One for each stretch between recoveries, by the time at which it began. */
+  private final NavigableMap<Long, TableHistory> histories =
+      new TreeMap<>(Map.of(Long.MIN_VALUE, new TableHistory(TableClients::keyOf)));
+
+  private final Map<ItemKey, Found> firstSeen = new HashMap<>();
   private final Map<ItemKey, Found> lastSeen = new HashMap<>();
   private final List<String> violations = new ArrayList<>();
   private long indexQueries;
   private int writes;
   private boolean stopped;
+  private boolean tableMayBeLost;
 
   TableClients(Plan plan, Cluster cluster) {
     this.plan = plan;
@@ -92,10 +111,26 @@ final class TableClients {
     admin.start(() -> IntStream.range(0, CLIENTS).forEach(client -> think()));
   }
 
+  /** Starts the clients again once they are idle. The indexes stay as they are. */
+  void resume() {
+    stopped = false;
+    line.setCalm(false);
+    if (admin.hasCreated()) {
+      IntStream.range(0, CLIENTS).forEach(client -> think());
+    }
+  }
+
+  /** These ranges are about to be recovered, which may lose items, entries and definitions. */
+  void startOver(List<Range> ranges) {
+    tableMayBeLost |= ranges.stream().anyMatch(range -> range.contains(Keys.CATALOG.point()));
+    items.startOver(world.nanoTime());
+    histories.put(world.nanoTime(), histories.lastEntry().getValue().afterRecovery());
+  }
+
   void stop() {
     stopped = true;
     admin.stop();
-    line.calmDown();
+    line.setCalm(true);
   }
 
   boolean isIdle() {
@@ -107,17 +142,23 @@ final class TableClients {
   }
 
   List<String> violations() {
-    return Stream.concat(violations.stream(), history.violations().stream()).toList();
+    List<String> all = new ArrayList<>(violations);
+    histories.values().forEach(history -> all.addAll(history.violations()));
+    all.addAll(items.violations());
+    return all;
   }
 
-  /** Looks at the disks before any query has run, and then compares each index with a scan. */
+  /**
+   * Looks at the disks before any query has run, then compares each index with a scan, and then
+   * writes to each partition.
+   */
   List<String> checkAtRest() {
     if (!world.runUntil(
         () -> TableAudit.problems(cluster).isEmpty(), plan.beats(2), plan.beats(SETTLING_BEATS))) {
       return List.of("tables have not settled: " + String.join("; ", TableAudit.problems(cluster)));
     }
     TableOutcome described = await(done -> line.send(new DescribeTable(TableAdmin.TABLE), done));
-    if (described instanceof Refused && !admin.hasCreated()) {
+    if (described instanceof Refused && (tableMayBeLost || !admin.hasCreated())) {
       return List.of();
     }
     TableOutcome scanned = await(this::scan);
@@ -136,6 +177,13 @@ final class TableClients {
             && page.items().containsAll(wanted))) {
           problems.add("index " + index.name() + " gives " + outcome + ", but a scan " + wanted);
         }
+      }
+    }
+    for (int partition = 0; partition < PARTITIONS; partition++) {
+      ItemKey key = new ItemKey(Decimal.of(partition), Decimal.of(0));
+      TableOutcome outcome = await(done -> write(key, Verb.PUT, Expectation.NONE, null, done));
+      if (!(outcome instanceof Written)) {
+        problems.add(key + " cannot be written, though the faults have stopped: " + outcome);
       }
     }
     return problems;
@@ -161,7 +209,7 @@ final class TableClients {
         new ItemKey(anyPartition(), Decimal.of(random.nextInt(random.nextBoolean() ? 1 : 5)));
     int dice = random.nextInt(100);
     if (dice < 55) {
-      write(key, dice);
+      write(key, dice < 20 ? Verb.UPDATE : dice < 48 ? Verb.PUT : Verb.DELETE);
     } else if (dice < 62) {
       get(key);
     } else if (dice < 68) {
@@ -180,26 +228,47 @@ final class TableClients {
   }
 
   /** Most writes are conditional: an unconditional one in doubt could land at any later time. */
-  private void write(ItemKey key, int dice) {
-    Found seen = lastSeen.get(key);
-    Expectation expected =
-        seen != null && random.nextInt(4) > 0
-            ? new Expectation(Presence.ANY, seen.version(), List.of())
-            : Expectation.NONE;
+  private void write(ItemKey key, Verb verb) {
+    Found seen = (random.nextInt(8) == 0 ? firstSeen : lastSeen).get(key);
+    write(key, verb, anyCondition(seen), seen, outcome -> think());
+  }
+
+  private Expectation anyCondition(@Nullable Found seen) {
+    int dice = random.nextInt(10);
+    if (seen != null && dice < 6) {
+      return new Expectation(Presence.ANY, seen.version(), List.of());
+    } else if (seen != null && dice < 7) {
+      Attribute same = seen.item().get(ItemHistories.WRITE);
+      return new Expectation(
+          Presence.ANY,
+          null,
+          List.of(new Clause(ItemHistories.WRITE, Clause.Operator.EQUAL, same)));
+    } else if (dice % 3 == 0) {
+      return Expectation.NONE;
+    }
+    return new Expectation(dice == 8 ? Presence.PRESENT : Presence.ABSENT, null, List.of());
+  }
+
+  private void write(
+      ItemKey key,
+      Verb verb,
+      Expectation expected,
+      @Nullable Found seen,
+      Consumer<TableOutcome> done) {
     Map<String, Attribute> fresh = new LinkedHashMap<>();
-    fresh.put("write", Decimal.of(++writes));
+    fresh.put(ItemHistories.WRITE, Decimal.of(++writes));
     for (String indexed : List.of("a", "b")) {
       if (random.nextInt(5) > 0) {
         fresh.put(indexed, anyPartition());
       }
     }
-    boolean update = dice < 20 && seen != null && expected.version() != null;
+    boolean update = verb == Verb.UPDATE && seen != null && expected.version() != null;
     Map<String, Attribute> attributes =
         new LinkedHashMap<>(update ? requireNonNull(seen).item().attributes() : Map.of());
     attributes.put("p", key.partition());
     attributes.put("s", requireNonNull(key.sort()));
     attributes.putAll(fresh);
-    Item item = dice < 48 ? new Item(attributes) : null;
+    Item item = verb == Verb.DELETE ? null : new Item(attributes);
     List<Change> changes = new ArrayList<>();
     fresh.forEach((name, value) -> changes.add(new Change.Assign(name, value)));
     TableRequest request =
@@ -209,17 +278,23 @@ final class TableClients {
                 ? new UpdateItem(TableAdmin.TABLE, key, changes, expected)
                 : new PutItem(TableAdmin.TABLE, item, expected);
     long start = world.nanoTime();
+    ItemHistories.Ending ending =
+        items.startWrite(key, item, expected, seen == null ? null : seen.item(), start);
     line.send(
         request,
         outcome -> {
           expectNoRefusal(request, outcome);
-          history.wrote(key, item, expected, start, world.nanoTime(), outcome);
+          ending.at(world.nanoTime(), outcome);
+          Collection<TableHistory> spanned = histories.tailMap(histories.floorKey(start)).values();
+          TableOutcome told = spanned.size() > 1 ? new Unknown("it spans a recovery") : outcome;
+          spanned.forEach(
+              history -> history.wrote(key, item, expected, start, world.nanoTime(), told));
           if (outcome instanceof Written written && item != null) {
             lastSeen.put(key, new Found(item, written.version()));
           } else if (outcome instanceof Written || outcome instanceof Mismatch) {
             lastSeen.remove(key);
           }
-          think();
+          done.accept(outcome);
         });
   }
 
@@ -230,8 +305,11 @@ final class TableClients {
         get,
         outcome -> {
           expectNoRefusal(get, outcome);
+          if (outcome instanceof NotFound) {
+            items.read(key, null, start, world.nanoTime());
+          }
           if (outcome instanceof Found || outcome instanceof NotFound) {
-            List<Found> items = outcome instanceof Found found ? List.of(found) : List.of();
+            List<Found> got = outcome instanceof Found found ? List.of(found) : List.of();
             record(
                 new Reading(
                     "a get of " + key,
@@ -239,7 +317,7 @@ final class TableClients {
                     world.nanoTime(),
                     item -> keyOf(item).equals(key),
                     "s",
-                    items));
+                    got));
           }
           think();
         });
@@ -299,12 +377,20 @@ final class TableClients {
   }
 
   private void record(Reading reading) {
-    history.read(reading);
-    reading.items().forEach(found -> lastSeen.put(keyOf(found.item()), found));
+    if (reading.start() >= histories.lastKey()) {
+      histories.lastEntry().getValue().read(reading);
+    }
+    for (Found found : reading.items()) {
+      ItemKey key = keyOf(found.item());
+      items.read(key, found.item(), reading.start(), reading.end());
+      firstSeen.putIfAbsent(key, found);
+      lastSeen.put(key, found);
+    }
   }
 
   private void expectNoRefusal(TableRequest request, TableOutcome outcome) {
-    if (outcome instanceof Refused) {
+    if (outcome instanceof Refused refused
+        && !(tableMayBeLost && refused.reason() == TableOutcome.Reason.UNKNOWN_TABLE)) {
       violations.add(request + " got " + outcome);
     }
   }

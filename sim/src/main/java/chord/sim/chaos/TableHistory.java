@@ -53,6 +53,9 @@ final class TableHistory {
 
     @Nullable Stamp version;
 
+    /** Whether it happened before a recovery, which may have lost it. */
+    boolean mayBeLost;
+
     Attempt(long start, Expectation expected, @Nullable Item item) {
       this.start = start;
       this.expected = expected;
@@ -62,7 +65,7 @@ final class TableHistory {
     /** Whether it could be the item's state at some time after this one, which has happened. */
     boolean mayFollow(Stamp earlier) {
       if (version != null) {
-        return !earlier.isAfter(version);
+        return mayBeLost ? earlier.equals(version) : !earlier.isAfter(version);
       }
       return expected.version() == null || !earlier.isAfter(expected.version());
     }
@@ -74,6 +77,24 @@ final class TableHistory {
 
   TableHistory(Function<Item, ItemKey> keyOf) {
     this.keyOf = keyOf;
+  }
+
+  /**
+   * The history that follows a recovery. Any earlier write may turn out to be an item's latest, and
+   * only a new read or write tells which.
+   */
+  TableHistory afterRecovery() {
+    TableHistory next = new TableHistory(keyOf);
+    attempts.forEach(
+        (key, earlier) -> {
+          for (Attempt old : earlier) {
+            Attempt copy = new Attempt(old.start, old.expected, old.item);
+            copy.version = old.version;
+            copy.mayBeLost = true;
+            next.attempts.computeIfAbsent(key, same -> new ArrayList<>()).add(copy);
+          }
+        });
+    return next;
   }
 
   /** The item is null for a delete. */

@@ -178,7 +178,7 @@ final class ChaosCommand implements Callable<Integer> {
             .collect(Collectors.joining());
     return row("seeds", summary.seeds())
         + row("  with a violation", summary.violations())
-        + row("  with a majority wiped", summary.lostMajorities())
+        + row("  with a majority lost", summary.lostMajorities())
         + row("operations", summary.operations())
         + results
         + row("index queries", summary.indexQueries())

@@ -1,0 +1,119 @@
+package chord.sim.chaos;
+
+import chord.core.id.Bytes;
+import chord.core.port.Event;
+import chord.core.replication.Command;
+import chord.core.replication.Condition;
+import chord.core.replication.Key;
+import chord.core.replication.Outcome;
+import chord.core.replication.Value;
+import chord.core.table.Attribute.Decimal;
+import chord.core.table.Expectation;
+import chord.core.table.Item;
+import chord.core.table.TableRequest;
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.world.World;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * Clients that go on calling nodes which have been cut off from the ring, and are then declared
+ * lost. Where those nodes have a majority, they may serve the keys' old histories, but only until
+ * they hear from the ring. Nothing that these clients write may ever show on the ring.
+ */
+final class CutOffClients {
+  private final Plan plan;
+  private final World world;
+  private final Recorder recorder;
+  private final RandomGenerator random;
+  private final long cutAt;
+  private final List<Line> lines = new ArrayList<>();
+  private final Set<Machine> told = new HashSet<>();
+  private final List<String> violations = new ArrayList<>();
+  private int writes;
+  private boolean stopped;
+
+  /** Starts one client for each of the machines, which have been cut off just now. */
+  CutOffClients(Plan plan, Cluster cluster, Recorder recorder, List<Machine> machines) {
+    this.plan = plan;
+    this.world = cluster.world();
+    this.recorder = recorder;
+    this.random = world.forkRandom();
+    this.cutAt = world.nanoTime();
+    cluster.addListener(
+        (machine, event, subject) -> {
+          if (event == Event.OUTCAST) {
+            told.add(machine);
+          }
+        });
+    for (Machine machine : machines) {
+      Line line = new Line(plan, world, List.of(machine));
+      lines.add(line);
+      think(machine, line);
+    }
+  }
+
+  /** Whether the node has heard from the ring that it was declared lost. */
+  boolean isTold(Machine machine) {
+    return told.contains(machine);
+  }
+
+  /** Waits for the requests in flight, and returns what went wrong. */
+  List<String> stop() {
+    stopped = true;
+    world.runUntil(() -> lines.stream().allMatch(Line::isIdle), plan.beats(20));
+    return violations;
+  }
+
+  private void think(Machine machine, Line line) {
+    world.after(plan.beats(random.nextDouble(lines.size())), () -> act(machine, line));
+  }
+
+  private void act(Machine machine, Line line) {
+    if (stopped) {
+      return;
+    }
+    Key key = plan.hot().get(random.nextInt(plan.hot().size()));
+    long start = world.nanoTime();
+    boolean knew = isTold(machine);
+    Consumer<Outcome> end =
+        outcome -> {
+          if (knew
+              && !(outcome instanceof Outcome.Unavailable || outcome instanceof Outcome.Unknown)) {
+            violations.add(machine + " knew that it was declared lost, yet answered " + outcome);
+          }
+          think(machine, line);
+        };
+    switch (random.nextInt(5)) {
+      case 0 -> line.send(strayItem(), outcome -> think(machine, line));
+      case 1, 2 ->
+          line.send(
+              new Command.Get(key),
+              end.andThen(outcome -> recorder.readCutOff(key, cutAt, start, outcome)));
+      default -> {
+        Value value = Value.of(Bytes.utf8("cut" + ++writes));
+        line.send(
+            new Command.Update(key, value, Condition.ALWAYS),
+            recorder.writeCutOff(key, value, cutAt).andThen(end));
+      }
+    }
+  }
+
+  /** The table's history does not know of this item, so any read that finds it is a violation. */
+  private TableRequest strayItem() {
+    Decimal some = Decimal.of(random.nextInt(3));
+    Decimal write = Decimal.of(- ++writes);
+    Item item =
+        new Item(
+            new TreeMap<>(
+                Map.of("p", some, "s", some, "a", some, "b", some, ItemHistories.WRITE, write)));
+    return new TableRequest.PutItem(TableAdmin.TABLE, item, Expectation.NONE);
+  }
+}

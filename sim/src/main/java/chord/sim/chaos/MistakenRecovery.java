@@ -1,0 +1,92 @@
+package chord.sim.chaos;
+
+import chord.core.id.Peer;
+import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
+import chord.sim.world.Host.Crash;
+import chord.sim.world.World;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+
+/**
+ * The operator declares nodes lost that are only cut off. Clients keep calling both sides before,
+ * during and after the recovery, and then the network heals.
+ */
+final class MistakenRecovery {
+  /** How long a barred node may take to hear from the ring, in probe timeouts. */
+  private static final int HEARING_BEATS = 100;
+
+  private final Plan plan;
+  private final Cluster cluster;
+  private final World world;
+  private final Losses losses;
+  private final Recorder recorder;
+  private final Weather weather;
+  private final Trace trace;
+  private final RandomGenerator random;
+
+  MistakenRecovery(
+      Plan plan, Cluster cluster, Losses losses, Recorder recorder, Weather weather, Trace trace) {
+    this.plan = plan;
+    this.cluster = cluster;
+    this.world = cluster.world();
+    this.losses = losses;
+    this.recorder = recorder;
+    this.weather = weather;
+    this.trace = trace;
+    this.random = world.forkRandom();
+  }
+
+  /**
+   * Plays it on a healthy ring whose clients are running. Returns what went wrong.
+   *
+   * @param recover runs the recovery, and gives the nodes that it barred
+   */
+  List<String> play(Supplier<List<Peer>> recover) {
+    // Some copies should lag when the cut comes, so that there are writes to lose.
+    weather.partition(Fault.PARTIAL_PARTITION, plan.beats(3));
+    world.runFor(plan.beats(random.nextDouble(3)));
+    weather.clear();
+    List<Machine> cutOff = cut();
+    CutOffClients clients = new CutOffClients(plan, cluster, recorder, cutOff);
+    List<Peer> barred = recover.get();
+    world.runFor(plan.beats(random.nextDouble(10)));
+
+    // A node that no remaining one had heard of is not barred, and is switched off instead.
+    List<Machine> returning = new ArrayList<>(cutOff);
+    returning.removeIf(m -> barred.stream().noneMatch(peer -> peer.id().equals(m.id())));
+    cutOff.stream().filter(m -> !returning.contains(m)).forEach(m -> m.crash(Crash.PROCESS));
+    weather.clear();
+    world.runUntil(
+        () -> returning.stream().allMatch(clients::isTold), plan.beat(), plan.beats(HEARING_BEATS));
+    world.runFor(plan.beats(5));
+
+    List<String> violations = new ArrayList<>(clients.stop());
+    returning.stream()
+        .filter(machine -> !clients.isTold(machine))
+        .forEach(
+            machine -> violations.add(machine + " is back, but has not learnt that it is barred"));
+    returning.forEach(machine -> machine.crash(Crash.PROCESS));
+    return violations;
+  }
+
+  /**
+   * Cuts off some machines, but not all members, and takes them out of the cluster still running.
+   */
+  private List<Machine> cut() {
+    List<Machine> members = cluster.serving().stream().filter(m -> !m.isRelay()).toList();
+    Machine spared = members.get(random.nextInt(members.size()));
+    double share = random.nextDouble(0.2, 0.8);
+    List<Machine> cutOff =
+        cluster.serving().stream().filter(m -> m != spared && random.nextDouble() < share).toList();
+    Set<String> addresses = cutOff.stream().map(Machine::address).collect(Collectors.toSet());
+    world.network().partition((from, to) -> addresses.contains(from) != addresses.contains(to));
+    trace.add("chaos", "cut off, and taken for lost:", cutOff.toString());
+    cutOff.forEach(losses::destroy);
+    return cutOff;
+  }
+}
