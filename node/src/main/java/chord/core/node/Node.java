@@ -78,7 +78,7 @@ public final class Node {
     this.locator = new Locator(ring, rpc.contacts(), ports.scheduler(), ports.events(), settings);
     this.clock = new RingClock(rpc, ports, settings, ring, () -> pledges.isOnlyCopy(rpc.self()));
     this.replica = new Replica(rpc, ports.store(), settings, pledges, this::standingAsReplica);
-    this.leader = new Leader(rpc, ports, settings, ring, pledges);
+    this.leader = new Leader(rpc, ports, settings, ring, pledges, clock);
     this.admission = new Admission(settings);
     this.budgets = new Fetch.Budgets(ports.scheduler(), settings);
     this.tables =

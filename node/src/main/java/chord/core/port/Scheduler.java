@@ -14,8 +14,8 @@ public interface Scheduler {
   long nanoTime();
 
   /**
-   * Milliseconds since 1970, as this machine believes. It may jump either way. Only expiry reads
-   * it.
+   * Milliseconds since 1970, as this machine believes. It may jump either way. Deadlines go by the
+   * ring's clock, which corrects it.
    */
   long wallMillis();
 

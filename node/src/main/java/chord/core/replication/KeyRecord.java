@@ -17,10 +17,6 @@ public record KeyRecord(Key key, Stamp stamp, Stamp version, @Nullable Value val
     return value == null;
   }
 
-  public boolean isExpired(long now) {
-    return value != null && value.isExpired(now);
-  }
-
   /** Whether it is a tombstone, or will become one by itself. */
   public boolean isMortal() {
     return value == null || value.expiresAt() != Value.FOREVER;

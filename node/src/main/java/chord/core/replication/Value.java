@@ -7,7 +7,8 @@ import chord.core.id.Bytes;
  *
  * @param flags opaque to the store
  * @param origin the protocol that wrote it, numbered as in the public API, 0 to 255
- * @param expiresAt when it is to be deleted, in milliseconds since 1970; or {@link #FOREVER}
+ * @param expiresAt when it is to be deleted, in milliseconds since 1970; or {@link #FOREVER}. In a
+ *     client's command it may also be a {@link Ttl}.
  */
 public record Value(Bytes bytes, int flags, int origin, long expiresAt) {
   public static final long FOREVER = 0;
@@ -24,9 +25,5 @@ public record Value(Bytes bytes, int flags, int origin, long expiresAt) {
 
   public static Value of(Bytes bytes) {
     return new Value(bytes, 0, 0, FOREVER);
-  }
-
-  public boolean isExpired(long now) {
-    return expiresAt != FOREVER && expiresAt <= now;
   }
 }

@@ -3,6 +3,8 @@ package chord.core.replication.leader;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock;
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
@@ -37,6 +39,7 @@ final class Backlog {
   private static final int REST_PER_PAGE = 4;
 
   private final Scheduler scheduler;
+  private final RingClock clock;
   private final Settings settings;
   private final Consumer<Range> onWork;
 
@@ -53,8 +56,9 @@ final class Backlog {
   private long pagesSearched;
   private boolean ripening;
 
-  Backlog(Scheduler scheduler, Settings settings, Consumer<Range> onWork) {
+  Backlog(Scheduler scheduler, RingClock clock, Settings settings, Consumer<Range> onWork) {
     this.scheduler = scheduler;
+    this.clock = clock;
     this.settings = settings;
     this.onWork = onWork;
     Stream.of(Need.values()).forEach(need -> marks.put(need, new RangeMap<>()));
@@ -145,7 +149,7 @@ final class Backlog {
     deletes.runs().forEach(run -> note(Need.PURGE, run.range(), run.range()));
     deletes.remove(Range.ALL);
     for (Run<Long> run : deadlines.runs()) {
-      if (run.value() <= scheduler.wallMillis()) {
+      if (clock.judge(run.value()) == Verdict.PASSED) {
         note(Need.EXPIRY, run.range(), run.range());
         deadlines.remove(run.range());
       }

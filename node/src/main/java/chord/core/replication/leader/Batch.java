@@ -119,7 +119,7 @@ final class Batch implements KeyQueues.Turn {
           } else if (result.refusal() != null) {
             refuse(result.refusal(), endRead);
           } else {
-            refuse(new Bounce(null, context.missing(group)), endRead);
+            refuse(context.obstacle(group), endRead);
           }
         };
     new Settle(context, piece, key, List.of(), sized, settled).start();
@@ -136,7 +136,7 @@ final class Batch implements KeyQueues.Turn {
 
   private void apply(Piece piece, @Nullable KeyRecord settled, Runnable end) {
     List<Message> outcomes = new ArrayList<>(requests.size());
-    Draft draft = new Draft(key, settled, piece.tenure(), context.wallMillis());
+    Draft draft = new Draft(key, settled, piece.tenure(), context::judge);
     for (Request request : requests) {
       int changes = draft.changes();
       if (!full.isEmpty() && request.needsRoom()) {
@@ -149,7 +149,9 @@ final class Batch implements KeyQueues.Turn {
       request.wrote = draft.changes() > changes;
     }
     KeyRecord written = draft.changed();
-    if (written == null) {
+    if (draft.isUndecided()) {
+      refuse(context.obstacle(piece.group()), end);
+    } else if (written == null) {
       answer(outcomes, end);
     } else {
       write(piece, written, outcomes, end);

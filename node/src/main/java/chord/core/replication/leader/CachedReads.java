@@ -1,5 +1,6 @@
 package chord.core.replication.leader;
 
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
@@ -35,9 +36,7 @@ final class CachedReads {
   void get(Key key, int limit, Consumer<Message> reply, Runnable otherwise) {
     Piece piece = context.leadership().at(key.point());
     ReadCache.Entry entry = piece == null ? null : context.cache().read(piece, key);
-    if (piece == null
-        || entry == null
-        || (entry.record() != null && entry.record().isExpired(context.wallMillis()))) {
+    if (piece == null || entry == null || context.judge(entry.record()) != Verdict.AHEAD) {
       otherwise.run();
       return;
     }

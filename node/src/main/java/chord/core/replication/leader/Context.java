@@ -1,23 +1,32 @@
 package chord.core.replication.leader;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock;
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Peer;
 import chord.core.id.Range;
 import chord.core.port.Event;
+import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Outcome;
+import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.ReadBudget;
+import chord.core.replication.Value;
 import chord.core.replication.Window;
 import chord.core.rpc.Rpc;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a leader's operations share. */
 record Context(
     Rpc rpc,
     Ports ports,
     Settings settings,
+    RingClock clock,
     Leadership leadership,
     Hearsay hearsay,
     Backlog backlog,
@@ -38,11 +47,12 @@ record Context(
       Rpc rpc,
       Ports ports,
       Settings settings,
+      RingClock clock,
       Consumer<Range> replan,
       Consumer<Range> onNewMembers) {
     Leadership leadership = new Leadership(replan);
     Hearsay hearsay = new Hearsay(onNewMembers);
-    Backlog backlog = new Backlog(ports.scheduler(), settings, replan);
+    Backlog backlog = new Backlog(ports.scheduler(), clock, settings, replan);
     ReadCache cache = new ReadCache(settings);
     Gate gate = new Gate(ports.scheduler());
     Rounds rounds = new Rounds(rpc, ports, settings, leadership, hearsay, backlog, cache);
@@ -51,6 +61,7 @@ record Context(
         rpc,
         ports,
         settings,
+        clock,
         leadership,
         hearsay,
         backlog,
@@ -63,8 +74,20 @@ record Context(
         new ReadBudget(ports.scheduler(), settings));
   }
 
-  long wallMillis() {
-    return ports.scheduler().wallMillis();
+  /** How the record's deadline stands. Without one it is ahead, and no clock is read. */
+  Verdict judge(@Nullable KeyRecord record) {
+    Value value = record == null ? null : record.value();
+    return value == null || value.expiresAt() == Value.FOREVER
+        ? Verdict.AHEAD
+        : clock.judge(value.expiresAt());
+  }
+
+  /** The answer to a request that did nothing, for lack of a quorum or of the time. */
+  Message obstacle(Group group) {
+    List<Peer> missing = missing(group);
+    return missing.isEmpty() && clock.isCutOff()
+        ? new Outcome.Unavailable(RingClock.CUT_OFF)
+        : new Bounce(null, missing);
   }
 
   void report(Event event, Object subject) {

@@ -1,5 +1,6 @@
 package chord.core.replication.leader;
 
+import chord.core.clock.RingClock.Verdict;
 import chord.core.replication.Command;
 import chord.core.replication.Command.Modify;
 import chord.core.replication.Command.Update;
@@ -9,21 +10,23 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A key's record while a {@link Batch} applies its commands to it, before anything is written. */
 final class Draft {
   private final Key key;
   private final Tenure tenure;
-  private final long now;
+  private final Function<KeyRecord, Verdict> judge;
   private @Nullable KeyRecord record;
   private int changes;
+  private boolean undecided;
 
-  Draft(Key key, @Nullable KeyRecord settled, Tenure tenure, long now) {
+  Draft(Key key, @Nullable KeyRecord settled, Tenure tenure, Function<KeyRecord, Verdict> judge) {
     this.key = key;
     this.record = settled;
     this.tenure = tenure;
-    this.now = now;
+    this.judge = judge;
   }
 
   /** How many commands have changed it. */
@@ -33,6 +36,11 @@ final class Draft {
 
   int valueBytes() {
     return record == null || record.value() == null ? 0 : record.value().bytes().size();
+  }
+
+  /** Whether a new deadline could not be judged, so that the draft must be thrown away. */
+  boolean isUndecided() {
+    return undecided;
   }
 
   /** The record to write; null if nothing has changed. */
@@ -82,10 +90,10 @@ final class Draft {
    */
   private Stamp put(@Nullable Value value, @Nullable Stamp keptVersion) {
     Stamp stamp = tenure.nextStamp();
-    record =
-        value == null || value.isExpired(now)
-            ? new KeyRecord(key, stamp, stamp, null)
-            : new KeyRecord(key, stamp, keptVersion == null ? stamp : keptVersion, value);
+    KeyRecord fresh = new KeyRecord(key, stamp, keptVersion == null ? stamp : keptVersion, value);
+    Verdict deadline = judge.apply(fresh);
+    undecided |= deadline == Verdict.UNKNOWN;
+    record = deadline == Verdict.PASSED ? new KeyRecord(key, stamp, stamp, null) : fresh;
     changes++;
     return stamp;
   }

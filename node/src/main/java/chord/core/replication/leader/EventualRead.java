@@ -1,12 +1,12 @@
 package chord.core.replication.leader;
 
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Peer;
 import chord.core.port.Message;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
-import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Peek;
 import java.util.List;
@@ -53,9 +53,10 @@ final class EventualRead {
     Newest newest = new Newest();
     tally.forEach(Held.class, newest::add);
     KeyRecord record = newest.record();
-    if (tally.accepted().isEmpty()) {
-      end(new Bounce(null, context.missing(group)));
-    } else if (record == null || record.isExpired(context.wallMillis())) {
+    Verdict deadline = context.judge(record);
+    if (tally.accepted().isEmpty() || deadline == Verdict.UNKNOWN) {
+      end(context.obstacle(group));
+    } else if (record == null || deadline == Verdict.PASSED) {
       end(new Outcome.NotFound());
     } else if (newest.isWhole()) {
       end(Outcome.of(record));

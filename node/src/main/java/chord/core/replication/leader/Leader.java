@@ -1,6 +1,7 @@
 package chord.core.replication.leader;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -56,10 +57,11 @@ public final class Leader {
   private final Admission admission;
   private final Seam seam;
 
-  public Leader(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges) {
+  public Leader(
+      Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges, RingClock clock) {
     this.ring = ring;
     this.ownPledges = ownPledges;
-    this.steward = new Steward(rpc, ports, settings, ring, ownPledges);
+    this.steward = new Steward(rpc, ports, settings, ring, ownPledges, clock);
     this.context = steward.context();
     this.cachedReads = new CachedReads(context);
     this.admission = new Admission(settings);

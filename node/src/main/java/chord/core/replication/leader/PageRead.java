@@ -1,10 +1,10 @@
 package chord.core.replication.leader;
 
+import chord.core.clock.RingClock.Verdict;
 import chord.core.port.Message;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome.Listing;
-import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.Span;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,8 +65,9 @@ final class PageRead {
     }
     page.records().forEach(r -> records.put(r.key(), r));
     Set<Key> unsettled = new TreeSet<>(page.nominees(piece.group()::isQuorum));
-    long now = context.wallMillis();
-    records.values().stream().filter(r -> r.isExpired(now)).forEach(r -> unsettled.add(r.key()));
+    records.values().stream()
+        .filter(r -> context.judge(r) != Verdict.AHEAD)
+        .forEach(r -> unsettled.add(r.key()));
     AllOf.run(
         List.copyOf(unsettled),
         this::settle,
@@ -113,7 +114,7 @@ final class PageRead {
   }
 
   private void bounce() {
-    end(new Bounce(null, context.missing(piece.group())));
+    end(context.obstacle(piece.group()));
   }
 
   private void end(Message answer) {

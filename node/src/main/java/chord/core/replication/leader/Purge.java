@@ -64,7 +64,7 @@ final class Purge {
           if (record != null && isGarbage.test(record)) {
             buried.add(record);
           } else if (record != null) {
-            // Written again since it was nominated, or spared by a clock that went back.
+            // Written again since it was nominated, or spared by a new estimate of the time.
             context.backlog().noteMortal(piece.range(), record);
           }
           stored.accept(result != null);

@@ -1,6 +1,7 @@
 package chord.core.replication.leader;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -146,7 +147,7 @@ final class Repair {
   }
 
   private void meet(KeyRecord record) {
-    if (!record.isTombstone() && !record.isExpired(context.wallMillis())) {
+    if (!record.isTombstone() && context.judge(record) != Verdict.PASSED) {
       context.backlog().noteMortal(piece.range(), record);
     } else if (complete || !record.isTombstone()) {
       dead.add(record.key());

@@ -1,5 +1,6 @@
 package chord.core.replication.leader;
 
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Peer;
 import chord.core.port.Event;
 import chord.core.port.Message;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A record that no majority holds is written again under a fresh stamp rather than copied as it
  * is. Otherwise another half-written record, with a higher stamp, could surface later. An expired
  * record is deleted before anyone hears that it is gone, so that no leader with a slower clock can
- * bring it back (rule 13).
+ * bring it back (rule 13). A record whose deadline cannot be judged yet is not settled.
  */
 final class Settle {
   /**
@@ -92,9 +93,12 @@ final class Settle {
     Newest newest = new Newest();
     tally.forEach(Held.class, newest::add);
     KeyRecord record = newest.record();
+    Verdict deadline = context.judge(record);
     if (record == null) {
       end(tally, null);
-    } else if (record.isExpired(context.wallMillis())) {
+    } else if (deadline == Verdict.UNKNOWN) {
+      done.accept(new Result(false, null, null));
+    } else if (deadline == Verdict.PASSED) {
       Stamp stamp = piece.tenure().nextStamp();
       context.report(Event.EXPIRY, key.point());
       write(new KeyRecord(key, stamp, stamp, null));

@@ -1,6 +1,7 @@
 package chord.core.replication.leader;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
@@ -48,10 +49,10 @@ final class Steward implements Contacts.Listener {
   private boolean planning;
   private boolean waiting;
 
-  Steward(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges) {
+  Steward(Rpc rpc, Ports ports, Settings settings, Ring ring, Pledges ownPledges, RingClock clock) {
     this.ring = ring;
     this.ownPledges = ownPledges;
-    this.context = Context.create(rpc, ports, settings, this::replan, this::onNewMembers);
+    this.context = Context.create(rpc, ports, settings, clock, this::replan, this::onNewMembers);
     this.claims = new Claims(context, this::ownsAll, this::replan);
     this.keys = new KeyQueues(context, claims::obstacle);
     this.chores = new Chores(context, keys, this::replan);
