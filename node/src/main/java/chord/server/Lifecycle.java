@@ -4,6 +4,7 @@ import chord.adapter.api.Handover;
 import chord.adapter.api.PublicApi;
 import chord.adapter.api.Stopwatch;
 import chord.adapter.loop.Loop;
+import chord.core.Settings;
 import chord.core.node.Boot;
 import chord.core.node.Node;
 import chord.core.port.Archive;
@@ -61,7 +62,8 @@ final class Lifecycle {
             address.toString(),
             config.seeds().stream().map(HostPort::toString).toList(),
             config.replicas());
-    Boot.start(options, config.settings(), ports, archive, this::onBooted);
+    Settings settings = config.settings().withinHeap(Runtime.getRuntime().maxMemory());
+    Boot.start(options, settings, ports, archive, this::onBooted);
   }
 
   /** Stops as the configuration says: at once, or after handing the copies over. */

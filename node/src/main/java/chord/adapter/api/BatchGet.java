@@ -1,6 +1,7 @@
 package chord.adapter.api;
 
 import chord.core.node.Node;
+import chord.core.node.Recipient;
 import chord.core.replication.Outcome;
 import chord.proto.Limits;
 import chord.proto.v1.BatchGetRequest;
@@ -33,6 +34,9 @@ final class BatchGet {
   private int bytes;
   private boolean full;
 
+  /** The bytes of the large values that are being fetched. */
+  private long promised;
+
   BatchGet(BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
     this.request = request;
     this.call = call;
@@ -52,12 +56,17 @@ final class BatchGet {
   private void goOn(Node node) {
     while (!full && started < results.length && started - finished < WINDOW) {
       int index = started++;
+      Slot slot = new Slot();
       node.execute(
           Commands.read(request.getKeys(index), request.getConsistency()),
           Duration.ofNanos(Math.max(0, deadline - System.nanoTime())),
+          slot,
           outcome -> {
             finished++;
-            keep(index, result(outcome));
+            slot.release();
+            if (!slot.deferred) {
+              keep(index, result(outcome));
+            }
             goOn(node);
           });
     }
@@ -88,5 +97,32 @@ final class BatchGet {
     return outcome instanceof Outcome.NotFound
         ? result.setAbsent(true).build()
         : result.setUnavailable(Gateway.statusOf(outcome).getDescription()).build();
+  }
+
+  /** One key's place in the response. A large value that would not fit there is never fetched. */
+  private final class Slot implements Recipient {
+    private int reserved;
+    boolean deferred;
+
+    @Override
+    public Room reserve(int size) {
+      release();
+      long taken = bytes + promised;
+      if (taken + size <= MAX_BYTES && passage.reserve(size, size)) {
+        reserved = size;
+        promised += size;
+        return Room.RESERVED;
+      }
+      // Batches that held some room and waited for more could block each other.
+      deferred = taken > 0 || passage.isOver();
+      full |= deferred;
+      return deferred ? Room.NEVER : Room.NOT_YET;
+    }
+
+    void release() {
+      passage.unreserve(reserved);
+      promised -= reserved;
+      reserved = 0;
+    }
   }
 }

@@ -44,7 +44,7 @@ final class BatchPut {
     return broken;
   }
 
-  void start(Node node) {
+  void start(Gateway gateway, Node node) {
     Duration timeout = Gateway.timeLeft();
     entries.forEach(entry -> lastEntries.put(entry.getKey(), entry));
     for (Entry entry : lastEntries.values()) {
@@ -54,9 +54,11 @@ final class BatchPut {
               entry.getFlags(),
               entry.getOriginValue(),
               entry.getExpiresAtMillis());
-      node.execute(
-          new Command.Update(key(entry.getKey()), value, Condition.ALWAYS),
+      Command put = new Command.Update(key(entry.getKey()), value, Condition.ALWAYS);
+      gateway.<Outcome>insist(
           timeout,
+          (left, done) -> node.execute(put, left, done),
+          Outcome.Overloaded.class,
           outcome -> {
             results.put(entry.getKey(), result(outcome));
             answerIfDone();

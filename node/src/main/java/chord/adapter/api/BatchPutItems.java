@@ -37,13 +37,14 @@ final class BatchPutItems {
         .toList();
   }
 
-  void start(Node node) {
+  void start(Gateway gateway, Node node) {
     answerIfDone();
     for (int i = 0; i < puts.size(); i++) {
       int at = i;
-      node.execute(
-          puts.get(at),
+      gateway.<TableOutcome>insist(
           caller.timeLeft(),
+          (left, done) -> node.execute(puts.get(at), left, done),
+          TableOutcome.Overloaded.class,
           outcome -> {
             results[at] = result(puts.get(at), outcome);
             open--;

@@ -1,5 +1,6 @@
 package chord.adapter.api;
 
+import chord.core.node.Recipient;
 import chord.core.replication.Key;
 import chord.proto.Refusal;
 import chord.proto.v1.Failure;
@@ -7,11 +8,11 @@ import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 
 /** Whoever waits for the end of one request: a unary call, or an operation of a pipeline. */
-interface Caller<R> {
+interface Caller<R> extends Recipient {
   /** How long the work may take. */
   Duration timeLeft();
 
-  /** Whether there is room to send the response to a read. */
+  /** Whether there is room to send the response to a read. Gives up what was reserved for it. */
   boolean maySend(int bytes);
 
   /** Learns which key the request is about, before it ends. */
@@ -31,6 +32,11 @@ interface Caller<R> {
     @Override
     public boolean maySend(int bytes) {
       return passage.maySend(bytes);
+    }
+
+    @Override
+    public Room reserve(int bytes) {
+      return passage.expect(bytes);
     }
 
     @Override

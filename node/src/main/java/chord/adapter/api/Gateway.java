@@ -16,7 +16,9 @@ import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The way from a call to the node and back: who gets in, for how long, and how a call ends. */
 final class Gateway {
   static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration LEAST_PAUSE = Duration.ofMillis(20);
   private static final long MAX_NANOS = Duration.ofSeconds(60).toNanos();
   private static final long MAX_MARGIN_NANOS = Duration.ofMillis(500).toNanos();
 
@@ -95,6 +98,7 @@ final class Gateway {
     node.execute(
         command,
         timeout,
+        caller,
         outcome -> {
           if (!success.isInstance(outcome)) {
             caller.fail(failureOf(outcome));
@@ -105,6 +109,36 @@ final class Gateway {
             caller.answer(answer);
           } else {
             caller.fail(Refusal.overload(Passage.TOO_MUCH));
+          }
+        });
+  }
+
+  /**
+   * For an entry of a batch, which its client would not send again by itself: tries it again after
+   * an overload, for up to half of the time.
+   *
+   * @param attempt makes one try in the time given
+   */
+  <O> void insist(
+      Duration timeout,
+      BiConsumer<Duration, Consumer<O>> attempt,
+      Class<? extends O> overloaded,
+      Consumer<O> done) {
+    long began = System.nanoTime();
+    attempt.accept(
+        timeout,
+        new Consumer<O>() {
+          @Override
+          public void accept(O outcome) {
+            long spent = System.nanoTime() - began;
+            Duration pause =
+                LEAST_PAUSE.plusNanos(ThreadLocalRandom.current().nextLong(1 + spent / 2));
+            Duration left = timeout.minusNanos(spent).minus(pause);
+            if (overloaded.isInstance(outcome) && left.compareTo(timeout.dividedBy(2)) > 0) {
+              loop.after(pause, () -> attempt.accept(left, this));
+            } else {
+              done.accept(outcome);
+            }
           }
         });
   }

@@ -54,7 +54,7 @@ final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
   @Override
   public void batchPut(BatchPutRequest request, StreamObserver<BatchPutResponse> call) {
     BatchPut batch = new BatchPut(request.getEntriesList(), call);
-    gateway.enter(call, batch.brokenRule(), batch::start);
+    gateway.enter(call, batch.brokenRule(), node -> batch.start(gateway, node));
   }
 
   @Override

@@ -3,6 +3,7 @@ package chord.adapter.api;
 import static java.util.Objects.requireNonNull;
 
 import chord.adapter.loop.Loop;
+import chord.core.node.Recipient.Room;
 import chord.proto.Limits;
 import chord.proto.Refusal;
 import io.grpc.Context;
@@ -34,6 +35,9 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
    */
   private static final int LARGE_BYTES = 256 << 10;
 
+  /** A response is this much larger than the value in it, at most. */
+  static final int FRAMING_BYTES = 1024;
+
   private enum State {
     RECEIVING,
     WORKING,
@@ -49,6 +53,7 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
   private State state = State.RECEIVING;
   private long received;
   private long inflated;
+  private int expected;
   private long bytes;
   private int sweepsWaited;
 
@@ -63,7 +68,35 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
 
   /** Whether there is room to send the response to a read. */
   boolean maySend(int size) {
-    return traffic.hasRoom(size, size);
+    boolean reserved = size <= expected + FRAMING_BYTES && expected > 0;
+    forgetExpected();
+    return reserved || traffic.hasRoom(size, size);
+  }
+
+  /** Holds room for a response that is about to be fetched. */
+  Room expect(int size) {
+    forgetExpected();
+    if (state == State.OVER) {
+      return Room.NEVER;
+    } else if (!reserve(size, size)) {
+      return Room.NOT_YET;
+    }
+    expected = size;
+    return Room.RESERVED;
+  }
+
+  /** Whether the call has ended, as it does when the client gives up. */
+  boolean isOver() {
+    return state == State.OVER;
+  }
+
+  void unreserve(int size) {
+    hold(state == State.OVER ? 0 : -size);
+  }
+
+  private void forgetExpected() {
+    unreserve(expected);
+    expected = 0;
   }
 
   /** Holds {@code more} bytes of a response that has grown to this size, if there is room. */

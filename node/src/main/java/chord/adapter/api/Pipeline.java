@@ -2,6 +2,7 @@ package chord.adapter.api;
 
 import chord.adapter.loop.Loop;
 import chord.core.node.Node;
+import chord.core.node.Recipient.Room;
 import chord.proto.Limits;
 import chord.proto.Refusal;
 import chord.proto.v1.Answer;
@@ -88,6 +89,21 @@ final class Pipeline implements StreamObserver<OperationFrame> {
 
   boolean maySend(int bytes) {
     return backlog.maySend(bytes);
+  }
+
+  /** Holds room for an answer that is about to be fetched, until {@link #unreserve}. */
+  Room reserve(int bytes) {
+    if (ended) {
+      return Room.NEVER;
+    } else if (!backlog.maySend(bytes)) {
+      return Room.NOT_YET;
+    }
+    backlog.hold(bytes);
+    return Room.RESERVED;
+  }
+
+  void unreserve(int bytes) {
+    backlog.hold(-bytes);
   }
 
   void send(Answer answer) {

@@ -105,6 +105,7 @@ final class Pipelines {
     private final boolean routeWanted;
     private final long began = System.nanoTime();
     private @Nullable Point point;
+    private int reserved;
 
     Exchange(
         Pipeline pipeline,
@@ -128,7 +129,15 @@ final class Pipelines {
 
     @Override
     public boolean maySend(int bytes) {
-      return pipeline.maySend(bytes);
+      return (reserved > 0 && bytes <= reserved + Passage.FRAMING_BYTES) || pipeline.maySend(bytes);
+    }
+
+    @Override
+    public Room reserve(int bytes) {
+      pipeline.unreserve(reserved);
+      Room room = pipeline.reserve(bytes);
+      reserved = room == Room.RESERVED ? bytes : 0;
+      return room;
     }
 
     @Override
@@ -152,6 +161,9 @@ final class Pipelines {
       Node node = gateway.node();
       if (node != null && point != null) {
         addRoute(node, node.ownerOf(point));
+      }
+      if (reserved > 0) {
+        pipeline.unreserve(reserved);
       }
       pipeline.send(answer.build());
       stopwatch.record(method, code, System.nanoTime() - began);

@@ -148,7 +148,7 @@ final class TablesService extends TablesGrpc.TablesImplBase {
     Call<BatchPutResponse> batch = new Call<>(request, call);
     batch.enter(
         () -> BatchPutItems.decode(request),
-        (node, puts) -> new BatchPutItems(puts, batch.caller).start(node));
+        (node, puts) -> new BatchPutItems(puts, batch.caller).start(gateway, node));
   }
 
   @Override

@@ -31,7 +31,8 @@ final class Link {
   private final String address;
   private final Receiver receiver;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
-  private Outbox outbox = new Outbox();
+  private final SendBudget budget;
+  private Outbox outbox;
   private @Nullable Connection connection;
   private final Map<String, Long> faults = new HashMap<>();
   private long nextAttemptAt;
@@ -39,9 +40,11 @@ final class Link {
   private boolean used;
   private boolean closing;
 
-  Link(Loop loop, Dialer dialer, String address, Receiver receiver) {
+  Link(Loop loop, Dialer dialer, SendBudget budget, String address, Receiver receiver) {
     this.loop = loop;
     this.dialer = dialer;
+    this.budget = budget;
+    this.outbox = new Outbox(budget);
     this.address = address;
     this.receiver = receiver;
     this.nextAttemptAt = loop.nanoTime();
@@ -131,7 +134,8 @@ final class Link {
       explainHandshake(connection, status);
     }
     List<Envelope> unsent = outbox.unsent();
-    outbox = new Outbox();
+    outbox.discard();
+    outbox = new Outbox(budget);
     connection = null;
     if (closing) {
       closed.complete(null);

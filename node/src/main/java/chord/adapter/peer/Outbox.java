@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outbox {
   static final int FRAME_BYTES = 64 << 10;
-  static final int DATA_LIMIT = 128 << 20;
+
   private static final int URGENT_LIMIT = 8 << 20;
 
   /** Urgent envelopes are never cut. One above this size travels as data, so that frames fit. */
@@ -36,35 +36,41 @@ final class Outbox {
 
   private static final class Lane {
     final Queue<Waiting> queue = new ArrayDeque<>();
-    int room;
+    final SendBudget budget;
+    long held;
 
-    Lane(int limit) {
-      room = limit;
+    Lane(SendBudget budget) {
+      this.budget = budget;
     }
 
     boolean offer(Waiting waiting) {
-      if (waiting.size() + OVERHEAD > room) {
+      if (!budget.take(held, waiting.size() + OVERHEAD, waiting.envelope().isReply())) {
         return false;
       }
-      room -= waiting.size() + OVERHEAD;
+      held += waiting.size() + OVERHEAD;
       return queue.add(waiting);
     }
 
     Waiting take() {
       Waiting waiting = queue.remove();
-      room += waiting.size() + OVERHEAD;
+      held -= waiting.size() + OVERHEAD;
+      budget.giveBack(waiting.size() + OVERHEAD);
       return waiting;
     }
   }
 
-  private final Lane urgent = new Lane(URGENT_LIMIT);
-  private final Lane data = new Lane(DATA_LIMIT);
+  private final Lane urgent = new Lane(new SendBudget(URGENT_LIMIT));
+  private final Lane data;
 
   /** The sender that the stream's reader assumes. */
   private @Nullable Sender announced;
 
   /** What has not yet left of the first envelope of data, if some of it has. */
   private ByteString remainder = ByteString.EMPTY;
+
+  Outbox(SendBudget budget) {
+    data = new Lane(budget);
+  }
 
   /** False if there is no room for it. */
   boolean offer(Envelope envelope) {
@@ -103,6 +109,11 @@ final class Outbox {
     return Stream.concat(urgent.queue.stream(), data.queue.stream())
         .map(Waiting::envelope)
         .toList();
+  }
+
+  /** Gives back the room of all that waits. The outbox is of no more use. */
+  void discard() {
+    data.budget.giveBack(data.held);
   }
 
   private void cut(Waiting large, Frame.Builder frame) {

@@ -49,6 +49,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
   private final Dialer dialer;
   private final Duration idleAfter;
   private final Inbox inbox = new Inbox();
+  private final SendBudget budget = new SendBudget(SendBudget.forThisHeap());
   private final Map<String, Link> links = new HashMap<>();
   private final Set<Inlet> inlets = new HashSet<>();
   private List<Envelope> toSelf = new ArrayList<>();
@@ -147,7 +148,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
   }
 
   private Link newLink(String address) {
-    Link link = new Link(loop, dialer, address, inbox);
+    Link link = new Link(loop, dialer, budget, address, inbox);
     links.put(address, link);
     closeWhenIdle(address, link);
     return link;

@@ -71,7 +71,7 @@ class EnvelopeCodecTest {
               -seed,
               seed % 2 == 0,
               samples.of(kind));
-      Outbox outbox = new Outbox();
+      Outbox outbox = new Outbox(new SendBudget(1 << 20));
       outbox.offer(sent);
       Frame frame = Frame.parseFrom(outbox.nextFrame().toByteArray());
       assertThat(new FrameReader().read(frame)).as("seed %d", seed).containsExactly(sent);

@@ -16,12 +16,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class OutboxTest {
   private static final Peer PEER = new Peer(new NodeId(1), "a:1", 0);
 
-  private final Outbox outbox = new Outbox();
+  private final SendBudget budget = new SendBudget(128 << 20);
+  private final Outbox outbox = new Outbox(budget);
   private final FrameReader reader = new FrameReader();
   private long calls;
 
@@ -68,12 +70,30 @@ class OutboxTest {
   void fullOutboxRefusesDataButTakesProbes() {
     Envelope large = envelope(null, Samples.write(Limits.MAX_VALUE_BYTES));
     Envelope tiny = envelope(null, new ReplicaMessage.RollCall());
-    assertThat(offerUntilFull(large)).isEqualTo(Outbox.DATA_LIMIT / Limits.MAX_VALUE_BYTES - 1);
-    assertThat(offerUntilFull(tiny)).isPositive();
+    assertThat(offerUntilFull(large)).isEqualTo(16);
+    offerUntilFull(tiny);
     offer(null, new RpcMessage.Ping());
     while (!reader.read(outbox.nextFrame()).contains(large)) {
       assertThat(outbox.offer(large)).isFalse();
     }
+    assertThat(outbox.offer(large)).isTrue();
+  }
+
+  @Test
+  void stuckOutboxesShareOneBudgetAndLeaveRoomForSmallEnvelopes() {
+    Envelope large = envelope(null, Samples.write(Limits.MAX_VALUE_BYTES));
+    List<Outbox> stuck = Stream.generate(() -> new Outbox(budget)).limit(20).toList();
+    int taken = 0;
+    for (Outbox each : stuck) {
+      while (each.offer(large)) {
+        taken++;
+      }
+    }
+    assertThat(taken).isEqualTo(31);
+    offer(null, Samples.write(100));
+
+    assertThat(outbox.offer(large)).isFalse();
+    stuck.get(0).discard();
     assertThat(outbox.offer(large)).isTrue();
   }
 

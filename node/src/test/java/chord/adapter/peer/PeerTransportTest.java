@@ -185,10 +185,12 @@ class PeerTransportTest extends TransportContract {
   @Test
   void envelopeThatFindsTheQueueFullIsUnsent() {
     Station a = start(freeAddress());
-    List<Envelope> values = largeValues(a, Outbox.DATA_LIMIT / Limits.MAX_VALUE_BYTES);
+    List<Envelope> values =
+        largeValues(a, (int) (SendBudget.forThisHeap() / Limits.MAX_VALUE_BYTES));
     a.send(freeAddress(), values);
     runUntil(() -> !a.heard().isEmpty());
-    assertThat(a.heard().get(0)).isEqualTo(new Unsent(values.get(values.size() - 1)));
+    int first = values.indexOf(((Unsent) a.heard().get(0)).envelope());
+    assertThat(first).isBetween(values.size() / 2 - 1, values.size() / 2);
   }
 
   @Test
