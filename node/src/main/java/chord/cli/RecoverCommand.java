@@ -128,8 +128,22 @@ final class RecoverCommand extends ClientCommand {
       lines.add("  Acknowledged writes there may be lost, and deleted keys may return.");
     }
     if (plan.getWithoutSurvivors().getRanges() > 0) {
-      lines.add("- " + size(plan.getWithoutSurvivors()) + " will start again empty.");
-      lines.add("  No copy survives, so every key there is lost.");
+      lines.add(
+          "- "
+              + size(plan.getWithoutSurvivors())
+              + " will start again "
+              + startingPoint(plan)
+              + ".");
+      lines.add(
+          plan.getSetAsideCount() == 0
+              ? "  No copy survives, so every key there is lost."
+              : "  No copy survives, so any key there may be lost or stale.");
+    }
+    if (plan.getRangesCount() > 0 && plan.getSetAsideCount() > 0) {
+      lines.add(
+          "- Each key gets its newest record, counting the stores set aside at "
+              + String.join(", ", plan.getSetAsideList())
+              + ".");
     }
     lines.add(
         plan.getRangesCount() == 0
@@ -143,14 +157,20 @@ final class RecoverCommand extends ClientCommand {
       Table table = new Table().row("FIRST POINT", "LAST POINT", "RECOVERED FROM");
       for (RecoveredRange range : done.getRangesList()) {
         String from = String.join(", ", range.getSurvivorsList());
-        table.row(range.getFirst(), range.getLast(), from.isEmpty() ? "nothing: empty" : from);
+        String otherwise = done.getSetAsideCount() == 0 ? "nothing: empty" : "stores set aside";
+        table.row(range.getFirst(), range.getLast(), from.isEmpty() ? otherwise : from);
       }
       table.print(console);
       console.println("");
     }
     console.println("Barred for good: " + nodes(done.getLostList()) + ".");
     console.println("Recovered from surviving copies: " + size(done.getWithSurvivors()) + ".");
-    console.println("Started again empty: " + size(done.getWithoutSurvivors()) + ".");
+    console.println(
+        "Started again " + startingPoint(done) + ": " + size(done.getWithoutSurvivors()) + ".");
+  }
+
+  private static String startingPoint(RecoverResponse response) {
+    return response.getSetAsideCount() == 0 ? "empty" : "from the stores set aside";
   }
 
   private static String nodes(List<NodeName> nodes) {
@@ -170,6 +190,7 @@ final class RecoverCommand extends ClientCommand {
     Json.putNodes(json, "lost", response.getLostList());
     putTotal(json, "with_survivors", response.getWithSurvivors());
     putTotal(json, "without_survivors", response.getWithoutSurvivors());
+    Json.putTexts(json, "set_aside", response.getSetAsideList());
     ArrayNode ranges = json.putArray("ranges");
     for (RecoveredRange range : response.getRangesList()) {
       ObjectNode one =

@@ -60,6 +60,7 @@ final class Recoveries {
   private static RecoverResponse response(Recovery.Done done) {
     RecoverResponse.Builder response = RecoverResponse.newBuilder();
     done.lost().forEach(peer -> response.addLost(RingService.name(peer)));
+    done.setAside().forEach(peer -> response.addSetAside(peer.address()));
     for (Stuck stuck : done.ranges()) {
       RangeTotal.Builder total =
           stuck.survivors().isEmpty()

@@ -4,6 +4,7 @@ import static chord.adapter.peer.Codecs.EMPTY;
 import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.unknownKind;
 
+import chord.core.id.NodeId;
 import chord.core.node.Load;
 import chord.core.node.NodeMessage;
 import chord.core.replication.leader.Leader.Led;
@@ -28,7 +29,13 @@ final class NodeCodec {
           NodeProto.Handed.newBuilder()
               .addAllPledges(GroupCodec.encodePledges(m.pledges()).getPledgesList())
               .addAllKnown(each(m.known(), IdCodec::encode))
-              .setState(RpcCodec.encode(m.state())));
+              .setState(RpcCodec.encode(m.state()))
+              .addAllSetAside(each(m.setAside(), NodeCodec::encodeSetAside)));
+    } else if (message instanceof NodeMessage.ScanSetAside m) {
+      out.setScanSetAside(
+          NodeProto.ScanSetAside.newBuilder()
+              .setFormer(m.former().bits())
+              .setWindow(RecordCodec.encode(m.window())));
     } else {
       throw unknownKind("node message");
     }
@@ -44,9 +51,25 @@ final class NodeCodec {
           new NodeMessage.Handed(
               GroupCodec.pledges(in.getHanded().getPledgesList()),
               each(in.getHanded().getKnownList(), IdCodec::peer),
-              RpcCodec.recoveryState(in.getHanded().getState()));
+              RpcCodec.recoveryState(in.getHanded().getState()),
+              each(in.getHanded().getSetAsideList(), NodeCodec::setAside));
+      case SCAN_SET_ASIDE ->
+          new NodeMessage.ScanSetAside(
+              new NodeId(in.getScanSetAside().getFormer()),
+              RecordCodec.window(in.getScanSetAside().getWindow()));
       case KIND_NOT_SET -> throw unknownKind("node message");
     };
+  }
+
+  private static NodeProto.SetAside encodeSetAside(NodeMessage.SetAside store) {
+    return NodeProto.SetAside.newBuilder()
+        .setFormer(IdCodec.encode(store.former()))
+        .setHighestBallot(store.highestBallot())
+        .build();
+  }
+
+  private static NodeMessage.SetAside setAside(NodeProto.SetAside in) {
+    return new NodeMessage.SetAside(IdCodec.peer(in.getFormer()), in.getHighestBallot());
   }
 
   private static NodeProto.Report.Builder encodeReport(NodeMessage.Report report) {

@@ -7,9 +7,10 @@ import chord.core.node.NodeMessage.Handed;
 import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.replication.replica.Pledges;
-import chord.core.ring.Ring;
 import chord.core.rpc.Rpc;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * A node's part in recoveries: it takes in what one has decided, and hands in its map once that is
@@ -19,10 +20,12 @@ final class Bars implements Rpc.Handler<Bar> {
   private final Rpc rpc;
   private final Ports ports;
   private final Pledges pledges;
-  private final Ring ring;
+  private final Supplier<List<Peer>> known;
+  private final SetAsideStores setAside;
 
-  Bars(Rpc rpc, Ports ports, Pledges pledges, Ring ring) {
-    this.ring = ring;
+  Bars(Rpc rpc, Ports ports, Pledges pledges, Supplier<List<Peer>> known, SetAsideStores setAside) {
+    this.known = known;
+    this.setAside = setAside;
     this.rpc = rpc;
     this.ports = ports;
     this.pledges = pledges;
@@ -32,7 +35,11 @@ final class Bars implements Rpc.Handler<Bar> {
   public void handle(Peer from, Bar bar, Consumer<Message> reply) {
     rpc.recoveries().learn(bar.state());
     Message handed =
-        new Handed(pledges.within(Range.ALL), ring.knownPeers(), rpc.recoveries().state());
+        new Handed(
+            pledges.within(Range.ALL),
+            known.get(),
+            rpc.recoveries().state(),
+            setAside.describe(rpc.self().address()));
     ports.store().submit(store -> handed, reply);
   }
 }

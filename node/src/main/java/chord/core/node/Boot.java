@@ -253,7 +253,7 @@ public final class Boot {
         new Indices(
             stored.indices(),
             (chosen, saved) -> history.write(store -> StoredIndices.save(store, chosen), saved));
-    Node node = new Node(rpc, ports, settings, acquaintances, indices, stored.pledges());
+    Node node = new Node(rpc, ports, settings, acquaintances, indices, stored.pledges(), setAside);
     rpc.startServing();
     node.join(
         newcomer,

@@ -4,6 +4,7 @@ import chord.core.id.Peer;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
+import chord.core.node.NodeMessage.SetAside;
 import chord.core.replication.Group;
 import chord.core.replication.Pledge;
 import chord.core.replication.Stuck;
@@ -12,7 +13,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the remaining nodes' maps say together: the newest group of every point. Pure. */
@@ -23,9 +26,16 @@ final class Census {
   private final List<Run<Pledge>> pledges;
   private final List<Peer> known;
   private final RecoveryState state;
+  private final Map<SetAside, Peer> setAside;
   private final RangeMap<Group> newest = new RangeMap<>();
 
-  Census(List<Peer> remaining, List<Run<Pledge>> pledges, List<Peer> known, RecoveryState state) {
+  Census(
+      List<Peer> remaining,
+      List<Run<Pledge>> pledges,
+      List<Peer> known,
+      RecoveryState state,
+      Map<SetAside, Peer> setAside) {
+    this.setAside = setAside;
     this.state = state;
     this.known = known;
     this.remaining = remaining;
@@ -49,6 +59,11 @@ final class Census {
     return pledges;
   }
 
+  /** The stores that remaining nodes have set aside, each with the node that keeps it. */
+  Map<SetAside, Peer> setAside() {
+    return setAside;
+  }
+
   /** What the remaining nodes have stored of recoveries, this one included. */
   RecoveryState state() {
     return state;
@@ -56,7 +71,12 @@ final class Census {
 
   /** What they must all store before the stuck ranges are rescued. */
   RecoveryState stateForRescue() {
-    int highest = pledges.stream().mapToInt(run -> run.value().promise().number()).max().orElse(0);
+    int highest =
+        IntStream.concat(
+                pledges.stream().mapToInt(run -> run.value().promise().number()),
+                setAside.keySet().stream().mapToInt(SetAside::highestBallot))
+            .max()
+            .orElse(0);
     return state.rescuing(stuck().stream().map(Stuck::range).toList(), highest);
   }
 

@@ -39,6 +39,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,7 @@ public final class Node {
   private final Ports ports;
   private final Settings settings;
   private final Pledges pledges;
+  private final SetAsideStores setAside;
   private final Ring ring;
   private final Locator locator;
   private final RingClock clock;
@@ -69,11 +71,13 @@ public final class Node {
       Settings settings,
       Acquaintances acquaintances,
       Indices indices,
-      Pledges pledges) {
+      Pledges pledges,
+      SetAsideStores setAside) {
     this.rpc = rpc;
     this.ports = ports;
     this.settings = settings;
     this.pledges = pledges;
+    this.setAside = setAside;
     this.ring = new Ring(rpc, ports, settings, acquaintances, indices);
     this.locator = new Locator(ring, rpc.contacts(), ports.scheduler(), ports.events(), settings);
     this.clock = new RingClock(rpc, ports, settings, ring, () -> pledges.isOnlyCopy(rpc.self()));
@@ -90,7 +94,8 @@ public final class Node {
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
     rpc.contacts().addListener(new Alarm(rpc, ring, locator));
-    rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges, ring));
+    rpc.serve(NodeMessage.Bar.class, new Bars(rpc, ports, pledges, this::everyKnownPeer, setAside));
+    rpc.serve(NodeMessage.ScanSetAside.class, setAside);
     rpc.serve(
         Inspect.class, (from, inspect, reply) -> clock.afterCheck(() -> reply.accept(report())));
   }
@@ -233,7 +238,7 @@ public final class Node {
       return;
     }
     List<Peer> known =
-        ring.knownPeers().stream()
+        everyKnownPeer().stream()
             .filter(peer -> !rpc.contacts().isBarred(peer))
             .map(rpc.contacts()::freshest)
             .toList();
@@ -255,7 +260,12 @@ public final class Node {
           reports.hurry();
           done.accept(result);
         };
-    new Recovery(rpc, settings, leader, end).start(ring.knownPeers(), lost, confirmed);
+    new Recovery(rpc, settings, leader, end).start(everyKnownPeer(), lost, confirmed);
+  }
+
+  private List<Peer> everyKnownPeer() {
+    return Stream.concat(ring.knownPeers().stream(), setAside.knownPeers(self().address()).stream())
+        .toList();
   }
 
   private Load load() {

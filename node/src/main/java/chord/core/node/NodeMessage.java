@@ -1,11 +1,13 @@
 package chord.core.node;
 
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
 import chord.core.replication.Group;
 import chord.core.replication.Pledge;
 import chord.core.replication.Standing;
+import chord.core.replication.Window;
 import chord.core.replication.leader.Leader.Led;
 import chord.core.ring.Table;
 import chord.core.rpc.RecoveryState;
@@ -17,10 +19,18 @@ public sealed interface NodeMessage extends Message {
   record Bar(RecoveryState state) implements NodeMessage {}
 
   /**
-   * All the pledges of a node that has stored a bar, the nodes that it remembers, and its state.
+   * All the pledges of a node that has stored a bar, the nodes that it remembers, its state, and
+   * the stores that it has set aside.
    */
-  record Handed(List<Run<Pledge>> pledges, List<Peer> known, RecoveryState state)
+  record Handed(
+      List<Run<Pledge>> pledges, List<Peer> known, RecoveryState state, List<SetAside> setAside)
       implements NodeMessage {}
+
+  /** A store that was set aside: whose it was, and the highest ballot number that it promised. */
+  record SetAside(Peer former, int highestBallot) {}
+
+  /** Reads a page of the store that was this node's under a former id. Answered as a scan is. */
+  record ScanSetAside(NodeId former, Window window) implements NodeMessage {}
 
   /** Asks for a {@link Report}. */
   record Inspect() implements NodeMessage {}

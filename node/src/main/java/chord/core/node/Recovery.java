@@ -6,15 +6,19 @@ import chord.core.id.RangeMap.Run;
 import chord.core.node.NodeMessage.Bar;
 import chord.core.node.NodeMessage.Handed;
 import chord.core.node.NodeMessage.Report;
+import chord.core.node.NodeMessage.ScanSetAside;
+import chord.core.node.NodeMessage.SetAside;
 import chord.core.port.Message;
 import chord.core.replication.Pledge;
 import chord.core.replication.Standing;
 import chord.core.replication.Stuck;
 import chord.core.replication.leader.Leader;
+import chord.core.replication.leader.SetAsideCopy;
 import chord.core.rpc.RecoveryState;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,8 +34,12 @@ public final class Recovery {
   /** How a recovery ended. */
   public sealed interface Result {}
 
-  /** What was done or, if it was not confirmed, would be. The ranges may have lost writes. */
-  public record Done(List<Peer> lost, List<Stuck> ranges) implements Result {}
+  /**
+   * What was done or, if it was not confirmed, would be. The ranges may have lost writes.
+   *
+   * @param setAside the nodes whose set-aside stores give their records to those ranges
+   */
+  public record Done(List<Peer> lost, List<Stuck> ranges, List<Peer> setAside) implements Result {}
 
   /** The names do not fit the ring as it is. Nothing was changed. */
   public record Refused(String reason) implements Result {}
@@ -115,7 +123,7 @@ public final class Recovery {
       RecoveryState barring = census.state().barring(lost.stream().map(Peer::id).toList());
       collect(barring, barred -> prepare(barred, barring, lost));
     } else {
-      done.accept(new Done(lost, census.stuck()));
+      done.accept(outcome(census, lost));
     }
   }
 
@@ -134,16 +142,29 @@ public final class Recovery {
   }
 
   private void rescue(Census census, Peer heir, List<Peer> lost) {
-    List<Stuck> stuck = census.stuck();
+    List<SetAsideCopy> copies = new ArrayList<>();
+    census.setAside().forEach((store, keeper) -> copies.add(copyAt(keeper, store.former())));
     leader.rescue(
         census.pledges(),
-        stuck,
+        census.stuck(),
         heir,
+        copies,
         rescued ->
             done.accept(
                 rescued
-                    ? new Done(lost, stuck)
+                    ? outcome(census, lost)
                     : new Interrupted("a range changed, or a node stopped answering")));
+  }
+
+  private SetAsideCopy copyAt(Peer keeper, Peer former) {
+    return new SetAsideCopy(
+        former,
+        (window, then) ->
+            rpc.call(keeper, new ScanSetAside(former.id(), window), settings.roundTimeout(), then));
+  }
+
+  private static Done outcome(Census census, List<Peer> lost) {
+    return new Done(lost, census.stuck(), census.setAside().values().stream().distinct().toList());
   }
 
   /** A member that is only away may know a newer group, or hold writes that the others lack. */
@@ -170,6 +191,7 @@ public final class Recovery {
         answers -> {
           List<Run<Pledge>> pledges = new ArrayList<>();
           List<Peer> known = new ArrayList<>();
+          Map<SetAside, Peer> setAside = new LinkedHashMap<>();
           RecoveryState state = toStore;
           for (Map.Entry<Peer, Message> answer : answers.entrySet()) {
             if (!(answer.getValue() instanceof Handed handed)) {
@@ -178,9 +200,12 @@ public final class Recovery {
             }
             pledges.addAll(handed.pledges());
             known.addAll(handed.known());
+            handed.setAside().stream()
+                .filter(store -> !store.former().isAmong(remaining))
+                .forEach(store -> setAside.put(store, answer.getKey()));
             state = state.merge(handed.state());
           }
-          then.accept(new Census(remaining, pledges, known, state));
+          then.accept(new Census(remaining, pledges, known, state, setAside));
         });
   }
 }

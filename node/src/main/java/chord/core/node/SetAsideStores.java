@@ -2,20 +2,29 @@ package chord.core.node;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
+import chord.core.id.Range;
+import chord.core.node.NodeMessage.ScanSetAside;
+import chord.core.node.NodeMessage.SetAside;
 import chord.core.port.Archive;
 import chord.core.port.Event;
+import chord.core.port.Message;
 import chord.core.port.Ports;
+import chord.core.replication.ReplicaMessage.Scanned;
+import chord.core.replication.replica.Records;
 import chord.core.rpc.Charter;
+import chord.core.rpc.Rpc;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The stores that this node had under earlier ids, until they were found rolled back or damaged.
- * They show the way back into the ring, and are kept until it has all its copies without them.
+ * They show the way back into the ring, give their records to a recovery, and are kept until it has
+ * all its copies without them.
  */
-final class SetAsideStores {
+final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
   record Former(Archive.Entry entry, StoredNode node) {}
 
   private final List<Former> stores;
@@ -56,6 +65,47 @@ final class SetAsideStores {
         .filter(node -> node.charter() != null)
         .reduce((earlier, later) -> later)
         .orElse(null);
+  }
+
+  /** Those that can still tell whose they were. */
+  List<SetAside> describe(String address) {
+    List<SetAside> described = new ArrayList<>();
+    for (Former former : stores) {
+      Identity identity = former.node().identity();
+      if (identity != null) {
+        described.add(new SetAside(identity.at(address), highestBallot(former.node())));
+      }
+    }
+    return described;
+  }
+
+  /** The former selves of the node at this address, and the peers that they knew. */
+  List<Peer> knownPeers(String address) {
+    return Stream.concat(
+            describe(address).stream().map(SetAside::former),
+            stores.stream().flatMap(former -> former.node().acquaintances().stream()))
+        .toList();
+  }
+
+  @Override
+  public void handle(Peer from, ScanSetAside request, Consumer<Message> reply) {
+    for (Former former : stores) {
+      Identity identity = former.node().identity();
+      if (identity != null && identity.id().equals(request.former())) {
+        former
+            .entry()
+            .store()
+            .submit(store -> Records.scan(store, request.window(), true), reply::accept);
+        return;
+      }
+    }
+    reply.accept(new Scanned(List.of(), null));
+  }
+
+  private static int highestBallot(StoredNode node) {
+    return node.pledges().within(Range.ALL).stream()
+        .mapToInt(run -> run.value().promise().number())
+        .reduce(node.recoveries().floor(), Math::max);
   }
 
   /** Where their peers were. Ids would not do, since those peers may have new ones too. */

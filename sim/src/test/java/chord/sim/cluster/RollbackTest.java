@@ -5,6 +5,9 @@ import static chord.sim.cluster.TestRing.put;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.node.Health;
+import chord.core.node.Recovery;
 import chord.core.port.Event;
 import chord.core.replication.Outcome;
 import chord.core.rollback.Verdict;
@@ -97,6 +100,68 @@ class RollbackTest {
 
     assertThat(verdicts).isEmpty();
     ring.assertFilled(KEYS);
+  }
+
+  @Test
+  void ringRestoredFromSnapshotsOfDifferentMomentsIsRecoveredFromAllOfThem() {
+    ring.grow(3);
+    ring.heal();
+    List<Disk> snapshots = new ArrayList<>();
+    for (Machine machine : ring.cluster.machines()) {
+      snapshots.add(machine.disk().snapshot());
+      ring.fill(KEYS);
+      ring.world.runFor(Duration.ofSeconds(2));
+    }
+    for (int i = 0; i < snapshots.size(); i++) {
+      ring.machine(i).crash(Crash.MACHINE);
+      ring.machine(i).restore(snapshots.get(i));
+    }
+    ring.cluster.machines().forEach(machine -> machine.start(ring.settings, List.of()));
+    ring.world.runFor(Duration.ofMinutes(2));
+    assertThat(ring.survey().service()).isEqualTo(Health.Service.MAJORITY_LOST);
+    assertThat(ring.cluster.count(Event.STORE_DISCARDED)).isZero();
+
+    recoverFromSilentNodes(ring);
+
+    ring.assertFilled(KEYS);
+    ring.await(() -> ring.cluster.machines().stream().allMatch(m -> m.storesSetAside() == 0));
+  }
+
+  @Test
+  void onlyCopyIsRecoveredFromItsDamagedStore() {
+    TestRing lone = TestRing.of(1, 1);
+    lone.fill(KEYS);
+    lone.machine(0).crash(Crash.PROCESS);
+    lone.machine(0).setStoreAside();
+    lone.restart(lone.machine(0));
+    lone.world.runFor(Duration.ofMinutes(1));
+    assertThat(lone.get("key0")).isInstanceOf(Outcome.Unavailable.class);
+
+    recoverFromSilentNodes(lone);
+
+    lone.assertFilled(KEYS);
+  }
+
+  /**
+   * Names the nodes that `chord ring` lists as down, and then any others that it is asked about.
+   */
+  private static void recoverFromSilentNodes(TestRing ring) {
+    List<Peer> lost = new ArrayList<>(ring.survey().silent());
+    Recovery.Result result = recover(ring, lost);
+    if (result instanceof Recovery.Interrupted asked) {
+      lost.addAll(asked.silent());
+      result = recover(ring, lost);
+    }
+    assertThat(result).isInstanceOf(Recovery.Done.class);
+    ring.heal();
+  }
+
+  private static Recovery.Result recover(TestRing ring, List<Peer> lost) {
+    List<String> names = lost.stream().map(peer -> peer.id().toString()).toList();
+    List<Recovery.Result> result = new ArrayList<>();
+    ring.machine(0).call(node -> node.recover(names, true, result::add));
+    ring.await(() -> !result.isEmpty());
+    return result.get(0);
   }
 
   @Test

@@ -89,10 +89,14 @@ public final class Leader {
    * @param heir the node on which a range with no survivor starts again
    */
   public void rescue(
-      List<Run<Pledge>> pledges, List<Stuck> ranges, Peer heir, Consumer<Boolean> done) {
+      List<Run<Pledge>> pledges,
+      List<Stuck> ranges,
+      Peer heir,
+      List<SetAsideCopy> setAside,
+      Consumer<Boolean> done) {
     context.hearsay().learn(pledges);
     context.hearsay().skipPast(context.rpc().recoveries().state().floor());
-    Rescue.all(context, ranges.iterator(), heir, done);
+    Rescue.all(context, ranges.iterator(), heir, setAside, done);
   }
 
   /** How many commands have been admitted and not yet answered. */

@@ -18,6 +18,7 @@ import chord.core.replication.ReplicaMessage.Release;
 import chord.core.replication.ReplicaMessage.Scan;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Stamp;
 import chord.core.replication.Stuck;
 import chord.core.replication.Window;
 import java.util.ArrayList;
@@ -27,7 +28,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a stuck range to its survivors, all of which take part in every round.
+ * Gives a stuck range to its survivors, all of which take part in every round. They end up with the
+ * newest record of each key that any of them, or any store that was set aside, has.
  *
  * <p>They are swept under the old members, which can make no quorum, so nobody serves the range
  * meanwhile and a rescue that is cut short leaves it just as stuck. Only then do they get a group
@@ -37,11 +39,18 @@ final class Rescue {
   private final Context context;
   private final Stuck stuck;
   private final List<Peer> keepers;
+  private final List<SetAsideCopy> setAside;
   private final Ballot ballot;
   private final Tenure tenure;
   private final Consumer<Boolean> done;
 
-  private Rescue(Context context, Stuck stuck, Peer heir, Consumer<Boolean> done) {
+  private Rescue(
+      Context context,
+      Stuck stuck,
+      Peer heir,
+      List<SetAsideCopy> setAside,
+      Consumer<Boolean> done) {
+    this.setAside = setAside;
     this.context = context;
     this.stuck = stuck;
     this.keepers = stuck.survivors().isEmpty() ? List.of(heir) : stuck.survivors();
@@ -50,7 +59,12 @@ final class Rescue {
     this.done = done;
   }
 
-  static void all(Context context, Iterator<Stuck> ranges, Peer heir, Consumer<Boolean> done) {
+  static void all(
+      Context context,
+      Iterator<Stuck> ranges,
+      Peer heir,
+      List<SetAsideCopy> setAside,
+      Consumer<Boolean> done) {
     if (!ranges.hasNext()) {
       context.ports().scheduler().execute(() -> done.accept(true));
       return;
@@ -58,12 +72,12 @@ final class Rescue {
     Consumer<Boolean> next =
         rescued -> {
           if (rescued) {
-            all(context, ranges, heir, done);
+            all(context, ranges, heir, setAside, done);
           } else {
             done.accept(false);
           }
         };
-    new Rescue(context, ranges.next(), heir, next).start();
+    new Rescue(context, ranges.next(), heir, setAside, next).start();
   }
 
   private void start() {
@@ -76,23 +90,58 @@ final class Rescue {
     Group old = stuck.group();
     if (told.stream().map(run -> run.value().group()).anyMatch(this::isNews)) {
       done.accept(false);
-    } else if (old == null) {
+    } else if (old == null && setAside.isEmpty()) {
       finish();
     } else {
-      Group same = new Group(tenure.nextTerm(), old.old(), old.next());
+      Group same =
+          old == null
+              ? new Group(tenure.nextTerm(), List.of(setAside.get(0).former()), List.of())
+              : new Group(tenure.nextTerm(), old.old(), old.next());
+      Key start = Key.firstAt(stuck.range().first());
       if (stuck.survivors().isEmpty()) {
         // The heir may have records from an earlier spell in the group, stale and incomplete.
-        tell(new Release(stuck.range(), same), this::finish);
+        tell(new Release(stuck.range(), same), () -> takeIn(same, 0, start, this::finish));
       } else {
         tell(
             new Install(stuck.range(), same),
-            () -> sweep(same, Key.firstAt(stuck.range().first())));
+            () -> takeIn(same, 0, start, () -> sweep(same, start)));
       }
     }
   }
 
   private boolean isNews(@Nullable Group group) {
     return group != null && (stuck.group() == null || group.term().isAfter(stuck.group().term()));
+  }
+
+  /** Copies the set-aside stores to the keepers, from this one and this key on. */
+  private void takeIn(Group group, int store, @Nullable Key from, Runnable then) {
+    if (store == setAside.size()) {
+      then.run();
+    } else if (from == null) {
+      takeIn(group, store + 1, Key.firstAt(stuck.range().first()), then);
+    } else {
+      Consumer<Message> onPage =
+          reply -> {
+            if (reply instanceof Scanned page) {
+              tell(writeOf(page, group), () -> takeIn(group, store, page.next(), then));
+            } else {
+              done.accept(false);
+            }
+          };
+      setAside.get(store).scan().accept(context.window(from, stuck.range()), onPage);
+    }
+  }
+
+  /** A store whose promises are unreadable may hold stamps that later writes would not beat. */
+  private Write writeOf(Scanned page, Group group) {
+    Stamp limit = Stamp.of(ballot, 0);
+    return new Write(
+        page.records().stream()
+            .map(
+                record ->
+                    record.stamp().isAfter(limit) ? record.restamped(tenure.nextStamp()) : record)
+            .map(record -> new Write.Entry(group.term(), record))
+            .toList());
   }
 
   private void sweep(Group group, @Nullable Key from) {
