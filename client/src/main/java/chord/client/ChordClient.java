@@ -80,6 +80,11 @@ public final class ChordClient implements AutoCloseable {
     return new Tables(() -> blocking().tables());
   }
 
+  /** The calls that read what is left of a ring with lost ranges, on the same connections. */
+  public Salvage salvage() {
+    return new Salvage(this::blocking);
+  }
+
   /** Reads a key. */
   public Outcome<GetResponse> get(GetRequest request) {
     return blocking().get(request).join();

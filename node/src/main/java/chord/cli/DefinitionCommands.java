@@ -9,10 +9,8 @@ import chord.proto.v1.DropTableRequest;
 import chord.proto.v1.IndexState;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.KeyType;
-import chord.proto.v1.ListTablesRequest;
-import chord.proto.v1.ListTablesResponse;
+import chord.proto.v1.TableDescription;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -85,13 +83,8 @@ final class DefinitionCommands {
 
     @Override
     void run(ChordClient client) {
-      List<String> names = new ArrayList<>();
-      ListTablesRequest.Builder request = ListTablesRequest.newBuilder();
-      do {
-        ListTablesResponse page = client.tables().list(request.build()).orThrow();
-        page.getTablesList().forEach(table -> names.add(table.getName()));
-        request.setCursor(page.getNextCursor());
-      } while (!request.getCursor().isEmpty());
+      List<String> names =
+          Schema.fetchAll(client.tables()).stream().map(TableDescription::getName).toList();
       if (json) {
         ObjectNode answer = Json.object();
         Json.putTexts(answer, "tables", names);

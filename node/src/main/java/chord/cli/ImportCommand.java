@@ -3,11 +3,13 @@ package chord.cli;
 import chord.client.ChordClient;
 import chord.client.Outcome;
 import chord.proto.Limits;
+import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.BatchPutRequest;
 import chord.proto.v1.BatchPutResponse;
-import chord.proto.v1.Entry;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -16,8 +18,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "import",
     description = {
-      "Write keys from JSON Lines.",
-      "Each line is {\"key\": ..., \"value\": ...}, and the last line for a key wins."
+      "Restore a backup from export, or write keys from JSON Lines.",
+      "A key's line is {\"key\": ..., \"value\": ...}, and the last line for a key wins."
     })
 final class ImportCommand extends ClientCommand {
   @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard input.")
@@ -29,28 +31,82 @@ final class ImportCommand extends ClientCommand {
 
   @Override
   void run(ChordClient client) throws InterruptedException {
-    new Importer<>(new Keys(client), this).run(file, lines -> Source.of(lines, EntryLine::read));
+    TableRestore tables = new TableRestore(client.tables(), this);
+    Restore target = new Restore(client, tables);
+    long imported = new Importer<>(target, this).copy(file, in -> new BackupReader(in, tables));
+    tables.finish();
+    ObjectNode counts = Json.object().put("imported", imported);
+    String summary = Words.count(imported, "line");
+    if (tables.tables() > 0) {
+      counts.put("tables", tables.tables()).put("indexes", tables.indexes());
+      summary =
+          "%s, and %s with %s and %d %s"
+              .formatted(
+                  Words.count(imported - target.items, "key"),
+                  Words.count(tables.tables(), "table"),
+                  Words.count(target.items, "item"),
+                  tables.indexes(),
+                  tables.indexes() == 1 ? "index" : "indexes");
+    }
+    if (json) {
+      console.printJson(counts);
+    } else {
+      console.println("imported " + summary);
+    }
   }
 
-  private record Keys(ChordClient client) implements Importer.Target<Entry> {
+  /** Writes plain keys, and the items of any table. */
+  private static final class Restore implements Importer.Target<BackupLine.Data> {
+    private final ChordClient client;
+    private final TableRestore tables;
+    private long items;
+
+    Restore(ChordClient client, TableRestore tables) {
+      this.client = client;
+      this.tables = tables;
+    }
+
     @Override
     public String noun() {
       return "line";
     }
 
     @Override
-    public Object keyOf(Entry entry) {
-      return entry.getKey();
+    public Object keyOf(BackupLine.Data line) throws MalformedException {
+      return line instanceof BackupLine.Item item
+          ? List.of(item.table(), tables.schemaOf(item.table()).primaryKeyOf(item.item()))
+          : ((BackupLine.Key) line).entry().getKey();
     }
 
     @Override
-    public double shareOfBatch(Entry entry) {
-      return (double) Limits.batchBytes(entry) / Limits.MAX_BATCH_BYTES;
+    public void prepareFor(BackupLine.Data line) throws InterruptedException {
+      tables.createAbsent();
+      items += line instanceof BackupLine.Item ? 1 : 0;
     }
 
     @Override
-    public CompletableFuture<Outcome<BatchPutResponse>> write(List<Entry> entries) {
-      return client.async().batchPut(BatchPutRequest.newBuilder().addAllEntries(entries).build());
+    public Object destinationOf(BackupLine.Data line) {
+      return line instanceof BackupLine.Item item ? Optional.of(item.table()) : Optional.empty();
+    }
+
+    @Override
+    public double shareOfBatch(BackupLine.Data line) {
+      return line instanceof BackupLine.Item item
+          ? TableImportCommand.shareOfBatch(item.item())
+          : (double) Limits.batchBytes(((BackupLine.Key) line).entry()) / Limits.MAX_BATCH_BYTES;
+    }
+
+    @Override
+    public CompletableFuture<Outcome<BatchPutResponse>> write(List<BackupLine.Data> lines) {
+      if (lines.get(0) instanceof BackupLine.Item first) {
+        BatchPutItemsRequest.Builder batch =
+            BatchPutItemsRequest.newBuilder().setTable(first.table()).setSkipUnfitIndexes(true);
+        lines.forEach(line -> batch.addItems(((BackupLine.Item) line).item()));
+        return client.async().tables().batchPut(batch.build());
+      }
+      BatchPutRequest.Builder batch = BatchPutRequest.newBuilder();
+      lines.forEach(line -> batch.addEntries(((BackupLine.Key) line).entry()));
+      return client.async().batchPut(batch.build());
     }
   }
 }

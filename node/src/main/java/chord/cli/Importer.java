@@ -41,6 +41,14 @@ final class Importer<E> {
     /** Something that is equal for the entries that overwrite each other. */
     Object keyOf(E entry) throws MalformedException;
 
+    /** Sees each sound entry once, before it is written. */
+    default void prepareFor(E entry) throws InterruptedException {}
+
+    /** Something that is equal for the entries that may share a batch. */
+    default Object destinationOf(E entry) {
+      return this;
+    }
+
     /** How much of a batch its size takes up. A batch holds 1, or else a single entry. */
     double shareOfBatch(E entry);
 
@@ -52,6 +60,7 @@ final class Importer<E> {
   /** Consecutive lines, with only the last one for each key. */
   private static final class Batch<E> {
     final Map<Object, Line<E>> entries = new LinkedHashMap<>();
+    @Nullable Object destination;
     double fullness;
     int lines;
     long lastLine;
@@ -75,19 +84,15 @@ final class Importer<E> {
     this.progress = new Progress(command.console);
   }
 
-  /** Imports a file or standard input, and prints how much that was. */
-  void run(@Nullable Path file, Function<Lines, Source<E>> format) throws InterruptedException {
+  /** Imports a file or standard input, and returns how many entries that was. */
+  long copy(@Nullable Path file, Function<Lines, Source<E>> format) throws InterruptedException {
     try (InputStream in = command.console.open(file);
         progress) {
       copy(format.apply(new Lines(in)));
     } catch (IOException e) {
       throw CommandException.cannot("read the input", e);
     }
-    if (command.json) {
-      command.console.printJson(Json.object().put("imported", imported));
-    } else {
-      command.console.println("imported " + count());
-    }
+    return imported;
   }
 
   private void copy(Source<E> source) throws IOException, InterruptedException {
@@ -108,10 +113,15 @@ final class Importer<E> {
   }
 
   private void add(Line<E> line) throws InterruptedException {
+    target.prepareFor(line.entry());
     double share = target.shareOfBatch(line.entry());
-    if (filling.entries.size() == BATCH_ENTRIES || filling.fullness + share > 1) {
+    Object destination = target.destinationOf(line.entry());
+    if (filling.entries.size() == BATCH_ENTRIES
+        || filling.fullness + share > 1
+        || !destination.equals(filling.destination)) {
       send();
     }
+    filling.destination = destination;
     filling.entries.put(line.key(), line);
     filling.fullness += share;
     filling.lines++;

@@ -23,7 +23,9 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Items as plain JSON, exactly: what is written reads back as the same item.
@@ -40,6 +42,8 @@ final class ItemJson {
   private static final String BINARY_SHAPE =
       "binary is {\"$base64\": \"AAEC\"} and nothing more; a map spells that name \"$$base64\"";
 
+  private static final int ENVELOPE_TOKENS = 16;
+
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -48,7 +52,7 @@ final class ItemJson {
                   .maxNameLength(TableLimits.ITEM_BYTES)
                   .maxNumberLength(TableLimits.ITEM_BYTES)
                   // Each token but those that close something takes a byte of an item.
-                  .maxTokenCount(2L * TableLimits.ITEM_BYTES)
+                  .maxTokenCount(2L * TableLimits.ITEM_BYTES + ENVELOPE_TOKENS)
                   .build())
           .build();
 
@@ -58,19 +62,22 @@ final class ItemJson {
   private ItemJson() {}
 
   static ObjectNode write(StoredItem item) {
+    return write(item.getAttributesMap());
+  }
+
+  static ObjectNode write(Map<String, AttributeValue> item) {
     ObjectNode json = Json.object();
-    item.getAttributesMap().forEach((name, value) -> json.set(name, write(value)));
+    item.forEach((name, value) -> json.set(name, write(value)));
     return json;
   }
 
   static AttributeMap readItem(String text) throws MalformedException {
-    return readWhole(
-        text,
-        json -> {
-          require(json.currentToken() == JsonToken.START_OBJECT, "not a JSON object");
-          json.nextToken();
-          return readFields(json, 0);
-        });
+    return readWhole(text, json -> readObject(json, null));
+  }
+
+  /** Reads an object that may hold an item under this name. The item nests as deep as any. */
+  static AttributeMap readEnvelope(String text, String itemName) throws MalformedException {
+    return readWhole(text, json -> readObject(json, itemName));
   }
 
   /** Reads the value of one top-level attribute. */
@@ -148,7 +155,9 @@ final class ItemJson {
       case START_OBJECT ->
           BINARY.equals(json.nextFieldName())
               ? readBinary(json)
-              : AttributeValue.newBuilder().setMapValue(readFields(json, deeper(depth))).build();
+              : AttributeValue.newBuilder()
+                  .setMapValue(readFields(json, deeper(depth), null))
+                  .build();
       default -> Items.value(null);
     };
   }
@@ -162,8 +171,15 @@ final class ItemJson {
     return AttributeValue.newBuilder().setListValue(list).build();
   }
 
+  private static AttributeMap readObject(JsonParser json, @Nullable String itemName)
+      throws IOException, MalformedException {
+    require(json.currentToken() == JsonToken.START_OBJECT, "not a JSON object");
+    json.nextToken();
+    return readFields(json, 0, itemName);
+  }
+
   /** Starts at the first name. An item itself cannot be binary, so its names need no escape. */
-  private static AttributeMap readFields(JsonParser json, int depth)
+  private static AttributeMap readFields(JsonParser json, int depth, @Nullable String itemName)
       throws IOException, MalformedException {
     AttributeMap.Builder map = AttributeMap.newBuilder();
     for (; json.currentToken() == JsonToken.FIELD_NAME; json.nextToken()) {
@@ -176,7 +192,11 @@ final class ItemJson {
         throw new MalformedException(Words.quoted(name) + " is given twice");
       }
       json.nextToken();
-      map.putValues(name, read(json, depth));
+      map.putValues(
+          name,
+          name.equals(itemName)
+              ? AttributeValue.newBuilder().setMapValue(readObject(json, null)).build()
+              : read(json, depth));
     }
     return map.build();
   }

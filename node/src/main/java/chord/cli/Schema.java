@@ -8,7 +8,10 @@ import chord.core.table.format.ItemFormat;
 import chord.proto.v1.AttributeMap;
 import chord.proto.v1.AttributeValue;
 import chord.proto.v1.IndexDescription;
+import chord.proto.v1.IndexState;
 import chord.proto.v1.KeyAttribute;
+import chord.proto.v1.ListTablesRequest;
+import chord.proto.v1.ListTablesResponse;
 import chord.proto.v1.TableDescription;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +41,18 @@ record Schema(TableDescription table) {
     return new Schema(outcome.orThrow());
   }
 
+  /** Every table of the ring, by name. */
+  static List<TableDescription> fetchAll(Tables tables) {
+    List<TableDescription> all = new ArrayList<>();
+    ListTablesRequest.Builder request = ListTablesRequest.newBuilder();
+    do {
+      ListTablesResponse page = tables.list(request.build()).orThrow();
+      all.addAll(page.getTablesList());
+      request.setCursor(page.getNextCursor());
+    } while (!request.getCursor().isEmpty());
+    return all;
+  }
+
   /** Reads an argument as a value of this key attribute. */
   static AttributeValue argument(String label, KeyAttribute key, String text) {
     ValueType type = ValueType.of(key);
@@ -52,6 +67,14 @@ record Schema(TableDescription table) {
 
   Keys keys() {
     return new Keys(table.getPartitionKey(), table.hasSortKey() ? table.getSortKey() : null);
+  }
+
+  Schema withoutDroppedIndexes() {
+    List<IndexDescription> live =
+        table.getIndexesList().stream()
+            .filter(index -> index.getState() != IndexState.INDEX_STATE_DROPPING)
+            .toList();
+    return new Schema(table.toBuilder().clearIndexes().addAllIndexes(live).build());
   }
 
   IndexDescription index(String name) {
@@ -78,6 +101,18 @@ record Schema(TableDescription table) {
    * item before it has sent the ones after it.
    */
   List<AttributeValue> keyOf(AttributeMap item) throws MalformedException {
+    List<AttributeValue> values = primaryKeyOf(item);
+    for (KeyAttribute key : indexKeys()) {
+      AttributeValue value = item.getValuesMap().get(key.getName());
+      if (value != null && !value.hasNullValue()) {
+        check("the index key ", key, value);
+      }
+    }
+    return values;
+  }
+
+  /** The same for an item whose values need not fit the indexes. */
+  List<AttributeValue> primaryKeyOf(AttributeMap item) throws MalformedException {
     List<AttributeValue> values = new ArrayList<>();
     for (KeyAttribute key : keys().all()) {
       AttributeValue value = item.getValuesMap().get(key.getName());
@@ -86,12 +121,6 @@ record Schema(TableDescription table) {
       }
       check("the key ", key, value);
       values.add(value);
-    }
-    for (KeyAttribute key : indexKeys()) {
-      AttributeValue value = item.getValuesMap().get(key.getName());
-      if (value != null && !value.hasNullValue()) {
-        check("the index key ", key, value);
-      }
     }
     // No item is larger in a table than in a message.
     MalformedException.require(

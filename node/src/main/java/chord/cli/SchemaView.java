@@ -58,7 +58,10 @@ final class SchemaView {
   }
 
   private static ObjectNode named(String name, Schema.Keys keys) {
-    ObjectNode json = Json.object().put("name", name);
+    return putKeys(Json.object().put("name", name), keys);
+  }
+
+  static ObjectNode putKeys(ObjectNode json, Schema.Keys keys) {
     json.set("partition_key", json(keys.partition()));
     return json.set("sort_key", keys.sort() == null ? json.nullNode() : json(keys.sort()));
   }
@@ -69,6 +72,11 @@ final class SchemaView {
 
   private static void row(Table rows, String kind, String name, Schema.Keys keys, String state) {
     rows.row(kind, name, text(keys.partition()), text(keys.sort()), state);
+  }
+
+  /** Such as "user:string, time:number". */
+  static String text(Schema.Keys keys) {
+    return text(keys.partition()) + (keys.sort() == null ? "" : ", " + text(keys.sort()));
   }
 
   private static String text(@Nullable KeyAttribute key) {

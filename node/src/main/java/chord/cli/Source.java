@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** What an import reads. */
 interface Source<E> {
   /** The next entry, or null at the end. */
-  @Nullable E next() throws IOException, MalformedException;
+  @Nullable E next() throws IOException, MalformedException, InterruptedException;
 
   /** The line where the entry that was last returned or failed on begins. */
   long lineNumber();

@@ -79,14 +79,26 @@ final class TableImportCommand extends TableCommand {
       throw CommandException.badInput("--type and --strings are for CSV", "Add --csv if it is.");
     }
     Schema schema = schema(client);
-    new Importer<>(new Rows(client.async().tables(), schema), this)
-        .run(
-            file,
-            lines ->
-                isCsv ? readCsv(lines, schema) : Source.of(lines, TableImportCommand::readLine));
+    long imported =
+        new Importer<>(new Rows(client.async().tables(), schema), this)
+            .copy(
+                file,
+                lines ->
+                    isCsv
+                        ? readCsv(lines, schema)
+                        : Source.of(lines, TableImportCommand::readLine));
+    if (json) {
+      console.printJson(Json.object().put("imported", imported));
+    } else {
+      console.println("imported " + Words.count(imported, "item"));
+    }
     if (columns != null && !columns.guesses().isEmpty()) {
       console.warn("guessed --type " + String.join(",", columns.guesses()));
     }
+  }
+
+  static double shareOfBatch(AttributeMap item) {
+    return (double) item.getSerializedSize() / BATCH_BYTES;
   }
 
   private Source<AttributeMap> readCsv(Lines lines, Schema schema) {
@@ -116,7 +128,7 @@ final class TableImportCommand extends TableCommand {
 
     @Override
     public double shareOfBatch(AttributeMap item) {
-      return (double) item.getSerializedSize() / BATCH_BYTES;
+      return TableImportCommand.shareOfBatch(item);
     }
 
     @Override

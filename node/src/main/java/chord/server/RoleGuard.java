@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import chord.proto.Refusal;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.RingGrpc;
+import chord.proto.v1.SalvageGrpc;
 import chord.proto.v1.TablesGrpc;
 import chord.tls.Role;
 import io.grpc.Attributes;
@@ -33,6 +34,7 @@ final class RoleGuard extends ServerTransportFilter implements ServerInterceptor
           KeyValueGrpc.SERVICE_NAME,
           TablesGrpc.SERVICE_NAME,
           RingGrpc.SERVICE_NAME,
+          SalvageGrpc.SERVICE_NAME,
           HealthGrpc.SERVICE_NAME,
           ServerReflectionGrpc.SERVICE_NAME);
 

@@ -15,6 +15,8 @@ import chord.proto.v1.GetResponse;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.LeaveRequest;
 import chord.proto.v1.LeaveResponse;
+import chord.proto.v1.ListTablesRequest;
+import chord.proto.v1.ListTablesResponse;
 import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
 import chord.proto.v1.PutRequest;
@@ -25,6 +27,7 @@ import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
+import chord.proto.v1.TablesGrpc;
 import com.google.protobuf.ByteString;
 import io.grpc.Server;
 import io.grpc.Status;
@@ -42,7 +45,10 @@ import java.util.function.Supplier;
 
 /** The public API on loopback, served from a map and from answers that a test sets. */
 final class FakePeer
-    implements KeyValueGrpc.AsyncService, RingGrpc.AsyncService, AdminGrpc.AsyncService {
+    implements KeyValueGrpc.AsyncService,
+        RingGrpc.AsyncService,
+        AdminGrpc.AsyncService,
+        TablesGrpc.AsyncService {
   final NavigableMap<ByteString, Entry> entries =
       new ConcurrentSkipListMap<>(ByteString.unsignedLexicographicalComparator());
 
@@ -68,6 +74,7 @@ final class FakePeer
             .addService(KeyValueGrpc.bindService(this))
             .addService(RingGrpc.bindService(this))
             .addService(AdminGrpc.bindService(this))
+            .addService(TablesGrpc.bindService(this))
             .build()
             .start();
     address = "127.0.0.1:" + server.getPort();
@@ -157,6 +164,11 @@ final class FakePeer
       }
     }
     answer(reply, page.build());
+  }
+
+  @Override
+  public void listTables(ListTablesRequest request, StreamObserver<ListTablesResponse> reply) {
+    answer(reply, ListTablesResponse.getDefaultInstance());
   }
 
   @Override

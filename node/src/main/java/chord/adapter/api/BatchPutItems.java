@@ -33,7 +33,9 @@ final class BatchPutItems {
     return request.getItemsList().stream()
         .map(item -> ItemCodec.item(item.getValuesMap()))
         .<TableRequest>map(
-            item -> new TableRequest.PutItem(request.getTable(), item, Expectation.NONE))
+            item ->
+                new TableRequest.PutItem(
+                    request.getTable(), item, Expectation.NONE, request.getSkipUnfitIndexes()))
         .toList();
   }
 

@@ -38,6 +38,7 @@ public final class PublicApi {
         .addService(traffic.bound(keys))
         .addService(traffic.bound(new TablesService(gateway), TablesService.MAX_FIELDS))
         .addService(traffic.bound(new RingService(gateway)))
+        .addService(traffic.bound(new SalvageService(gateway)))
         .addService(traffic.bound(admin))
         .addService(health.getHealthService())
         .addService(ProtoReflectionServiceV1.newInstance());

@@ -87,7 +87,7 @@ final class TableResponses {
     throw new IllegalArgumentException("not a failure: " + failure.getClass());
   }
 
-  private static TableDescription description(TableDefinition table) {
+  static TableDescription description(TableDefinition table) {
     TableDescription.Builder description =
         TableDescription.newBuilder()
             .setName(table.name())

@@ -100,6 +100,7 @@ final class ErrandCodec {
     var out =
         TableErrandProto.ItemWrite.newBuilder()
             .addAllChanges(each(write.changes(), ErrandCodec::encodeChange))
+            .setSkipUnfitIndexes(write.skipUnfitIndexes())
             .setPresence(expectation.presence().name())
             .addAllClauses(each(expectation.clauses(), ErrandCodec::encodeClause));
     if (write.item() != null) {
@@ -141,7 +142,8 @@ final class ErrandCodec {
         new Expectation(
             Expectation.Presence.valueOf(in.getPresence()),
             in.hasVersion() ? new Stamp(in.getVersion()) : null,
-            each(in.getClausesList(), ErrandCodec::clause)));
+            each(in.getClausesList(), ErrandCodec::clause)),
+        in.getSkipUnfitIndexes());
   }
 
   private static Change change(TableErrandProto.ItemChange in) {

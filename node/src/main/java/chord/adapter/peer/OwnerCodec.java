@@ -65,6 +65,9 @@ final class OwnerCodec {
       return out.setGetEventual(EMPTY);
     } else if (command instanceof Command.ListFrom list) {
       return out.setListPrefix(RecordCodec.encode(list.prefix()));
+    } else if (command instanceof Command.ListSpan list) {
+      var span = RecordCodec.encode(list.span());
+      return list.eventual() ? out.setListSpanEventual(span) : out.setListSpan(span);
     } else if (command instanceof Command.FindCopies) {
       return out.setFindCopies(EMPTY);
     } else if (command instanceof TableErrand errand) {
@@ -87,6 +90,9 @@ final class OwnerCodec {
       case GET_EVENTUAL -> new Command.GetEventual(key);
       case LIST_PREFIX ->
           new Command.ListFrom(key, RecordCodec.keyBytes(Key.PLAIN, in.getListPrefix()));
+      case LIST_SPAN -> new Command.ListSpan(RecordCodec.span(in.getListSpan()), false);
+      case LIST_SPAN_EVENTUAL ->
+          new Command.ListSpan(RecordCodec.span(in.getListSpanEventual()), true);
       case TABLE_ERRAND -> ErrandCodec.decode(key, in.getTableErrand());
       case FIND_COPIES -> new Command.FindCopies(key);
       case KIND_NOT_SET -> throw unknownKind("command");

@@ -38,6 +38,11 @@ final class ReplicaCodec {
           ReplicaProto.Peek.newBuilder().setKey(RecordCodec.encode(m.key())).setLimit(m.limit()));
     } else if (message instanceof ReplicaMessage.TooLarge m) {
       out.setTooLarge(m.bytes());
+    } else if (message instanceof ReplicaMessage.PeekSpan m) {
+      out.setPeekSpan(
+          ReplicaProto.PeekSpan.newBuilder()
+              .setSpan(RecordCodec.encode(m.span()))
+              .setLimit(m.limit()));
     } else if (message instanceof ReplicaMessage.Remove m) {
       out.setRemove(
           ReplicaProto.Remove.newBuilder()
@@ -110,6 +115,9 @@ final class ReplicaCodec {
           new ReplicaMessage.Peek(
               RecordCodec.key(in.getPeek().getKey()), byteCount(in.getPeek().getLimit()));
       case TOO_LARGE -> new ReplicaMessage.TooLarge(byteCount(in.getTooLarge()));
+      case PEEK_SPAN ->
+          new ReplicaMessage.PeekSpan(
+              RecordCodec.span(in.getPeekSpan().getSpan()), byteCount(in.getPeekSpan().getLimit()));
       case REMOVE -> remove(in.getRemove());
       case SCAN -> scan(in.getScan());
       case SELECT -> select(in.getSelect());

@@ -79,6 +79,24 @@ public sealed interface Command {
     }
   }
 
+  /**
+   * Reads one page of any span, each record linearizably. Gives {@code Listing}.
+   *
+   * @param eventual takes the newest of the copies within reach instead, and reads only the span's
+   *     first point
+   */
+  record ListSpan(Span span, boolean eventual) implements Command {
+    @Override
+    public Key key() {
+      return span.low();
+    }
+
+    @Override
+    public Fetches fetches() {
+      return Fetches.PAGE;
+    }
+  }
+
   /** Asks which nodes hold the key's copies. Gives {@code Copies}. */
   record FindCopies(Key key) implements Command {}
 }

@@ -54,6 +54,9 @@ public sealed interface ReplicaMessage extends Message {
   /** Reads a record at any term, if the replica holds the key's range. Gives {@link Held}. */
   record Peek(Key key, int limit) implements ReplicaMessage {}
 
+  /** Like a {@link Select} of the span's first point, at any term. */
+  record PeekSpan(Span span, int limit) implements ReplicaMessage {}
+
   /** The replica's record, if it has one, and the size of its value if that was left out. */
   record Held(@Nullable KeyRecord record, int omittedBytes) implements ReplicaMessage {
     public boolean whole() {

@@ -38,8 +38,18 @@ public sealed interface TableRequest {
   /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
   record GetItem(String table, ItemKey key) implements OfItems {}
 
-  /** Stores the item in place of any with its key. Gives {@code Written} or {@code Mismatch}. */
-  record PutItem(String table, Item item, Expectation expectation) implements OfItems {}
+  /**
+   * Stores the item in place of any with its key. Gives {@code Written} or {@code Mismatch}.
+   *
+   * @param skipUnfitIndexes leaves the item out of an index whose key it does not fit, where it
+   *     would otherwise be refused
+   */
+  record PutItem(String table, Item item, Expectation expectation, boolean skipUnfitIndexes)
+      implements OfItems {
+    public PutItem(String table, Item item, Expectation expectation) {
+      this(table, item, expectation, false);
+    }
+  }
 
   /** Gives {@code Written}, also if there was no such item, or {@code Mismatch}. */
   record DeleteItem(String table, ItemKey key, Expectation expectation) implements OfItems {}

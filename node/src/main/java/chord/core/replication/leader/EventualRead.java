@@ -11,7 +11,6 @@ import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Peek;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * Takes the newest record from whichever copies answer. It needs no quorum and no leader. Only one
@@ -36,14 +35,19 @@ final class EventualRead {
     sized.start(() -> ask(group.old(), context.source(context.answering(group.old()))), this::end);
   }
 
+  /** Waits for at least one of the members, and for all that are not silent. */
+  static Tally allWithinReach(Context context, List<Peer> members) {
+    return new Tally(
+        members,
+        answered -> !answered.isEmpty() && Group.areAllAmong(context.answering(members), answered));
+  }
+
   private void ask(List<Peer> members, Peer source) {
-    Predicate<List<Peer>> allWithinReach =
-        answered -> !answered.isEmpty() && Group.areAllAmong(context.answering(members), answered);
     int small = context.settings().smallRead();
     context
         .rounds()
         .askEach(
-            new Tally(members, allWithinReach),
+            allWithinReach(context, members),
             peer -> new Peek(key, source.is(peer) ? sized.limit() : small),
             Held.class,
             this::onAnswers);

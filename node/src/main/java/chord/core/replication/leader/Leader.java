@@ -14,6 +14,7 @@ import chord.core.replication.Command.FindCopies;
 import chord.core.replication.Command.Get;
 import chord.core.replication.Command.GetEventual;
 import chord.core.replication.Command.ListFrom;
+import chord.core.replication.Command.ListSpan;
 import chord.core.replication.Command.Modify;
 import chord.core.replication.Command.Update;
 import chord.core.replication.Group;
@@ -154,6 +155,10 @@ public final class Leader {
               list.key(), Key.PLAIN, list.prefix(), settings.pageRecords(), settings.pageBytes()),
           limit,
           reply);
+    } else if (command instanceof ListSpan list && !list.eventual()) {
+      seam.list(list.span(), limit, reply);
+    } else if (command instanceof ListSpan list && !known.isEmpty()) {
+      new EventualPage(context, known.get(0).value(), list.span(), limit, reply).start();
     } else if (command instanceof GetEventual && !known.isEmpty()) {
       new EventualRead(context, known.get(0).value(), command.key(), limit, reply).start();
     } else if (command instanceof FindCopies && !known.isEmpty()) {

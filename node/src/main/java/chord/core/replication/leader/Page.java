@@ -15,17 +15,17 @@ import chord.core.replication.ReplicaMessage.Selected;
 import chord.core.replication.ReplicaMessage.TooLarge;
 import chord.core.replication.Span;
 import chord.core.replication.Window;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,18 +78,11 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
         span.low(),
         including,
         tally -> {
-          List<Integer> sizes = new ArrayList<>(0);
-          tally.forEach(
-              Selected.class,
-              (peer, reply) -> {
-                if (reply instanceof TooLarge large) {
-                  sizes.add(large.bytes());
-                }
-              });
-          if (sizes.isEmpty()) {
+          OptionalInt size = largestOverLimit(tally);
+          if (size.isEmpty()) {
             done.accept(tally.isReached() ? merge(tally, span.order(), span.beyond(last)) : null);
           } else {
-            tooLarge.accept(Collections.max(sizes));
+            tooLarge.accept(size.getAsInt());
           }
         });
   }
@@ -127,6 +120,19 @@ record Page(NavigableMap<Key, Newest> rows, @Nullable Key next) {
       Consumer<Tally> done) {
     Tally tally = new Tally(piece.group().members(), Rounds.quorumWith(piece.group(), including));
     context.rounds().read(piece, from.point(), tally, peer -> request, reply, done);
+  }
+
+  /** The size of the largest page that a replica held back for being over the limit. */
+  static OptionalInt largestOverLimit(Tally tally) {
+    IntStream.Builder sizes = IntStream.builder();
+    tally.forEach(
+        Selected.class,
+        (peer, reply) -> {
+          if (reply instanceof TooLarge large) {
+            sizes.add(large.bytes());
+          }
+        });
+    return sizes.build().max();
   }
 
   static Page merge(Tally tally) {

@@ -20,6 +20,7 @@ import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Digest;
 import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Peek;
+import chord.core.replication.ReplicaMessage.PeekSpan;
 import chord.core.replication.ReplicaMessage.Prepare;
 import chord.core.replication.ReplicaMessage.Present;
 import chord.core.replication.ReplicaMessage.Probe;
@@ -126,6 +127,8 @@ public final class Replica {
       return read.limit();
     } else if (request instanceof Peek peek) {
       return peek.limit();
+    } else if (request instanceof PeekSpan peek) {
+      return peek.limit();
     } else if (request instanceof Select select) {
       return select.withValues() ? select.limit() : select.span().bytes();
     } else if (request instanceof Scan scan) {
@@ -171,6 +174,11 @@ public final class Replica {
       return pledges.hasFullCopy(peek.key().point(), rpc.self())
           ? store -> Records.read(store, peek.key(), peek.limit())
           : refuse(Range.of(peek.key().point()));
+    } else if (request instanceof PeekSpan peek) {
+      Span span = peek.span().upTo(peek.span().low().point());
+      return pledges.hasFullCopy(span.low().point(), rpc.self())
+          ? new Selection(span, peek.limit())::from
+          : refuse(span.range());
     } else if (request instanceof Prepare prepare) {
       return promise(from, prepare.range(), prepare.ballot());
     } else if (request instanceof Install install) {

@@ -110,7 +110,12 @@ final class ItemCall {
         new ItemKey(partition, sort == null ? null : put.item().get(sort.attribute())),
         key ->
             new Write(
-                put.table(), key, ItemFormat.encode(put.item()), List.of(), put.expectation()));
+                put.table(),
+                key,
+                ItemFormat.encode(put.item()),
+                List.of(),
+                put.expectation(),
+                put.skipUnfitIndexes()));
   }
 
   private @Nullable Refused update(Shelf items, UpdateItem update) {

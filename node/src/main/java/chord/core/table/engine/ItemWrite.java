@@ -112,7 +112,9 @@ final class ItemWrite {
       item = new Item(attributes);
       refusal = refusal == null ? Checks.of(item).refusal() : refusal;
     }
-    refusal = refusal == null && item != null ? misfit(old, item) : refusal;
+    if (refusal == null && item != null && !write.skipUnfitIndexes()) {
+      refusal = misfit(old, item);
+    }
     if (refusal != null) {
       turn.end(new TableAnswer.Rejected(refusal));
     } else {

@@ -77,10 +77,25 @@ public sealed interface TableErrand extends Command.Errand {
    *
    * @param item as stored; null to delete; in an update, the key attributes alone
    * @param changes empty unless it is an update
+   * @param skipUnfitIndexes whether the item may be given a value that does not fit an index's key
    */
   record Write(
-      String table, Key key, @Nullable Bytes item, List<Change> changes, Expectation expectation)
+      String table,
+      Key key,
+      @Nullable Bytes item,
+      List<Change> changes,
+      Expectation expectation,
+      boolean skipUnfitIndexes)
       implements TableErrand {
+    public Write(
+        String table,
+        Key key,
+        @Nullable Bytes item,
+        List<Change> changes,
+        Expectation expectation) {
+      this(table, key, item, changes, expectation, false);
+    }
+
     @Override
     public boolean isWrite() {
       return true;

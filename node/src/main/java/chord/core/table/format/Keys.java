@@ -53,7 +53,12 @@ public final class Keys {
 
   /** What the names of all the shelf's records begin with. */
   public static Bytes prefix(Shelf shelf) {
-    return Bytes.wrap(ByteBuffer.allocate(Long.BYTES).putLong(shelf.id()).array());
+    return prefix(shelf.id());
+  }
+
+  /** The same, by the shelf's id. */
+  public static Bytes prefix(long shelf) {
+    return Bytes.wrap(ByteBuffer.allocate(Long.BYTES).putLong(shelf).array());
   }
 
   /** The id of the shelf that an item or entry is on; zero, which none has, for any other key. */
