@@ -83,26 +83,49 @@ final class Salvage implements Store.Transaction, AutoCloseable {
     }
   }
 
-  /** Without a readable manifest, the logs are replayed over an empty database. */
   private @Nullable RocksDB openDatabase() {
     Path files = store.resolve(DataDirectory.DATABASE);
     if (!Files.isDirectory(files)) {
       return null;
     }
+    Path scratch = store.resolve("scratch");
+    options.setWalDir(soundLogs(files, scratch).toString());
     try {
+      LogFile manifest = LogFile.readManifest(files);
+      if (manifest.hasBadTail()) {
+        throw new DamageException(manifest.describeTail());
+      }
       return RocksDB.openReadOnly(options, files.toString());
-    } catch (RocksDBException e) {
+    } catch (IOException | RocksDBException e) {
       passOver(e);
     }
-    Path empty = store.resolve("empty");
+    // Without a readable manifest, the logs are replayed over an empty database.
+    String empty = scratch.resolve("empty").toString();
     try (Options creating = new Options().setCreateIfMissing(true).setAllowFAllocate(false)) {
-      Disk.deleteTree(empty);
-      RocksDB.open(creating, empty.toString()).close();
-      return RocksDB.openReadOnly(options.setWalDir(files.toString()), empty.toString());
-    } catch (IOException | RocksDBException e) {
+      RocksDB.open(creating, empty).close();
+      return RocksDB.openReadOnly(options, empty);
+    } catch (RocksDBException e) {
       passOver(e);
       return null;
     }
+  }
+
+  /** A folder with as much of the logs as RocksDB may be given. */
+  private Path soundLogs(Path files, Path scratch) {
+    try {
+      Disk.deleteTree(scratch);
+      Files.createDirectory(scratch);
+      List<LogFile> logs = LogFile.readLogs(files);
+      if (logs.stream().noneMatch(LogFile::hasBadTail)) {
+        return files;
+      }
+      for (LogFile log : logs) {
+        log.copySoundFragments(scratch);
+      }
+    } catch (IOException e) {
+      passOver(e);
+    }
+    return scratch;
   }
 
   private void passOver(Exception e) {

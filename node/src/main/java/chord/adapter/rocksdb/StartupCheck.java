@@ -1,10 +1,8 @@
 package chord.adapter.rocksdb;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +12,6 @@ import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
-import org.rocksdb.WALRecoveryMode;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,8 +23,8 @@ import org.slf4j.LoggerFactory;
  * database without its bad tails has that checkpoint and all before it, the tails held nothing that
  * anyone relies on.
  *
- * <p>The check only reads the database until it has passed. Opening a damaged one for writing would
- * delete the files that its manifest no longer names, which a recovery may need.
+ * <p>The check opens the database only for reading. Opening a damaged one for writing would delete
+ * the files that its manifest no longer names, which a recovery may need.
  */
 final class StartupCheck {
   private static final Logger LOG = LoggerFactory.getLogger(StartupCheck.class);
@@ -56,63 +53,55 @@ final class StartupCheck {
     if (Disk.list(database, "{CURRENT,*.log,*.sst}").isEmpty()) {
       return;
     }
-    LogFile manifest = readManifest();
-    List<LogFile> torn = new ArrayList<>(List.of(manifest));
-    for (Path log : Disk.list(database, "*.log")) {
-      torn.add(LogFile.read(log));
-    }
-    torn.removeIf(file -> !file.hasBadTail());
-    for (LogFile file : torn) {
-      // Stores of formats 1 and 2 have no journal to ask.
-      if (!file.cutShort() && !journal.namesCheckpoint()) {
-        throw new DamageException(file.describeTail());
-      }
+    List<LogFile> files = new ArrayList<>(LogFile.readLogs(database));
+    files.add(LogFile.readManifest(database));
+    List<LogFile> torn = files.stream().filter(LogFile::hasBadTail).toList();
+    boolean onlyCutShort = torn.stream().allMatch(LogFile::cutShort);
+    // Stores of formats 1 and 2 have no journal to ask.
+    if (!onlyCutShort && !journal.namesCheckpoint()) {
+      throw new DamageException(torn.get(0).describeTail());
     }
     try {
-      checkWithoutTails(manifest);
+      if (onlyCutShort) {
+        // Such a tail holds nothing readable, and a full disk has no room for copies.
+        trim(torn);
+        check(options, database);
+      } else {
+        checkCopies(files);
+        trim(torn);
+      }
     } catch (DamageException e) {
       throw torn.isEmpty()
           ? e
           : new DamageException(torn.get(0).describeTail() + ", and " + e.getMessage());
     }
+  }
+
+  private static void trim(List<LogFile> torn) throws IOException {
     for (LogFile file : torn) {
-      file.trim(file.path());
+      file.trim();
       LOG.info(
-          "dropped the last {} bytes of {}, a write that a crash cut short",
+          "dropped an incomplete write of {} bytes from {}",
           file.size() - file.whole(),
           file.path());
     }
   }
 
-  private LogFile readManifest() throws IOException {
-    try {
-      String name = Files.readString(database.resolve(CURRENT), ISO_8859_1);
-      if (!name.matches("MANIFEST-\\d+\n")) {
-        throw new DamageException("its file CURRENT names no manifest");
+  private void checkCopies(List<LogFile> files) throws IOException, RocksDBException {
+    try (Options sameTables = new Options(options)) {
+      Files.copy(database.resolve(CURRENT), Files.createDirectory(scratch).resolve(CURRENT));
+      for (LogFile file : files) {
+        file.copyWithoutTail(scratch);
       }
-      return LogFile.read(database.resolve(name.strip()));
-    } catch (NoSuchFileException e) {
-      throw new DamageException(e.getFile() + " is missing");
+      check(sameTables.setDbPaths(List.of(new DbPath(database, Long.MAX_VALUE))), scratch);
+    } finally {
+      Disk.deleteTree(scratch);
     }
   }
 
-  private void checkWithoutTails(LogFile manifest) throws IOException, RocksDBException {
-    try (Options reading = new Options(options)) {
-      // This stops at a log's bad tail. RocksDB has no such mode for its manifest.
-      reading.setWalRecoveryMode(WALRecoveryMode.PointInTimeRecovery).setCreateIfMissing(false);
-      Path place = database;
-      if (manifest.hasBadTail()) {
-        place = Files.createDirectory(scratch);
-        Files.copy(database.resolve(CURRENT), place.resolve(CURRENT));
-        manifest.trim(Files.copy(manifest.path(), place.resolve(manifest.path().getFileName())));
-        reading.setWalDir(database.toString());
-        reading.setDbPaths(List.of(new DbPath(database, Long.MAX_VALUE)));
-      }
-      try (RocksDB rocks = RocksDB.openReadOnly(reading, place.toString())) {
-        checkWhole(rocks);
-      }
-    } finally {
-      Disk.deleteTree(scratch);
+  private void check(Options reading, Path place) throws IOException, RocksDBException {
+    try (RocksDB rocks = RocksDB.openReadOnly(reading, place.toString())) {
+      checkWhole(rocks);
     }
   }
 

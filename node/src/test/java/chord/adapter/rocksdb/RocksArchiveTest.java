@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.port.Store;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.rocksdb.RocksDBException;
 
-@Timeout(60)
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RocksArchiveTest {
   @TempDir Path directory;
   private NavigableMap<String, String> model;
@@ -78,6 +79,24 @@ class RocksArchiveTest {
     Files.delete(file(directory, glob));
 
     assertThat(salvaged()).containsAllEntriesOf(model);
+  }
+
+  @Test
+  void badRecordInALogHidesNeitherEarlierNorLaterOnes() throws Exception {
+    int badAt;
+    Path log;
+    try (Database database = new Database(directory, Volume::of)) {
+      log = Disk.list(database.folder(), "*.log").get(1);
+      database.rocks().put(bytes("before"), bytes("v"));
+      badAt = (int) Files.size(log);
+      database.rocks().put(bytes("bad"), new byte[40_000]);
+      database.rocks().put(bytes("after"), bytes("v"));
+    }
+    // As a type, this makes RocksDB's own reader loop.
+    damage(log, bytes -> ByteBuffer.wrap(bytes).put(badAt + 6, (byte) 5).array());
+
+    model.putAll(Map.of("before", "v", "after", "v"));
+    assertThat(salvaged()).isEqualTo(model);
   }
 
   @Test
