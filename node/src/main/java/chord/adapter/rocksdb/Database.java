@@ -3,6 +3,7 @@ package chord.adapter.rocksdb;
 import static org.rocksdb.SizeApproximationFlag.INCLUDE_FILES;
 import static org.rocksdb.SizeApproximationFlag.INCLUDE_MEMTABLES;
 
+import chord.adapter.loop.Descriptors;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -176,7 +177,9 @@ final class Database implements AutoCloseable {
         .setAllowFAllocate(false)
         // So that a start needs next to no room.
         .setAvoidFlushDuringRecovery(true)
-        .setMaxOpenFiles(512)
+        .setMaxOpenFiles(Descriptors.ofProcess().store())
+        // Each shard rounds its share of that limit up.
+        .setTableCacheNumshardbits(2)
         // Many writes first read their key, which is often new.
         .setMemtableWholeKeyFiltering(true)
         .setMemtablePrefixBloomSizeRatio(0.02)
