@@ -1,14 +1,23 @@
-# A ring with mutual TLS. `docker compose up -d --scale node=N` grows and shrinks it.
+# A ring with mutual TLS. `docker compose up -d --scale node=N` sets how many relays it has.
 # To serve memcached clients too, without TLS or authentication, set
 #   CHORD_NODE_OPTS='--memcached 0.0.0.0 --insecure' CHORD_MEMCACHED_PORT=11211
+#
+# Compose stops, kills and removes containers in any order, several at once. So every key is kept by
+# the three seeds, which have named volumes and never leave, and nothing depends on a handover.
+
+x-chord: &chord
+  build: .
+  environment:
+    CHORD_TLS: /certs/chord-tls
+    JAVA_OPTS: ${CHORD_JAVA_OPTS:-}
+  restart: on-failure
+  stop_grace_period: 1m
+
 services:
-  # Founds the ring, and is the host's way in. It never leaves: after `down` it holds every key.
+  # The host's way in.
   seed:
-    build: .
-    command: chord-seed ${CHORD_NODE_OPTS:-}
-    environment:
-      CHORD_TLS: /certs/chord-tls
-      JAVA_OPTS: ${CHORD_JAVA_OPTS:-}
+    <<: *chord
+    command: chord-seed --advertise seed --join seed,seed2,seed3 ${CHORD_NODE_OPTS:-}
     volumes:
       - data:/data
       - certs:/certs
@@ -16,27 +25,38 @@ services:
       - 127.0.0.1:${CHORD_PORT:-4170}:4170
       - 127.0.0.1:${CHORD_HTTP_PORT:-8170}:8170
       - 127.0.0.1:${CHORD_MEMCACHED_PORT:-}:11211
-    restart: on-failure
-    stop_grace_period: 1m
+    depends_on:
+      - seed2
+      - seed3
 
+  seed2:
+    <<: *chord
+    command: chord-seed --advertise seed2 --join seed,seed2,seed3 ${CHORD_NODE_OPTS:-}
+    volumes:
+      - data2:/data
+      - certs:/certs
+
+  seed3:
+    <<: *chord
+    command: chord-seed --advertise seed3 --join seed,seed2,seed3 ${CHORD_NODE_OPTS:-}
+    volumes:
+      - data3:/data
+      - certs:/certs
+
+  # A scaled container has no volume that outlasts it, so it is a relay: it stores no keys.
   node:
-    build: .
-    command: chord node --join seed --leave-on-stop ${CHORD_NODE_OPTS:-}
-    environment:
-      CHORD_TLS: /certs/chord-tls
-      JAVA_OPTS: ${CHORD_JAVA_OPTS:-}
+    <<: *chord
+    command: chord node --positions 0 --join seed,seed2,seed3 --leave-on-stop ${CHORD_NODE_OPTS:-}
     volumes:
       - certs:/certs:ro
-    # This is also what makes the seed stop last.
     depends_on:
       seed:
         condition: service_healthy
     deploy:
       replicas: 4
-    restart: on-failure
-    # Only an upper bound: a node exits once it has handed over, or after 15 s without progress.
-    stop_grace_period: 1h
 
 volumes:
   data:
+  data2:
+  data3:
   certs:
