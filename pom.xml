@@ -6,7 +6,7 @@
 
   <groupId>chord</groupId>
   <artifactId>chord-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>A peer-to-peer, linearizable key-value store on the Chord DHT.</description>
 

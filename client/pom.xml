@@ -7,7 +7,7 @@
   <parent>
     <groupId>chord</groupId>
     <artifactId>chord-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>chord-client</artifactId>

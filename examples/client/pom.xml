@@ -18,7 +18,7 @@
     <dependency>
       <groupId>chord</groupId>
       <artifactId>chord-client</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

@@ -1,6 +1,7 @@
 package chord.cli;
 
 import chord.client.Outcome;
+import chord.server.Release;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.security.Security;
@@ -8,7 +9,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -99,8 +99,7 @@ public final class Chord {
     for (Exit exit : Exit.values()) {
       exits.put(String.valueOf(exit.code), exit.meaning);
     }
-    String release = Chord.class.getPackage().getImplementationVersion();
-    chord.getCommandSpec().version("chord " + Objects.requireNonNullElse(release, "(unpackaged)"));
+    chord.getCommandSpec().version(Release.describe("chord"));
     chord.getCommandSpec().usageMessage().exitCodeList(exits);
     descendants(chord)
         .map(command -> command.getCommandSpec().usageMessage())

@@ -1,5 +1,6 @@
 package chord.sim.cli;
 
+import chord.server.Release;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import picocli.CommandLine;
@@ -33,7 +34,7 @@ public final class ChordSim {
   static final class Version implements IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {"chord-sim " + ChordSim.class.getPackage().getImplementationVersion()};
+      return Release.describe("chord-sim");
     }
   }
 
