@@ -38,15 +38,21 @@ final class WholeRing implements ExportSource {
     ScanTableRequest.Builder request = ScanTableRequest.newBuilder().setTable(table.getName());
     do {
       Outcome<ItemPage> outcome = client.tables().scan(request.build());
-      if (outcome instanceof Outcome.Invalid) {
-        dropped.add(table.getName());
-        return;
+      boolean refused = outcome instanceof Outcome.Invalid;
+      if (refused || (outcome instanceof Outcome.Ok && request.getCursor().isEmpty())) {
+        Outcome<TableDescription> now = client.tables().describe(table.getName());
+        if (now instanceof Outcome.NotFound || now.orThrow().getDropping()) {
+          dropped.add(table.getName());
+          return;
+        }
+        if (refused || !new Schema(now.orThrow()).keys().equals(new Schema(table).keys())) {
+          throw new CommandException(
+              Exit.UNAVAILABLE,
+              "table " + table.getName() + " was dropped and created again during the export",
+              "The output is incomplete. Export again.");
+        }
       }
       ItemPage page = outcome.orThrow();
-      if (request.getCursor().isEmpty() && !stillHasItsKeys(table)) {
-        dropped.add(table.getName());
-        return;
-      }
       pages.accept(page.getItemsList());
       request.setCursor(page.getNextCursor());
     } while (!request.getCursor().isEmpty());
@@ -65,11 +71,5 @@ final class WholeRing implements ExportSource {
       pages.accept(page.getEntriesList());
       request.setCursor(page.getNextCursor());
     } while (!request.getCursor().isEmpty());
-  }
-
-  private boolean stillHasItsKeys(TableDescription table) {
-    Outcome<TableDescription> now = client.tables().describe(table.getName());
-    return !(now instanceof Outcome.NotFound)
-        && new Schema(now.orThrow()).keys().equals(new Schema(table).keys());
   }
 }

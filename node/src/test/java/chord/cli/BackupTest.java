@@ -132,6 +132,28 @@ class BackupTest extends RingFixture {
 
   @Test
   void tableThatIsDroppedDuringTheExportIsNotRestoredInPart() {
+    ByteArrayOutputStream backup = afterFirstPageOfItems("table drop t");
+
+    run("export").failsWith(0, "table t was dropped during the export");
+
+    stdout = null;
+    aimAtNewRing();
+    pipe(backup.toByteArray(), "import").out();
+    assertRingHolds(KEY);
+  }
+
+  @Test
+  void tableThatIsReplacedDuringTheExportFailsIt() {
+    ByteArrayOutputStream backup =
+        afterFirstPageOfItems("table drop t", "table create t --partition-key id:number");
+
+    run("export").failsWith(4, "created again", "incomplete");
+
+    assertThat(backup.toString(UTF_8)).doesNotContain(END);
+  }
+
+  /** Fills a table of two pages, and has the next export's output run these commands in between. */
+  private ByteArrayOutputStream afterFirstPageOfItems(String... commands) {
     String items = IntStream.range(0, 1500).mapToObj(i -> item("'id':" + i)).collect(joining());
     run("table create t --partition-key id:number").out();
     run("put k v").out();
@@ -146,18 +168,11 @@ class BackupTest extends RingFixture {
           public void flush() {
             if (!dropped && toString(UTF_8).contains("\"item\"")) {
               dropped = true;
-              other.chord("table", "drop", "t").out();
-              other.chord("table", "create", "t", "--partition-key", "name").out();
+              List.of(commands).forEach(command -> other.chord(command.split(" ")).out());
             }
           }
         };
     stdout = backup;
-
-    run("export").failsWith(0, "table t was dropped during the export");
-
-    stdout = null;
-    aimAtNewRing();
-    pipe(backup.toByteArray(), "import").out();
-    assertRingHolds(KEY);
+    return backup;
   }
 }

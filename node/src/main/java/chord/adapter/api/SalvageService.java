@@ -19,6 +19,7 @@ import chord.core.table.format.DefinitionFormat;
 import chord.core.table.format.ItemFormat;
 import chord.core.table.format.Keys;
 import chord.proto.Limits;
+import chord.proto.Refusal;
 import chord.proto.v1.CatalogTable;
 import chord.proto.v1.ListRangesRequest;
 import chord.proto.v1.ListRangesResponse;
@@ -94,9 +95,15 @@ final class SalvageService extends SalvageGrpc.SalvageImplBase {
     node.execute(
         new Command.ListSpan(span, false),
         half,
+        caller,
         outcome -> {
           if (outcome instanceof Listing listing) {
-            caller.answer(catalog(listing).build());
+            ReadCatalogResponse page = catalog(listing).build();
+            if (caller.maySend(page.getSerializedSize())) {
+              caller.answer(page);
+            } else {
+              caller.fail(Refusal.overload(Passage.TOO_MUCH));
+            }
           } else if (outcome instanceof Outcome.Unavailable) {
             Gateway.execute(
                 node,
