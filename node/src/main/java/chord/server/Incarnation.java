@@ -1,6 +1,7 @@
 package chord.server;
 
 import chord.adapter.api.Stopwatch;
+import chord.adapter.loop.Descriptors;
 import chord.adapter.loop.Loop;
 import chord.adapter.memory.MemoryStore;
 import chord.adapter.peer.PeerTransport;
@@ -144,7 +145,8 @@ final class Incarnation {
 
   private int listen(
       ServerConfig config, NettyServerBuilder builder, MutableHandlerRegistry peers) {
-    loop.configure(builder);
+    ConnectionLimit connections = new ConnectionLimit(Descriptors.ofProcess());
+    loop.configure(builder.intercept(connections), connections::accept);
     lifecycle.configure(
         builder, monitoring == null ? Stopwatch.NONE : monitoring.metrics()::recordRequest);
     PeerTransport.configure(builder);
@@ -170,7 +172,7 @@ final class Incarnation {
     try {
       RocksStore store = RocksStore.open(data, loop::execute, this::fail);
       parts.push(store::close);
-      return store;
+      return new WatchedStore(store, loop, LOG);
     } catch (StoreException e) {
       throw ServerException.of(Kind.REFUSED, e);
     }

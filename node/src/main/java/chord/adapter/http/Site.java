@@ -28,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class Site implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Site.class);
   private static final String PROMETHEUS = "text/plain; version=0.0.4; charset=utf-8";
+  private static final String DISK_STALLED = "the disk has hung: it finishes no write";
   private static final Duration FRESH = Duration.ofMillis(100);
 
   /** A loop that runs no task for this long has stalled. Its peers gave up on it well before. */
@@ -74,7 +75,7 @@ public final class Site implements AutoCloseable {
           Response.text(403, "this port is on loopback; call it localhost or by its IP address"));
     }
     return switch (request.path()) {
-      case "/healthz" -> vitals.get().thenApply(answered -> Response.text(200, "ok"));
+      case "/healthz" -> vitals.get().thenApply(Site::liveness);
       case "/readyz" -> vitals.get().thenApply(Site::readiness);
       case "/metrics" -> scrape.get();
       default -> page.answer(request);
@@ -90,6 +91,14 @@ public final class Site implements AutoCloseable {
         .thenApply(text -> new Response(200, PROMETHEUS, Bytes.utf8(text)));
   }
 
+  private static Response liveness(Optional<Vitals> vitals) {
+    return isDiskStalled(vitals) ? Response.text(503, DISK_STALLED) : Response.text(200, "ok");
+  }
+
+  private static boolean isDiskStalled(Optional<Vitals> vitals) {
+    return vitals.isPresent() && vitals.get().report().load().diskStalled();
+  }
+
   private static Response readiness(Optional<Vitals> vitals) {
     return obstacle(vitals).map(why -> Response.text(503, why)).orElse(Response.text(200, "ready"));
   }
@@ -98,6 +107,8 @@ public final class Site implements AutoCloseable {
   static Optional<String> obstacle(Optional<Vitals> vitals) {
     if (vitals.isEmpty()) {
       return Optional.of(Questions.JOINING);
+    } else if (isDiskStalled(vitals)) {
+      return Optional.of(DISK_STALLED);
     }
     String retired = vitals.get().whyRetired();
     if (retired != null) {

@@ -16,7 +16,7 @@ import java.util.function.ToDoubleFunction;
 final class NodeMeters {
   private final MeterRegistry registry;
   private Optional<Vitals> vitals = Optional.empty();
-  private Load lastLoad = new Load(0, 0, 0, 0, 0, 0, 0);
+  private Load lastLoad = new Load(0, 0, 0, 0, 0, 0, 0, false);
   private boolean ready;
 
   NodeMeters(MeterRegistry registry) {

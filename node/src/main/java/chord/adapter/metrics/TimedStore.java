@@ -34,4 +34,9 @@ final class TimedStore implements Store {
   public boolean isFull() {
     return store.isFull();
   }
+
+  @Override
+  public boolean isStalled() {
+    return store.isStalled();
+  }
 }

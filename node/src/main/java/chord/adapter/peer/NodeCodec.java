@@ -92,7 +92,8 @@ final class NodeCodec {
         .setCalls(load.calls())
         .setCommandsLed(load.commandsLed())
         .setCacheHits(load.cacheHits())
-        .setCacheMisses(load.cacheMisses());
+        .setCacheMisses(load.cacheMisses())
+        .setDiskStalled(load.diskStalled());
   }
 
   private static NodeProto.Table encodeTable(Table table) {
@@ -132,7 +133,8 @@ final class NodeCodec {
         in.getCalls(),
         in.getCommandsLed(),
         in.getCacheHits(),
-        in.getCacheMisses());
+        in.getCacheMisses(),
+        in.getDiskStalled());
   }
 
   private static Table table(NodeProto.Table in) {

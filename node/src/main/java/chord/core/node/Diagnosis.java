@@ -80,6 +80,9 @@ final class Diagnosis {
     reports.forEach(this::checkLeftovers);
     List<String> problems = new ArrayList<>();
     for (Report report : reports) {
+      if (report.load().diskStalled()) {
+        problems.add("the disk of " + report.peer() + " has hung: it finishes no write");
+      }
       if (report.standing() != Standing.ACTIVE) {
         problems.add(report.peer() + " is " + report.standing().name().toLowerCase(Locale.ROOT));
       }

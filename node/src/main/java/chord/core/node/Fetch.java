@@ -23,7 +23,7 @@ final class Fetch {
       this.scheduler = scheduler;
       this.settings = settings;
       this.values = new ReadBudget(scheduler, settings);
-      this.pages = new ReadBudget(scheduler, settings);
+      this.pages = new ReadBudget(scheduler, settings, settings.pageBytes() / 2);
     }
 
     /** Null for a command that fetches nothing. */
@@ -52,7 +52,19 @@ final class Fetch {
     this.reservation = budget.open(1);
     this.recipient = recipient;
     this.waitUntil = node.scheduler.nanoTime() + timeout.toNanos() / 4 * 3;
-    reservation.guess();
+  }
+
+  /**
+   * Tells {@code done}, perhaps inline, whether the first try may go. A value's goes at once. A
+   * page waits its turn, since replicas must read all of it just to tell its size.
+   */
+  void start(Consumer<Boolean> done) {
+    if (budget.equals(node.pages)) {
+      reservation.awaitGuess(Duration.ofNanos(Math.max(0, timeLeft())), done);
+    } else {
+      reservation.guess();
+      done.accept(true);
+    }
   }
 
   /** The most bytes to ask the leader for. */

@@ -8,6 +8,7 @@ package chord.core.node;
  * @param storing leaders' requests that wait for its store
  * @param calls its calls to other nodes that wait for a reply
  * @param commandsLed all the commands that have been sent to it as their leader
+ * @param diskStalled whether its disk has stopped finishing writes
  */
 public record Load(
     int requests,
@@ -16,4 +17,5 @@ public record Load(
     int calls,
     long commandsLed,
     long cacheHits,
-    long cacheMisses) {}
+    long cacheMisses,
+    boolean diskStalled) {}

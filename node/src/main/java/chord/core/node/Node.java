@@ -185,7 +185,7 @@ public final class Node {
             fetch,
             () -> stopping,
             done)
-        .attempt();
+        .start();
   }
 
   /** The point's probable owner and its arc, if no message is needed to name them. */
@@ -276,7 +276,8 @@ public final class Node {
         rpc.openCalls(),
         leader.commandsAdmitted(),
         locator.hits(),
-        locator.misses());
+        locator.misses(),
+        ports.store().isStalled());
   }
 
   /**

@@ -79,7 +79,23 @@ final class Request {
     this.deadline = scheduler.after(timeout, this::onDeadline);
   }
 
-  void attempt() {
+  void start() {
+    if (fetch == null) {
+      attempt();
+    } else {
+      fetch.start(this::onRoom);
+    }
+  }
+
+  private void onRoom(boolean found) {
+    if (found) {
+      attempt();
+    } else {
+      end(new Outcome.Overloaded());
+    }
+  }
+
+  private void attempt() {
     if (Ttl.isIn(command)) {
       setDeadline();
       return;
@@ -144,6 +160,9 @@ final class Request {
       return;
     }
     mayHaveWritten = false;
+    if (reply == Failure.LATE) {
+      obstacle = "the key's leader, " + leader + ", did not answer in time";
+    }
     if (reply instanceof Bounce bounce && bounce.leader() != null && !redirected) {
       forward(bounce.leader(), true);
     } else if (reply instanceof Bounce bounce && !bounce.missing().isEmpty()) {
@@ -156,15 +175,7 @@ final class Request {
   private void onTooLarge(Fetch fetching, int bytes) {
     mayHaveWritten = false;
     if (!ended) {
-      fetching.makeRoom(
-          bytes,
-          made -> {
-            if (made) {
-              attempt();
-            } else {
-              end(new Outcome.Overloaded());
-            }
-          });
+      fetching.makeRoom(bytes, this::onRoom);
     }
   }
 

@@ -57,4 +57,9 @@ public interface Store {
    * blocks.
    */
   boolean isFull();
+
+  /** Whether the disk has stopped finishing transactions, as far as is known. Never blocks. */
+  default boolean isStalled() {
+    return false;
+  }
 }

@@ -29,6 +29,10 @@ public record KeyRecord(Key key, Stamp stamp, Stamp version, @Nullable Value val
         : new KeyRecord(key, stamp, version, new Value(Bytes.EMPTY, 0, 0, value.expiresAt()));
   }
 
+  public int valueBytes() {
+    return value == null ? 0 : value.bytes().size();
+  }
+
   public KeyRecord restamped(Stamp fresh) {
     return new KeyRecord(key, fresh, version, value);
   }

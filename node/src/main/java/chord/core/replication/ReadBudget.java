@@ -23,6 +23,7 @@ public final class ReadBudget {
   private final Scheduler scheduler;
   private final long capacity;
   private final int smallRead;
+  private final long leastCost;
   private final Set<Reservation> waiting = new LinkedHashSet<>();
   private long reserved;
 
@@ -30,6 +31,14 @@ public final class ReadBudget {
   private int recentSize;
 
   public ReadBudget(Scheduler scheduler, Settings settings) {
+    this(scheduler, settings, 0);
+  }
+
+  /**
+   * A budget in which every reservation costs at least this much, which also bounds their number.
+   */
+  public ReadBudget(Scheduler scheduler, Settings settings, long leastCost) {
+    this.leastCost = leastCost;
     this.scheduler = scheduler;
     this.capacity = settings.byteLimit();
     this.smallRead = settings.smallRead();
@@ -46,6 +55,10 @@ public final class ReadBudget {
         bytes <= smallRead ? recentSize / 4 : Math.max(bytes, recentSize - recentSize / 16);
   }
 
+  private int likelySize() {
+    return Math.max(smallRead, recentSize + recentSize / 8);
+  }
+
   /** A read that is larger than the whole budget runs alone. */
   private boolean fits(long bytes) {
     return reserved == 0 || reserved + bytes <= capacity;
@@ -54,10 +67,11 @@ public final class ReadBudget {
   private void grantWaiting() {
     while (!waiting.isEmpty()) {
       Reservation first = waiting.iterator().next();
-      if (!fits(first.cost(first.wanted))) {
+      int bytes = first.wanted == 0 ? likelySize() : first.wanted;
+      if (!fits(first.cost(bytes))) {
         return;
       }
-      first.take(first.wanted);
+      first.take(bytes);
       first.endWait(true);
     }
   }
@@ -67,7 +81,10 @@ public final class ReadBudget {
     private final int copies;
     private int limit = smallRead;
     private long held;
+
+    /** What it last waited for; 0 for whatever is likely when its turn comes. */
     private int wanted;
+
     private @Nullable Consumer<Boolean> waiter;
     private Scheduler.@Nullable Timer patience;
 
@@ -85,7 +102,7 @@ public final class ReadBudget {
      * where most values are large. It never waits.
      */
     public void guess() {
-      int guess = recentSize + recentSize / 8;
+      int guess = likelySize();
       if (guess > limit && waiting.isEmpty() && reserved + cost(guess) <= capacity / 2) {
         take(guess);
       }
@@ -104,8 +121,17 @@ public final class ReadBudget {
       release();
       // A value that keeps growing must not outrun its reader for ever.
       wanted = (int) Math.min(NO_LIMIT, Math.max(bytes, 2L * wanted));
-      if (waiting.isEmpty() && fits(cost(wanted))) {
-        take(wanted);
+      await(wanted, within, done);
+    }
+
+    /** The same for what reads have lately needed. For reads that are costly even to measure. */
+    public void awaitGuess(Duration within, Consumer<Boolean> done) {
+      await(likelySize(), within, done);
+    }
+
+    private void await(int bytes, Duration within, Consumer<Boolean> done) {
+      if (waiting.isEmpty() && fits(cost(bytes))) {
+        take(bytes);
         done.accept(true);
         return;
       }
@@ -126,7 +152,7 @@ public final class ReadBudget {
     }
 
     private long cost(int bytes) {
-      return (long) copies * bytes;
+      return Math.max(leastCost, (long) copies * bytes);
     }
 
     private void take(int bytes) {

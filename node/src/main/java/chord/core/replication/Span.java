@@ -45,7 +45,12 @@ public record Span(
 
   /** Whether a page with this many records and bytes has room for the next record. */
   public boolean admits(int recordsSoFar, long bytesSoFar, KeyRecord next) {
-    return recordsSoFar == 0 || (recordsSoFar < records && bytesSoFar + next.weight() <= bytes);
+    return admits(recordsSoFar, bytesSoFar, next.weight());
+  }
+
+  /** The same for a record of this weight. */
+  public boolean admits(int recordsSoFar, long bytesSoFar, int weight) {
+    return recordsSoFar == 0 || (recordsSoFar < records && bytesSoFar + weight <= bytes);
   }
 
   /** What is left of it from this key on, the key included. */

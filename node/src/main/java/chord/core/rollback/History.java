@@ -66,6 +66,11 @@ public final class History implements Store {
     return store.isFull();
   }
 
+  @Override
+  public boolean isStalled() {
+    return store.isStalled();
+  }
+
   /** The same store, for changes that are not worth a new mark. */
   Store uncounted() {
     return store;

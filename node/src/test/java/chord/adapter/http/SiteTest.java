@@ -193,7 +193,7 @@ class SiteTest extends SiteFixture {
 
   private static Optional<Vitals> vitals(Standing standing, boolean outcast) {
     Peer peer = new Peer(new NodeId(1), "a:1", 1);
-    Load idle = new Load(0, 0, 0, 0, 0, 0, 0);
+    Load idle = new Load(0, 0, 0, 0, 0, 0, 0, false);
     Report report =
         new Report(peer, standing, List.of(), List.of(), List.of(), List.of(), List.of(), idle);
     return Optional.of(

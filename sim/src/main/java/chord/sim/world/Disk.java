@@ -28,6 +28,7 @@ public final class Disk {
   private final NavigableMap<byte[], byte[]> contents = new TreeMap<>(Arrays::compareUnsigned);
   private final Deque<DiskTransaction> unsynced = new ArrayDeque<>();
   private Duration syncLag = Duration.ZERO;
+  private Duration extraSync = Duration.ZERO;
   private @Nullable Host user;
   private boolean full;
 
@@ -53,6 +54,11 @@ public final class Disk {
   /** Makes the disk lie: it reports a transaction done this long before it is durable. */
   public void acknowledgeEarly(Duration by) {
     syncLag = by;
+  }
+
+  /** Makes each later group commit take this much longer. */
+  public void slowDown(Duration by) {
+    extraSync = by;
   }
 
   /** Makes the store say that it is full, or has room again. */
@@ -132,7 +138,7 @@ public final class Disk {
         transaction.apply();
         unsynced.add(transaction);
       }
-      Duration delay = Duration.ofNanos((long) (longestSync * random.nextDouble()));
+      Duration delay = extraSync.plusNanos((long) (longestSync * random.nextDouble()));
       host.after(delay.plus(syncLag), () -> group.forEach(synced -> unsynced.removeFirst()));
       host.after(
           delay,

@@ -30,9 +30,10 @@ public final class Records {
     if (bytes == null) {
       return new Held(null, 0);
     }
-    KeyRecord record = StoreFormat.readRecord(key, bytes);
-    int size = record.value() == null ? 0 : record.value().bytes().size();
-    return size <= limit ? new Held(record, 0) : new Held(record.withoutBytes(), size);
+    int size = StoreFormat.valueBytes(bytes);
+    return size <= limit
+        ? new Held(StoreFormat.readRecord(key, bytes), 0)
+        : new Held(StoreFormat.readRecordWithoutBytes(key, bytes), size);
   }
 
   /**

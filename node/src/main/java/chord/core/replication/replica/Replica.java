@@ -61,6 +61,7 @@ public final class Replica {
 
   private final Pledges pledges;
   private final Supplier<Standing> standing;
+  private final LargeRecords records;
   private final Allowance allowance;
 
   /** No request is charged more than one leader's share, so none needs the replica to itself. */
@@ -76,6 +77,7 @@ public final class Replica {
     this.standing = standing;
     this.allowance =
         new Allowance(LEADERS * settings.requestLimit(), LEADERS * settings.byteLimit());
+    this.records = new LargeRecords(settings);
     this.leaderBytes = settings.byteLimit();
     rpc.serve(ReplicaMessage.class, this::handle);
   }
@@ -152,13 +154,13 @@ public final class Replica {
       return write(write.entries());
     } else if (request instanceof Read read) {
       Range range = Range.of(read.key().point());
-      return at(read.term(), range, store -> Records.read(store, read.key(), read.limit()));
+      return at(read.term(), range, store -> records.read(store, read.key(), read.limit()));
     } else if (request instanceof Remove remove) {
       Range range = Range.of(remove.key().point());
       return at(
           remove.term(),
           range,
-          acked(store -> Records.remove(store, remove.key(), remove.stamp())));
+          acked(store -> records.remove(store, remove.key(), remove.stamp())));
     } else if (request instanceof Scan scan) {
       moveSteps += scan.withValues() ? 0 : 1;
       Window window = scan.window();
@@ -172,7 +174,7 @@ public final class Replica {
       return at(digest.term(), window.range(), store -> Records.digest(store, window));
     } else if (request instanceof Peek peek) {
       return pledges.hasFullCopy(peek.key().point(), rpc.self())
-          ? store -> Records.read(store, peek.key(), peek.limit())
+          ? store -> records.read(store, peek.key(), peek.limit())
           : refuse(Range.of(peek.key().point()));
     } else if (request instanceof PeekSpan peek) {
       Span span = peek.span().upTo(peek.span().low().point());
@@ -209,7 +211,7 @@ public final class Replica {
       (pledges.ceilings().raise(record.key().point(), record.stamp()) ? newest : others)
           .add(record);
     }
-    return acked(store -> Records.write(store, newest, others));
+    return acked(store -> records.write(store, newest, others));
   }
 
   /** A node on its way out takes on nothing new, so once it holds nothing it is free to go. */
@@ -233,7 +235,7 @@ public final class Replica {
     if (group.includes(rpc.self()) || !pledges.admits(range, group)) {
       return refuse(range);
     }
-    return acked(pledges.install(range, group, from).andThen(store -> Records.drop(store, range)));
+    return acked(pledges.install(range, group, from).andThen(store -> records.drop(store, range)));
   }
 
   private Function<Transaction, Message> at(

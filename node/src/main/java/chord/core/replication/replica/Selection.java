@@ -63,13 +63,16 @@ final class Selection {
       bytesPassed += stored.length;
       return true;
     }
-    KeyRecord record = StoreFormat.readRecord(key, stored);
-    if (!span.admits(records.size(), bytes, record)) {
+    int weight = KeyRecord.weight(key, null) + StoreFormat.valueBytes(stored);
+    if (!span.admits(records.size(), bytes, weight)) {
       next = key;
       return false;
     }
-    records.add(limit > 0 ? record : record.withoutBytes());
-    bytes += record.weight();
+    bytes += weight;
+    records.add(
+        bytes <= limit
+            ? StoreFormat.readRecord(key, stored)
+            : StoreFormat.readRecordWithoutBytes(key, stored));
     return true;
   }
 

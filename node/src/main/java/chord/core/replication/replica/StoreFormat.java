@@ -56,12 +56,17 @@ public final class StoreFormat {
   public static final byte PEER_MARKS = 'm';
   public static final byte LAST_ADDRESS = 'l';
   public static final byte OLDER_RING = 'o';
+
+  /** Never stored. Deleting it is a write that shows whether the disk works. */
+  public static final byte PROBE = 'w';
+
   private static final byte PLEDGE = 'p';
   private static final byte RECORD = 'r';
 
   private static final byte TOMBSTONE = 0;
   private static final byte VALUE = 1;
   private static final int BALLOT_BYTES = 12;
+  private static final int VALUE_OFFSET = 30;
 
   private StoreFormat() {}
 
@@ -92,6 +97,17 @@ public final class StoreFormat {
 
   static Stamp readStamp(byte[] record) {
     return new Stamp(ByteBuffer.wrap(record).getLong());
+  }
+
+  /** The size of a stored record's value. */
+  static int valueBytes(byte[] record) {
+    return Math.max(0, record.length - VALUE_OFFSET);
+  }
+
+  /** Leaves the value's bytes out, and spares copying them. */
+  static KeyRecord readRecordWithoutBytes(Key key, byte[] bytes) {
+    return readRecord(key, Arrays.copyOf(bytes, Math.min(bytes.length, VALUE_OFFSET)))
+        .withoutBytes();
   }
 
   static KeyRecord readRecord(Key key, byte[] bytes) {
