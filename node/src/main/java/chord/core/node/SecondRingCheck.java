@@ -118,6 +118,6 @@ final class SecondRingCheck {
   }
 
   private boolean isAlone() {
-    return rpc.whyRetired() == null && pledges.isOnlyMember(rpc.self());
+    return rpc.whyRetired() == null && pledges.isOnlyCopy(rpc.self());
   }
 }

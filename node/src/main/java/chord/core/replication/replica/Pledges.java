@@ -79,11 +79,6 @@ public final class Pledges {
     return List.copyOf(peers.values());
   }
 
-  /** Whether the node holds every point, and no other node has a part in any. */
-  public boolean isOnlyMember(Peer node) {
-    return includes(Range.ALL, node) && peersOf(node).isEmpty();
-  }
-
   /** The most copies that any range has, outside a move. */
   public int largestGroup() {
     return map.runs().stream()
