@@ -58,7 +58,8 @@ class PeerFuzzerTest {
         .play();
     assertThat(forged).hasPositiveValue();
 
-    var higher = new ReplicaMessage.Prepare(Range.ALL, new Ballot(Integer.MAX_VALUE, 1));
+    // On the wire the number is unsigned, so this is the next one up.
+    var higher = new ReplicaMessage.Prepare(Range.ALL, new Ballot(Integer.MIN_VALUE, 1));
     Frame frame = Frame.parseFrom(PeerFuzzer.input(0, higher));
     assertThatThrownBy(() -> new FrameReader().read(frame)).hasMessageContaining("ballot number");
   }

@@ -21,5 +21,11 @@ public enum Break {
   /** An index entry that a failed write left behind is always judged good. */
   CLEANING,
   /** Pages of index entries lose their first on the way to a query, while the disks stay right. */
-  ENTRIES
+  ENTRIES,
+  /** A table's writes lose their conditions on the way to the leader. */
+  CONDITION,
+  /** Once the ring has healed, one leader refuses all writes to plain keys. */
+  REFUSAL,
+  /** The same for writes to items. */
+  ITEM_REFUSAL
 }

@@ -67,6 +67,7 @@ public final class ChaosRun {
 
   private final Weather weather;
 
+  private Runnable onHealed = () -> {};
   private boolean lostMajority;
 
   private ChaosRun(long seed, @Nullable Break rule) {
@@ -93,6 +94,7 @@ public final class ChaosRun {
               (from, to, envelope) ->
                   weather.rewrite(from, to, saboteur.corrupt(from, to, envelope)));
       onNewMachine = saboteur::onNewMachine;
+      onHealed = saboteur::onHealed;
     }
     nemesis = new Nemesis(plan, cluster, losses, trace, weather, onNewMachine);
   }
@@ -152,6 +154,7 @@ public final class ChaosRun {
       recoverByMistake();
     }
 
+    onHealed.run();
     clients.keys().forEach(this::readAtRest);
     writeAtRest();
     if (violations.isEmpty()) {

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** Plays the operator and the weather: starts the machines, and then makes trouble for them. */
 final class Nemesis {
@@ -62,6 +63,20 @@ final class Nemesis {
       launch(cluster.add());
     }
     world.after(plan.beats(random.nextDouble(10)), this::strike);
+    for (int left = random.nextInt(4); left > 0; left--) {
+      world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), this::duel);
+    }
+  }
+
+  /**
+   * Only ballots keep two leaders of one key apart, and only a long rivalry over a hot key puts
+   * that to the test. So most seeds have some, whichever faults they have drawn.
+   */
+  private void duel() {
+    Machine owner = hotOwner();
+    if (!calm && !accidents.isAwaitingVerdict() && owner != null) {
+      weather.shun(owner.address(), plan.beats(random.nextDouble(4, 12)));
+    }
   }
 
   /** Ends all trouble, and starts whatever has a disk and is not serving. */
@@ -124,13 +139,16 @@ final class Nemesis {
   /** Trouble shows best where the clients are, so half of it goes to the owner of a hot key. */
   private Machine pickVictim() {
     Machine anyone = cluster.machines().get(random.nextInt(cluster.machines().size()));
+    Machine owner = hotOwner();
+    return owner == null || random.nextBoolean() ? anyone : owner;
+  }
+
+  private @Nullable Machine hotOwner() {
     Point hot = plan.hot().get(random.nextInt(plan.hot().size())).point();
-    return random.nextBoolean()
-        ? anyone
-        : cluster.machines().stream()
-            .filter(machine -> machine.owns(hot))
-            .findFirst()
-            .orElse(anyone);
+    return cluster.machines().stream()
+        .filter(machine -> machine.owns(hot))
+        .findFirst()
+        .orElse(null);
   }
 
   private void crash(Machine machine) {

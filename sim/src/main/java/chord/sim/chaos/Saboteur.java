@@ -3,22 +3,16 @@ package chord.sim.chaos;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.id.NodeId;
-import chord.core.id.RangeMap;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
-import chord.core.replication.Ballot;
+import chord.core.replication.Command;
 import chord.core.replication.Command.Modify;
 import chord.core.replication.Decimal;
 import chord.core.replication.Edit;
-import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import chord.core.replication.OwnerMessage.Bounce;
 import chord.core.replication.OwnerMessage.Forward;
-import chord.core.replication.OwnerMessage.Holding;
-import chord.core.replication.Pledge;
-import chord.core.replication.ReplicaMessage;
 import chord.core.replication.ReplicaMessage.Install;
-import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Scan;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Select;
@@ -27,14 +21,15 @@ import chord.core.replication.Span;
 import chord.core.replication.Term;
 import chord.core.replication.Value;
 import chord.core.rpc.RpcMessage;
+import chord.core.table.Expectation;
 import chord.core.table.engine.TableAnswer.Verdict;
+import chord.core.table.engine.TableErrand;
 import chord.core.table.format.Keys;
 import chord.sim.cluster.Machine;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Breaks one rule from outside the node, by corrupting its messages or its disk. */
 final class Saboteur {
@@ -44,7 +39,11 @@ final class Saboteur {
   private final Plan plan;
   private final Set<Term> jointTerms = new HashSet<>();
   private final Set<Call> sweepScans = new HashSet<>();
-  private final Map<String, RangeMap<Term>> installed = new HashMap<>();
+  private final IgnoredPromises promises = new IgnoredPromises();
+
+  private final Set<Call> refused = new HashSet<>();
+  private boolean healed;
+  private @Nullable String refuser;
 
   Saboteur(Break rule, Plan plan) {
     this.rule = rule;
@@ -57,23 +56,57 @@ final class Saboteur {
     }
   }
 
+  void onHealed() {
+    healed = true;
+  }
+
   Envelope corrupt(String from, String to, Envelope envelope) {
-    watch(to, envelope);
+    watch(envelope);
     Message message = envelope.message();
     Message result =
         switch (rule) {
           case SWEEP -> isSweepPage(envelope) ? new Scanned(List.of(), null) : message;
           case TOMBSTONE -> withoutDeletes(envelope);
-          case PROMISE -> atInstalledTerm(to, message);
+          case PROMISE -> promises.corrupt(to, message);
           case QUORUM -> message instanceof Write && !from.equals(to) ? forgedAck() : message;
           case RERUN -> isEveryTenthCount(message) ? new Bounce(null, List.of()) : message;
           case TOUCH -> withShorterTouch(message);
           case BACKFILL -> withoutItems(message);
           case CLEANING -> message instanceof Verdict ? new Verdict(false) : message;
           case ENTRIES -> withoutFirstEntry(message);
+          case CONDITION -> withoutCondition(message);
+          case REFUSAL -> refusing(to, envelope, Command.Update.class);
+          case ITEM_REFUSAL -> refusing(to, envelope, TableErrand.Write.class);
           case FSYNC -> message;
         };
     return envelope.carrying(result);
+  }
+
+  private static Message withoutCondition(Message message) {
+    return message instanceof Forward forward
+            && forward.command() instanceof TableErrand.Write write
+        ? new Forward(
+            new TableErrand.Write(
+                write.table(), write.key(), write.item(), write.changes(), Expectation.NONE))
+        : message;
+  }
+
+  /** The first leader to be sent such a write never sees one, and its answers become refusals. */
+  private Message refusing(String to, Envelope envelope, Class<? extends Command> writes) {
+    if (envelope.isReply()
+        && envelope.to() != null
+        && refused.contains(new Call(envelope.to(), envelope.call()))) {
+      return new Outcome.Unavailable("this leader takes no writes");
+    }
+    if (healed
+        && envelope.message() instanceof Forward forward
+        && writes.isInstance(forward.command())
+        && (refuser == null || refuser.equals(to))) {
+      refuser = to;
+      refused.add(new Call(envelope.from().id(), envelope.call()));
+      return forgedAck();
+    }
+    return envelope.message();
   }
 
   private static boolean isEveryTenthCount(Message message) {
@@ -92,15 +125,9 @@ final class Saboteur {
     return message;
   }
 
-  private void watch(String to, Envelope envelope) {
-    if (envelope.message() instanceof Install install) {
-      Term term = install.group().term();
-      installed
-          .computeIfAbsent(to, address -> new RangeMap<>())
-          .update(install.range(), old -> old == null || term.isAfter(old) ? term : old);
-      if (install.group().isJoint()) {
-        jointTerms.add(term);
-      }
+  private void watch(Envelope envelope) {
+    if (envelope.message() instanceof Install install && install.group().isJoint()) {
+      jointTerms.add(install.group().term());
     } else if (envelope.message() instanceof Scan scan
         && !scan.withValues()
         && jointTerms.contains(scan.term())) {
@@ -148,42 +175,8 @@ final class Saboteur {
         : message;
   }
 
-  /**
-   * Dresses a request up in whatever term its receiver has, so that no promise stops it. Nor do
-   * replicas report their promises, which would end a beaten leader just the same.
-   */
-  private Message atInstalledTerm(String to, Message message) {
-    if (message instanceof ReplicaMessage.Confirm) {
-      return forgedAck();
-    }
-    if (message instanceof Holding holding) {
-      return new Holding(
-          holding.pledges().stream()
-              .map(
-                  run ->
-                      new RangeMap.Run<>(
-                          run.range(),
-                          new Pledge(Ballot.FIRST, run.value().leader(), run.value().group())))
-              .toList());
-    }
-    if (message instanceof Write write) {
-      return new Write(
-          write.entries().stream()
-              .map(e -> new Write.Entry(termAt(to, e.record().key(), e.term()), e.record()))
-              .toList());
-    }
-    return message instanceof Read read
-        ? new Read(termAt(to, read.key(), read.term()), read.key(), read.limit())
-        : message;
-  }
-
-  private Term termAt(String address, Key key, Term own) {
-    Term term = installed.getOrDefault(address, new RangeMap<>()).get(key.point());
-    return term != null && term.ballot().excludes(own.ballot()) ? term : own;
-  }
-
   /** A ping is acked just as a write is, and stores nothing. */
-  private static Message forgedAck() {
+  static Message forgedAck() {
     return new RpcMessage.Ping();
   }
 }

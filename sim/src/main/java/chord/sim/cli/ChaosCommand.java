@@ -64,7 +64,7 @@ final class ChaosCommand implements Callable<Integer> {
       paramLabel = "RULE",
       description =
           "Break a rule, to see it caught: sweep, promise, fsync, tombstone, quorum, rerun,"
-              + " touch, backfill or cleaning.")
+              + " touch, backfill, cleaning, entries, condition, refusal or item_refusal.")
   @Nullable Break rule;
 
   @Option(names = "--trace", description = "With --seed: print every fault and event, on stderr.")

@@ -52,6 +52,8 @@ class GivingWayTest {
     ring.world.runFor(Duration.ofSeconds(3));
 
     assertThat(readsAtOnce.values().stream().mapToInt(n -> n).sum()).isGreaterThan(KEYS / 10);
-    assertThat(Collections.max(readsAtOnce.values()) > 200).isEqualTo(!clients);
+    // A simulated disk never queues, so the window grows for as long as the move lasts.
+    assertThat(Collections.max(readsAtOnce.values()) >= ring.settings.pageRecords())
+        .isEqualTo(!clients);
   }
 }
