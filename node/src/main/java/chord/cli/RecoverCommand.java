@@ -145,6 +145,9 @@ final class RecoverCommand extends ClientCommand {
               + String.join(", ", plan.getSetAsideList())
               + ".");
     }
+    if (plan.getRangesCount() > 0) {
+      lines.add("- Every index will be rebuilt, and refuses queries until it is ready.");
+    }
     lines.add(
         plan.getRangesCount() == 0
             ? "No range has lost its majority, so no data is at stake and no recovery is needed."
