@@ -140,10 +140,11 @@ final class Clients {
     } else if (dice < 77) {
       update(key, null, dice < 69);
     } else if (dice < 80) {
+      long start = world.nanoTime();
       line.send(
           new GetEventual(key),
           outcome -> {
-            recorder.valueIn(key, outcome);
+            recorder.valueIn(key, start, outcome);
             think();
           });
     } else if (dice < 84) {

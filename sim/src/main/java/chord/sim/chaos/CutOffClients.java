@@ -29,6 +29,8 @@ import java.util.random.RandomGenerator;
  * they hear from the ring. Nothing that these clients write may ever show on the ring.
  */
 final class CutOffClients {
+  private static final int LONGEST_REQUEST_BEATS = 13;
+
   private final Plan plan;
   private final World world;
   private final Recorder recorder;
@@ -91,7 +93,9 @@ final class CutOffClients {
           }
           think(machine, line);
         };
-    switch (random.nextInt(5)) {
+    // The ring's own clients may still be waiting at these nodes, and know nothing of stray items.
+    boolean alone = start - cutAt > plan.beats(LONGEST_REQUEST_BEATS).toNanos();
+    switch (random.nextInt(alone ? 0 : 1, 5)) {
       case 0 -> line.send(strayItem(), outcome -> think(machine, line));
       case 1, 2 ->
           line.send(

@@ -3,9 +3,11 @@ package chord.sim.chaos;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.id.Bytes;
+import chord.core.id.Point;
 import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.Outcome;
+import chord.core.ring.Neighbours;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Found;
 import chord.core.table.TableOutcome.Page;
@@ -23,7 +25,10 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Carries clients' requests to any node, even one that is paused or leaving. */
+/**
+ * Carries clients' requests to any node, even one that is paused or leaving. A third of those for
+ * plain keys go straight to an owner, as the Java client's do.
+ */
 final class Line {
   private final Plan plan;
   private final List<Machine> machines;
@@ -57,7 +62,9 @@ final class Line {
 
   void send(Command command, Consumer<Outcome> done) {
     Duration timeout = plan.beats(calm ? 40 : random.nextDouble(1, 8));
+    List<Machine> owners = random.nextInt(3) == 0 ? owners(command.key().point()) : List.of();
     send(
+        owners.isEmpty() ? machines : owners,
         (node, end) -> node.execute(command, timeout, end),
         timeout,
         Outcome.Unavailable::new,
@@ -68,6 +75,7 @@ final class Line {
   void send(TableRequest request, Consumer<TableOutcome> done) {
     Duration timeout = plan.beats(calm ? 40 : random.nextDouble(1, 12));
     send(
+        machines,
         (node, end) -> node.execute(request, timeout, end),
         timeout,
         TableOutcome.Unavailable::new,
@@ -75,14 +83,30 @@ final class Line {
         done);
   }
 
-  /** Gives up if the node never answers. */
+  /**
+   * The nodes that take themselves for the point's owner. The ring may be wrong, and have several.
+   */
+  private List<Machine> owners(Point point) {
+    List<Machine> owners = new ArrayList<>();
+    for (Machine machine : machines) {
+      Node node = machine.node();
+      Neighbours known = node == null ? null : node.ownerOf(point);
+      if (known != null && known.position().node().equals(machine.id())) {
+        owners.add(machine);
+      }
+    }
+    return owners;
+  }
+
+  /** Calls one of the candidates, and gives up if it never answers. */
   private <O> void send(
+      List<Machine> candidates,
       BiConsumer<Node, Consumer<O>> request,
       Duration timeout,
       Function<String, O> unavailable,
       Function<String, O> unknown,
       Consumer<O> done) {
-    List<Machine> up = machines.stream().filter(m -> m.node() != null).toList();
+    List<Machine> up = candidates.stream().filter(m -> m.node() != null).toList();
     if (up.isEmpty()) {
       world.after(plan.beat(), () -> done.accept(unavailable.apply("no node is up")));
       return;

@@ -63,14 +63,14 @@ final class Nemesis {
       launch(cluster.add());
     }
     world.after(plan.beats(random.nextDouble(10)), this::strike);
-    for (int left = random.nextInt(4); left > 0; left--) {
+    for (int left = random.nextInt(1, 3); left > 0; left--) {
       world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), this::duel);
     }
   }
 
   /**
    * Only ballots keep two leaders of one key apart, and only a long rivalry over a hot key puts
-   * that to the test. So most seeds have some, whichever faults they have drawn.
+   * that to the test. So every seed has one or two, whichever faults they have drawn.
    */
   private void duel() {
     Machine owner = hotOwner();

@@ -194,7 +194,7 @@ final class Recorder {
 
   /** Records a strong read, and returns the value found. */
   @Nullable String read(Key key, long start, Outcome outcome) {
-    String value = valueIn(key, outcome);
+    String value = valueIn(key, start, outcome);
     Offer offer = value == null ? null : offered.get(value);
     if (offer != null && offer.deadlines().hasPassed(start, epochs.latest(key) > 0)) {
       problems.add(key + " gave " + value + " after its deadline");
@@ -204,7 +204,7 @@ final class Recorder {
   }
 
   /** An eventual read may be stale, but what it finds must be a real write to that key. */
-  @Nullable String valueIn(Key key, Outcome outcome) {
+  @Nullable String valueIn(Key key, long start, Outcome outcome) {
     if (!(outcome instanceof Found found)) {
       return null;
     }
@@ -212,7 +212,7 @@ final class Recorder {
     Offer offer = offered.get(value);
     if (offer == null || !key.equals(offer.key())) {
       problems.add(key + " gave " + value + ", which nobody wrote there");
-    } else if (offer.cutOff()) {
+    } else if (offer.cutOff() && start > offer.asOf()) {
       problems.add(key + " gave " + value + ", which was written at a node that is barred");
     }
     noteVersion(value, found.version());

@@ -80,11 +80,15 @@ final class Weather implements Network.Rewriter {
 
   @Override
   public @Nullable Envelope rewrite(String from, String to, Envelope envelope) {
-    if (shunned.isEmpty() || envelope.isReply() || from.equals(to)) {
+    if (shunned.isEmpty() || envelope.isReply()) {
       return envelope;
     }
+    // A leader that holds a copy asks itself too, and would otherwise keep every rival off.
     if (envelope.message() instanceof OwnerMessage.Yield) {
       return envelope.carrying(new RpcMessage.Ping()); // Acked, just as by a leader that is done.
+    }
+    if (from.equals(to)) {
+      return envelope;
     }
     if (envelope.message() instanceof RingMessage && shunned.contains(to)) {
       return envelope.carrying(new RingMessage.Check(Settings.MAX_POSITIONS)); // Answered "absent".
