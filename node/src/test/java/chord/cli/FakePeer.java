@@ -2,6 +2,7 @@ package chord.cli;
 
 import chord.proto.Limits;
 import chord.proto.Refusal;
+import chord.proto.v1.AddIndexRequest;
 import chord.proto.v1.AdminGrpc;
 import chord.proto.v1.BatchPutRequest;
 import chord.proto.v1.BatchPutResponse;
@@ -9,6 +10,7 @@ import chord.proto.v1.DeleteRequest;
 import chord.proto.v1.DeleteResponse;
 import chord.proto.v1.DescribeRequest;
 import chord.proto.v1.DescribeResponse;
+import chord.proto.v1.DescribeTableRequest;
 import chord.proto.v1.Entry;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
@@ -27,6 +29,7 @@ import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
+import chord.proto.v1.TableDescription;
 import chord.proto.v1.TablesGrpc;
 import com.google.protobuf.ByteString;
 import io.grpc.Server;
@@ -60,6 +63,9 @@ final class FakePeer
   volatile Supplier<DescribeResponse> ring;
   volatile Supplier<LeaveResponse> leave;
   volatile StatusResponse status;
+
+  /** Gives its only table each time that is read. It has none if this is null. */
+  volatile Supplier<TableDescription> table;
 
   /** Starts past 2^63, where a signed number would show as negative. */
   private final AtomicLong versions = new AtomicLong(Long.MIN_VALUE);
@@ -168,7 +174,18 @@ final class FakePeer
 
   @Override
   public void listTables(ListTablesRequest request, StreamObserver<ListTablesResponse> reply) {
-    answer(reply, ListTablesResponse.getDefaultInstance());
+    ListTablesResponse.Builder page = ListTablesResponse.newBuilder();
+    answer(reply, (table == null ? page : page.addTables(table.get())).build());
+  }
+
+  @Override
+  public void describeTable(DescribeTableRequest request, StreamObserver<TableDescription> reply) {
+    answer(reply, table.get());
+  }
+
+  @Override
+  public void addIndex(AddIndexRequest request, StreamObserver<TableDescription> reply) {
+    answer(reply, table.get());
   }
 
   @Override

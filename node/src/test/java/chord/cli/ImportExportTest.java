@@ -6,7 +6,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.proto.Limits;
+import chord.proto.v1.IndexState;
+import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.PutResult;
+import chord.proto.v1.TableDescription;
 import com.google.protobuf.ByteString;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -155,6 +158,32 @@ class ImportExportTest extends CommandFixture {
     peer.stop();
 
     pipe(line("k", "v"), "import", "--timeout", "1d").failsWith(4, "no peer answered");
+  }
+
+  @Test
+  void importEndsOnlyOnceItsIndexIsReady() {
+    KeyAttribute id = KeyAttribute.newBuilder().setName("id").build();
+    AtomicInteger looksUntilReady = new AtomicInteger(5);
+    peer.table =
+        () -> {
+          boolean ready = looksUntilReady.decrementAndGet() <= 0;
+          TableDescription.Builder table = TableDescription.newBuilder().setName("t");
+          table
+              .addIndexesBuilder()
+              .setName("i")
+              .setPartitionKey(id)
+              .setState(ready ? IndexState.INDEX_STATE_READY : IndexState.INDEX_STATE_BUILDING);
+          return table.setPartitionKey(id).build();
+        };
+    String key = "\"partition_key\":{\"name\":\"id\",\"type\":\"string\"}";
+
+    pipe(
+            "{\"type\":\"table\",\"table\":\"t\",%s,\"indexes\":[{\"name\":\"i\",%s}]}"
+                .formatted(key, key),
+            "import")
+        .out();
+
+    assertThat(looksUntilReady).hasValue(0);
   }
 
   @Test
