@@ -26,6 +26,7 @@ public final class Campaign {
           Event.REPAIR,
           Event.EXPIRY,
           Event.RESCUE,
+          Event.OUTCAST,
           Event.INDEX_READY,
           Event.RECLAIM,
           Event.STALE_ENTRY);

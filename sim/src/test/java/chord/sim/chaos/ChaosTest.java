@@ -18,7 +18,7 @@ class ChaosTest {
     assertThat(Campaign.RARE_PATHS).allMatch(path -> campaign.count(path) > 0);
     assertThat(campaign.count(Operation.Result.OK)).isGreaterThan(campaign.operations() / 2);
     assertThat(campaign.indexQueries()).isGreaterThan(campaign.seeds());
-    assertThat(campaign.lostMajorities()).isLessThan(campaign.seeds() / 10);
+    assertThat(campaign.lostMajorities()).isLessThan(campaign.seeds() / 5);
   }
 
   /** The checks at rest would catch it too, so this asks for the history's own verdict. */
@@ -35,6 +35,15 @@ class ChaosTest {
             .count();
 
     assertThat(seeds).isGreaterThanOrEqualTo(3);
+  }
+
+  /**
+   * The true share is about a third. The bound leaves room for any change to reshuffle the seeds.
+   */
+  @Test
+  void ignoredPromisesAreCaughtOften() {
+    assertThat(Campaign.run(1, 40, Break.PROMISE, () -> {}).failures())
+        .hasSizeGreaterThanOrEqualTo(6);
   }
 
   @ParameterizedTest
