@@ -238,7 +238,7 @@ final class DataDirectory implements AutoCloseable {
     return Volume.of(path).isFull() ? MAKE_ROOM : advice;
   }
 
-  private static String reason(IOException e) {
+  static String reason(IOException e) {
     if (e instanceof AccessDeniedException) {
       return "permission denied";
     } else if (e instanceof FileAlreadyExistsException inTheWay) {

@@ -6,6 +6,7 @@ import static org.rocksdb.SizeApproximationFlag.INCLUDE_MEMTABLES;
 import chord.adapter.loop.Descriptors;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -126,8 +127,12 @@ final class Database implements AutoCloseable {
     if (DamageException.isShownBy(cause)) {
       return StoreException.damaged(path, cause);
     }
+    String why =
+        cause instanceof FileSystemException file
+            ? file.getFile() + ": " + DataDirectory.reason(file)
+            : cause.getMessage();
     return new StoreException(
-        "cannot open the store in " + path + ": " + cause.getMessage(),
+        "cannot open the store in " + path + ": " + why,
         volume.isFull()
             ? DataDirectory.MAKE_ROOM
             : "Check the disk, the permissions of the files, and the limit on open files.",

@@ -40,14 +40,15 @@ record LogFile(Path path, long size, long whole, boolean cutShort) {
   private static final int CHECKSUM_MASK = 0xa282ead8;
 
   static LogFile read(Path path) throws IOException {
-    ByteBuffer block = newBlock();
+    byte[] bytes = new byte[BLOCK];
+    ByteBuffer block = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     long size = 0;
     long whole = 0;
     long zerosFrom = 0;
     long badFrom = -1;
     long badTo = -1;
     try (InputStream in = Files.newInputStream(path)) {
-      for (int read; (read = in.readNBytes(block.array(), 0, BLOCK)) > 0; size += read) {
+      for (int read; (read = in.readNBytes(bytes, 0, BLOCK)) > 0; size += read) {
         for (int at = 0; badFrom < 0 && at + HEADER <= read; ) {
           int end = endOfFragment(block, at);
           int type = block.get(at + 6);
@@ -92,10 +93,6 @@ record LogFile(Path path, long size, long whole, boolean cutShort) {
     }
   }
 
-  private static ByteBuffer newBlock() {
-    return ByteBuffer.allocate(BLOCK).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
   private static int endOfFragment(ByteBuffer block, int at) {
     return at + HEADER + Short.toUnsignedInt(block.getShort(at + 4));
   }
@@ -129,16 +126,17 @@ record LogFile(Path path, long size, long whole, boolean cutShort) {
 
   /** In the copy, each block has zeros from its first bad fragment on, which RocksDB skips. */
   void copySoundFragments(Path folder) throws IOException {
-    ByteBuffer block = newBlock();
+    byte[] bytes = new byte[BLOCK];
+    ByteBuffer block = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     try (InputStream in = Files.newInputStream(path);
         OutputStream out = Files.newOutputStream(folder.resolve(path.getFileName()))) {
-      for (int read; (read = in.readNBytes(block.array(), 0, BLOCK)) > 0; ) {
+      for (int read; (read = in.readNBytes(bytes, 0, BLOCK)) > 0; ) {
         int at = 0;
         while (at + HEADER <= read && isSound(block, at, read)) {
           at = endOfFragment(block, at);
         }
-        Arrays.fill(block.array(), at, read, (byte) 0);
-        out.write(block.array(), 0, read);
+        Arrays.fill(bytes, at, read, (byte) 0);
+        out.write(bytes, 0, read);
       }
     }
   }
