@@ -21,7 +21,12 @@ final class JarNode {
   private final Process process;
 
   JarNode(Path directory, HostPort address, String... options) {
-    List<String> command = new ArrayList<>();
+    this(List.of(), directory, address, options);
+  }
+
+  /** Runs the node through a launcher, which is given its command line. */
+  JarNode(List<String> launcher, Path directory, HostPort address, String... options) {
+    List<String> command = new ArrayList<>(launcher);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
     command.addAll(List.of("-jar", System.getProperty("chord.jar"), "node"));

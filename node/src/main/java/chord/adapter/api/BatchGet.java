@@ -24,6 +24,12 @@ final class BatchGet {
 
   private static final GetResult DEFERRED = GetResult.newBuilder().setDeferred(true).build();
 
+  /** A response of this size is not kept waiting for more while the node is short of room. */
+  private static final int LARGE_BYTES = 64 << 10;
+
+  private static final Duration WATCH_EVERY = Duration.ofMillis(20);
+
+  private final Gateway gateway;
   private final BatchGetRequest request;
   private final StreamObserver<BatchGetResponse> call;
   private final Passage passage = Passage.current();
@@ -33,11 +39,14 @@ final class BatchGet {
   private int finished;
   private int bytes;
   private boolean full;
+  private boolean watching;
+  private boolean answered;
 
   /** The bytes of the large values that are being fetched. */
   private long promised;
 
-  BatchGet(BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
+  BatchGet(Gateway gateway, BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
+    this.gateway = gateway;
     this.request = request;
     this.call = call;
   }
@@ -64,6 +73,9 @@ final class BatchGet {
           outcome -> {
             finished++;
             slot.release();
+            if (answered) {
+              return;
+            }
             if (!slot.deferred) {
               keep(index, result(outcome));
             }
@@ -71,9 +83,26 @@ final class BatchGet {
           });
     }
     if (finished == started) {
-      Gateway.answer(
-          call, BatchGetResponse.newBuilder().addAllResults(Arrays.asList(results)).build());
+      answer();
+    } else if (bytes >= LARGE_BYTES && !watching) {
+      watching = true;
+      watch();
     }
+  }
+
+  /** Batches that held their results while they waited for room could block each other. */
+  private void watch() {
+    if (!answered && passage.isCrowded()) {
+      answer();
+    } else if (!answered) {
+      gateway.after(WATCH_EVERY, this::watch);
+    }
+  }
+
+  private void answer() {
+    answered = true;
+    Gateway.answer(
+        call, BatchGetResponse.newBuilder().addAllResults(Arrays.asList(results)).build());
   }
 
   private void keep(int index, GetResult result) {
@@ -108,12 +137,12 @@ final class BatchGet {
     public Room reserve(int size) {
       release();
       long taken = bytes + promised;
-      if (taken + size <= MAX_BYTES && passage.reserve(size, size)) {
+      if (!answered && taken + size <= MAX_BYTES && passage.reserve(size, size)) {
         reserved = size;
         promised += size;
         return Room.RESERVED;
       }
-      // Batches that held some room and waited for more could block each other.
+
       deferred = taken > 0 || passage.isOver();
       full |= deferred;
       return deferred ? Room.NEVER : Room.NOT_YET;

@@ -143,6 +143,10 @@ final class Gateway {
         });
   }
 
+  void after(Duration delay, Runnable task) {
+    loop.after(delay, task);
+  }
+
   static <R> void answer(StreamObserver<R> call, R response) {
     call.onNext(response);
     call.onCompleted();

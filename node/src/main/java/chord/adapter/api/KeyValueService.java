@@ -47,7 +47,7 @@ final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
 
   @Override
   public void batchGet(BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
-    BatchGet batch = new BatchGet(request, call);
+    BatchGet batch = new BatchGet(gateway, request, call);
     gateway.enter(call, batch.brokenRule(), batch::start);
   }
 

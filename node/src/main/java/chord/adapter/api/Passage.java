@@ -85,6 +85,11 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
     return Room.RESERVED;
   }
 
+  /** Whether the node lacks the room for one more large response. */
+  boolean isCrowded() {
+    return !traffic.hasRoom(Limits.MAX_MESSAGE_BYTES, Limits.MAX_MESSAGE_BYTES);
+  }
+
   /** Whether the call has ended, as it does when the client gives up. */
   boolean isOver() {
     return state == State.OVER;

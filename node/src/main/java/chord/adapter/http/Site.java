@@ -91,7 +91,7 @@ public final class Site implements AutoCloseable {
         .thenApply(text -> new Response(200, PROMETHEUS, Bytes.utf8(text)));
   }
 
-  private static Response liveness(Optional<Vitals> vitals) {
+  static Response liveness(Optional<Vitals> vitals) {
     return isDiskStalled(vitals) ? Response.text(503, DISK_STALLED) : Response.text(200, "ok");
   }
 

@@ -31,6 +31,7 @@ public final class Disk {
   private Duration extraSync = Duration.ZERO;
   private @Nullable Host user;
   private boolean full;
+  private boolean stalled;
 
   /** Each group commit takes up to {@code longestSync}. */
   public Disk(World world, Duration longestSync) {
@@ -59,6 +60,11 @@ public final class Disk {
   /** Makes each later group commit take this much longer. */
   public void slowDown(Duration by) {
     extraSync = by;
+  }
+
+  /** Makes the store say that its disk has hung, or is back. */
+  public void setStalled(boolean stalled) {
+    this.stalled = stalled;
   }
 
   /** Makes the store say that it is full, or has room again. */
@@ -119,6 +125,11 @@ public final class Disk {
     @Override
     public boolean isFull() {
       return full;
+    }
+
+    @Override
+    public boolean isStalled() {
+      return stalled;
     }
 
     private void commitSoon() {

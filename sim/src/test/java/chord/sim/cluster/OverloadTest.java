@@ -150,6 +150,19 @@ class OverloadTest {
     assertThat(slow.records()).hasSize(3 * KEYS);
   }
 
+  @Test
+  void surveyNamesANodeWhoseDiskHasHungUntilItIsBack() {
+    Machine hung = ring.machine(2);
+    hung.disk().setStalled(true);
+    assertThat(ring.survey().problems())
+        .singleElement()
+        .asString()
+        .contains(hung.address(), "has hung");
+
+    hung.disk().setStalled(false);
+    assertThat(ring.survey().problems()).isEmpty();
+  }
+
   private static Command put(int i) {
     return new Command.Update(
         key("k" + i), Value.of(Bytes.wrap(new byte[VALUE_BYTES])), Condition.ALWAYS);

@@ -1,0 +1,31 @@
+package chord.adapter.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.id.NodeId;
+import chord.core.id.Peer;
+import chord.core.node.Load;
+import chord.core.node.NodeMessage.Report;
+import chord.core.node.Vitals;
+import chord.core.replication.Standing;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class HungDiskTest {
+  @Test
+  void nodeWithAHungDiskIsNeitherHealthyNorReady() {
+    assertThat(Site.liveness(vitals(true)).status()).isEqualTo(503);
+    assertThat(Site.obstacle(vitals(true))).contains("the disk has hung: it finishes no write");
+    assertThat(Site.liveness(vitals(false)).status()).isEqualTo(200);
+  }
+
+  private static Optional<Vitals> vitals(boolean diskStalled) {
+    Load load = new Load(0, 0, 0, 0, 0, 0, 0, diskStalled);
+    Peer peer = new Peer(new NodeId(1), "a:1", 1);
+    Report report =
+        new Report(
+            peer, Standing.ACTIVE, List.of(), List.of(), List.of(), List.of(), List.of(), load);
+    return Optional.of(new Vitals(report, null, false, 0, 0));
+  }
+}
