@@ -16,6 +16,8 @@ public enum Break {
   RERUN,
   /** A touch moves the deadline by less than it says. */
   TOUCH,
+  /** Every clock that a node reads seems to agree with its own, so that it goes by that. */
+  CLOCK,
   /** The pages that a backfill or a reclaim lists of a table come back empty. */
   BACKFILL,
   /** An index entry that a failed write left behind is always judged good. */

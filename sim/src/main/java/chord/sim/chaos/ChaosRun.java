@@ -79,7 +79,8 @@ public final class ChaosRun {
     cluster = new Cluster(world, plan.replicas(), plan.longestSync());
     trace = new Trace(world);
     losses = new Losses(cluster);
-    recorder = new Recorder(world, plan.mostSkew());
+    WrongClocks clocks = new WrongClocks(plan, cluster, trace);
+    recorder = new Recorder(world, clocks);
     clients = new Clients(plan, cluster, recorder);
     tables = new TableClients(plan, cluster);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
@@ -96,7 +97,7 @@ public final class ChaosRun {
       onNewMachine = saboteur::onNewMachine;
       onHealed = saboteur::onHealed;
     }
-    nemesis = new Nemesis(plan, cluster, losses, trace, weather, onNewMachine);
+    nemesis = new Nemesis(plan, cluster, losses, trace, weather, clocks, onNewMachine);
   }
 
   /** Runs a seed, with one rule broken or none. */
@@ -139,8 +140,9 @@ public final class ChaosRun {
     world.runUntil(() -> clients.isIdle() && tables.isIdle(), plan.beats(HEALING_BEATS));
     if (losses.any() && world.forkRandom().nextBoolean()) {
       nemesis.replaceLostDisks();
+      long horizon = horizon();
       world.runUntil(
-          () -> Audit.problems(cluster).isEmpty() || !losses.doomed().isEmpty(),
+          () -> Audit.problems(cluster, horizon).isEmpty() || !losses.doomed().isEmpty(),
           plan.beats(2),
           plan.beats(HEALING_BEATS));
       if (!losses.doomed().isEmpty()) {
@@ -196,14 +198,20 @@ public final class ChaosRun {
     heal();
   }
 
+  /** Past every deadline but those that were set late while two clocks were tied. */
+  private long horizon() {
+    return world.wallMillis() + plan.beats(40).toMillis();
+  }
+
   private void heal() {
-    BooleanSupplier healed = () -> Audit.problems(cluster).isEmpty();
+    long horizon = horizon();
+    BooleanSupplier healed = () -> Audit.problems(cluster, horizon).isEmpty();
     if (!world.runUntil(healed, plan.beats(2), plan.beats(HEALING_BEATS))) {
       violations.add(
           "not healed after "
               + HEALING_BEATS
               + " probe timeouts: "
-              + String.join("; ", Audit.problems(cluster)));
+              + String.join("; ", Audit.problems(cluster, horizon)));
     }
   }
 

@@ -13,6 +13,7 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.Outcome;
 import chord.core.replication.Outcome.Listing;
 import chord.core.replication.Outcome.Written;
+import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.sim.cluster.Cluster;
 import chord.sim.history.Operation.Kind;
@@ -267,9 +268,11 @@ final class Clients {
     return value;
   }
 
+  /** Mostly a ttl, which the node turns into a deadline; otherwise a date, as an import gives. */
   private long newDeadline() {
     Duration lifetime = plan.beats(random.nextDouble(random.nextBoolean() ? 0.5 : 20));
-    return world.wallMillis() + lifetime.toMillis();
+    long ttl = Ttl.ofMillis(1 + lifetime.toMillis());
+    return random.nextInt(3) == 0 ? Ttl.deadline(ttl, world.wallMillis()) : ttl;
   }
 
   private static Key key(String name) {

@@ -12,21 +12,26 @@ import java.util.stream.Stream;
  * counts. Times are the world's.
  */
 final class Deadlines {
-  /** The put, or a touch. It ends never until it is acknowledged. */
-  record Setting(long start, long end, long deadline) {}
+  /**
+   * The put, or a touch. It ends never until it is acknowledged. The value must last until {@code
+   * earliest}, and be gone by {@code latest}.
+   */
+  record Setting(long start, long end, long earliest, long latest) {}
 
   private final List<Setting> settings = new ArrayList<>();
 
-  /** How far from its deadline a value may expire: the clocks' error, and their grain. */
-  private final long slack;
-
-  Deadlines(long offeredAt, long deadline, long slack) {
-    this.slack = slack;
-    settings.add(new Setting(offeredAt, offeredAt, deadline));
+  Deadlines(long offeredAt, long earliest, long latest) {
+    settings.add(new Setting(offeredAt, offeredAt, earliest, latest));
   }
 
-  Setting startTouch(long now, long deadline) {
-    Setting touch = new Setting(now, Operation.NEVER, deadline);
+  /** A ttl has been turned into a deadline by the time that its put is acknowledged. */
+  void acknowledgePut(long latest) {
+    Setting put = settings.get(0);
+    settings.set(0, new Setting(put.start(), put.end(), put.earliest(), latest));
+  }
+
+  Setting startTouch(long now, long earliest, long latest) {
+    Setting touch = new Setting(now, Operation.NEVER, earliest, latest);
     settings.add(touch);
     return touch;
   }
@@ -36,21 +41,21 @@ final class Deadlines {
     settings.remove(touch);
   }
 
-  void acknowledge(Setting touch, long now) {
-    settings.add(new Setting(touch.start(), now, touch.deadline()));
+  void acknowledge(Setting touch, long now, long latest) {
+    settings.add(new Setting(touch.start(), now, touch.earliest(), latest));
   }
 
   /** Whether a read that starts at this time must not find the value. */
   boolean hasPassed(long start, boolean touchesMayBeLost) {
     return (touchesMayBeLost ? settings.stream() : inForceAt(start))
-        .allMatch(setting -> start - slack > setting.deadline());
+        .allMatch(setting -> start > setting.latest());
   }
 
   /** Once all is over: the earliest that the value can have expired, if it can at all. */
   OptionalLong earliestExpiry(boolean touchesMayBeLost) {
     return (touchesMayBeLost ? settings.stream() : inForceAt(Operation.NEVER))
-        .filter(setting -> setting.deadline() != Operation.NEVER)
-        .mapToLong(setting -> Math.max(setting.start(), setting.deadline() - slack))
+        .filter(setting -> setting.earliest() != Operation.NEVER)
+        .mapToLong(setting -> Math.max(setting.start(), setting.earliest()))
         .min();
   }
 

@@ -23,6 +23,8 @@ enum Fault {
   PAUSE,
   /** The clock that measures time jumps ahead, and the calendar is set either way. */
   CLOCK_JUMP,
+  /** One wall clock at a time is wrong by minutes to weeks, also when its node starts. */
+  WRONG_CLOCK,
   FULL_DISK,
   PARTITION,
   ONE_WAY_PARTITION,

@@ -28,6 +28,7 @@ final class Nemesis {
   private final Consumer<Machine> onNewMachine;
   private final RandomGenerator random;
   private final Weather weather;
+  private final WrongClocks clocks;
   private final StoreAccidents accidents;
   private boolean calm;
 
@@ -37,6 +38,7 @@ final class Nemesis {
       Losses losses,
       Trace trace,
       Weather weather,
+      WrongClocks clocks,
       Consumer<Machine> onNewMachine) {
     this.plan = plan;
     this.cluster = cluster;
@@ -46,6 +48,7 @@ final class Nemesis {
     this.onNewMachine = onNewMachine;
     this.random = world.forkRandom();
     this.weather = weather;
+    this.clocks = clocks;
     this.accidents = new StoreAccidents(plan, cluster, losses, weather, trace);
   }
 
@@ -128,7 +131,8 @@ final class Nemesis {
       case JOINS -> burst(this::join);
       case LEAVES -> burst(this::leave);
       case PAUSE -> pause(victim);
-      case CLOCK_JUMP -> jumpClock(victim);
+      case CLOCK_JUMP -> clocks.jump(victim, spell());
+      case WRONG_CLOCK -> clocks.strike(victim);
       case FULL_DISK -> fill(victim);
       case PARTITION, ONE_WAY_PARTITION, PARTIAL_PARTITION -> weather.partition(fault, spell());
       case RIVALRY -> weather.shun(victim.address(), spell());
@@ -249,17 +253,6 @@ final class Nemesis {
     }
   }
 
-  private void jumpClock(Machine machine) {
-    if (machine.host() != null) {
-      Duration jump = random.nextBoolean() ? spell() : Duration.ofMinutes(random.nextInt(1, 600));
-      trace.add(machine.address(), "clock jumps by", jump);
-      machine.host().jumpClock(jump);
-      machine
-          .host()
-          .skewWallClock(plan.mostSkew().multipliedBy(random.nextInt(-100, 101)).dividedBy(100));
-    }
-  }
-
   private void fill(Machine machine) {
     Duration time = spell();
     trace.add(machine.address(), "has a full disk for", time);
@@ -281,6 +274,7 @@ final class Nemesis {
           machine.address(), "starts:", settings.positions() + " positions, " + settings.routing());
       boolean seeded = settings.isRelay() || needsSeeds(machine);
       machine.start(settings, seeded ? cluster.addresses() : List.of());
+      clocks.onStart(machine);
     }
   }
 

@@ -22,7 +22,6 @@ import chord.sim.history.Operation;
 import chord.sim.history.Operation.Kind;
 import chord.sim.history.Operation.Result;
 import chord.sim.world.World;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -46,7 +45,7 @@ final class Recorder {
 
   private final World world;
 
-  private final long slack;
+  private final WrongClocks clocks;
 
   private final Epochs epochs = new Epochs();
   private final Map<Key, Long> lastDelete = new HashMap<>();
@@ -57,9 +56,9 @@ final class Recorder {
   private final List<Growth> growths = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
 
-  Recorder(World world, Duration mostSkew) {
+  Recorder(World world, WrongClocks clocks) {
     this.world = world;
-    this.slack = mostSkew.toNanos() + 1_000_000;
+    this.clocks = clocks;
   }
 
   /** Leaves out the padding of large values. One that came back empty is still caught. */
@@ -106,7 +105,9 @@ final class Recorder {
   }
 
   private void offer(Key key, Value value, long asOf, boolean cutOff) {
-    Deadlines deadlines = new Deadlines(world.nanoTime(), onWorldClock(value.expiresAt()), slack);
+    Deadlines deadlines =
+        new Deadlines(
+            world.nanoTime(), clocks.earliest(value.expiresAt()), clocks.latest(value.expiresAt()));
     offered.put(requireNonNull(textOf(value)), new Offer(key, asOf, cutOff, deadlines));
   }
 
@@ -137,14 +138,15 @@ final class Recorder {
   Consumer<Outcome> touch(Key key, String value, long expiresAt) {
     long start = world.nanoTime();
     Deadlines deadlines = requireNonNull(offered.get(value)).deadlines();
-    Deadlines.Setting touch = deadlines.startTouch(start, onWorldClock(expiresAt));
+    Deadlines.Setting touch =
+        deadlines.startTouch(start, clocks.earliest(expiresAt), clocks.latest(expiresAt));
     return outcome -> {
       if (!(outcome instanceof Unknown)) {
         deadlines.forget(touch);
       }
       if (outcome instanceof Edited edited) {
-        read(key, start, new Found(edited.value(), edited.version()));
-        deadlines.acknowledge(touch, world.nanoTime());
+        readUntouched(key, start, new Found(edited.value(), edited.version()));
+        deadlines.acknowledge(touch, world.nanoTime(), clocks.latestOnceSet(expiresAt, start));
       } else if (outcome instanceof Mismatch) {
         add(key, Kind.CAS, start, Result.MISMATCH, value, value);
       } else {
@@ -194,9 +196,21 @@ final class Recorder {
 
   /** Records a strong read, and returns the value found. */
   @Nullable String read(Key key, long start, Outcome outcome) {
+    if (outcome instanceof Found found
+        && start > clocks.latest(found.value().expiresAt())
+        && !clocks.wasUndecidedSince(start)) {
+      problems.add(key + " gave " + textOf(found.value()) + " with a deadline that had passed");
+    }
+    return readUntouched(key, start, outcome);
+  }
+
+  /** The same without a look at the deadline found, which a touch may have set to the past. */
+  private @Nullable String readUntouched(Key key, long start, Outcome outcome) {
     String value = valueIn(key, start, outcome);
     Offer offer = value == null ? null : offered.get(value);
-    if (offer != null && offer.deadlines().hasPassed(start, epochs.latest(key) > 0)) {
+    if (offer != null
+        && offer.deadlines().hasPassed(start, epochs.latest(key) > 0)
+        && !clocks.wasUndecidedSince(start)) {
       problems.add(key + " gave " + value + " after its deadline");
     }
     add(key, Kind.GET, start, resultOfRead(outcome), null, value);
@@ -233,6 +247,10 @@ final class Recorder {
       long start,
       Outcome outcome) {
     String text = textOf(value);
+    Offer offer = offered.get(text);
+    if (value != null && offer != null && outcome instanceof Written) {
+      offer.deadlines().acknowledgePut(clocks.latestOnceSet(value.expiresAt(), start));
+    }
     if (text != null && offered.containsKey(text) && outcome instanceof Written written) {
       noteVersion(text, written.version());
     }
@@ -303,12 +321,6 @@ final class Recorder {
       problems.add(key + " has a value that no edit can have made");
     }
     return outcome instanceof Unknown ? Result.UNKNOWN : Result.FAILED;
-  }
-
-  private long onWorldClock(long expiresAt) {
-    return expiresAt == Value.FOREVER
-        ? Operation.NEVER
-        : world.nanoTime() + (expiresAt - world.wallMillis()) * 1_000_000;
   }
 
   private void noteVersion(String value, Stamp version) {

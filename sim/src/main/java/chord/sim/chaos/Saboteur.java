@@ -2,6 +2,7 @@ package chord.sim.chaos;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.core.clock.ClockMessage.Time;
 import chord.core.id.NodeId;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
@@ -26,6 +27,7 @@ import chord.core.table.engine.TableAnswer.Verdict;
 import chord.core.table.engine.TableErrand;
 import chord.core.table.format.Keys;
 import chord.sim.cluster.Machine;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,6 +39,7 @@ final class Saboteur {
 
   private final Break rule;
   private final Plan plan;
+  private final List<Machine> machines = new ArrayList<>();
   private final Set<Term> jointTerms = new HashSet<>();
   private final Set<Call> sweepScans = new HashSet<>();
   private final IgnoredPromises promises = new IgnoredPromises();
@@ -51,6 +54,7 @@ final class Saboteur {
   }
 
   void onNewMachine(Machine machine) {
+    machines.add(machine);
     if (rule == Break.FSYNC) {
       machine.disk().acknowledgeEarly(plan.beats(2));
     }
@@ -71,6 +75,7 @@ final class Saboteur {
           case QUORUM -> message instanceof Write && !from.equals(to) ? forgedAck() : message;
           case RERUN -> isEveryTenthCount(message) ? new Bounce(null, List.of()) : message;
           case TOUCH -> withShorterTouch(message);
+          case CLOCK -> message instanceof Time time ? asOwnClock(to, time) : message;
           case BACKFILL -> withoutItems(message);
           case CLEANING -> message instanceof Verdict ? new Verdict(false) : message;
           case ENTRIES -> withoutFirstEntry(message);
@@ -123,6 +128,15 @@ final class Saboteur {
       return new Forward(new Modify(modify.key(), shorter, modify.condition()), forward.limit());
     }
     return message;
+  }
+
+  private Message asOwnClock(String address, Time time) {
+    for (Machine machine : machines) {
+      if (machine.address().equals(address) && machine.host() != null) {
+        return new Time(machine.host().wallMillis(), time.trust());
+      }
+    }
+    return time;
   }
 
   private void watch(Envelope envelope) {

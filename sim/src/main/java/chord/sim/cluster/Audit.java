@@ -33,6 +33,11 @@ public final class Audit {
    * What is wrong, if anything: every key must have R equal copies on the right nodes, and no more.
    */
   public static List<String> problems(Cluster cluster) {
+    return problems(cluster, Long.MAX_VALUE);
+  }
+
+  /** The same, but a value may stay if its deadline is after this time. */
+  public static List<String> problems(Cluster cluster, long horizon) {
     List<Machine> machines = cluster.machines();
     List<String> problems = new ArrayList<>(cluster.health().problems());
     machines.stream()
@@ -58,7 +63,8 @@ public final class Audit {
     }
     int count =
         Math.min(cluster.replicas(), (int) machines.stream().filter(m -> !m.isRelay()).count());
-    copies.forEach((key, found) -> check(key, found, holders(ring, key.point(), count), problems));
+    copies.forEach(
+        (key, found) -> check(key, found, holders(ring, key.point(), count), horizon, problems));
     return problems;
   }
 
@@ -112,7 +118,7 @@ public final class Audit {
   }
 
   private static void check(
-      Key key, List<Copy> copies, Set<Machine> wanted, List<String> problems) {
+      Key key, List<Copy> copies, Set<Machine> wanted, long horizon, List<String> problems) {
     List<Machine> holders = copies.stream().map(Copy::machine).toList();
     if (holders.size() != wanted.size() || !wanted.containsAll(holders)) {
       problems.add(key + " is on " + holders + " but belongs on " + wanted);
@@ -123,9 +129,13 @@ public final class Audit {
               + holders
               + ", stamped "
               + copies.stream().map(copy -> copy.record().stamp()).toList());
-    } else if (copies.get(0).record().isMortal()) {
+    } else if (isDueBy(copies.get(0).record(), horizon)) {
       problems.add(key + " still has a tombstone, or a value with a deadline, on " + holders);
     }
+  }
+
+  private static boolean isDueBy(KeyRecord record, long horizon) {
+    return record.isMortal() && (record.value() == null || record.value().expiresAt() <= horizon);
   }
 
   private static Set<Machine> holders(NavigableMap<Point, Machine> ring, Point point, int count) {
