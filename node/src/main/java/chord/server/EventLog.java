@@ -42,6 +42,9 @@ final class EventLog implements Events {
       case PEER_BACK -> log.info("{} answers again", text(subject));
       case FOREIGN_RING -> log.warn("{}; check --join and --data", text(subject));
       case SECOND_RING -> log.error("{}", text(subject));
+      case STORE_KEPT ->
+          log.warn(
+              "keeping the directory set-aside, since the ring was recovered without it; delete it by hand if no key is missing");
       case STORE_DISCARDED ->
           log.info("the ring has all its copies again; deleted the store that was set aside");
       case CLOCK_WRONG, CLOCK_DISPUTED -> {

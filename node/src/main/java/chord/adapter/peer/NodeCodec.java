@@ -4,7 +4,6 @@ import static chord.adapter.peer.Codecs.EMPTY;
 import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.unknownKind;
 
-import chord.core.id.NodeId;
 import chord.core.node.Load;
 import chord.core.node.NodeMessage;
 import chord.core.replication.leader.Leader.Led;
@@ -34,7 +33,7 @@ final class NodeCodec {
     } else if (message instanceof NodeMessage.ScanSetAside m) {
       out.setScanSetAside(
           NodeProto.ScanSetAside.newBuilder()
-              .setFormer(m.former().bits())
+              .setIndex(m.index())
               .setWindow(RecordCodec.encode(m.window())));
     } else {
       throw unknownKind("node message");
@@ -55,21 +54,23 @@ final class NodeCodec {
               each(in.getHanded().getSetAsideList(), NodeCodec::setAside));
       case SCAN_SET_ASIDE ->
           new NodeMessage.ScanSetAside(
-              new NodeId(in.getScanSetAside().getFormer()),
+              in.getScanSetAside().getIndex(),
               RecordCodec.window(in.getScanSetAside().getWindow()));
       case KIND_NOT_SET -> throw unknownKind("node message");
     };
   }
 
   private static NodeProto.SetAside encodeSetAside(NodeMessage.SetAside store) {
-    return NodeProto.SetAside.newBuilder()
-        .setFormer(IdCodec.encode(store.former()))
-        .setHighestBallot(store.highestBallot())
-        .build();
+    var out =
+        NodeProto.SetAside.newBuilder()
+            .setIndex(store.index())
+            .setHighestBallot(store.highestBallot());
+    return (store.former() == null ? out : out.setFormer(IdCodec.encode(store.former()))).build();
   }
 
   private static NodeMessage.SetAside setAside(NodeProto.SetAside in) {
-    return new NodeMessage.SetAside(IdCodec.peer(in.getFormer()), in.getHighestBallot());
+    return new NodeMessage.SetAside(
+        in.getIndex(), in.hasFormer() ? IdCodec.peer(in.getFormer()) : null, in.getHighestBallot());
   }
 
   private static NodeProto.Report.Builder encodeReport(NodeMessage.Report report) {

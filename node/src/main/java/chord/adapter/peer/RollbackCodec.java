@@ -25,7 +25,6 @@ final class RollbackCodec {
     } else if (message instanceof RollbackMessage.IdInUse m) {
       out.setIdInUse(
           RollbackProto.IdInUse.newBuilder()
-              .setOwn(encode(m.own()))
               .setRefused(encode(m.refused()))
               .setAddress(m.address()));
     } else {
@@ -55,7 +54,7 @@ final class RollbackCodec {
   }
 
   private static RollbackMessage idInUse(RollbackProto.IdInUse in) {
-    return new RollbackMessage.IdInUse(mark(in.getOwn()), mark(in.getRefused()), in.getAddress());
+    return new RollbackMessage.IdInUse(mark(in.getRefused()), in.getAddress());
   }
 
   private static Mark mark(RollbackProto.Mark in) {

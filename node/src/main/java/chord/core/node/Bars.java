@@ -7,6 +7,7 @@ import chord.core.node.NodeMessage.Handed;
 import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.replication.replica.Pledges;
+import chord.core.rpc.RecoveryState;
 import chord.core.rpc.Rpc;
 import java.util.List;
 import java.util.function.Consumer;
@@ -34,12 +35,13 @@ final class Bars implements Rpc.Handler<Bar> {
   @Override
   public void handle(Peer from, Bar bar, Consumer<Message> reply) {
     rpc.recoveries().learn(bar.state());
+    RecoveryState state = rpc.recoveries().state();
     Message handed =
         new Handed(
             pledges.within(Range.ALL),
             known.get(),
-            rpc.recoveries().state(),
-            setAside.describe(rpc.self().address()));
+            state,
+            setAside.offer(rpc.self(), bar.state().floor()));
     ports.store().submit(store -> handed, reply);
   }
 }

@@ -232,7 +232,7 @@ public final class Boot {
   private void verifyAndRun(List<Peer> known, boolean newcomer) {
     Introductions introductions =
         new Introductions(rpc, history, marks, ports.scheduler(), settings);
-    new SecondRingCheck(rpc, ports, settings, stored.pledges(), seeds, stored.olderRing())
+    new SecondRingCheck(rpc, ports, settings, seeds, stored)
         .start(
             ownSeeds ->
                 introductions.start(concat(groupMembers(), ownSeeds), () -> run(known, newcomer)));
@@ -259,7 +259,7 @@ public final class Boot {
         newcomer,
         () -> {
           if (!unfit) {
-            setAside.discardWhenReplaced(node, ports, settings);
+            setAside.discardWhenReplaced(node, rpc, ports, settings);
             done.accept(new Started(node));
           }
         });
@@ -269,6 +269,7 @@ public final class Boot {
     if (!unfit) {
       unfit = true;
       rpc.retire("this node's data directory is an old or a second copy");
+      ports.events().report(Event.STORE_UNFIT, verdict);
       done.accept(new Unfit(verdict));
     }
   }

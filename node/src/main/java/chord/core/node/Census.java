@@ -26,7 +26,7 @@ final class Census {
   private final List<Run<Pledge>> pledges;
   private final List<Peer> known;
   private final RecoveryState state;
-  private final Map<SetAside, Peer> setAside;
+  private final Map<Peer, List<SetAside>> setAside;
   private final RangeMap<Group> newest = new RangeMap<>();
 
   Census(
@@ -34,7 +34,7 @@ final class Census {
       List<Run<Pledge>> pledges,
       List<Peer> known,
       RecoveryState state,
-      Map<SetAside, Peer> setAside) {
+      Map<Peer, List<SetAside>> setAside) {
     this.setAside = setAside;
     this.state = state;
     this.known = known;
@@ -59,8 +59,8 @@ final class Census {
     return pledges;
   }
 
-  /** The stores that remaining nodes have set aside, each with the node that keeps it. */
-  Map<SetAside, Peer> setAside() {
+  /** The stores that remaining nodes have set aside, by the node that keeps them. */
+  Map<Peer, List<SetAside>> setAside() {
     return setAside;
   }
 
@@ -74,7 +74,7 @@ final class Census {
     int highest =
         IntStream.concat(
                 pledges.stream().mapToInt(run -> run.value().promise().number()),
-                setAside.keySet().stream().mapToInt(SetAside::highestBallot))
+                setAside.values().stream().flatMap(List::stream).mapToInt(SetAside::highestBallot))
             .max()
             .orElse(0);
     return state.rescuing(stuck().stream().map(Stuck::range).toList(), highest);

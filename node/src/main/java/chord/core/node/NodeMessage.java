@@ -1,6 +1,5 @@
 package chord.core.node;
 
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
@@ -12,6 +11,7 @@ import chord.core.replication.leader.Leader.Led;
 import chord.core.ring.Table;
 import chord.core.rpc.RecoveryState;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The messages of a survey and of a recovery. */
 public sealed interface NodeMessage extends Message {
@@ -26,11 +26,16 @@ public sealed interface NodeMessage extends Message {
       List<Run<Pledge>> pledges, List<Peer> known, RecoveryState state, List<SetAside> setAside)
       implements NodeMessage {}
 
-  /** A store that was set aside: whose it was, and the highest ballot number that it promised. */
-  record SetAside(Peer former, int highestBallot) {}
+  /**
+   * A store that a node has set aside.
+   *
+   * @param index its place among that node's
+   * @param former whose it was; null if it is too damaged to tell
+   */
+  record SetAside(int index, @Nullable Peer former, int highestBallot) {}
 
-  /** Reads a page of the store that was this node's under a former id. Answered as a scan is. */
-  record ScanSetAside(NodeId former, Window window) implements NodeMessage {}
+  /** Reads a page of a store that the receiver has set aside. Answered as a scan is. */
+  record ScanSetAside(int index, Window window) implements NodeMessage {}
 
   /** Asks for a {@link Report}. */
   record Inspect() implements NodeMessage {}

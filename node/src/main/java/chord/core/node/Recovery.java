@@ -143,7 +143,9 @@ public final class Recovery {
 
   private void rescue(Census census, Peer heir, List<Peer> lost) {
     List<SetAsideCopy> copies = new ArrayList<>();
-    census.setAside().forEach((store, keeper) -> copies.add(copyAt(keeper, store.former())));
+    census
+        .setAside()
+        .forEach((keeper, stores) -> stores.forEach(store -> copies.add(copyAt(keeper, store))));
     leader.rescue(
         census.pledges(),
         census.stuck(),
@@ -156,15 +158,16 @@ public final class Recovery {
                     : new Interrupted("a range changed, or a node stopped answering")));
   }
 
-  private SetAsideCopy copyAt(Peer keeper, Peer former) {
+  private SetAsideCopy copyAt(Peer keeper, SetAside store) {
     return new SetAsideCopy(
-        former,
+        store.former(),
         (window, then) ->
-            rpc.call(keeper, new ScanSetAside(former.id(), window), settings.roundTimeout(), then));
+            rpc.call(
+                keeper, new ScanSetAside(store.index(), window), settings.roundTimeout(), then));
   }
 
   private static Done outcome(Census census, List<Peer> lost) {
-    return new Done(lost, census.stuck(), census.setAside().values().stream().distinct().toList());
+    return new Done(lost, census.stuck(), List.copyOf(census.setAside().keySet()));
   }
 
   /** A member that is only away may know a newer group, or hold writes that the others lack. */
@@ -191,7 +194,7 @@ public final class Recovery {
         answers -> {
           List<Run<Pledge>> pledges = new ArrayList<>();
           List<Peer> known = new ArrayList<>();
-          Map<SetAside, Peer> setAside = new LinkedHashMap<>();
+          Map<Peer, List<SetAside>> setAside = new LinkedHashMap<>();
           RecoveryState state = toStore;
           for (Map.Entry<Peer, Message> answer : answers.entrySet()) {
             if (!(answer.getValue() instanceof Handed handed)) {
@@ -200,9 +203,9 @@ public final class Recovery {
             }
             pledges.addAll(handed.pledges());
             known.addAll(handed.known());
-            handed.setAside().stream()
-                .filter(store -> !store.former().isAmong(remaining))
-                .forEach(store -> setAside.put(store, answer.getKey()));
+            if (!handed.setAside().isEmpty()) {
+              setAside.put(answer.getKey(), handed.setAside());
+            }
             state = state.merge(handed.state());
           }
           then.accept(new Census(remaining, pledges, known, state, setAside));

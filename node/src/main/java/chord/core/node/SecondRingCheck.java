@@ -3,7 +3,6 @@ package chord.core.node;
 import chord.core.Settings;
 import chord.core.id.Peer;
 import chord.core.port.Event;
-import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.replica.Pledges;
@@ -12,7 +11,6 @@ import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Welcome;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,22 +34,21 @@ final class SecondRingCheck {
   private final Settings settings;
   private final Pledges pledges;
   private final List<String> addresses;
+  private final boolean justFounded;
+  private @Nullable String gaveWayTo;
   private boolean askingCaller;
 
-  SecondRingCheck(
-      Rpc rpc,
-      Ports ports,
-      Settings settings,
-      Pledges pledges,
-      List<String> seeds,
-      @Nullable Meeting last) {
+  SecondRingCheck(Rpc rpc, Ports ports, Settings settings, List<String> seeds, StoredNode stored) {
     this.rpc = rpc;
     this.ports = ports;
     this.settings = settings;
-    this.pledges = pledges;
+    this.pledges = stored.pledges();
+    this.justFounded = stored.charter() == null;
     this.addresses = new ArrayList<>(seeds);
+    Meeting last = stored.olderRing();
     if (last != null && last.self().address().equals(rpc.self().address())) {
-      addresses.add(last.other().address());
+      gaveWayTo = last.other().address();
+      addresses.add(gaveWayTo);
     }
   }
 
@@ -79,7 +76,11 @@ final class SecondRingCheck {
         rpc,
         addresses,
         answers -> {
-          giveWayToOlder(answers.values(), "which this node was told to join or has met before");
+          for (Welcome welcome : SeedSearch.welcomes(answers.values())) {
+            if (isOlder(welcome) || welcome.peer().address().equals(gaveWayTo)) {
+              giveWay(welcome, "which this node was told to join or has met before");
+            }
+          }
           ports.scheduler().after(settings.mergeEvery(), () -> askSeeds(own -> {}));
           then.accept(
               SeedSearch.welcomes(answers.values()).stream()
@@ -96,24 +97,30 @@ final class SecondRingCheck {
           address,
           answer -> {
             askingCaller = false;
-            giveWayToOlder(List.of(answer), "which has a member at this node's address");
+            // A ring that had a member here before this process began is older, whatever clocks
+            // say.
+            if (answer instanceof Welcome welcome && (justFounded || isOlder(welcome))) {
+              giveWay(welcome, "which has a member at this node's address");
+            }
           });
     }
   }
 
-  private void giveWayToOlder(Collection<Message> answers, String relation) {
-    for (Welcome welcome : SeedSearch.welcomes(answers)) {
-      if (welcome.charter().foundedAt() < rpc.charter().foundedAt() && isAlone()) {
-        Peer other = welcome.peer();
-        String reason =
-            ("this node is alone in a second ring and serves no more: %s is in an older ring, %s."
-                    + " Start it with an empty data directory and --join %s")
-                .formatted(other.address(), relation, other.address());
-        rpc.retire(reason);
-        ports.events().report(Event.SECOND_RING, reason);
-        byte[] both = StoreFormat.peers(List.of(rpc.self(), other));
-        ports.store().write(store -> store.put(KEY, both), () -> {});
-      }
+  private boolean isOlder(Welcome welcome) {
+    return welcome.charter().foundedAt() < rpc.charter().foundedAt();
+  }
+
+  private void giveWay(Welcome welcome, String relation) {
+    if (!welcome.charter().equals(rpc.charter()) && isAlone()) {
+      Peer other = welcome.peer();
+      String reason =
+          ("this node is alone in a second ring and serves no more: %s is in an older ring, %s."
+                  + " Start it with an empty data directory and --join %s")
+              .formatted(other.address(), relation, other.address());
+      rpc.retire(reason);
+      ports.events().report(Event.SECOND_RING, reason);
+      byte[] both = StoreFormat.peers(List.of(rpc.self(), other));
+      ports.store().write(store -> store.put(KEY, both), () -> {});
     }
   }
 

@@ -9,6 +9,7 @@ import chord.core.port.Archive;
 import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.port.Ports;
+import chord.core.port.Store;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.replica.Records;
 import chord.core.rpc.Charter;
@@ -16,7 +17,6 @@ import chord.core.rpc.Rpc;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +28,7 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
   record Former(Archive.Entry entry, StoredNode node) {}
 
   private final List<Former> stores;
+  private int offeredAtFloor;
 
   private SetAsideStores(List<Former> stores) {
     this.stores = stores;
@@ -67,39 +68,40 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
         .orElse(null);
   }
 
-  /** Those that can still tell whose they were. */
-  List<SetAside> describe(String address) {
-    List<SetAside> described = new ArrayList<>();
-    for (Former former : stores) {
-      Identity identity = former.node().identity();
-      if (identity != null) {
-        described.add(new SetAside(identity.at(address), highestBallot(former.node())));
-      }
+  /** Hands them in to a recovery that has got as far as this floor. */
+  List<SetAside> offer(Peer keeper, int floor) {
+    offeredAtFloor = Math.max(offeredAtFloor, floor);
+    List<SetAside> offered = new ArrayList<>();
+    for (int index = 0; index < stores.size(); index++) {
+      StoredNode node = stores.get(index).node();
+      Identity identity = node.identity();
+      Peer former = identity == null ? null : identity.at(keeper.address());
+      offered.add(new SetAside(index, former, highestBallot(node)));
     }
-    return described;
+    return offered;
   }
 
   /** The former selves of the node at this address, and the peers that they knew. */
   List<Peer> knownPeers(String address) {
-    return Stream.concat(
-            describe(address).stream().map(SetAside::former),
-            stores.stream().flatMap(former -> former.node().acquaintances().stream()))
-        .toList();
+    List<Peer> known = new ArrayList<>();
+    for (Former former : stores) {
+      Identity identity = former.node().identity();
+      if (identity != null) {
+        known.add(identity.at(address));
+      }
+      known.addAll(former.node().acquaintances());
+    }
+    return known;
   }
 
   @Override
   public void handle(Peer from, ScanSetAside request, Consumer<Message> reply) {
-    for (Former former : stores) {
-      Identity identity = former.node().identity();
-      if (identity != null && identity.id().equals(request.former())) {
-        former
-            .entry()
-            .store()
-            .submit(store -> Records.scan(store, request.window(), true), reply::accept);
-        return;
-      }
+    if (request.index() < 0 || request.index() >= stores.size()) {
+      reply.accept(new Scanned(List.of(), null));
+      return;
     }
-    reply.accept(new Scanned(List.of(), null));
+    Store store = stores.get(request.index()).entry().store();
+    store.submit(records -> Records.scan(records, request.window(), true), reply::accept);
   }
 
   private static int highestBallot(StoredNode node) {
@@ -120,18 +122,21 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
   /**
    * Surveys the ring now and then, and discards the stores once that shows them to be of no use.
    */
-  void discardWhenReplaced(Node node, Ports ports, Settings settings) {
+  void discardWhenReplaced(Node node, Rpc rpc, Ports ports, Settings settings) {
     if (stores.isEmpty()) {
       return;
     }
     Consumer<Health> decide =
         health -> {
-          if (hasAllCopies(health, node.charter())) {
+          if (!hasAllCopies(health, node.charter())) {
+            discardWhenReplaced(node, rpc, ports, settings);
+          } else if (mayHaveMissedARescue(rpc.recoveries().state().floor())) {
+            ports.events().report(Event.STORE_KEPT, stores.size());
+          } else {
             ports.events().report(Event.STORE_DISCARDED, stores.size());
             stores.forEach(former -> former.entry().discard());
             stores.clear();
           }
-          discardWhenReplaced(node, ports, settings);
         };
     ports.scheduler().after(settings.reportEvery(), () -> node.survey(decide));
   }
@@ -142,6 +147,12 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
   private boolean hasAllCopies(Health health, Charter charter) {
     long nodes = health.members().stream().filter(member -> member.positions() > 0).count();
     return health.isHealthy() && nodes >= Math.min(charter.replicas(), copiesBefore(charter));
+  }
+
+  /** A ring that was rescued without these stores is healthy, but may lack keys that they hold. */
+  private boolean mayHaveMissedARescue(int floor) {
+    return floor > offeredAtFloor
+        && stores.stream().anyMatch(former -> floor > former.node().recoveries().floor());
   }
 
   private int copiesBefore(Charter charter) {

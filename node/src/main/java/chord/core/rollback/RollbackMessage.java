@@ -4,7 +4,7 @@ import chord.core.id.Mark;
 import chord.core.port.Message;
 import org.jspecify.annotations.Nullable;
 
-/** What a node and its witnesses say to each other. Each request carries its sender's own mark. */
+/** What a node and its witnesses say to each other. */
 public sealed interface RollbackMessage extends Message {
   @Override
   default boolean isUrgent() {
@@ -34,5 +34,5 @@ public sealed interface RollbackMessage extends Message {
   record Response(Mark own) implements RollbackMessage {}
 
   /** Tells the start with this mark that its id is in use at another address. Wants no reply. */
-  record IdInUse(Mark own, Mark refused, String address) implements RollbackMessage {}
+  record IdInUse(Mark refused, String address) implements RollbackMessage {}
 }

@@ -78,7 +78,7 @@ public final class Witness implements Verifier {
   private void verify(Peer peer, Mark shown, @Nullable String original) {
     Seen seen = marks.get(peer.id());
     if (original != null) {
-      rpc.handshake(peer, new IdInUse(ownMark(), shown, original), never -> {});
+      rpc.handshake(peer, new IdInUse(shown, original), never -> {});
     }
     if (original != null || seen == null) {
       beingVerified.remove(peer.id());
@@ -104,7 +104,12 @@ public final class Witness implements Verifier {
     } else if (message instanceof Challenge challenge) {
       respond(from, challenge, reply);
     } else if (message instanceof IdInUse inUse && inUse.refused().isOfSameStart(ownMark())) {
-      accept(new Verdict.Cloned(inUse.address()), from, inUse.own());
+      // A staging copy of the ring would say the same of an original, so the witness must be at
+      // home.
+      Seen seen = marks.get(from.id());
+      if (seen != null && !hasMoved(from, seen)) {
+        onVerdict.accept(new Verdict.Cloned(inUse.address()));
+      }
     }
   }
 
@@ -120,19 +125,19 @@ public final class Witness implements Verifier {
           if (found) {
             reply.accept(new Response(ownMark()));
           } else {
-            accept(new Verdict.RolledBack(witness), witness, challenge.own());
+            onAccused(witness, challenge.own());
           }
         });
   }
 
   /** Ignores a witness that is itself a clone, or a copy of a ring could take the original down. */
-  private void accept(Verdict verdict, Peer witness, Mark itsMark) {
+  private void onAccused(Peer witness, Mark itsMark) {
     findOriginal(
         witness,
         itsMark,
         original -> {
           if (original == null) {
-            onVerdict.accept(verdict);
+            onVerdict.accept(new Verdict.RolledBack(witness));
           }
         });
   }

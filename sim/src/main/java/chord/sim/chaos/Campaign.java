@@ -26,6 +26,8 @@ public final class Campaign {
           Event.REPAIR,
           Event.EXPIRY,
           Event.RESCUE,
+          Event.STORE_UNFIT,
+          Event.STORE_DISCARDED,
           Event.OUTCAST,
           Event.INDEX_READY,
           Event.RECLAIM,

@@ -52,6 +52,11 @@ public final class Disk {
     contents.keySet().removeIf(key -> random.nextDouble() < chance);
   }
 
+  /** Makes one entry unreadable. No process may be using the disk. */
+  public void lose(byte[] key) {
+    contents.remove(key);
+  }
+
   /** Makes the disk lie: it reports a transaction done this long before it is durable. */
   public void acknowledgeEarly(Duration by) {
     syncLag = by;

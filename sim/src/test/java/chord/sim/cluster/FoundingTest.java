@@ -82,6 +82,20 @@ class FoundingTest {
   }
 
   @Test
+  void wipedFounderWhoseClockIsBehindGivesWayAllTheSame() {
+    TestRing ring = filledRing();
+    Machine second = wipeFounder(ring);
+
+    for (int start = 0; start < 2; start++) {
+      second.crash(Crash.PROCESS);
+      second.start(ring.settings, List.of());
+      second.host().skewWallClock(Duration.ofDays(-30));
+      ring.world.runFor(Duration.ofSeconds(5));
+      assertRefusesAsSecondRing(ring, second);
+    }
+  }
+
+  @Test
   void loneNodeWhoseSeedIsInAnOlderRingNeverServes() {
     TestRing ring = filledRing();
     Machine lone = ring.cluster.add();

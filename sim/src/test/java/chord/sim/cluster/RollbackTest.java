@@ -4,18 +4,21 @@ import static chord.sim.cluster.TestRing.delete;
 import static chord.sim.cluster.TestRing.put;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.node.Health;
 import chord.core.node.Recovery;
 import chord.core.port.Event;
 import chord.core.replication.Outcome;
+import chord.core.replication.replica.StoreFormat;
 import chord.core.rollback.Verdict;
 import chord.sim.world.Disk;
 import chord.sim.world.Host.Crash;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -162,6 +165,74 @@ class RollbackTest {
     ring.machine(0).call(node -> node.recover(names, true, result::add));
     ring.await(() -> !result.isEmpty());
     return result.get(0);
+  }
+
+  @Test
+  void storeThatCannotTellWhoseItWasStillGivesItsRecords() {
+    TestRing single = ringWithSingleCopies();
+    Machine damaged = single.machine(1);
+    damaged.disk().lose(new byte[] {StoreFormat.IDENTITY});
+    damaged.setStoreAside();
+    single.restart(damaged);
+    single.world.runFor(Duration.ofMinutes(1));
+
+    recoverFromSilentNodes(single);
+
+    single.assertFilled(KEYS);
+  }
+
+  @Test
+  void storeThatARecoveryWentWithoutIsKept() {
+    TestRing single = ringWithSingleCopies();
+    Machine damaged = single.machine(1);
+    damaged.setStoreAside();
+    single.cluster.remove(damaged);
+    single.world.runFor(Duration.ofMinutes(1));
+    recoverFromSilentNodes(single);
+
+    single.restart(damaged);
+    single.world.runFor(Duration.ofMinutes(2));
+
+    assertThat(single.cluster.count(Event.STORE_KEPT)).isOne();
+    assertThat(damaged.storesSetAside()).isOne();
+  }
+
+  @Test
+  void snapshotOfAFormerMemberBringsNoDeletedKeyBackBesideASurvivor() {
+    Disk snapshot = restored.disk().snapshot();
+    ring.grow(3);
+    ring.heal();
+    String moved =
+        IntStream.range(0, KEYS)
+            .mapToObj(i -> "key" + i)
+            .filter(
+                key -> !ring.holders(key).contains(restored) && ring.holders(key).contains(witness))
+            .findFirst()
+            .orElseThrow();
+    List<Machine> lost = ring.holders(moved).stream().filter(m -> m != witness).toList();
+    ring.run(delete(moved));
+    ring.heal();
+    restored.crash(Crash.PROCESS);
+    restored.restore(snapshot);
+    restored.setStoreAside();
+    lost.forEach(machine -> machine.crash(Crash.PROCESS));
+    lost.forEach(ring.cluster::remove);
+    ring.restart(restored);
+    ring.world.runFor(Duration.ofMinutes(1));
+
+    recoverFromSilentNodes(ring);
+
+    assertThat(ring.get(moved)).isEqualTo(new Outcome.NotFound());
+  }
+
+  /** Two nodes, of which the second is down. */
+  private static TestRing ringWithSingleCopies() {
+    TestRing single = new TestRing(1, 1, Settings.builder().positions(4));
+    single.grow(2);
+    single.heal();
+    single.fill(KEYS);
+    single.machine(1).crash(Crash.PROCESS);
+    return single;
   }
 
   @Test

@@ -2,6 +2,7 @@ package chord.core.replication.leader;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Event;
@@ -50,7 +51,7 @@ final class Rescue {
       Peer heir,
       List<SetAsideCopy> setAside,
       Consumer<Boolean> done) {
-    this.setAside = setAside;
+    this.setAside = setAside.stream().filter(copy -> copy.mayHelp(stuck)).toList();
     this.context = context;
     this.stuck = stuck;
     this.keepers = stuck.survivors().isEmpty() ? List.of(heir) : stuck.survivors();
@@ -95,7 +96,7 @@ final class Rescue {
     } else {
       Group same =
           old == null
-              ? new Group(tenure.nextTerm(), List.of(setAside.get(0).former()), List.of())
+              ? new Group(tenure.nextTerm(), List.of(nobody()), List.of())
               : new Group(tenure.nextTerm(), old.old(), old.next());
       Key start = Key.firstAt(stuck.range().first());
       if (stuck.survivors().isEmpty()) {
@@ -107,6 +108,11 @@ final class Rescue {
             () -> takeIn(same, 0, start, () -> sweep(same, start)));
       }
     }
+  }
+
+  /** A member that never answers, for a range that has no known group while it is being filled. */
+  private Peer nobody() {
+    return new Peer(new NodeId(0), keepers.get(0).address(), 0);
   }
 
   private boolean isNews(@Nullable Group group) {
