@@ -69,7 +69,7 @@ class ReclaimerTest {
     ledger.deleteRange(key(1), key(1 + keys));
     ledger.commit();
 
-    awaitSizeUnder((9 - keys) * MIB);
+    awaitSizeUnder((9L - keys) * MIB);
     assertThat(StoreFiles.contents(ledger)).hasSize(8 - keys);
   }
 

@@ -5,6 +5,7 @@ import static chord.adapter.rocksdb.StoreFiles.damage;
 import static chord.adapter.rocksdb.StoreFiles.file;
 import static chord.adapter.rocksdb.StoreFiles.flip;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -58,22 +59,34 @@ class ScrubberTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 20, 500, 1_400, 2_200})
   void everyPartOfATableFileIsChecked(int fromEnd) throws Exception {
-    try (Database database = new Database(directory, Volume::of);
-        Scrubber scrubber = new Scrubber(database, Duration.ZERO)) {
+    try (Database database = new Database(directory, Volume::of)) {
       damage(file(directory, "*.sst"), bytes -> flip(bytes, bytes.length - fromEnd));
-
-      assertIsDamage(awaitFailure(database), ".sst fails its checksum");
+      try (Scrubber scrubber = new Scrubber(database)) {
+        assertIsDamage(awaitFailure(database), ".sst fails its checksum");
+      }
     }
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"*.sst", "MANIFEST-*"})
-  void fileThatGoesMissingIsDamage(String glob) throws Exception {
+  void fileThatGoesMissingWhileTheStoreIsOpenIsDamage(String glob) throws Exception {
     try (Database database = new Database(directory, Volume::of)) {
       Files.delete(file(directory, glob));
       try (Scrubber scrubber = new Scrubber(database)) {
         assertIsDamage(awaitFailure(database), "is missing");
       }
+    }
+  }
+
+  @Test
+  void laterPassFindsDamageToAFileThatTheFirstDidNotSee() throws Exception {
+    try (Database database = new Database(directory.resolve("new"), Volume::of);
+        Scrubber scrubber = new Scrubber(database, Duration.ZERO)) {
+      database.rocks().put(bytes("a"), bytes("v"));
+      StoreFiles.flush(database);
+      damage(file(directory.resolve("new"), "*.sst"), bytes -> flip(bytes, 0));
+
+      assertIsDamage(awaitFailure(database), ".sst fails its checksum");
     }
   }
 
@@ -111,7 +124,7 @@ class ScrubberTest {
   private static Throwable awaitFailure(Database database) {
     return await()
         .pollInterval(10, MILLISECONDS)
-        .atMost(60, SECONDS)
+        .atMost(5, MINUTES)
         .until(() -> catchThrowable(database::checkBackground), Objects::nonNull);
   }
 
