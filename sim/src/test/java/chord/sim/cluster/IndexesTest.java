@@ -5,6 +5,7 @@ import static chord.sim.cluster.Chat.query;
 import static chord.sim.cluster.Chat.say;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import chord.core.Settings;
 import chord.core.port.Envelope;
 import chord.core.port.Event;
 import chord.core.port.Message;
@@ -36,6 +37,19 @@ import org.junit.jupiter.api.Test;
 class IndexesTest {
   private final TestRing ring = TestRing.of(2, 4);
   private final Chat chat = new Chat(ring);
+
+  @Test
+  void loneQueryDoesNotOverloadTheLeaderOfItsItems() {
+    TestRing tight = new TestRing(1, 1, Settings.builder().byteLimit(3000).smallRead(2048));
+    tight.grow(1);
+    tight.heal();
+    Chat small = new Chat(tight);
+    tight.run(Chat.BY_ROOM);
+    IntStream.range(0, 10).forEach(time -> tight.run(say("ann", time, "lobby")));
+    tight.healTables();
+
+    assertThat(small.room("lobby")).hasSize(10);
+  }
 
   @Test
   void indexRefusesQueriesUntilItHoldsEveryItem() {

@@ -111,6 +111,6 @@ final class WriteWindows {
   }
 
   private static long cost(Write write) {
-    return write.weight() + OVERHEAD;
+    return (long) write.weight() + OVERHEAD;
   }
 }

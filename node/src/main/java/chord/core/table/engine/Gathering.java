@@ -109,7 +109,7 @@ final class Gathering {
     } else if (isFull() || (at > 0 && call.isLate()) || crowded) {
       finish(records.get(at).key());
     } else if (shelf.isIndex()) {
-      int most = Math.min(MOST_AT_ONCE, context.width());
+      int most = readsAtOnce();
       int count = filter.isEmpty() ? Math.min(most, limit - items.size()) : most;
       readItems(listing, at, Math.min(count, records.size() - at));
     } else {
@@ -117,6 +117,13 @@ final class Gathering {
           listing,
           at + take(records.subList(at, records.size()), i -> Outcome.of(records.get(at + i))));
     }
+  }
+
+  /** All the items may have one leader, whose limit in bytes one query must not use up. */
+  private int readsAtOnce() {
+    Settings settings = context.settings();
+    long fitting = Math.max(1, settings.byteLimit() / (4L * settings.smallRead()));
+    return (int) Math.min(fitting, Math.min(MOST_AT_ONCE, context.width()));
   }
 
   private void readItems(Listing listing, int at, int count) {
