@@ -4,6 +4,7 @@ import chord.core.node.Node;
 import chord.core.node.Recipient;
 import chord.core.replication.Outcome;
 import chord.proto.Limits;
+import chord.proto.Refusal;
 import chord.proto.v1.BatchGetRequest;
 import chord.proto.v1.BatchGetResponse;
 import chord.proto.v1.GetResult;
@@ -72,12 +73,14 @@ final class BatchGet {
           slot,
           outcome -> {
             finished++;
-            slot.release();
+            boolean reserved = slot.release();
             if (answered) {
               return;
             }
-            if (!slot.deferred) {
-              keep(index, result(outcome));
+            if (outcome instanceof Outcome.Overloaded) {
+              full = true;
+            } else {
+              keep(index, result(outcome), reserved);
             }
             goOn(node);
           });
@@ -101,20 +104,24 @@ final class BatchGet {
 
   private void answer() {
     answered = true;
-    Gateway.answer(
-        call, BatchGetResponse.newBuilder().addAllResults(Arrays.asList(results)).build());
+    passage.unreserve(bytes); // The response is counted again as it is sent.
+    if (bytes == 0 && results.length > 0) {
+      call.onError(Refusal.overloaded(Passage.TOO_MUCH));
+    } else {
+      Gateway.answer(
+          call, BatchGetResponse.newBuilder().addAllResults(Arrays.asList(results)).build());
+    }
   }
 
-  private void keep(int index, GetResult result) {
+  /** A key for which there is no room stays deferred. */
+  private void keep(int index, GetResult result, boolean reserved) {
     int size = result.getSerializedSize();
-    if (bytes + size > MAX_BYTES) {
-      full = true;
-    } else if (passage.reserve(bytes + size, size)) {
+    // One whose room was reserved passes as a small one does, however crowded the node now is.
+    if (bytes + size <= MAX_BYTES && passage.reserve(reserved ? 0 : bytes + size, size)) {
       bytes += size;
       results[index] = result;
     } else {
       full = true;
-      results[index] = GetResult.newBuilder().setUnavailable(Passage.TOO_MUCH).build();
     }
   }
 
@@ -131,7 +138,6 @@ final class BatchGet {
   /** One key's place in the response. A large value that would not fit there is never fetched. */
   private final class Slot implements Recipient {
     private int reserved;
-    boolean deferred;
 
     @Override
     public Room reserve(int size) {
@@ -143,15 +149,16 @@ final class BatchGet {
         return Room.RESERVED;
       }
 
-      deferred = taken > 0 || passage.isOver();
-      full |= deferred;
-      return deferred ? Room.NEVER : Room.NOT_YET;
+      return taken > 0 || passage.isOver() ? Room.NEVER : Room.NOT_YET;
     }
 
-    void release() {
+    /** Returns whether it had room reserved. */
+    boolean release() {
+      boolean had = reserved > 0;
       passage.unreserve(reserved);
       promised -= reserved;
       reserved = 0;
+      return had;
     }
   }
 }

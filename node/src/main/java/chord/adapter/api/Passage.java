@@ -9,11 +9,13 @@ import chord.proto.Refusal;
 import io.grpc.Context;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
+import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.io.InputStream;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,9 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
   /** A response is this much larger than the value in it, at most. */
   static final int FRAMING_BYTES = 1024;
 
+  /** The most by which deflate can shrink data. */
+  private static final int MOST_COMPRESSION = 1032;
+
   private enum State {
     RECEIVING,
     WORKING,
@@ -48,6 +53,7 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
 
   private final Traffic traffic;
   private final Loop loop;
+  private final boolean compressed;
   private Context.@Nullable CancellableContext context;
   private @Nullable ServerCall<?, ?> call;
   private State state = State.RECEIVING;
@@ -57,9 +63,25 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
   private long bytes;
   private int sweepsWaited;
 
-  Passage(Traffic traffic, Loop loop) {
+  Passage(Traffic traffic, Loop loop, boolean compressed) {
+    this.compressed = compressed;
     this.traffic = traffic;
     this.loop = loop;
+  }
+
+  /** Spares parsing, and inflating, a request that was refused while it arrived. */
+  static <Q> Marshaller<Q> unlessRefused(Marshaller<Q> requests) {
+    return new Marshaller<>() {
+      @Override
+      public InputStream stream(Q request) {
+        return requests.stream(request);
+      }
+
+      @Override
+      public @Nullable Q parse(InputStream stream) {
+        return current().isOver() ? null : requests.parse(stream);
+      }
+    };
   }
 
   static Passage current() {
@@ -125,8 +147,6 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
       public void onMessage(@Nullable Q request) {
         if (request == null) {
           refuse(Refusal.of(MALFORMED));
-        } else if (state == State.RECEIVING && !holdWhole()) {
-          refuse(Refusal.overloaded(TOO_MUCH));
         } else if (state == State.RECEIVING) {
           super.onMessage(request);
         }
@@ -136,6 +156,7 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
       public void onHalfClose() {
         if (state == State.RECEIVING) {
           enter(State.WORKING);
+          hold(Math.max(received, inflated) - bytes);
 
           super.onHalfClose();
         }
@@ -168,7 +189,8 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
       return;
     }
     received += more;
-    long wanted = received > LARGE_BYTES ? Limits.MAX_MESSAGE_BYTES : received;
+    long most = compressed ? received * MOST_COMPRESSION : received;
+    long wanted = most > LARGE_BYTES ? Limits.MAX_MESSAGE_BYTES : most;
     if (wanted == bytes || call == null || traffic.hasRoom(wanted, wanted - bytes)) {
       hold(wanted - bytes);
     } else {
@@ -194,16 +216,6 @@ final class Passage extends ServerStreamTracer implements Traffic.Share {
     enter(State.OVER);
     hold(-bytes);
     traffic.leave(this);
-  }
-
-  /** Counts the request at its true size, which for a compressed one is known only now. */
-  private boolean holdWhole() {
-    long size = Math.max(received, inflated);
-    boolean room = size <= bytes || traffic.hasRoom(size, size - bytes);
-    if (room) {
-      hold(size - bytes);
-    }
-    return room;
   }
 
   /** Its bytes count no more, so that the other calls that are arriving can finish. */

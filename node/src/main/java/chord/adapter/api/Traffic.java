@@ -42,6 +42,8 @@ final class Traffic extends ServerStreamTracer.Factory {
   private static final int PATIENCE = 60;
 
   private static final int PATIENCE_WHEN_CROWDED = 5;
+  private static final Metadata.Key<String> ENCODING =
+      Metadata.Key.of("grpc-encoding", Metadata.ASCII_STRING_MARSHALLER);
   private static final ServerStreamTracer UNWATCHED = new ServerStreamTracer() {};
 
   /**
@@ -96,9 +98,12 @@ final class Traffic extends ServerStreamTracer.Factory {
     MethodDescriptor<Q, R> method = plain.getMethodDescriptor();
     methods.put(method.getFullMethodName(), method.getType());
     WaryParser<Q> requests = new WaryParser<>(method.getRequestMarshaller(), maxFields);
+    boolean unary = method.getType() == MethodType.UNARY;
     return ServerMethodDefinition.create(
-        method.toBuilder(requests, method.getResponseMarshaller()).build(),
-        method.getType() == MethodType.UNARY
+        method.toBuilder(
+                unary ? Passage.unlessRefused(requests) : requests, method.getResponseMarshaller())
+            .build(),
+        unary
             ? (call, headers) ->
                 Passage.current().start(call, headers, plain.getServerCallHandler())
             : plain.getServerCallHandler());
@@ -110,7 +115,14 @@ final class Traffic extends ServerStreamTracer.Factory {
     if (type == null) {
       return UNWATCHED;
     }
-    return type == MethodType.UNARY ? new Passage(this, loop) : new Backlog(this, loop);
+    return type == MethodType.UNARY
+        ? new Passage(this, loop, isCompressed(headers))
+        : new Backlog(this, loop);
+  }
+
+  private static boolean isCompressed(Metadata headers) {
+    String encoding = headers.get(ENCODING);
+    return encoding != null && !encoding.equals("identity");
   }
 
   /** False if there is no room for another call. */
