@@ -68,13 +68,18 @@ final class Journal {
     return entryAt(ByteBuffer.wrap(Arrays.copyOf(first, MAX_ENTRY)), 0) != null;
   }
 
+  /** Whether the file has its size, which it gets before the first checkpoint is written. */
+  boolean isAllocated() throws IOException {
+    return file.size() == SIZE;
+  }
+
   /**
    * Shows the changes of the epoch's entries, all but those of a torn last one.
    *
    * @throws DamageException if the file shows that a commit has been lost
    */
   void replay(Epoch epoch, Changes onto) throws IOException {
-    if (file.size() != SIZE) {
+    if (!isAllocated()) {
       throw new DamageException("its journal is missing or has the wrong size");
     }
     ByteBuffer all = ByteBuffer.wrap(Channels.newInputStream(file.position(0)).readNBytes(SIZE));

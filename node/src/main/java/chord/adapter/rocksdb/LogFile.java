@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
@@ -54,7 +55,12 @@ record LogFile(Path path, long size, long whole, boolean cutShort) {
           int type = block.get(at + 6);
           if (!isSound(block, at, read)) {
             badFrom = size + at;
-            badTo = size + (end <= BLOCK ? end : at + HEADER);
+            // A sound fragment inside this one shows that its length has been changed.
+            badTo =
+                size
+                    + (end <= BLOCK && !hasSoundFragment(block, at + HEADER, read)
+                        ? end
+                        : at + HEADER);
           } else if (type != FIRST && type != MIDDLE) {
             whole = size + end;
           }
@@ -95,6 +101,10 @@ record LogFile(Path path, long size, long whole, boolean cutShort) {
 
   private static int endOfFragment(ByteBuffer block, int at) {
     return at + HEADER + Short.toUnsignedInt(block.getShort(at + 4));
+  }
+
+  private static boolean hasSoundFragment(ByteBuffer block, int from, int read) {
+    return IntStream.rangeClosed(from, read - HEADER).anyMatch(at -> isSound(block, at, read));
   }
 
   private static boolean isSound(ByteBuffer block, int at, int read) {

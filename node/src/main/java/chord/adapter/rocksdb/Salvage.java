@@ -1,11 +1,13 @@
 package chord.adapter.rocksdb;
 
 import chord.core.port.Store;
+import chord.core.replication.replica.StoreFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -31,8 +33,8 @@ import org.slf4j.LoggerFactory;
  * <p>RocksDB's own iterator stops at a bad block or a missing file, and so hides what the other
  * files hold there. A scan here therefore takes its keys from each source by itself: the journal,
  * the logs and every table file. It then asks the database for each key, since only the database
- * knows which value is the newest and which keys are deleted. Where it cannot say, the value of the
- * newest source stands, which may be an old one.
+ * knows which value is the newest and which keys are deleted. Where it cannot say, the newest
+ * readable value stands.
  */
 final class Salvage implements Store.Transaction, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Salvage.class);
@@ -167,7 +169,7 @@ final class Salvage implements Store.Transaction, AutoCloseable {
         Cursor cursor = source.cursor();
         if (cursor.isStarted() && !Arrays.equals(cursor.key(), shown)) {
           shown = cursor.key();
-          byte[] value = newest(shown, source);
+          byte[] value = newest(shown, source, queue);
           if (value != null && !visitor.test(shown, value)) {
             return;
           }
@@ -198,17 +200,33 @@ final class Salvage implements Store.Transaction, AutoCloseable {
     return sources;
   }
 
-  private byte @Nullable [] newest(byte[] key, Source source) {
+  private byte @Nullable [] newest(byte[] key, Source source, Collection<Source> others) {
     Optional<byte[]> change = journal.get(key);
     if (change != null) {
       return change.orElse(null);
     }
     try {
       byte[] value = database == null ? null : database.get(uncached, key);
-      return value != null || source.knownToDatabase() ? value : source.cursor().value();
+      return value != null || source.knownToDatabase() ? value : guess(key, source, others);
     } catch (RocksDBException unreadable) {
-      return source.cursor().value();
+      return guess(key, source, others);
     }
+  }
+
+  /**
+   * A compaction can put an old value in a young file, so a record's stamp counts before its
+   * source.
+   */
+  private static byte @Nullable [] guess(byte[] key, Source source, Collection<Source> others) {
+    byte[] best = source.cursor().value();
+    for (Source other : others) {
+      Cursor cursor = other.cursor();
+      byte[] value = cursor.isStarted() && Arrays.equals(cursor.key(), key) ? cursor.value() : null;
+      if (value != null && (best == null || StoreFormat.isLaterRecord(key, value, best))) {
+        best = value;
+      }
+    }
+    return best;
   }
 
   @Override

@@ -57,7 +57,7 @@ final class StartupCheck {
     List<LogFile> torn = files.stream().filter(LogFile::hasBadTail).toList();
     boolean onlyCutShort = torn.stream().allMatch(LogFile::cutShort);
     // Stores of formats 1 and 2 have no journal to ask.
-    if (!onlyCutShort && !journal.namesCheckpoint()) {
+    if (!onlyCutShort && !journal.isAllocated()) {
       throw new DamageException(torn.get(0).describeTail());
     }
     try {

@@ -82,6 +82,30 @@ class RocksArchiveTest {
   }
 
   @Test
+  void withoutAManifestTheHighestStampWinsWhicheverFileLooksNewer() throws Exception {
+    byte[] key = bytes("record");
+    try (Database database = new Database(directory, Volume::of)) {
+      for (long stamp : new long[] {1, 3, 2}) {
+        database.rocks().put(key, ByteBuffer.allocate(17).putLong(stamp).array());
+        StoreFiles.flush(database);
+        // Kept from a compaction under a name that sorts as the original's does.
+        for (Path table : Disk.list(database.folder(), "*.sst")) {
+          Path kept = table.resolveSibling("kept-" + table.getFileName());
+          if (!table.getFileName().toString().startsWith("kept") && Files.notExists(kept)) {
+            Files.copy(table, kept);
+          }
+        }
+      }
+    }
+    Files.delete(file(directory, "CURRENT"));
+    RocksStore.setAside(directory);
+
+    byte[] record = read(map -> map.get(key));
+
+    assertThat(ByteBuffer.wrap(record).getLong()).isEqualTo(3);
+  }
+
+  @Test
   void badRecordInALogHidesNeitherEarlierNorLaterOnes() throws Exception {
     int badAt;
     Path log;

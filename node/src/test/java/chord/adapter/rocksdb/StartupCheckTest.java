@@ -101,6 +101,30 @@ class StartupCheckTest {
   }
 
   @Test
+  void changedLengthBeforeSoundRecordsIsDamageAndCutsNothingOff() throws Exception {
+    try (Database database = new Database(directory, Volume::of)) {
+      database.rocks().put(bytes("first"), bytes("v"));
+      database.rocks().put(bytes("second"), bytes("v"));
+    }
+    Path log = file(directory, "*.log");
+    long size = Files.size(log);
+
+    damage(log, bytes -> flip(bytes, 5));
+
+    assertDamaged();
+    assertThat(log).hasSize(size);
+  }
+
+  @Test
+  void tornFirstCheckpointLeavesAnEmptyStore() throws Exception {
+    contents();
+    damage(journal(), bytes -> zero(bytes, 0, bytes.length));
+    damage(file(directory, "*.log"), bytes -> flip(bytes, 10));
+
+    assertThat(contents()).isEmpty();
+  }
+
+  @Test
   void lockAndNewerFormatAreNotDamage() throws IOException, RocksDBException {
     try (Database holder = new Database(directory, Volume::of)) {
       holder.rocks().put(bytes("a"), bytes("v"));

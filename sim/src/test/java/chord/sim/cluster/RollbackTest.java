@@ -284,6 +284,9 @@ class RollbackTest {
     assertThat(ring.run(clones.get(0), put("key0", "staging"))).isInstanceOf(Outcome.Written.class);
     List<NodeId> ids = ring.cluster.machines().stream().map(Machine::id).toList();
 
+    // With one clone gone, the others would challenge its original with the clone's mark.
+    clones.get(2).crash(Crash.PROCESS);
+    ring.world.runFor(Duration.ofSeconds(2));
     ring.world.network().heal();
     ring.world.runFor(Duration.ofMinutes(1));
 

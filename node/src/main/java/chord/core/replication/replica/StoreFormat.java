@@ -97,6 +97,11 @@ public final class StoreFormat {
     return out.put(value.bytes().unwrap()).array();
   }
 
+  /** Whether two values of a stored key are records, of which the first is the later. */
+  public static boolean isLaterRecord(byte[] key, byte[] value, byte[] other) {
+    return key[0] == RECORD && readStamp(value).isAfter(readStamp(other));
+  }
+
   static Stamp readStamp(byte[] record) {
     return new Stamp(ByteBuffer.wrap(record).getLong());
   }
