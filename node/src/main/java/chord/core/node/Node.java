@@ -90,7 +90,8 @@ public final class Node {
             ports,
             settings,
             leader.seam(),
-            (command, timeout, done) -> route(command, timeout, Recipient.ANY, done));
+            (command, timeout, wanted, done) ->
+                route(command, timeout, Recipient.taking(wanted), done));
     this.reports = new Reports(rpc, ports.scheduler(), settings, locator, pledges);
     ring.addListener(reports::hurry);
     rpc.contacts().addListener(new Alarm(rpc, ring, locator));

@@ -1,5 +1,7 @@
 package chord.core.node;
 
+import java.util.function.IntPredicate;
+
 /** Whoever a read is for. It is asked before a large answer is fetched, so that none is wasted. */
 @FunctionalInterface
 public interface Recipient {
@@ -13,6 +15,11 @@ public interface Recipient {
     NOT_YET,
     /** It no longer wants one. The read ends as overloaded. */
     NEVER
+  }
+
+  /** Takes the answers whose size passes the test, and no others. */
+  static Recipient taking(IntPredicate wanted) {
+    return bytes -> wanted.test(bytes) ? Room.RESERVED : Room.NEVER;
   }
 
   /** Makes room for an answer of this size, in place of any that it made before. */

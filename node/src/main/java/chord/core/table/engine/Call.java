@@ -8,6 +8,7 @@ import chord.core.table.TableOutcome.Unavailable;
 import chord.core.table.TableOutcome.Unknown;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 
 /** One client's request: its deadline, and the way to answer it. */
 final class Call {
@@ -40,6 +41,10 @@ final class Call {
   }
 
   void send(TableErrand errand, Consumer<Outcome> then) {
+    send(errand, bytes -> true, then);
+  }
+
+  void send(TableErrand errand, IntPredicate wanted, Consumer<Outcome> then) {
     Duration left = timeLeft();
     if (left.isZero()) {
       // A write sent now would be cut off at once, and end as unknown.
@@ -54,6 +59,7 @@ final class Call {
         .send(
             errand,
             left,
+            wanted,
             outcome -> {
               intake.note(outcome);
               then.accept(outcome);

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 record Context(Ports ports, Settings settings, Seam seam, Tables.Router router) {
   /** Sends an errand that no client is timing. */
   void send(TableErrand errand, Consumer<Outcome> done) {
-    router.send(errand, settings.roundTimeout(), done);
+    router.send(errand, settings.roundTimeout(), bytes -> true, done);
   }
 
   /** Sends an errand whose loss does no harm, as a step of {@link #each}. */

@@ -135,12 +135,17 @@ final class Gathering {
         (i, done) ->
             call.send(
                 new TableErrand.Read(definition.name(), itemOf(entries.get(i).key())),
+                // If the items before it are as large, the page will be full without it.
+                bytes -> (long) i * bytes < context.settings().pageBytes(),
                 outcome -> {
-                  // The first is always kept, so that a crowded node still makes progress.
                   holding[0] += outcome.fetchedBytes();
-                  outcomes[i] =
-                      call.hold(holding[0]) || i == 0 || !isRead(outcome) ? outcome : null;
-                  done.accept(isRead(outcome));
+                  boolean noRoom =
+                      outcome instanceof Outcome.Overloaded
+                          || (isRead(outcome) && !call.hold(holding[0]));
+                  // The page ends before an item with no room, but keeps its first so as to
+                  // advance.
+                  outcomes[i] = noRoom && i > 0 ? null : outcome;
+                  done.accept(outcomes[i] == null || isRead(outcome));
                 }),
         all -> {
           if (all) {

@@ -10,12 +10,14 @@ import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 
 /** One node's part in tables: it takes clients' requests, and serves errands as a leader. */
 public final class Tables {
   /** The port to the ring: carries a command to the leader of its key. Never answers inline. */
   public interface Router {
-    void send(Command command, Duration timeout, Consumer<Outcome> done);
+    /** A read ends as overloaded, unfetched, if a large answer of its size is not wanted. */
+    void send(Command command, Duration timeout, IntPredicate wanted, Consumer<Outcome> done);
   }
 
   private final Context context;
