@@ -32,7 +32,6 @@ import chord.core.replication.Value;
 import chord.sim.world.Host.Crash;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -195,16 +194,8 @@ class ClocksTest {
   void idleNodeAsksFourOthersEveryTenSeconds() {
     TestRing ring = ring(12, 3);
     ring.world.runFor(ofSeconds(30));
-    AtomicInteger asked = new AtomicInteger();
-    ring.world
-        .network()
-        .setRewriter(
-            (from, to, envelope) -> {
-              asked.addAndGet(envelope.message() instanceof ClockMessage.AskTime ? 1 : 0);
-              return envelope;
-            });
-    ring.world.runFor(ofSeconds(30));
-    assertThat(asked.get()).isBetween(12 * 4 * 2, 12 * 4 * 3);
+    assertThat(ring.countSent(ClockMessage.AskTime.class, ofSeconds(30)))
+        .isBetween(12 * 4 * 2, 12 * 4 * 3);
   }
 
   private static TestRing ring(int nodes, int replicas) {

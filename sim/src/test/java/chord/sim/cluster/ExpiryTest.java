@@ -17,7 +17,6 @@ import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Value;
 import chord.sim.world.Host.Crash;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,16 +86,7 @@ class ExpiryTest {
     ring.world.runFor(ofMinutes(1));
     assertThat(ring.cluster.count(Event.EXPIRY)).isEqualTo(KEYS);
 
-    AtomicInteger requests = new AtomicInteger();
-    ring.world
-        .network()
-        .setRewriter(
-            (from, to, envelope) -> {
-              requests.addAndGet(envelope.message() instanceof ReplicaMessage.Digest ? 1 : 0);
-              return envelope;
-            });
-    ring.world.runFor(ofMinutes(5));
-    assertThat(requests).hasValue(0);
+    assertThat(ring.countSent(ReplicaMessage.Digest.class, ofMinutes(5))).isZero();
   }
 
   private static void putExpiring(TestRing ring, String prefix, Duration ttl) {

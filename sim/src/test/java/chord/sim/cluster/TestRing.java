@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.node.Health;
+import chord.core.port.Message;
 import chord.core.replication.Command;
 import chord.core.replication.Command.Get;
 import chord.core.replication.Command.Update;
@@ -21,6 +22,7 @@ import chord.sim.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /** A simulated ring with default settings, driven one blocking step at a time. */
@@ -116,6 +118,20 @@ final class TestRing {
   void healTables() {
     world.runUntil(() -> TableAudit.problems(cluster).isEmpty(), Duration.ofMillis(200), PATIENCE);
     assertThat(TableAudit.problems(cluster)).isEmpty();
+  }
+
+  /** Lets the time pass, and counts the messages of this kind that all nodes send meanwhile. */
+  int countSent(Class<? extends Message> kind, Duration time) {
+    AtomicInteger sent = new AtomicInteger();
+    world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              sent.addAndGet(kind.isInstance(envelope.message()) ? 1 : 0);
+              return envelope;
+            });
+    world.runFor(time);
+    return sent.get();
   }
 
   Health survey() {
