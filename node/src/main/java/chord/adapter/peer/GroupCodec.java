@@ -84,7 +84,8 @@ final class GroupCodec {
   }
 
   private static Ballot ballot(int number, long token) {
-    require(number >= 0 && number <= Ballot.MAX_NUMBER, "ballot number out of range");
+    // It is unsigned on the wire, so any number past the highest arrives as a negative one.
+    require(number >= 0, "ballot number out of range");
     return new Ballot(number, token);
   }
 

@@ -1,5 +1,7 @@
 package chord.core.rpc;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.id.NodeId;
 import chord.core.port.Envelope;
 import java.util.LinkedHashMap;
@@ -11,7 +13,7 @@ import java.util.Map;
  */
 final class DuplicateFilters {
   /** One start of one node. A clone has the same id and call numbers, but another token. */
-  private record Process(NodeId id, long token) {}
+  private record Sender(NodeId id, long token) {}
 
   /** How many of the latest senders keep a window of up to 16 KiB. */
   static final int WINDOWS = 512;
@@ -19,23 +21,23 @@ final class DuplicateFilters {
   /** How many more keep their highest number. No copy is on its way for so many others' starts. */
   private static final int QUIET_SENDERS = 16_384;
 
-  private final Map<Process, DuplicateFilter> recent = new LinkedHashMap<>(16, 0.75f, true);
-  private final Map<Process, DuplicateFilter> quiet = new LinkedHashMap<>();
+  private final Map<Sender, DuplicateFilter> recent = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<Sender, DuplicateFilter> quiet = new LinkedHashMap<>();
 
   /** Whether the request is certainly no copy of one that came before. */
   boolean admitOnce(Envelope request) {
-    Process sender = new Process(request.from().id(), request.mark().token());
+    Sender sender = new Sender(request.from().id(), request.mark().token());
     DuplicateFilter filter = recent.get(sender);
     return (filter == null ? open(sender) : filter).admitOnce(request.call());
   }
 
-  private DuplicateFilter open(Process sender) {
+  private DuplicateFilter open(Sender sender) {
     DuplicateFilter known = quiet.remove(sender);
     DuplicateFilter filter = known == null ? new DuplicateFilter() : known;
     recent.put(sender, filter);
     if (recent.size() > WINDOWS) {
-      Process eldest = recent.keySet().iterator().next();
-      quiet.put(eldest, recent.remove(eldest).shrunk());
+      Sender eldest = recent.keySet().iterator().next();
+      quiet.put(eldest, requireNonNull(recent.remove(eldest)).shrunk());
     }
     if (quiet.size() > QUIET_SENDERS) {
       quiet.remove(quiet.keySet().iterator().next());

@@ -25,6 +25,7 @@ import java.util.function.Consumer;
  */
 final class Cleaner {
   private final Context context;
+  private final BackgroundSteps steps;
   private final Seam seam;
   private final Definitions definitions;
   private final Doubts doubts;
@@ -34,10 +35,10 @@ final class Cleaner {
   private final SweepQueue sweep;
 
   private boolean awake;
-  private int failures;
 
   Cleaner(Context context, Definitions definitions) {
     this.context = context;
+    this.steps = new BackgroundSteps(context);
     this.seam = context.seam();
     this.definitions = definitions;
     this.sweep = new SweepQueue(context);
@@ -62,16 +63,7 @@ final class Cleaner {
   }
 
   private void step() {
-    Consumer<Runnable> pace = seam.pace();
-    Consumer<Boolean> next =
-        succeeded -> {
-          failures = succeeded ? 0 : failures + 1;
-          if (succeeded) {
-            pace.accept(this::step);
-          } else {
-            context.after(context.rest(failures), this::step);
-          }
-        };
+    Consumer<Boolean> next = steps.followedBy(this::step);
     List<Key> overdue = doubts.overdue();
     if (!overdue.isEmpty()) {
       context.each(overdue, this::check, next);

@@ -24,6 +24,7 @@ final class Orphans {
   private static final Range CATALOG = Range.of(Keys.CATALOG.point());
 
   private final Context context;
+  private final BackgroundSteps steps;
   private final SweepQueue sweep;
   private final RangeMap<Boolean> due = new RangeMap<>();
 
@@ -32,10 +33,10 @@ final class Orphans {
 
   private List<Key> undecided = List.of();
   private boolean running;
-  private int failures;
 
   Orphans(Context context) {
     this.context = context;
+    this.steps = new BackgroundSteps(context);
     this.sweep = new SweepQueue(context);
   }
 
@@ -51,16 +52,7 @@ final class Orphans {
   }
 
   private void step() {
-    Consumer<Runnable> pace = context.seam().pace();
-    Consumer<Boolean> next =
-        succeeded -> {
-          failures = succeeded ? 0 : failures + 1;
-          if (succeeded) {
-            pace.accept(this::step);
-          } else {
-            context.after(context.rest(failures), this::step);
-          }
-        };
+    Consumer<Boolean> next = steps.followedBy(this::step);
     if (!undecided.isEmpty()) {
       readCatalog("", new HashSet<>(), next);
     } else if (!sweep.isEmpty()) {
