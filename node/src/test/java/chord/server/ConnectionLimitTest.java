@@ -21,6 +21,7 @@ import io.grpc.netty.shaded.io.netty.channel.Channel;
 import io.grpc.protobuf.services.HealthStatusManager;
 import io.grpc.stub.ClientCalls;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ class ConnectionLimitTest {
   void start() throws IOException {
     ConnectionLimit limit = new ConnectionLimit(FEW);
     NettyServerBuilder builder =
-        NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .addService(new KeyValueGrpc.KeyValueImplBase() {})
             .addService(new PeerServiceGrpc.PeerServiceImplBase() {})
             .addService(new HealthStatusManager().getHealthService())
@@ -106,7 +107,7 @@ class ConnectionLimitTest {
   private void flood() throws IOException {
     int expected = accepted.size() + 100;
     for (int i = 0; i < 100; i++) {
-      sockets.add(new Socket("127.0.0.1", server.getPort()));
+      sockets.add(new Socket(InetAddress.getLoopbackAddress(), server.getPort()));
     }
     await().until(() -> accepted.size() >= expected);
   }
