@@ -60,7 +60,8 @@ final class Fetch {
    */
   void start(Consumer<Boolean> done) {
     if (budget.equals(node.pages)) {
-      reservation.awaitGuess(Duration.ofNanos(Math.max(0, timeLeft())), done);
+      reservation.awaitGuess(
+          Duration.ofNanos(Math.max(0, timeLeft())), granted -> onTurn(granted, limit(), done));
     } else {
       reservation.guess();
       done.accept(true);
@@ -75,21 +76,22 @@ final class Fetch {
   /** Tells {@code done} whether both the node and the recipient found room in time. */
   void makeRoom(int bytes, Consumer<Boolean> done) {
     reservation.raiseTo(
-        bytes,
-        Duration.ofNanos(Math.max(0, timeLeft())),
-        granted -> {
-          if (granted) {
-            awaitRecipient(bytes, done);
-          } else {
-            done.accept(false);
-          }
-        });
+        bytes, Duration.ofNanos(Math.max(0, timeLeft())), granted -> onTurn(granted, bytes, done));
   }
 
   void end(Outcome outcome) {
     ended = true;
     budget.noteAnswer(outcome.fetchedBytes());
     reservation.release();
+  }
+
+  /** The client may have given up while the read waited, or been served by another node. */
+  private void onTurn(boolean granted, int bytes, Consumer<Boolean> done) {
+    if (granted && bytes > node.settings.smallRead()) {
+      awaitRecipient(bytes, done);
+    } else {
+      done.accept(granted);
+    }
   }
 
   /** Keeps its reservation meanwhile, so that reads go no faster than their answers leave. */
