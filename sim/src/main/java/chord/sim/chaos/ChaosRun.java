@@ -156,11 +156,13 @@ public final class ChaosRun {
       recoverByMistake();
     }
 
+    // A node that has not called a dead peer since would send it a write, and not learn its fate.
+    world.network().timeOutDeadMachines();
     onHealed.run();
     clients.keys().forEach(this::readAtRest);
     writeAtRest();
     if (violations.isEmpty()) {
-      violations.addAll(tables.checkAtRest());
+      violations.addAll(tables.checkAtRest(horizon()));
     }
   }
 

@@ -152,10 +152,13 @@ final class TableClients {
    * Looks at the disks before any query has run, then compares each index with a scan, and then
    * writes to each partition.
    */
-  List<String> checkAtRest() {
+  List<String> checkAtRest(long horizon) {
     if (!world.runUntil(
-        () -> TableAudit.problems(cluster).isEmpty(), plan.beats(2), plan.beats(SETTLING_BEATS))) {
-      return List.of("tables have not settled: " + String.join("; ", TableAudit.problems(cluster)));
+        () -> TableAudit.problems(cluster, horizon).isEmpty(),
+        plan.beats(2),
+        plan.beats(SETTLING_BEATS))) {
+      return List.of(
+          "tables have not settled: " + String.join("; ", TableAudit.problems(cluster, horizon)));
     }
     TableOutcome described = await(done -> line.send(new DescribeTable(TableAdmin.TABLE), done));
     if (described instanceof Refused && (tableMayBeLost || !admin.hasCreated())) {

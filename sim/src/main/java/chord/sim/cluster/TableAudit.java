@@ -27,7 +27,12 @@ public final class TableAudit {
    * what was dropped, and each index has exactly the entries that the items need.
    */
   public static List<String> problems(Cluster cluster) {
-    List<String> problems = new ArrayList<>(Audit.problems(cluster));
+    return problems(cluster, Long.MAX_VALUE);
+  }
+
+  /** The same, with the horizon for deadlines that {@link Audit} takes. */
+  public static List<String> problems(Cluster cluster, long horizon) {
+    List<String> problems = new ArrayList<>(Audit.problems(cluster, horizon));
     if (!problems.isEmpty()) {
       return problems;
     }

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +67,15 @@ public final class Network {
   /** Ends the partition. The faults stay as they are. */
   public void heal() {
     partition((from, to) -> false);
+  }
+
+  /**
+   * Breaks every connection to a machine that has died, as a real transport's keepalives soon do.
+   */
+  public void timeOutDeadMachines() {
+    for (Host host : new TreeMap<>(hosts).values()) {
+      new TreeSet<>(deadMachines).forEach(dead -> host.hear(0, receiver -> receiver.broken(dead)));
+    }
   }
 
   /** How long a message and its answer might take. Asking disturbs no run. */
