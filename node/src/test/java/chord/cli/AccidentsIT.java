@@ -27,8 +27,7 @@ class AccidentsIT extends RingFixture {
     chord("delete", "k49").out();
     third.close();
 
-    start("1", at.get(1));
-    start("snapshot", at.get(2)).awaitReady();
+    List.of(start("1", at.get(1)), start("snapshot", at.get(2))).forEach(ChordServer::awaitReady);
 
     assertThat(directory.resolve("snapshot/set-aside")).isNotEmptyDirectory();
     environment.put("CHORD_PEER", at.get(2).toString());

@@ -47,7 +47,7 @@ public final class RingClock {
   private final Rpc rpc;
   private final Scheduler scheduler;
   private final Events events;
-  private final Witnesses witnesses;
+  private final ClockSources sources;
   private final long probeTimeoutNanos;
   private final long shortestPause;
   private final long longestPause;
@@ -77,7 +77,7 @@ public final class RingClock {
     this.rpc = rpc;
     this.scheduler = ports.scheduler();
     this.events = ports.events();
-    this.witnesses = new Witnesses(rpc, ring, holdsEverything);
+    this.sources = new ClockSources(rpc, ring, holdsEverything);
     this.probeTimeoutNanos = settings.probeTimeout().toNanos();
     this.shortestPause = probeTimeoutNanos / 8;
     this.longestPause = probeTimeoutNanos * PROBE_TIMEOUTS_BETWEEN_POLLS;
@@ -139,7 +139,7 @@ public final class RingClock {
 
   /** Whether the time is not known, and there is nobody to ask. */
   public boolean isCutOff() {
-    return estimate == null && unchecked && poll == null && !witnesses.anyInTouch();
+    return estimate == null && unchecked && poll == null && !sources.anyInTouch();
   }
 
   /** What an operator should know of this node's clock. */
@@ -155,7 +155,7 @@ public final class RingClock {
   /** Returns the wall clock, and starts a poll if there is no estimate to go with it. */
   private long read() {
     long wall = checkedWallMillis();
-    if (estimate != null && estimate.clocks() == 1 && witnesses.anyInTouch()) {
+    if (estimate != null && estimate.clocks() == 1 && sources.anyInTouch()) {
       estimate = null;
     }
     if (estimate == null) {
@@ -214,7 +214,7 @@ public final class RingClock {
       // The first polls follow each other closely, as a new connection gives a poor sample.
       pause = Math.min(4 * pause, longestPause);
       poll = new Poll();
-      poll.start(witnesses.choose());
+      poll.start(sources.choose());
     }
   }
 
@@ -233,7 +233,7 @@ public final class RingClock {
   private void conclude(Estimate vote) {
     boolean hadVerdict = estimate != null && estimate.clocks() > 1 && !estimate.tied();
     if (vote.clocks() == 1) {
-      if (!hadVerdict && witnesses.noneExist()) {
+      if (!hadVerdict && sources.noneExist()) {
         estimate = vote;
       }
     } else if (!vote.tied()) {
@@ -253,7 +253,7 @@ public final class RingClock {
     }
   }
 
-  /** One reading of the witnesses' clocks. A jump of this node's clock abandons it. */
+  /** One reading of the other clocks. A jump of this node's clock abandons it. */
   private final class Poll {
     private final List<Sample> samples = new ArrayList<>(List.of(new Sample(0, 0, trust)));
     private int pending;
@@ -277,7 +277,7 @@ public final class RingClock {
       tally();
     }
 
-    /** Requests that wait for the time do not wait for the slowest witness. */
+    /** Requests that wait for the time do not wait for the slowest peer. */
     private void tally() {
       Estimate vote = Estimate.of(samples);
       if (pending == 0) {

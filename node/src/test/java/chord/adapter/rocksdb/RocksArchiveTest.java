@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.MutableColumnFamilyOptions;
 import org.rocksdb.RocksDBException;
 
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -85,16 +86,12 @@ class RocksArchiveTest {
   void withoutAManifestTheHighestStampWinsWhicheverFileLooksNewer() throws Exception {
     byte[] key = bytes("record");
     try (Database database = new Database(directory, Volume::of)) {
+      database
+          .rocks()
+          .setOptions(MutableColumnFamilyOptions.builder().setDisableAutoCompactions(true).build());
       for (long stamp : new long[] {1, 3, 2}) {
         database.rocks().put(key, ByteBuffer.allocate(17).putLong(stamp).array());
         StoreFiles.flush(database);
-        // Kept from a compaction under a name that sorts as the original's does.
-        for (Path table : Disk.list(database.folder(), "*.sst")) {
-          Path kept = table.resolveSibling("kept-" + table.getFileName());
-          if (!table.getFileName().toString().startsWith("kept") && Files.notExists(kept)) {
-            Files.copy(table, kept);
-          }
-        }
       }
     }
     Files.delete(file(directory, "CURRENT"));

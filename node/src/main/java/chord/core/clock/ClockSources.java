@@ -11,14 +11,14 @@ import java.util.function.BooleanSupplier;
  * The nodes whose clocks this one compares its own with. Any will do: they need not share a key
  * with it, and a key with a single copy is as safe as one with five.
  */
-final class Witnesses {
+final class ClockSources {
   private static final int MOST = 4;
 
   private final Rpc rpc;
   private final Ring ring;
   private final BooleanSupplier holdsEverything;
 
-  Witnesses(Rpc rpc, Ring ring, BooleanSupplier holdsEverything) {
+  ClockSources(Rpc rpc, Ring ring, BooleanSupplier holdsEverything) {
     this.rpc = rpc;
     this.ring = ring;
     this.holdsEverything = holdsEverything;
