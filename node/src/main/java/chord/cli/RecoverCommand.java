@@ -170,6 +170,10 @@ final class RecoverCommand extends ClientCommand {
     console.println("Recovered from surviving copies: " + size(done.getWithSurvivors()) + ".");
     console.println(
         "Started again " + startingPoint(done) + ": " + size(done.getWithoutSurvivors()) + ".");
+    if (done.getRangesCount() > 0 && done.getSetAsideCount() > 0) {
+      console.println(
+          "Keys whose only records are in damaged parts of the stores set aside are lost or stale; compare with a backup.");
+    }
   }
 
   private static String startingPoint(RecoverResponse response) {

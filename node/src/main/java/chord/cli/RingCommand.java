@@ -55,9 +55,17 @@ final class RingCommand extends ClientCommand {
       return "Start any node that is down, or give repair time with `chord ring --wait 60s`.";
     }
     String ids = ring.getSilentList().stream().map(NodeName::getId).collect(joining(","));
-    return "Start the nodes that are down. Only if their data is gone for good: `chord recover --lost "
-        + (ids.isEmpty() ? "NODE" : ids)
-        + "`.";
+    String recover = "`chord recover --lost " + (ids.isEmpty() ? "NODE" : ids) + "`";
+    return ring.getSilentCount() > 0
+            && ring.getSilentList().stream().allMatch(down -> isReplaced(down, ring))
+        ? "New nodes have the addresses of those that are down. If those lost their data or set it aside, run "
+            + recover
+            + ", which also reads stores that were set aside."
+        : "Start the nodes that are down. Only if their data is gone for good: " + recover + ".";
+  }
+
+  private static boolean isReplaced(NodeName down, DescribeResponse ring) {
+    return ring.getNodesList().stream().anyMatch(up -> up.getAddress().equals(down.getAddress()));
   }
 
   private Outcome<DescribeResponse> survey(ChordClient client) throws InterruptedException {

@@ -44,7 +44,7 @@ final class EventLog implements Events {
       case SECOND_RING -> log.error("{}", text(subject));
       case STORE_KEPT ->
           log.warn(
-              "keeping the directory set-aside, since the ring was recovered without it; delete it by hand if no key is missing");
+              "keeping the directory set-aside, since the ring has been recovered; delete it once no key is missing");
       case STORE_DISCARDED ->
           log.info("the ring has all its copies again; deleted the store that was set aside");
       case CLOCK_WRONG, CLOCK_DISPUTED -> {

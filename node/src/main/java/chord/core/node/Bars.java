@@ -37,11 +37,7 @@ final class Bars implements Rpc.Handler<Bar> {
     rpc.recoveries().learn(bar.state());
     RecoveryState state = rpc.recoveries().state();
     Message handed =
-        new Handed(
-            pledges.within(Range.ALL),
-            known.get(),
-            state,
-            setAside.offer(rpc.self(), bar.state().floor()));
+        new Handed(pledges.within(Range.ALL), known.get(), state, setAside.describe(rpc.self()));
     ports.store().submit(store -> handed, reply);
   }
 }

@@ -122,6 +122,9 @@ final class Census {
   }
 
   private List<Peer> absent(Stream<Peer> peers) {
-    return peers.filter(peer -> !peer.isAmong(remaining)).distinct().toList();
+    return peers
+        .filter(peer -> !peer.isAmong(remaining) && !peer.id().equals(Stuck.NOBODY))
+        .distinct()
+        .toList();
   }
 }

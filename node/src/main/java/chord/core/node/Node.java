@@ -112,7 +112,9 @@ public final class Node {
         () -> {
           standing = Standing.ACTIVE;
           clock.start();
-          ports.events().report(Event.JOINED, rpc.charter());
+          if (rpc.whyRetired() == null) {
+            ports.events().report(Event.JOINED, rpc.charter());
+          }
           done.run();
         });
   }
@@ -207,6 +209,10 @@ public final class Node {
             .toList();
     List<String> warnings = new ArrayList<>(rpc.foreigners());
     clock.warning().ifPresent(warnings::add);
+    if (setAside.areKept()) {
+      warnings.add(
+          "it keeps a store from before a recovery in set-aside/; delete that once no key is missing");
+    }
     if (ports.store().isFull()) {
       warnings.add("its store is full, so its ranges take no new values");
     }
@@ -238,9 +244,11 @@ public final class Node {
       ports.scheduler().execute(() -> done.accept(Health.unknown(charter().replicas(), retired)));
       return;
     }
+    // A former self stays listed once barred, so that an interrupted recovery can be run again.
+    List<Peer> former = setAside.formerSelves(self().address());
     List<Peer> known =
         everyKnownPeer().stream()
-            .filter(peer -> !rpc.contacts().isBarred(peer))
+            .filter(peer -> !rpc.contacts().isBarred(peer) || peer.isAmong(former))
             .map(rpc.contacts()::freshest)
             .toList();
     new Survey(

@@ -1,6 +1,7 @@
 package chord.core.node;
 
 import chord.core.Settings;
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.node.NodeMessage.Bar;
@@ -18,6 +19,7 @@ import chord.core.rpc.RecoveryState;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,21 +102,23 @@ public final class Recovery {
   }
 
   private void identify(List<String> names, Census census, boolean confirmed) {
-    List<Peer> absent = census.everyoneAbsent();
+    List<Peer> absent = census.everyoneAbsent().stream().map(rpc.contacts()::freshest).toList();
+    boolean anyKnown =
+        names.stream().anyMatch(name -> absent.stream().anyMatch(peer -> Census.names(name, peer)));
     List<Peer> lost = new ArrayList<>();
     for (String name : names) {
       // Where a new node has taken a lost one's address, the address means the lost one.
-      List<Peer> named =
-          absent.stream()
-              .map(rpc.contacts()::freshest)
-              .filter(peer -> Census.names(name, peer))
-              .toList();
+      List<Peer> named = absent.stream().filter(peer -> Census.names(name, peer)).toList();
+      boolean alive = remaining.stream().anyMatch(peer -> Census.names(name, peer));
+      if (named.isEmpty() && !alive && anyKnown && name.matches("\\p{XDigit}{16}")) {
+        // An earlier attempt may have asked for this node, and all have forgotten it since.
+        named = List.of(new Peer(new NodeId(HexFormat.fromHexDigitsToLong(name)), "unknown", 0));
+      }
       if (named.isEmpty()) {
-        boolean alive = remaining.stream().anyMatch(peer -> Census.names(name, peer));
         done.accept(new Refused(name + (alive ? " still answers" : " is not a node of this ring")));
         return;
       }
-      named.stream().distinct().filter(peer -> !peer.isAmong(lost)).toList().forEach(lost::add);
+      named.stream().filter(peer -> !peer.isAmong(lost)).forEachOrdered(lost::add);
     }
     if (!isAccountedFor(census, lost)) {
       return;

@@ -16,6 +16,7 @@ import chord.core.rpc.Charter;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
   record Former(Archive.Entry entry, StoredNode node) {}
 
   private final List<Former> stores;
-  private int offeredAtFloor;
+  private boolean kept;
 
   private SetAsideStores(List<Former> stores) {
     this.stores = stores;
@@ -59,6 +60,11 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
     return stores.isEmpty();
   }
 
+  /** Whether they are left for the operator to delete. */
+  boolean areKept() {
+    return kept;
+  }
+
   /** The latest of them that can still tell which ring it was in. */
   @Nullable StoredNode latestMember() {
     return stores.stream()
@@ -68,9 +74,8 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
         .orElse(null);
   }
 
-  /** Hands them in to a recovery that has got as far as this floor. */
-  List<SetAside> offer(Peer keeper, int floor) {
-    offeredAtFloor = Math.max(offeredAtFloor, floor);
+  /** What a recovery needs to know of them. */
+  List<SetAside> describe(Peer keeper) {
     List<SetAside> offered = new ArrayList<>();
     for (int index = 0; index < stores.size(); index++) {
       StoredNode node = stores.get(index).node();
@@ -83,15 +88,17 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
 
   /** The former selves of the node at this address, and the peers that they knew. */
   List<Peer> knownPeers(String address) {
-    List<Peer> known = new ArrayList<>();
-    for (Former former : stores) {
-      Identity identity = former.node().identity();
-      if (identity != null) {
-        known.add(identity.at(address));
-      }
-      known.addAll(former.node().acquaintances());
-    }
+    List<Peer> known = new ArrayList<>(formerSelves(address));
+    stores.forEach(former -> known.addAll(former.node().acquaintances()));
     return known;
+  }
+
+  List<Peer> formerSelves(String address) {
+    return stores.stream()
+        .map(former -> former.node().identity())
+        .filter(Objects::nonNull)
+        .map(identity -> identity.at(address))
+        .toList();
   }
 
   @Override
@@ -130,7 +137,8 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
         health -> {
           if (!hasAllCopies(health, node.charter())) {
             discardWhenReplaced(node, rpc, ports, settings);
-          } else if (mayHaveMissedARescue(rpc.recoveries().state().floor())) {
+          } else if (wasRescuedSince(rpc.recoveries().state().floor())) {
+            kept = true;
             ports.events().report(Event.STORE_KEPT, stores.size());
           } else {
             ports.events().report(Event.STORE_DISCARDED, stores.size());
@@ -149,10 +157,12 @@ final class SetAsideStores implements Rpc.Handler<ScanSetAside> {
     return health.isHealthy() && nodes >= Math.min(charter.replicas(), copiesBefore(charter));
   }
 
-  /** A ring that was rescued without these stores is healthy, but may lack keys that they hold. */
-  private boolean mayHaveMissedARescue(int floor) {
-    return floor > offeredAtFloor
-        && stores.stream().anyMatch(former -> floor > former.node().recoveries().floor());
+  /**
+   * A ring that was rescued is healthy, but may lack keys of which these stores hold the last
+   * trace.
+   */
+  private boolean wasRescuedSince(int floor) {
+    return stores.stream().anyMatch(former -> floor > former.node().recoveries().floor());
   }
 
   private int copiesBefore(Charter charter) {

@@ -20,7 +20,7 @@ public enum Event {
   SECOND_RING,
   /** The ring has all its copies without the stores that this node had set aside. They are gone. */
   STORE_DISCARDED,
-  /** A recovery may have gone without the stores that this node had set aside, so they are kept. */
+  /** The ring was recovered since this node set its stores aside, so they are kept. */
   STORE_KEPT,
   /** This node has found that its store is an old or a second copy. */
   STORE_UNFIT,

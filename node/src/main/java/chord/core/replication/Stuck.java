@@ -1,5 +1,6 @@
 package chord.core.replication;
 
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Range;
 import java.util.List;
@@ -12,8 +13,13 @@ import org.jspecify.annotations.Nullable;
  * @param survivors its members that remain. With none, the range can only start again empty.
  */
 public record Stuck(Range range, @Nullable Group group, List<Peer> survivors) {
+  /**
+   * The one member of a range that had no known group, while it is being filled. It never answers.
+   */
+  public static final NodeId NOBODY = new NodeId(0);
+
   @Override
   public String toString() {
-    return range + (survivors.isEmpty() ? ", empty" : ", from " + survivors);
+    return range + (survivors.isEmpty() ? ", with no surviving copy" : ", from " + survivors);
   }
 }

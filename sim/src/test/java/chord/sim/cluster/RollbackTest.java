@@ -8,6 +8,7 @@ import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.node.Health;
+import chord.core.node.NodeMessage.ScanSetAside;
 import chord.core.node.Recovery;
 import chord.core.port.Event;
 import chord.core.replication.Outcome;
@@ -127,7 +128,8 @@ class RollbackTest {
     recoverFromSilentNodes(ring);
 
     ring.assertFilled(KEYS);
-    ring.await(() -> ring.cluster.machines().stream().allMatch(m -> m.storesSetAside() == 0));
+    ring.await(() -> ring.cluster.count(Event.STORE_KEPT) == verdicts.size());
+    assertThat(ring.survey().warnings()).hasSameSizeAs(verdicts);
   }
 
   @Test
@@ -143,6 +145,40 @@ class RollbackTest {
     recoverFromSilentNodes(lone);
 
     lone.assertFilled(KEYS);
+  }
+
+  @Test
+  void recoveryOfAnOnlyCopyThatWasInterruptedCanBeRunAgain() {
+    TestRing lone = TestRing.of(1, 1);
+    Machine only = lone.machine(0);
+    lone.fill(KEYS);
+    only.crash(Crash.PROCESS);
+    only.setStoreAside();
+    lone.restart(only);
+    List<Peer> lost = lone.survey().silent();
+    lone.world
+        .network()
+        .setRewriter((from, to, sent) -> sent.message() instanceof ScanSetAside ? null : sent);
+    assertThat(recover(lone, lost)).isInstanceOf(Recovery.Interrupted.class);
+    lone.world.network().setRewriter((from, to, sent) -> sent);
+
+    assertThat(lone.survey().silent()).isEqualTo(lost);
+    assertThat(recover(lone, lost)).isInstanceOf(Recovery.Done.class);
+
+    lone.assertFilled(KEYS);
+  }
+
+  @Test
+  void recoveryTakesTheIdOfANodeThatAllHaveForgotten() {
+    List<Peer> lost = new ArrayList<>(List.of(lagging.node().self(), restored.node().self()));
+    Peer forgotten = new Peer(new NodeId(7), "relay", 1);
+    lagging.crash(Crash.PROCESS);
+    restored.crash(Crash.PROCESS);
+    assertThat(recover(ring, List.of(forgotten))).isInstanceOf(Recovery.Refused.class);
+
+    lost.add(forgotten);
+
+    assertThat(recover(ring, lost)).isInstanceOf(Recovery.Done.class);
   }
 
   /**

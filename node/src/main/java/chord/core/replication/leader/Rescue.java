@@ -2,7 +2,6 @@ package chord.core.replication.leader;
 
 import static java.util.Objects.requireNonNull;
 
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Event;
@@ -110,9 +109,8 @@ final class Rescue {
     }
   }
 
-  /** A member that never answers, for a range that has no known group while it is being filled. */
   private Peer nobody() {
-    return new Peer(new NodeId(0), keepers.get(0).address(), 0);
+    return new Peer(Stuck.NOBODY, keepers.get(0).address(), 0);
   }
 
   private boolean isNews(@Nullable Group group) {
