@@ -1,6 +1,8 @@
 package chord.adapter.peer;
 
 import chord.proto.peer.v1.IdProto.Empty;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 
@@ -22,6 +24,10 @@ final class Codecs {
   }
 
   static <A, B> List<B> each(List<A> items, Function<A, B> convert) {
-    return items.stream().map(convert).toList();
+    List<B> converted = new ArrayList<>(items.size());
+    for (A item : items) {
+      converted.add(convert.apply(item));
+    }
+    return Collections.unmodifiableList(converted);
   }
 }

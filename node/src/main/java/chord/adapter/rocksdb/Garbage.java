@@ -49,7 +49,7 @@ final class Garbage {
    * tombstone is worth a read. Other writes bring new data, which makes RocksDB compact by itself.
    */
   void noteChange(byte[] key, byte @Nullable [] value) {
-    if (value == null || value.length <= TOMBSTONE_BYTES) {
+    if (value == null || value.length == TOMBSTONE_BYTES) {
       byte[] before = contents.get(key);
       if (before != null) {
         newBytes +=

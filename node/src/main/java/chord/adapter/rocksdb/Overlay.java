@@ -156,19 +156,30 @@ final class Overlay implements Store.Transaction {
       for (Span span : dropped) {
         batch.deleteRange(span.from, span.to);
       }
-      for (Map.Entry<byte[], byte[]> change : changes().entrySet()) {
-        if (change.getValue() == DELETED) {
-          batch.delete(change.getKey());
-        } else {
-          batch.put(change.getKey(), change.getValue());
-        }
+      for (Map.Entry<byte[], byte[]> change : sorted.entrySet()) {
+        add(batch, change.getKey(), change.getValue());
+      }
+      // Sorting a list is cheaper than building a tree that is about to be dropped.
+      List<Map.Entry<Bytes, byte[]>> newer = new ArrayList<>(unsorted.entrySet());
+      newer.sort(Map.Entry.comparingByKey());
+      for (Map.Entry<Bytes, byte[]> change : newer) {
+        add(batch, change.getKey().unwrap(), change.getValue());
       }
       rocks.write(synced, batch);
     } catch (RocksDBException e) {
       throw failure.apply(e);
     }
+    unsorted.clear();
     sorted.clear();
     dropped.clear();
+  }
+
+  private static void add(WriteBatch batch, byte[] key, byte[] value) throws RocksDBException {
+    if (value == DELETED) {
+      batch.delete(key);
+    } else {
+      batch.put(key, value);
+    }
   }
 
   private NavigableMap<byte[], byte[]> changes() {

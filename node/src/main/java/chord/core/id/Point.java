@@ -14,10 +14,21 @@ public record Point(int high, long middle, long low) implements Comparable<Point
   public static final Point ZERO = new Point(0, 0, 0);
   public static final Point MAX = new Point(-1, -1, -1);
 
+  /** Only ever cloned, which is much cheaper than looking the algorithm up. */
+  private static final MessageDigest SHA_1 = sha1();
+
   /** The SHA-1 of the bytes. */
   public static Point hash(byte[] bytes) {
     try {
-      return read(ByteBuffer.wrap(MessageDigest.getInstance("SHA-1").digest(bytes)));
+      return read(ByteBuffer.wrap(((MessageDigest) SHA_1.clone()).digest(bytes)));
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError("the JDK's digests can be cloned", e);
+    }
+  }
+
+  private static MessageDigest sha1() {
+    try {
+      return MessageDigest.getInstance("SHA-1");
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every Java platform has SHA-1", e);
     }

@@ -36,7 +36,13 @@ final class ReadCache {
   /** What an entry takes on the heap, beyond its weight in a message. */
   private static final int OVERHEAD = 320;
 
+  /**
+   * The eviction policy needs only a sample of the hits, and each costs it more than the lookup.
+   */
+  private static final int HITS_PER_SAMPLE = 7;
+
   private final Cache<Key, Entry> entries;
+  private long hits;
 
   ReadCache(Settings settings) {
     entries =
@@ -55,13 +61,16 @@ final class ReadCache {
   @Nullable Entry read(Piece piece, Key key) {
     Entry entry = peek(piece, key);
     if (entry != null) {
+      if (++hits % HITS_PER_SAMPLE == 0) {
+        var unused = entries.getIfPresent(key);
+      }
       entry.writesSinceRead = 0;
     }
     return entry;
   }
 
   @Nullable Entry peek(Piece piece, Key key) {
-    Entry entry = entries.getIfPresent(key);
+    Entry entry = entries.policy().getIfPresentQuietly(key);
     return entry != null && entry.tenure.equals(piece.tenure()) ? entry : null;
   }
 

@@ -33,6 +33,9 @@ final class WriteWindows {
   /** All the windows together hold no more than this many full ones. */
   private static final int FULL_WINDOWS = 3;
 
+  /** A busy replica's window empties all the time, and is not worth making anew. */
+  private static final int IDLE_WINDOWS_KEPT = 64;
+
   private static final class Window {
     final Set<Waiting> waiting = new LinkedHashSet<>(0);
     long bytes;
@@ -105,7 +108,7 @@ final class WriteWindows {
       window.waiting.remove(first);
       start(to, window, first.write, first.done);
     }
-    if (window.bytes == 0) {
+    if (window.bytes == 0 && windows.size() > IDLE_WINDOWS_KEPT) {
       windows.remove(to.id());
     }
   }
