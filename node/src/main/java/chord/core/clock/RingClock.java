@@ -158,10 +158,12 @@ public final class RingClock {
     if (estimate != null && estimate.clocks() == 1 && sources.anyInTouch()) {
       estimate = null;
     }
-    if (estimate == null) {
-      startPoll();
+    if (estimate != null) {
+      return wall;
     }
-    return wall;
+    startPoll();
+    // A node that is alone concludes at once, and the reading must not be older than its estimate.
+    return checkedWallMillis();
   }
 
   /** A gap of several polls counts as a jump too, since both clocks may have jumped together. */

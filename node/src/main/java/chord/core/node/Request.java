@@ -134,7 +134,7 @@ final class Request {
     if (ended) {
       return;
     }
-    if (rpc.contacts().isSilent(leader)) {
+    if (rpc.contacts().isSilent(leader) || rpc.contacts().isBarred(leader)) {
       rpc.ping(leader);
       retry();
       return;

@@ -8,6 +8,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ChaosTest {
   @Test
@@ -44,6 +45,13 @@ class ChaosTest {
   void ignoredPromisesAreCaughtOften() {
     assertThat(Campaign.run(1, 40, Break.PROMISE, () -> {}).failures())
         .hasSizeGreaterThanOrEqualTo(6);
+  }
+
+  /** Each of these once found a bug. A change to the protocol may send them down other paths. */
+  @ParameterizedTest
+  @ValueSource(longs = {680, 1756, 2044, 6806, 7461, 8434})
+  void seedThatOnceFailedPasses(long seed) {
+    assertThat(ChaosRun.run(seed, null).violations()).isEmpty();
   }
 
   @ParameterizedTest

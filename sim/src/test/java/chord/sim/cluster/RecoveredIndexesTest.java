@@ -17,6 +17,7 @@ import chord.core.table.TableOutcome.Refused;
 import chord.core.table.TableOutcome.Written;
 import chord.core.table.TableRequest;
 import chord.core.table.format.Keys;
+import chord.sim.world.Disk;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -143,6 +144,29 @@ class RecoveredIndexesTest {
     chat.fill(5, 5);
     ring.healTables();
     assertThat(scan()).hasSize(5);
+  }
+
+  @Test
+  void itemsOfADroppedTableThatAnOldSnapshotBringsBackAreFreed() {
+    List<Machine> catalog = holdersOf(Keys.SETTINGS);
+    List<Machine> restored =
+        ring.cluster.machines().stream().filter(m -> !catalog.contains(m)).toList();
+    List<Disk> snapshots = restored.stream().map(machine -> machine.disk().snapshot()).toList();
+    ring.run(new TableRequest.DropTable("chat"));
+    ring.healTables();
+    for (int i = 0; i < restored.size(); i++) {
+      restored.get(i).crash(Host.Crash.PROCESS);
+      restored.get(i).restore(snapshots.get(i));
+      restored.get(i).setStoreAside();
+    }
+    restored.forEach(ring::restart);
+    ring.world.runFor(Duration.ofMinutes(1));
+
+    disasters.recover(restored);
+    assertThat(chat.stored(Keys.ITEMS)).isPositive();
+
+    ring.healTables();
+    assertThat(chat.stored(Keys.ITEMS)).isZero();
   }
 
   private void assertIndexComesRight() {

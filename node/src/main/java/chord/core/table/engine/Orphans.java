@@ -7,18 +7,20 @@ import chord.core.replication.Outcome;
 import chord.core.table.engine.TableAnswer.Noted;
 import chord.core.table.engine.TableErrand.Enumerate;
 import chord.core.table.format.Keys;
+import chord.core.table.format.Shelf;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Deletes the items and entries whose definitions a recovery has lost. Nothing can name their
- * shelves any more, so no request could read them and no drop would free them.
+ * Deletes the items and entries whose definitions a recovery has lost, or that it has brought back
+ * after their drop. Nothing can name their shelves any more, so no request could read them and no
+ * drop would free them.
  *
  * <p>A shelf is in the catalog before it has records. So a record is an orphan if a reading of the
- * catalog that began after the record was listed does not have its shelf. Only a ring whose catalog
- * has been rescued does this work.
+ * catalog that began after the record was listed does not have its shelf. This work is done only if
+ * the catalog or the range has been rescued.
  */
 final class Orphans {
   private static final Range CATALOG = Range.of(Keys.CATALOG.point());
@@ -42,7 +44,7 @@ final class Orphans {
 
   /** Sweeps what this node leads of the range, after any sweep that is under way. */
   void sweep(Range range) {
-    if (context.seam().wasEverRescued(CATALOG)) {
+    if (context.seam().wasEverRescued(CATALOG) || context.seam().wasEverRescued(range)) {
       due.put(range, true);
       if (!running) {
         running = true;
@@ -89,6 +91,8 @@ final class Orphans {
           }
           context.definitionsIn(listing).stream()
               .flatMap(definition -> definition.shelves().stream())
+              // Its walk may already have passed the records that a recovery brought back.
+              .filter(shelf -> shelf.state() != Shelf.State.RECLAIMING)
               .forEach(shelf -> found.add(shelf.id()));
           if (listing.next() != null) {
             readCatalog(Keys.tableOf(listing.next()), found, done);
