@@ -117,7 +117,7 @@ final class ClassicCommands {
             withToken ? Words.unsigned(arguments.get(4), BadLine.FORMAT) : null);
     int length = Words.length(arguments.get(3));
     if (length > itemLimit) {
-      return storage.refuseAsTooLarge(length, Reply.TOO_LARGE.unless(quiet));
+      return new Line.Skip(length, storage.refuseAsTooLarge(Reply.TOO_LARGE.unless(quiet), quiet));
     }
     Function<Outcome, Reply> wording =
         outcome -> {
@@ -127,7 +127,8 @@ final class ClassicCommands {
         };
     return new Line.Upload(
         length,
-        data -> new Request.Ask(storage.command(data, itemLimit), wording, Tells.STATUS),
+        data ->
+            new Request.Ask(storage.command(data, itemLimit), wording, Tells.STATUS.unless(quiet)),
         Reply.BAD_CHUNK.unless(quiet));
   }
 
@@ -202,7 +203,8 @@ final class ClassicCommands {
       throws BadLine {
     Command command = new Command.Modify(key(arguments), edit, Condition.ALWAYS);
     return new Line.Whole(
-        new Request.Ask(command, wording.andThen(reply -> reply.unless(quiet)), Tells.STATUS));
+        new Request.Ask(
+            command, wording.andThen(reply -> reply.unless(quiet)), Tells.STATUS.unless(quiet)));
   }
 
   private static Key key(List<String> arguments) throws BadLine {

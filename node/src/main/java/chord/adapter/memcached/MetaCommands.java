@@ -115,7 +115,7 @@ final class MetaCommands {
             mode == Mode.APPEND || mode == Mode.PREPEND ? unlessZero(token) : token);
     flags.checkOpaque();
     if (length > itemLimit) {
-      return storage.refuseAsTooLarge(length, Reply.TOO_LARGE);
+      return new Line.Skip(length, storage.refuseAsTooLarge(Reply.TOO_LARGE, flags.has('q')));
     }
     return new Line.Upload(
         length,
@@ -123,7 +123,7 @@ final class MetaCommands {
             new Request.Ask(
                 storage.command(data, itemLimit),
                 outcome -> stored(flags, storage, outcome),
-                flags.has('c') ? Tells.FACTS : Tells.STATUS),
+                (flags.has('c') ? Tells.FACTS : Tells.STATUS).unless(flags.has('q'))),
         Reply.BAD_CHUNK);
   }
 
@@ -155,7 +155,7 @@ final class MetaCommands {
               ? flags.reply("HD").unless(flags.has('q'))
               : miss(flags, outcome);
         },
-        Tells.STATUS);
+        Tells.STATUS.unless(flags.has('q')));
   }
 
   private Request count(String key, Words words) throws BadLine {
@@ -184,7 +184,7 @@ final class MetaCommands {
           }
           return outcome instanceof Outcome.Unfit ? Reply.NOT_A_NUMBER : miss(flags, outcome);
         },
-        Tells.FACTS);
+        Tells.FACTS.unless(flags.has('q')));
   }
 
   /** A counter that is made takes its deadline from the later of N and T. */

@@ -20,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * the other, since the ring keeps no order among commands in flight. Gets that wait next to each
  * other in a chain share one read, and sets one write.
  *
+ * <p>A client cannot wait for a quiet write, which has no reply, so the pipeline waits for it. The
+ * first later request for another key is held back until the write has ended, and so is all that
+ * follows.
+ *
  * <p>Nobody knows the size of a value before it has come, so a get is charged what gets have lately
  * brought. A value for which there is then no room is dropped, and read again once its request is
  * the oldest. A touch cannot be run again, so one that fetches is charged for the largest value.
@@ -52,6 +56,10 @@ final class Pipeline {
     Request.Ask ask() {
       return (Request.Ask) request;
     }
+
+    Key key() {
+      return ask().command().key();
+    }
   }
 
   private final BiConsumer<Command, Consumer<Outcome>> ring;
@@ -60,6 +68,13 @@ final class Pipeline {
   private final Runnable onAnswer;
   private final Deque<Slot> slots = new ArrayDeque<>();
   private final Map<Key, Slot> lastForKey = new HashMap<>();
+  private final Deque<Slot> heldBack = new ArrayDeque<>();
+
+  /**
+   * The last quiet write to join a chain, until it ends. Any others are before it in that chain.
+   */
+  private @Nullable Slot quietWrite;
+
   private int usualValue;
 
   /** An error has ended the response to a line that has more requests. */
@@ -100,13 +115,9 @@ final class Pipeline {
     }
     Slot slot = new Slot(request, charge);
     slots.add(slot);
-    if (request instanceof Request.Ask ask) {
-      Slot before = lastForKey.put(ask.command().key(), slot);
-      if (before == null) {
-        start(slot);
-      } else {
-        before.nextForKey = slot;
-      }
+    if (request instanceof Request.Ask) {
+      heldBack.add(slot);
+      release();
     } else if (request instanceof Request.Alone) {
       slot.needs = 0;
     } else {
@@ -148,6 +159,23 @@ final class Pipeline {
     return Math.max(LEAST_CHARGE, OVERHEAD + valueBytes);
   }
 
+  /** Moves requests to their keys' chains, up to the first that could overtake a quiet write. */
+  private void release() {
+    while (!heldBack.isEmpty()
+        && (quietWrite == null || quietWrite.key().equals(heldBack.element().key()))) {
+      Slot slot = heldBack.remove();
+      if (slot.ask().tells() == Tells.NOTHING) {
+        quietWrite = slot;
+      }
+      Slot before = lastForKey.put(slot.key(), slot);
+      if (before == null) {
+        start(slot);
+      } else {
+        before.nextForKey = slot;
+      }
+    }
+  }
+
   private void start(Slot first) {
     if (first.request instanceof Request.Alone alone) {
       alone.work().accept(reply -> answer(first, reply));
@@ -172,10 +200,11 @@ final class Pipeline {
       slot = slot.nextForKey;
     }
     if (slot == null) {
-      lastForKey.remove(first.ask().command().key());
+      lastForKey.remove(first.key());
     } else {
       start(slot);
     }
+    release();
   }
 
   /** False if the value must be dropped. */
@@ -202,6 +231,9 @@ final class Pipeline {
       long charge = charge(reply.block().size());
       account.add(charge - slot.charge);
       slot.charge = charge;
+    }
+    if (slot.equals(quietWrite)) {
+      quietWrite = null;
     }
     slot.reply = reply;
     onAnswer.run();

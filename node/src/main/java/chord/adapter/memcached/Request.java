@@ -21,11 +21,17 @@ sealed interface Request {
 
   /** The most that a reply may tell of its key. */
   enum Tells {
+    /** Nothing if all goes well, so the client does not wait for it. */
+    NOTHING,
     STATUS,
     /** Its token, deadline or size. */
     FACTS,
     /** The stored value, of any size. */
-    VALUE
+    VALUE;
+
+    Tells unless(boolean quiet) {
+      return quiet ? NOTHING : this;
+    }
   }
 
   /** Needs a command carried out. */
@@ -43,7 +49,9 @@ sealed interface Request {
       if (command instanceof Command.Get) {
         return next.command instanceof Command.Get;
       }
-      return tells == Tells.STATUS && isSet(command) && isSet(next.command);
+      return (tells == Tells.NOTHING || tells == Tells.STATUS)
+          && isSet(command)
+          && isSet(next.command);
     }
 
     private static boolean isSet(Command command) {

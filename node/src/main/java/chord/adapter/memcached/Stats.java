@@ -13,8 +13,8 @@ import java.util.function.LongSupplier;
 
 /** What this node's memcached clients have done since it started, under memcached's names. */
 final class Stats {
-  /** Clients read the number to learn which commands they may send. */
-  static final String VERSION = "1.6.18-chord";
+  /** Clients read the number to learn which commands they may send, and some take no suffix. */
+  static final String VERSION = "1.6.18";
 
   enum Counter {
     TOTAL_CONNECTIONS,

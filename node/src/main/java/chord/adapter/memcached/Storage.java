@@ -87,12 +87,10 @@ record Storage(Mode mode, Key key, int flags, long expiresAt, @Nullable Long tok
   }
 
   /** As in memcached, a set that is too large takes away the item that it has made stale. */
-  Line refuseAsTooLarge(int length, Reply reply) {
-    return new Line.Skip(
-        length,
-        isPlainSet()
-            ? new Request.Ask(evict(key), outcome -> reply, Tells.STATUS)
-            : new Request.Say(reply));
+  Request refuseAsTooLarge(Reply reply, boolean quiet) {
+    return isPlainSet()
+        ? new Request.Ask(evict(key), outcome -> reply, Tells.STATUS.unless(quiet))
+        : new Request.Say(reply);
   }
 
   private boolean isPlainSet() {

@@ -85,9 +85,16 @@ final class Words {
     return (int) between(0, Integer.MAX_VALUE - Reply.CRLF.length(), word, BadLine.FORMAT);
   }
 
-  /** An expiry time as {@link Value#expiresAt} has it. */
+  /**
+   * An expiry time as {@link Value#expiresAt} has it. Memcached reads the word as a signed 32-bit
+   * number, and libmemcached relies on that when it writes -1 as 4294967295.
+   */
   static long deadline(String word, String otherwise) throws BadLine {
     long seconds = between(Long.MIN_VALUE, Limits.MAX_DEADLINE.getEpochSecond(), word, otherwise);
+    return deadline(seconds >>> Integer.SIZE == 0 ? (int) seconds : seconds);
+  }
+
+  static long deadline(long seconds) {
     if (seconds <= 0) {
       return seconds == 0 ? Value.FOREVER : LONG_AGO;
     }

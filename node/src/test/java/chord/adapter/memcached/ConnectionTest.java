@@ -44,6 +44,56 @@ class ConnectionTest {
         .isEqualTo("2\r\n" + "VALUE a 0 1\r\n2\r\n".repeat(2) + "END\r\nMN\r\n");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "set n 0 0 1 noreply\r\n1",
+        "incr n 1 noreply",
+        "delete n noreply",
+        "touch n 9 noreply",
+        "ms n 1 q c\r\n1",
+        "md n q",
+        "ma n q"
+      })
+  void writeThatExpectsNoReplyEndsBeforeAnyLaterCommandStarts(String write) {
+    client.send(write + "\r\n" + write + "\r\nms done 0\r\n\r\nget other\r\n");
+
+    for (int i = 0; i < 2; i++) {
+      assertThat(rig.inFlight()).containsExactly("n");
+      rig.answer(0);
+    }
+    assertThat(rig.inFlight()).containsExactly("done", "other");
+  }
+
+  @Test
+  void quietWritesThatWaitForEachOtherOutliveTheirConnection() {
+    client.send("ms a 0 q\r\n\r\nms b 0 q\r\n\r\nms c 0 q\r\n\r\n");
+    rig.hangUp();
+    rig.settle();
+
+    assertThat(rig.records).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "set a 0 4294967295 0\r\n",
+        "set a 0 2147483648 0\r\n",
+        "touch a 4294967295",
+        "gat 4294967294 a",
+        "ms a 0 T4294967295\r\n",
+        "mg a T4294967295"
+      })
+  void expiryTimeIsASigned32BitNumber(String command) {
+    assertThat(client.ask("ms a 0 T2147483647\r\n\r\nmg a\r\n")).isEqualTo("HD\r\nHD\r\n");
+    assertThat(client.ask(command + "\r\nmg a\r\n")).doesNotContain("ERROR").endsWith("EN\r\n");
+  }
+
+  @Test
+  void versionIsThreePlainNumbers() {
+    assertThat(client.ask("version\r\n")).matches("VERSION \\d+\\.\\d+\\.\\d+\r\n");
+  }
+
   @Test
   void getThatArrivesWhileItsKeyIsBeingReadGetsAReadOfItsOwn() {
     client.send("get a\r\n").send("get a\r\n");

@@ -119,7 +119,7 @@ class MemcachedIT {
       grpc.put("touched", "g").orThrow();
       grpc.put("counted", "1").orThrow();
       String many = IntStream.range(0, 2000).mapToObj(i -> "k" + i).collect(joining(" "));
-      one.ask(many.replaceAll("(\\w+) ?", "set $1 0 0 1 noreply\r\nx\r\n"));
+      one.ask(many.replaceAll("(\\w+) ?", "set $1 0 0 1\r\nx\r\n"));
 
       String token = Long.toUnsignedString(grpc.get("touched").orThrow().getVersion());
       assertThat(one.ask("gats 1000 touched\r\nincr counted 1\r\n"))

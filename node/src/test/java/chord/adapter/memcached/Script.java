@@ -170,7 +170,7 @@ final class Script {
   }
 
   private String exptime() {
-    return random.nextInt(8) == 0 ? pick("-1", "2592001") : ttl();
+    return random.nextInt(8) == 0 ? pick("-1", "2592001", "4294967295") : ttl();
   }
 
   /** About half of the flags, in any order. */
