@@ -113,7 +113,7 @@ final class NodeCommand implements Callable<Integer> {
       paramLabel = "ADDR",
       converter = Converters.MemcachedAddress.class,
       description =
-          "Serve the memcached text protocol. Off loopback it needs --insecure, even with --tls.")
+          "Serve the memcached protocols. Off loopback it needs --insecure, even with --tls.")
   @Nullable HostPort memcached;
 
   @Option(

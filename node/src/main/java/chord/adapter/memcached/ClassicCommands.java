@@ -9,6 +9,7 @@ import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.Outcome;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** Reads the commands that memcached had before its meta commands. */
@@ -51,7 +52,7 @@ final class ClassicCommands {
       case "verbosity" -> read(words.rest(), 1, 2, ClassicCommands::verbosity);
       case "stats" -> stats(words.next());
       case "version" -> Line.saying(Reply.line("VERSION " + Stats.VERSION));
-      case "quit" -> new Line.Whole(new Request.Quit(Reply.NONE));
+      case "quit" -> Line.hangingUp(Reply.NONE);
       default -> unknown(words.rest());
     };
   }
@@ -75,7 +76,7 @@ final class ClassicCommands {
   /** Any web page can have a browser post to this port, and the body must not be run. */
   private static Line unknown(List<String> arguments) {
     return arguments.stream().anyMatch(word -> word.startsWith("HTTP/"))
-        ? new Line.Whole(new Request.Quit(Reply.NONE))
+        ? Line.hangingUp(Reply.NONE)
         : Line.saying(Reply.ERROR);
   }
 
@@ -127,6 +128,7 @@ final class ClassicCommands {
         };
     return new Line.Upload(
         length,
+        Reply.CRLF,
         data ->
             new Request.Ask(storage.command(data, itemLimit), wording, Tells.STATUS.unless(quiet)),
         Reply.BAD_CHUNK.unless(quiet));
@@ -177,11 +179,8 @@ final class ClassicCommands {
     boolean delayed = arguments.size() > (quiet ? 1 : 0);
     long at = delayed ? Words.deadline(arguments.get(0), BAD_EXPTIME) : 0;
     return new Line.Whole(
-        new Request.Alone(
-            done -> {
-              stats.count(Counter.CMD_FLUSH);
-              flushes.flushAt(at, reply -> done.accept(reply.unless(quiet)));
-            }));
+        flushes.request(
+            at, Reply.OK.unless(quiet), reason -> Reply.serverError(reason).unless(quiet)));
   }
 
   private static Line verbosity(List<String> arguments, boolean quiet) throws BadLine {
@@ -191,7 +190,17 @@ final class ClassicCommands {
 
   private Line stats(String topic) {
     return new Line.Whole(
-        new Request.Alone(done -> time.afterCheck(() -> done.accept(stats.report(topic)))));
+        new Request.Alone(done -> time.afterCheck(() -> done.accept(report(topic)))));
+  }
+
+  private Reply report(String topic) {
+    Map<String, Object> report = stats.report(topic);
+    if (report == null) {
+      return Reply.ERROR;
+    }
+    StringBuilder lines = new StringBuilder();
+    report.forEach((name, value) -> lines.append("STAT " + name + " " + value + Reply.CRLF));
+    return Reply.line(lines + (topic.equals("reset") ? "RESET" : "END"));
   }
 
   private Edit.Touch touchUntil(String exptime) throws BadLine {

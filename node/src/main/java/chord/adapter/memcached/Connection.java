@@ -43,7 +43,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Budget.Ho
     this.stats = service.stats();
     this.onFatal = service.onFatal();
     this.account = service.budget().new Account(this);
-    this.reader = new RequestReader(service::parse, account);
+    this.reader = new RequestReader(first -> service.framing(first, account), account);
     this.pipeline = new Pipeline(service::execute, account, this::wake);
   }
 

@@ -1,5 +1,6 @@
 package chord.adapter.memcached;
 
+import chord.adapter.memcached.Stats.Counter;
 import chord.core.clock.RingClock;
 import chord.core.id.Bytes;
 import chord.core.id.Point;
@@ -14,8 +15,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,8 +38,12 @@ final class Flushes {
   private final BiConsumer<Command, Consumer<Outcome>> ring;
   private final Scheduler scheduler;
   private final TimeSource time;
-  private List<Consumer<Reply>> served = List.of();
-  private List<Consumer<Reply>> waiting = new ArrayList<>();
+  private final Stats stats;
+
+  /** Those who wait for the pass under way. Each is told why it failed, if it did. */
+  private List<Consumer<Optional<String>>> served = List.of();
+
+  private List<Consumer<Optional<String>>> waiting = new ArrayList<>();
   private Scheduler.@Nullable Timer delayed;
   private int deleting;
   private @Nullable Outcome failure;
@@ -45,10 +52,15 @@ final class Flushes {
   /** Where the page in hand starts. All before it has been flushed. */
   private Key reached = START;
 
-  Flushes(BiConsumer<Command, Consumer<Outcome>> ring, Scheduler scheduler, TimeSource time) {
+  Flushes(
+      BiConsumer<Command, Consumer<Outcome>> ring,
+      Scheduler scheduler,
+      TimeSource time,
+      Stats stats) {
     this.ring = ring;
     this.scheduler = scheduler;
     this.time = time;
+    this.stats = stats;
   }
 
   /**
@@ -57,7 +69,15 @@ final class Flushes {
    *
    * @param when 0 for now, a {@link Ttl}, or a date
    */
-  void flushAt(long when, Consumer<Reply> done) {
+  Request request(long when, Reply success, Function<String, Reply> wordFailure) {
+    return new Request.Alone(
+        done -> {
+          stats.count(Counter.CMD_FLUSH);
+          flushAt(when, reason -> done.accept(reason.map(wordFailure).orElse(success)));
+        });
+  }
+
+  private void flushAt(long when, Consumer<Optional<String>> done) {
     if (when <= Words.LONG_AGO) {
       flushIn(Ttl.is(when) ? Ttl.deadline(when, 0) : 0, done);
       return;
@@ -67,10 +87,10 @@ final class Flushes {
             time.now()
                 .ifPresentOrElse(
                     now -> flushIn(when - now, done),
-                    () -> done.accept(Reply.serverError(RingClock.CUT_OFF))));
+                    () -> done.accept(Optional.of(RingClock.CUT_OFF))));
   }
 
-  private void flushIn(long delay, Consumer<Reply> done) {
+  private void flushIn(long delay, Consumer<Optional<String>> done) {
     if (delayed != null) {
       delayed.cancel();
       delayed = null;
@@ -79,7 +99,7 @@ final class Flushes {
       flush(START, done);
     } else {
       flushAfter(Duration.ofMillis(Math.min(delay, Limits.MAX_TTL.toMillis())), START);
-      done.accept(Reply.OK);
+      done.accept(Optional.empty());
     }
   }
 
@@ -102,19 +122,19 @@ final class Flushes {
     Scheduler.Timer own = delayed;
     flush(
         from,
-        reply -> {
+        reason -> {
           if (!Objects.equals(own, delayed)) {
             return;
           }
           delayed = null;
-          if (reply.isServerError()) {
-            LOG.warn("a delayed flush_all will be tried again: {}", reply.head().strip());
+          if (reason.isPresent()) {
+            LOG.warn("a delayed flush_all will be tried again: {}", Reply.brief(reason.get()));
             flushAfter(RETRY, reached.compareTo(from) > 0 ? reached : from);
           }
         });
   }
 
-  private void flush(Key from, Consumer<Reply> done) {
+  private void flush(Key from, Consumer<Optional<String>> done) {
     waitingFrom = waiting.isEmpty() || from.compareTo(waitingFrom) < 0 ? from : waitingFrom;
     waiting.add(done);
     if (served.isEmpty()) {
@@ -168,11 +188,9 @@ final class Flushes {
       list(next);
       return;
     }
-    Reply reply =
-        failure == null
-            ? Reply.OK
-            : Reply.serverError("flush incomplete, " + Reply.reasonOf(failure));
-    served.forEach(done -> done.accept(reply));
+    Optional<String> reason =
+        Optional.ofNullable(failure).map(outcome -> "flush incomplete, " + Reply.reasonOf(outcome));
+    served.forEach(done -> done.accept(reason));
     served = List.of();
     if (!waiting.isEmpty()) {
       startPass();

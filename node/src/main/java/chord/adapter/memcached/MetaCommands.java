@@ -119,6 +119,7 @@ final class MetaCommands {
     }
     return new Line.Upload(
         length,
+        Reply.CRLF,
         data ->
             new Request.Ask(
                 storage.command(data, itemLimit),

@@ -8,7 +8,10 @@ import chord.core.id.Peer;
 import chord.core.replication.Outcome;
 import io.grpc.netty.shaded.io.netty.buffer.ByteBuf;
 
-/** What is sent for one request: text, then the bytes of a value, then text. Any may be empty. */
+/**
+ * What is sent for one request: text or a frame's head, then the bytes of a value, then text. Any
+ * may be empty.
+ */
 record Reply(String head, Bytes block, String tail) {
   static final String CRLF = "\r\n";
   static final Reply NONE = new Reply("", Bytes.EMPTY, "");
@@ -34,10 +37,15 @@ record Reply(String head, Bytes block, String tail) {
     return line("CLIENT_ERROR " + reason);
   }
 
-  /** A reason may quote other nodes, and must stay one line whatever they say. */
   static Reply serverError(String reason) {
-    String brief = reason.substring(0, Math.min(reason.length(), MAX_REASON_CHARS));
-    return line(SERVER_ERROR + brief.replaceAll("[^ -~]", "?"));
+    return line(SERVER_ERROR + brief(reason));
+  }
+
+  /** A reason may quote other nodes, and must stay one line whatever they say. */
+  static String brief(String reason) {
+    return reason
+        .substring(0, Math.min(reason.length(), MAX_REASON_CHARS))
+        .replaceAll("[^ -~]", "?");
   }
 
   /** For an outcome that does not answer its command. */

@@ -6,7 +6,7 @@ import chord.core.replication.Outcome;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** What a client's line asks for. A retrieval of many keys is many requests. */
+/** What a client's line or frame asks for. A retrieval of many keys is many requests. */
 sealed interface Request {
   /** Whether the next request comes from the same line. */
   default boolean continues() {

@@ -1,47 +1,33 @@
 package chord.adapter.memcached;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import chord.core.id.Bytes;
 import io.grpc.netty.shaded.io.netty.buffer.ByteBuf;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts one client's bytes into requests, wherever the network has cut them. */
 final class RequestReader {
-  static final int MAX_LINE_BYTES = 8 << 10;
-  static final int MAX_RETRIEVAL_BYTES = 4 << 20;
-
-  private static final byte BINARY_MAGIC = (byte) 0x80;
-  private static final Pattern RETRIEVAL = Pattern.compile(" {0,100}g[ea]ts? ");
-
-  private final Function<String, Line> parser;
+  private final Function<Byte, Framing> framingFor;
   private final Budget.Account account;
 
-  private @Nullable StringBuilder partial;
+  /** The first byte of the connection chooses it. */
+  private @Nullable Framing framing;
 
   /** What the last line still needs, or still has to give. */
   private @Nullable Line line;
 
   private byte @Nullable [] block;
 
-  /** How much of a block, and of the line end after it, has come. */
+  /** How much of a block, and of what ends it, has come. */
   private int received;
 
   private boolean wellEnded;
 
-  /** What a long line or a block has taken from the account. */
+  /** What a block has taken from the account. */
   private long held;
 
-  /**
-   * How many of the next bytes may be the data of a garbled command. Like memcached, we answer the
-   * lines in there with ERROR. Unlike it, we do so even if they read as commands.
-   */
-  private long suspect;
-
-  RequestReader(Function<String, Line> parser, Budget.Account account) {
-    this.parser = parser;
+  RequestReader(Function<Byte, Framing> framingFor, Budget.Account account) {
+    this.framingFor = framingFor;
     this.account = account;
   }
 
@@ -51,20 +37,23 @@ final class RequestReader {
    * @param oldest whether the connection has nothing else under way
    */
   @Nullable Request next(ByteBuf in, boolean oldest) {
-    if (line == null) {
-      line = readLine(in);
+    if (line == null && in.isReadable()) {
+      if (framing == null) {
+        framing = framingFor.apply(in.getByte(in.readerIndex()));
+      }
+      line = framing.read(in);
     }
     return line == null ? null : readOn(line, in, oldest);
   }
 
   /** The room that the last request has taken, if it has data. */
   long paid() {
-    return block == null ? 0 : held;
+    return held;
   }
 
   /** The last request has been taken on, and with it what it {@link #paid}. */
   void passOn(Request request) {
-    held -= paid();
+    held = 0;
     if (!request.continues()) {
       reset();
     }
@@ -72,13 +61,16 @@ final class RequestReader {
 
   /** Whether it holds a request that has partly arrived. */
   boolean isMidway() {
-    return partial != null || (block != null && received < withLineEnd(block.length));
+    return (framing != null && framing.isMidway())
+        || (block != null && line instanceof Line.Upload upload && received < upload.size());
   }
 
   void reset() {
     account.add(-held);
     held = 0;
-    partial = null;
+    if (framing != null) {
+      framing.reset();
+    }
     line = null;
     block = null;
     received = 0;
@@ -90,55 +82,14 @@ final class RequestReader {
     } else if (current instanceof Line.Upload upload) {
       return receive(upload, in, oldest);
     } else if (current instanceof Line.Skip skip) {
-      int bytes = Math.min(in.readableBytes(), withLineEnd(skip.length()) - received);
+      int bytes = Math.min(in.readableBytes(), skip.size() - received);
       in.skipBytes(bytes);
       received += bytes;
-      return received == withLineEnd(skip.length()) ? skip.request() : null;
+      return received == skip.size() ? skip.request() : null;
     } else if (current instanceof Line.Garbled garbled) {
-      suspect = withLineEnd(garbled.length());
       return new Request.Say(garbled.reply());
     }
     return ((Line.Whole) current).request();
-  }
-
-  private @Nullable Line readLine(ByteBuf in) {
-    if (!in.isReadable()) {
-      return null;
-    } else if (partial == null && suspect == 0 && in.getByte(in.readerIndex()) == BINARY_MAGIC) {
-      return hangUp(Reply.clientError("the binary protocol is not served; use the text protocol"));
-    }
-    int before = in.bytesBefore((byte) '\n');
-    String text =
-        in.readCharSequence(before < 0 ? in.readableBytes() : before, ISO_8859_1).toString();
-    if (before < 0 || partial != null || text.length() > MAX_LINE_BYTES) {
-      partial = partial == null ? new StringBuilder(text) : partial.append(text);
-      Reply refusal = checkLength(partial);
-      if (refusal != null || before < 0) {
-        return refusal == null ? null : hangUp(refusal);
-      }
-      text = partial.toString();
-      partial = null;
-    }
-    in.skipBytes(1);
-    suspect -= text.length() + 1;
-    if (suspect >= 0) {
-      return Line.saying(Reply.ERROR);
-    }
-    suspect = 0;
-    return parser.apply(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
-  }
-
-  /** Waiting for room here could be forever, since each long line holds some as it grows. */
-  private @Nullable Reply checkLength(StringBuilder text) {
-    if (text.length() <= MAX_LINE_BYTES) {
-      return null;
-    } else if (text.length() > MAX_RETRIEVAL_BYTES || !RETRIEVAL.matcher(text).lookingAt()) {
-      return Reply.clientError("line too long");
-    } else if (!account.takeForLine(text.length() - held)) {
-      return Reply.serverError("out of memory reading request");
-    }
-    held = text.length();
-    return null;
   }
 
   private @Nullable Request receive(Line.Upload upload, ByteBuf in, boolean oldest) {
@@ -158,22 +109,14 @@ final class RequestReader {
       in.readBytes(block, received, bytes);
       received += bytes;
     }
-    while (in.isReadable() && received < withLineEnd(length)) {
-      wellEnded &= in.readByte() == Reply.CRLF.charAt(received++ - length);
+    while (in.isReadable() && received < upload.size()) {
+      wellEnded &= in.readByte() == upload.end().charAt(received++ - length);
     }
-    if (received < withLineEnd(length)) {
+    if (received < upload.size()) {
       return null;
     }
     return wellEnded
         ? upload.request().apply(Bytes.wrap(block))
         : new Request.Say(upload.ifMisshapen());
-  }
-
-  private static int withLineEnd(int length) {
-    return length + Reply.CRLF.length();
-  }
-
-  private static Line hangUp(Reply reply) {
-    return new Line.Whole(new Request.Quit(reply));
   }
 }

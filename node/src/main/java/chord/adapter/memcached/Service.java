@@ -28,6 +28,7 @@ final class Service {
   private final Flushes flushes;
   private final ClassicCommands classic;
   private final MetaCommands meta;
+  private final BinaryCommands binary;
 
   /** The ring answers each command once, and never inline. */
   Service(
@@ -46,9 +47,10 @@ final class Service {
 
     this.budget = new Budget(scheduler, memoryLimit);
     this.stats = new Stats(this::now, scheduler::nanoTime, itemLimit, maxConnections);
-    this.flushes = new Flushes(this::execute, scheduler, time);
+    this.flushes = new Flushes(this::execute, scheduler, time, stats);
     this.classic = new ClassicCommands(time, itemLimit, stats, flushes);
     this.meta = new MetaCommands(this::now, itemLimit, stats);
+    this.binary = new BinaryCommands(time, itemLimit, stats, flushes);
   }
 
   Budget budget() {
@@ -76,7 +78,14 @@ final class Service {
     channel.pipeline().addLast(new Connection(channel, this));
   }
 
-  Line parse(String line) {
+  /** No text command starts with the byte that every binary request does. */
+  Framing framing(byte first, Budget.Account account) {
+    return first == Frame.REQUEST_MAGIC
+        ? new FrameReader(binary::read)
+        : new LineReader(this::parse, account);
+  }
+
+  private Line parse(String line) {
     Words words = new Words(line);
     String name = words.next();
     return switch (name) {

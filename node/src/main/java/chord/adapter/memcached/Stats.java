@@ -1,15 +1,14 @@
 package chord.adapter.memcached;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import chord.core.replication.Outcome;
-import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What this node's memcached clients have done since it started, under memcached's names. */
 final class Stats {
@@ -96,17 +95,20 @@ final class Stats {
         down ? Counter.DECR_MISSES : Counter.INCR_MISSES);
   }
 
-  /** Answers "stats", with its argument or an empty one. There are no slabs to list. */
-  Reply report(String topic) {
+  /**
+   * Answers "stats", with its argument or an empty one; null if that is unknown. There are no slabs
+   * to list.
+   */
+  @Nullable Map<String, Object> report(String topic) {
     return switch (topic) {
-      case "" -> list(general());
-      case "settings" -> list(settings());
-      case "items", "slabs" -> Reply.END;
+      case "" -> general();
+      case "settings" -> settings();
+      case "items", "slabs" -> Map.of();
       case "reset" -> {
         reset();
-        yield Reply.line("RESET");
+        yield Map.of();
       }
-      default -> Reply.ERROR;
+      default -> null;
     };
   }
 
@@ -116,31 +118,26 @@ final class Stats {
     }
   }
 
-  private List<String> general() {
-    List<String> lines = new ArrayList<>();
-    lines.add("pid " + ProcessHandle.current().pid());
-    lines.add("uptime " + (nanoTime.getAsLong() - startedAt) / 1_000_000_000);
-    lines.add("time " + clock.getAsLong() / 1000);
-    lines.add("version " + VERSION);
-    lines.add("max_connections " + maxConnections);
-    lines.add("curr_connections " + connections);
-    counts.forEach(
-        (name, count) -> lines.add(name.name().toLowerCase(Locale.ROOT) + " " + count[0]));
-    lines.add("evictions 0");
-    return lines;
+  private Map<String, Object> general() {
+    Map<String, Object> report = new LinkedHashMap<>();
+    report.put("pid", ProcessHandle.current().pid());
+    report.put("uptime", (nanoTime.getAsLong() - startedAt) / 1_000_000_000);
+    report.put("time", clock.getAsLong() / 1000);
+    report.put("version", VERSION);
+    report.put("max_connections", maxConnections);
+    report.put("curr_connections", connections);
+    counts.forEach((name, count) -> report.put(name.name().toLowerCase(Locale.ROOT), count[0]));
+    report.put("evictions", 0);
+    return report;
   }
 
-  private List<String> settings() {
-    return List.of(
-        "maxconns " + maxConnections,
-        "item_size_max " + itemLimit,
-        "evictions off",
-        "cas_enabled yes",
-        "binding_protocol ascii");
-  }
-
-  private static Reply list(List<String> lines) {
-    return Reply.line(
-        lines.stream().map(line -> "STAT " + line + Reply.CRLF).collect(joining()) + "END");
+  private Map<String, Object> settings() {
+    Map<String, Object> report = new LinkedHashMap<>();
+    report.put("maxconns", maxConnections);
+    report.put("item_size_max", itemLimit);
+    report.put("evictions", "off");
+    report.put("cas_enabled", "yes");
+    report.put("binding_protocol", "auto-negotiate");
+    return report;
   }
 }

@@ -326,19 +326,13 @@ class ConnectionTest {
   @ValueSource(strings = {"set ", "get "})
   void endlessLineEndsTheConnection(String start) {
     client.send(start);
-    for (int sent = 0; sent <= RequestReader.MAX_RETRIEVAL_BYTES; sent += 1 << 16) {
+    for (int sent = 0; sent <= LineReader.MAX_RETRIEVAL_BYTES; sent += 1 << 16) {
       client.send("k ".repeat(1 << 15));
     }
 
     assertThat(client.received()).isEqualTo("CLIENT_ERROR line too long\r\n");
     assertThat(client.channel.isOpen()).isFalse();
     assertThat(rig.service.budget().shared()).isZero();
-  }
-
-  @Test
-  void binaryClientIsTurnedAwayAtOnce() {
-    assertThat(client.ask("\u0080\u0001")).contains("binary protocol");
-    assertThat(client.channel.isOpen()).isFalse();
   }
 
   @Test

@@ -27,7 +27,7 @@ public final class MemcachedFuzzer {
     }
   }
 
-  /** Writes sound commands to a directory, as inputs for the fuzzer to start from. */
+  /** Writes commands of both protocols to a directory, as inputs for the fuzzer to start from. */
   public static void main(String[] args) throws IOException {
     for (int seed = 0; seed < 100; seed++) {
       Files.write(Path.of(args[0], "script" + seed), input(seed));
@@ -35,7 +35,11 @@ public final class MemcachedFuzzer {
   }
 
   static byte[] input(long seed) {
-    return new Script(seed).commands(12).replaceAll(Script.TOKEN + "..;", "1").getBytes(ISO_8859_1);
+    String commands =
+        seed % 2 == 0
+            ? new Script(seed).commands(12).replaceAll(Script.TOKEN + "..;", "1")
+            : Frames.random(new Random(seed), 12);
+    return commands.getBytes(ISO_8859_1);
   }
 
   private static String replies(String text, int longestPiece) {
@@ -55,6 +59,12 @@ public final class MemcachedFuzzer {
     if (rig.service.budget().shared() != 0 || rig.service.stats().connections() != 0) {
       throw new AssertionError("the connection has left something behind");
     }
-    return replies.replaceAll("STAT bytes_.*", "");
+    // How many bytes had come and gone by the time of a "stats" depends on the pieces.
+    return text.startsWith("\u0080")
+        ? Frames.responses(replies).stream()
+            .filter(response -> !response.key().startsWith("bytes_"))
+            .toList()
+            .toString()
+        : replies.replaceAll("STAT bytes_.*", "");
   }
 }

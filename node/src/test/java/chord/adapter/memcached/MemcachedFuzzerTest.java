@@ -11,7 +11,7 @@ class MemcachedFuzzerTest {
 
   @Test
   void damagedScriptsGetTheSameRepliesHoweverTheyArrive() {
-    for (int seed = 0; seed < 500; seed++) {
+    for (int seed = 0; seed < 1000; seed++) {
       Random random = new Random(seed);
       byte[] input = MemcachedFuzzer.input(seed);
       for (int damage = random.nextInt(6); damage > 0; damage--) {

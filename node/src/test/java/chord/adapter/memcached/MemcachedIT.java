@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
 import net.spy.memcached.CASResponse;
 import net.spy.memcached.ConnectionFactoryBuilder;
@@ -33,6 +34,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real clients against a ring of three, and the ring against real memcached. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -64,12 +67,13 @@ class MemcachedIT {
     RING.forEach(ChordServer::close);
   }
 
-  @Test
-  void memccapablePassesEveryTest() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"-a", "-b"})
+  void memccapablePassesEveryTest(String protocol) throws Exception {
     assumeRuns("libmemcached-tools", "memccapable", "--version");
 
     String report =
-        run("memccapable", "-a", "-t", "20", "-h", "127.0.0.1", "-p", "" + port(0).port());
+        run("memccapable", protocol, "-t", "20", "-h", "127.0.0.1", "-p", "" + port(0).port());
 
     assertThat(report.lines().filter(line -> line.endsWith("[pass]"))).as(report).hasSize(27);
   }
@@ -89,6 +93,7 @@ class MemcachedIT {
       await().ignoreExceptions().untilAsserted(() -> new Talk(address).close());
       for (int seed = 1; seed <= Integer.getInteger("memcached.seeds", 15); seed++) {
         compare(seed, address);
+        compareInBinary(seed, address);
       }
     } finally {
       memcached.destroyForcibly().onExit().join();
@@ -107,6 +112,17 @@ class MemcachedIT {
             .as("seed %d, batch %d:%n%s", seed, batch, commands)
             .isEqualTo(theirs.play(commands));
       }
+    }
+  }
+
+  private static void compareInBinary(int seed, HostPort memcached) throws IOException {
+    try (Talk real = new Talk(memcached);
+        Talk chord = new Talk(port(seed % RING.size()))) {
+      String frames = Frames.bare(Frames.FLUSH) + Frames.random(new Random(seed), 60);
+      assertThat(chord.askInBinary(frames).stream().map(Frames.Response::comparable))
+          .as("seed %d", seed)
+          .containsExactlyElementsOf(
+              real.askInBinary(frames).stream().map(Frames.Response::comparable).toList());
     }
   }
 

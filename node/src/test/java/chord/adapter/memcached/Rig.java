@@ -164,6 +164,11 @@ final class Rig implements Scheduler, TimeSource {
       return update.condition().holdsFor(record)
           ? new Outcome.Written(put(update.key(), update.value()))
           : new Outcome.Mismatch();
+    } else if (command instanceof Modify modify
+        && modify.edit().initial() != null
+        && Outcome.of(record) instanceof Outcome.NotFound) {
+      Value initial = modify.edit().initial();
+      return new Outcome.Edited(initial, put(modify.key(), initial), initial.expiresAt());
     } else if (!(command instanceof Modify) || Outcome.of(record) instanceof Outcome.NotFound) {
       return Outcome.of(record);
     }

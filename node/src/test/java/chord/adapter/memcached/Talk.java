@@ -8,6 +8,8 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A plain connection to a memcached port. */
 public final class Talk implements AutoCloseable {
@@ -35,6 +37,16 @@ public final class Talk implements AutoCloseable {
       replies.append((char) next);
     }
     return replies.substring(0, replies.length() - LAST.length());
+  }
+
+  /** The same in the binary protocol. */
+  List<Frames.Response> askInBinary(String frames) throws IOException {
+    socket.getOutputStream().write((frames + Frames.bare(Frames.NOOP)).getBytes(ISO_8859_1));
+    List<Frames.Response> responses = new ArrayList<>();
+    for (Frames.Response next; (next = Frames.read(in)).opcode() != Frames.NOOP; ) {
+      responses.add(next);
+    }
+    return responses;
   }
 
   @Override

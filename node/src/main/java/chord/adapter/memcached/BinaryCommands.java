@@ -1,0 +1,199 @@
+package chord.adapter.memcached;
+
+import static java.util.stream.Collectors.joining;
+
+import chord.adapter.memcached.Frame.Status;
+import chord.adapter.memcached.Request.Tells;
+import chord.adapter.memcached.Stats.Counter;
+import chord.adapter.memcached.Storage.Mode;
+import chord.core.id.Bytes;
+import chord.core.replication.Command;
+import chord.core.replication.Decimal;
+import chord.core.replication.Edit;
+import chord.core.replication.Outcome;
+import chord.core.replication.Value;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the commands of the binary protocol. A quiet one never hides an error. */
+final class BinaryCommands {
+  /** In place of an expiry time, it says that a missing counter is not to be made. */
+  private static final int DO_NOT_CREATE = -1;
+
+  private final TimeSource time;
+  private final int itemLimit;
+  private final Stats stats;
+  private final Flushes flushes;
+
+  BinaryCommands(TimeSource time, int itemLimit, Stats stats, Flushes flushes) {
+    this.time = time;
+    this.itemLimit = itemLimit;
+    this.stats = stats;
+    this.flushes = flushes;
+  }
+
+  Line read(Frame frame) {
+    Opcode opcode = Opcode.of(frame);
+    if (opcode == null) {
+      return Line.saying(frame.error(Status.UNKNOWN_COMMAND));
+    } else if (!opcode.fits(frame)) {
+      return Line.hangingUp(frame.invalid(opcode.usage()));
+    }
+    boolean quiet = opcode.isQuiet(frame);
+    return switch (opcode) {
+      case GET, GAT -> retrieve(frame, "", Tells.VALUE, quiet);
+      case GETK, GATK -> retrieve(frame, frame.key(), Tells.VALUE, quiet);
+      case TOUCH -> retrieve(frame, "", Tells.FACTS, quiet);
+      case SET -> store(frame, Mode.SET, quiet);
+      // As in memcached, a token makes any of the three a compare-and-set.
+      case ADD -> store(frame, frame.token() == null ? Mode.ADD : Mode.SET, quiet);
+      case REPLACE -> store(frame, frame.token() == null ? Mode.REPLACE : Mode.SET, quiet);
+      case APPEND -> store(frame, Mode.APPEND, quiet);
+      case PREPEND -> store(frame, Mode.PREPEND, quiet);
+      case DELETE -> delete(frame, quiet);
+      case INCREMENT, DECREMENT -> count(frame, opcode == Opcode.DECREMENT, quiet);
+      case FLUSH -> flush(frame, quiet);
+      case STAT -> stats(frame);
+      case VERSION -> Line.saying(frame.ok(0, Bytes.utf8(Stats.VERSION)));
+      case NOOP -> Line.saying(frame.ok());
+      case QUIT -> Line.hangingUp(frame.ok().unless(quiet));
+    };
+  }
+
+  /** A frame with extras also touches its key. */
+  private Line retrieve(Frame frame, String keyToRepeat, Tells tells, boolean quiet) {
+    Edit.Touch touch =
+        frame.extrasLength() == 0 ? null : new Edit.Touch(deadline(frame.extras().getInt()));
+    Function<Outcome, Reply> wording =
+        outcome -> {
+          Outcome.Found found = Retrieval.hit(outcome, touch != null, stats);
+          if (found != null) {
+            Bytes data = tells == Tells.VALUE ? found.value().bytes() : Bytes.EMPTY;
+            return frame.item(found.version().bits(), found.value().flags(), keyToRepeat, data);
+          } else if (!(outcome instanceof Outcome.NotFound)) {
+            return frame.failure(outcome);
+          }
+          Reply miss =
+              keyToRepeat.isEmpty()
+                  ? frame.error(Status.NOT_FOUND)
+                  : frame.pair(Status.NOT_FOUND, keyToRepeat, "");
+          return miss.unless(quiet);
+        };
+    return new Line.Whole(
+        new Request.Ask(Retrieval.command(Words.key(frame.key()), touch), wording, tells));
+  }
+
+  private Line store(Frame frame, Mode mode, boolean quiet) {
+    ByteBuffer extras = frame.extras();
+    int flags = extras.hasRemaining() ? extras.getInt() : 0;
+    long expiresAt = extras.hasRemaining() ? deadline(extras.getInt()) : Value.FOREVER;
+    Storage storage = new Storage(mode, Words.key(frame.key()), flags, expiresAt, frame.token());
+    if (frame.valueLength() > itemLimit) {
+      return new Line.Whole(storage.refuseAsTooLarge(frame.error(Status.TOO_LARGE), quiet));
+    }
+    return Line.bareUpload(
+        (int) frame.valueLength(),
+        data ->
+            new Request.Ask(
+                storage.command(data, itemLimit),
+                outcome -> stored(frame, storage, outcome, quiet),
+                Tells.FACTS.unless(quiet)));
+  }
+
+  private Reply stored(Frame frame, Storage storage, Outcome outcome, boolean quiet) {
+    Storage.Result result = storage.result(outcome, stats);
+    if (outcome instanceof Outcome.Written written) {
+      return frame.ok(written.version().bits(), Bytes.EMPTY).unless(quiet);
+    }
+    boolean extending = storage.mode() == Mode.APPEND || storage.mode() == Mode.PREPEND;
+    return extending && result == Storage.Result.NOT_STORED
+        ? frame.error(Status.NOT_STORED)
+        : miss(frame, outcome);
+  }
+
+  private Line delete(Frame frame, boolean quiet) {
+    return modify(
+        frame,
+        new Edit.Replace(null),
+        quiet,
+        outcome -> {
+          stats.countEdit(outcome, Counter.DELETE_HITS, Counter.DELETE_MISSES);
+          return outcome instanceof Outcome.Written
+              ? frame.ok().unless(quiet)
+              : miss(frame, outcome);
+        });
+  }
+
+  private Line count(Frame frame, boolean down, boolean quiet) {
+    ByteBuffer extras = frame.extras();
+    long amount = extras.getLong();
+    Bytes first = Decimal.format(extras.getLong());
+    int exptime = extras.getInt();
+    Value initial =
+        exptime == DO_NOT_CREATE ? null : new Value(first, 0, Storage.ORIGIN, deadline(exptime));
+    return modify(
+        frame,
+        new Edit.Count(amount, down, null, initial, Storage.ORIGIN),
+        quiet,
+        outcome -> {
+          stats.countArithmetic(outcome, down);
+          if (outcome instanceof Outcome.Edited edited) {
+            long number = Decimal.parse(edited.value().bytes()).orElseThrow();
+            Bytes value = Bytes.wrap(ByteBuffer.allocate(Long.BYTES).putLong(number).array());
+            return frame.ok(edited.version().bits(), value).unless(quiet);
+          }
+          return outcome instanceof Outcome.Unfit
+              ? frame.error(Status.NOT_A_NUMBER)
+              : miss(frame, outcome);
+        });
+  }
+
+  private Line flush(Frame frame, boolean quiet) {
+    long at = frame.extrasLength() == 0 ? 0 : deadline(frame.extras().getInt());
+    return new Line.Whole(
+        flushes.request(
+            at, frame.ok().unless(quiet), reason -> frame.failure(Status.INTERNAL_ERROR, reason)));
+  }
+
+  private Line stats(Frame frame) {
+    return new Line.Whole(
+        new Request.Alone(
+            done -> time.afterCheck(() -> done.accept(list(frame, stats.report(frame.key()))))));
+  }
+
+  /** A response for each statistic, and an empty one to end them. */
+  private static Reply list(Frame frame, @Nullable Map<String, Object> report) {
+    if (report == null) {
+      return frame.error(Status.NOT_FOUND);
+    }
+    String pairs =
+        report.entrySet().stream()
+            .map(stat -> frame.pair(Status.OK, stat.getKey(), stat.getValue().toString()))
+            .map(pair -> pair.head() + pair.block())
+            .collect(joining());
+    return new Reply(pairs, Bytes.EMPTY, "").followedBy(frame.ok());
+  }
+
+  private static Line modify(
+      Frame frame, Edit edit, boolean quiet, Function<Outcome, Reply> wording) {
+    Command command =
+        new Command.Modify(Words.key(frame.key()), edit, Storage.ifToken(frame.token()));
+    return new Line.Whole(new Request.Ask(command, wording, Tells.FACTS.unless(quiet)));
+  }
+
+  private static Reply miss(Frame frame, Outcome outcome) {
+    if (outcome instanceof Outcome.NotFound) {
+      return frame.error(Status.NOT_FOUND);
+    }
+    return outcome instanceof Outcome.Mismatch
+        ? frame.error(Status.EXISTS)
+        : frame.failure(outcome);
+  }
+
+  /** Memcached reads an expiry time as unsigned here, though as signed in the text protocol. */
+  private static long deadline(int exptime) {
+    return Words.deadline(Integer.toUnsignedLong(exptime));
+  }
+}

@@ -1,0 +1,84 @@
+package chord.adapter.memcached;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.grpc.netty.shaded.io.netty.buffer.ByteBuf;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the command lines of the text protocol. */
+final class LineReader implements Framing {
+  static final int MAX_LINE_BYTES = 8 << 10;
+  static final int MAX_RETRIEVAL_BYTES = 4 << 20;
+
+  private static final Pattern RETRIEVAL = Pattern.compile(" {0,100}g[ea]ts? ");
+
+  private final Function<String, Line> parser;
+  private final Budget.Account account;
+
+  private @Nullable StringBuilder partial;
+
+  /** What a long line has taken from the account. */
+  private long held;
+
+  /**
+   * How many of the next bytes may be the data of a garbled command. Like memcached, we answer the
+   * lines in there with ERROR. Unlike it, we do so even if they read as commands.
+   */
+  private long suspect;
+
+  LineReader(Function<String, Line> parser, Budget.Account account) {
+    this.parser = parser;
+    this.account = account;
+  }
+
+  @Override
+  public @Nullable Line read(ByteBuf in) {
+    int before = in.bytesBefore((byte) '\n');
+    String text =
+        in.readCharSequence(before < 0 ? in.readableBytes() : before, ISO_8859_1).toString();
+    if (before < 0 || partial != null || text.length() > MAX_LINE_BYTES) {
+      partial = partial == null ? new StringBuilder(text) : partial.append(text);
+      Reply refusal = checkLength(partial);
+      if (refusal != null || before < 0) {
+        return refusal == null ? null : Line.hangingUp(refusal);
+      }
+      text = partial.toString();
+      partial = null;
+    }
+    in.skipBytes(1);
+    suspect -= text.length() + 1;
+    if (suspect >= 0) {
+      return Line.saying(Reply.ERROR);
+    }
+    Line line = parser.apply(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
+    suspect = line instanceof Line.Garbled garbled ? garbled.length() + Reply.CRLF.length() : 0;
+    return line;
+  }
+
+  @Override
+  public boolean isMidway() {
+    return partial != null;
+  }
+
+  @Override
+  public void reset() {
+    account.add(-held);
+    held = 0;
+    partial = null;
+  }
+
+  /** Waiting for room here could be forever, since each long line holds some as it grows. */
+  private @Nullable Reply checkLength(StringBuilder text) {
+    if (text.length() <= MAX_LINE_BYTES) {
+      return null;
+    } else if (text.length() > MAX_RETRIEVAL_BYTES || !RETRIEVAL.matcher(text).lookingAt()) {
+      return Reply.clientError("line too long");
+    } else if (!account.takeForLine(text.length() - held)) {
+      return Reply.serverError("out of memory reading request");
+    }
+    held = text.length();
+    return null;
+  }
+}
