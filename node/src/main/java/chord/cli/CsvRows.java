@@ -7,55 +7,55 @@ import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the header and the rows of CSV in bounded memory, past blank lines and empty rows. */
-final class CsvRows implements Source<List<String>> {
-  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
-
+/** Reads the rows of CSV in bounded memory, past blank lines and empty rows. */
+final class CsvRows implements Source<CsvRows.Row> {
   /** Room for the largest item with every byte escaped in six. */
-  private static final int MAX_ROW_CHARS = 4 << 20;
+  static final int MAX_ROW_CHARS = 4 << 20;
 
-  private static final String TOO_LONG = "over the limit of 4 MiB for a row; is a quote left open?";
+  static final String TOO_LONG = "over the limit of 4 MiB for a row; is a quote left open?";
+
+  /** A cell with nothing in it is absent, and one with only two quotes is the empty string. */
+  record Row(long line, List<Optional<String>> cells) {
+    String text(int place) {
+      return cells.get(place).orElse("");
+    }
+
+    boolean isBlank() {
+      return cells.stream().allMatch(cell -> cell.orElse("").isBlank());
+    }
+  }
 
   private final Lines lines;
   private final Feed feed = new Feed();
-  private final List<String> header;
+  private final CsvHeader header;
   private final CSVParser parser;
   private final Iterator<CSVRecord> records;
-  private final long headerLine;
   private long lineNumber;
 
-  /** Reads the header. The separator is the one that makes it name this column. */
-  CsvRows(Lines lines, String firstLine, String knownColumn)
-      throws IOException, MalformedException {
-    require(firstLine.length() <= MAX_ROW_CHARS, TOO_LONG);
+  CsvRows(Lines lines, CsvHeader header) throws IOException {
     this.lines = lines;
-    headerLine = lines.number();
+    this.header = header;
     CSVFormat format =
-        SEPARATORS.stream()
-            .map(CsvRows::format)
-            .max(
-                Comparator.comparing((CSVFormat f) -> names(firstLine, f).contains(knownColumn))
-                    .thenComparing(f -> names(firstLine, f).size()))
-            .orElseThrow();
-    header = names(firstLine, format);
-    // RFC 4180 keeps spaces, but where the header has them after its separators they are layout.
-    boolean padded = firstLine.contains(format.getDelimiterString() + " ");
-    parser = CSVParser.parse(feed, format.builder().setIgnoreSurroundingSpaces(padded).get());
+        CSVFormat.RFC4180
+            .builder()
+            .setDelimiter(header.separator())
+            // RFC 4180 keeps spaces, but where the header has them too they are layout.
+            .setIgnoreSurroundingSpaces(header.padded())
+            // In this mode the parser gives null for an empty cell without quotes.
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
+            .get();
+    parser = CSVParser.parse(feed, format);
     records = parser.iterator();
-  }
-
-  /** The names of the columns. One that has none is "". */
-  List<String> header() {
-    return header;
   }
 
   @Override
@@ -65,30 +65,33 @@ final class CsvRows implements Source<List<String>> {
 
   /** A row has a cell for each column with a name, and nothing in any other. */
   @Override
-  public @Nullable List<String> next() throws IOException, MalformedException {
-    List<String> cells = nextRecord();
-    while (cells != null && cells.stream().allMatch(String::isBlank)) {
-      cells = nextRecord();
+  public @Nullable Row next() throws IOException, MalformedException {
+    Row row = nextRecord();
+    while (row != null && row.isBlank()) {
+      row = nextRecord();
     }
-    for (int i = 0; cells != null && i < Math.max(cells.size(), header.size()); i++) {
-      boolean named = i < header.size() && !header.get(i).isEmpty();
-      if (named && i >= cells.size()) {
+    List<String> names = header.names();
+    for (int i = 0; row != null && i < Math.max(row.cells().size(), names.size()); i++) {
+      boolean named = i < names.size() && !names.get(i).isEmpty();
+      if (named && i >= row.cells().size()) {
         throw new MalformedException(
-            "the row ends before the column " + Words.quoted(header.get(i)));
-      } else if (!named && i < cells.size() && !cells.get(i).isBlank()) {
+            "the row ends before the column " + Words.quoted(names.get(i)));
+      } else if (!named && i < row.cells().size() && !row.text(i).isBlank()) {
         throw new MalformedException(
             "the header has no name for column %d, which holds %s; put a cell with a separator in quotes"
-                .formatted(i + 1, Words.quoted(cells.get(i))));
+                .formatted(i + 1, Words.quoted(row.text(i))));
       }
     }
-    return cells;
+    return row;
   }
 
-  private @Nullable List<String> nextRecord() throws IOException, MalformedException {
-    lineNumber = headerLine + parser.getCurrentLineNumber() + 1;
+  private @Nullable Row nextRecord() throws IOException, MalformedException {
+    lineNumber = header.line() + parser.getCurrentLineNumber() + 1;
     feed.sinceLastRow = 0;
     try {
-      return records.hasNext() ? records.next().toList() : null;
+      return records.hasNext()
+          ? new Row(lineNumber, records.next().stream().map(Optional::ofNullable).toList())
+          : null;
     } catch (UncheckedIOException e) {
       IOException cause = requireNonNull(e.getCause());
       if (cause.getCause() instanceof MalformedException malformed) {
@@ -98,20 +101,6 @@ final class CsvRows implements Source<List<String>> {
           !(cause instanceof CSVException),
           "a quote is never closed, or text follows it; write a quote inside quotes as \"\"");
       throw cause;
-    }
-  }
-
-  private static CSVFormat format(char separator) {
-    return CSVFormat.RFC4180.builder().setDelimiter(separator).get();
-  }
-
-  /** Empty if the line cannot be read with this separator. */
-  private static List<String> names(String line, CSVFormat format) {
-    try (CSVParser names =
-        CSVParser.parse(line, format.builder().setIgnoreSurroundingSpaces(true).get())) {
-      return names.iterator().next().stream().map(String::strip).toList();
-    } catch (IOException | UncheckedIOException e) {
-      return List.of();
     }
   }
 

@@ -16,7 +16,10 @@ import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
@@ -30,6 +33,16 @@ final class EntryLine {
   private static final String SHAPE = "each line must be one {\"key\": ..., \"value\": ...}";
   private static final String DEADLINE_SHAPE =
       "\"expires_at\" must be a time with its offset, as in \"2030-01-31T12:00:00Z\"";
+
+  /** Takes an offset as Z, +01, +0100 or +01:00. */
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+          .parseLenient()
+          .appendOffset("+HH", "Z")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
 
   private EntryLine() {}
 
@@ -58,7 +71,7 @@ final class EntryLine {
     } catch (JsonEOFException e) {
       throw new MalformedException("the JSON is cut short; " + SHAPE);
     } catch (JsonProcessingException e) {
-      throw new MalformedException("not valid JSON: " + e.getOriginalMessage());
+      throw new MalformedException(JsonFaults.explain(e));
     }
   }
 
@@ -124,8 +137,9 @@ final class EntryLine {
         !json.currentToken().isNumeric(),
         "a number could be seconds or milliseconds; " + DEADLINE_SHAPE);
     try {
-      // RFC 3339 allows a space for the T.
-      Instant deadline = OffsetDateTime.parse(json.getText().strip().replace(' ', 'T')).toInstant();
+      // RFC 3339 allows a space for the T, and many programs put one before the offset.
+      String time = json.getText().strip().replaceFirst(" (?=[+-])", "").replace(' ', 'T');
+      Instant deadline = OffsetDateTime.parse(time, TIME).toInstant();
       require(!deadline.isAfter(Limits.MAX_DEADLINE), "\"expires_at\" is past the year 9999");
       // The first moment of 1970 has passed, and must not turn into the 0 that means never.
       return deadline.isAfter(Instant.ofEpochMilli(1)) ? deadline.toEpochMilli() : 1;

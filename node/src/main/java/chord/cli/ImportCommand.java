@@ -33,7 +33,10 @@ final class ImportCommand extends ClientCommand {
   void run(ChordClient client) throws InterruptedException {
     TableRestore tables = new TableRestore(client.tables(), this);
     Restore target = new Restore(client, tables);
-    long imported = new Importer<>(target, this).copy(file, in -> new BackupReader(in, tables));
+    long imported =
+        new Importer<>(target, this)
+            .copy(file, in -> new BackupReader(new Lines(in), tables))
+            .imported();
     tables.finish();
     ObjectNode counts = Json.object().put("imported", imported);
     String summary = Words.count(imported, "line");

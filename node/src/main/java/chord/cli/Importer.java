@@ -4,6 +4,7 @@ import chord.client.Outcome;
 import chord.proto.Limits;
 import chord.proto.v1.BatchPutResponse;
 import chord.proto.v1.PutResult;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -18,7 +19,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,14 @@ final class Importer<E> {
     CompletableFuture<Outcome<BatchPutResponse>> write(List<E> entries);
   }
 
+  /** How the input's bytes become entries. */
+  interface Format<E> {
+    Source<E> open(InputStream in) throws IOException;
+  }
+
+  /** How many entries were imported, and the source's notes. */
+  record Result(long imported, List<String> notes) {}
+
   private record Line<E>(long number, Object key, E entry) {}
 
   /** Consecutive lines, with only the last one for each key. */
@@ -84,15 +93,20 @@ final class Importer<E> {
     this.progress = new Progress(command.console);
   }
 
-  /** Imports a file or standard input, and returns how many entries that was. */
-  long copy(@Nullable Path file, Function<Lines, Source<E>> format) throws InterruptedException {
-    try (InputStream in = command.console.open(file);
+  /** Imports a file or standard input, which may be gzipped. */
+  Result copy(@Nullable Path file, Format<E> format) throws InterruptedException {
+    try (InputStream packed = command.console.open(file);
+        InputStream in = Gzip.unpacked(packed);
         progress) {
-      copy(format.apply(new Lines(in)));
+      Source<E> source = format.open(in);
+      copy(source);
+      return new Result(imported, source.notes());
+    } catch (EOFException | ZipException e) {
+      finish();
+      throw CommandException.badInput("the gzipped input is cut short or damaged", extentAtRest());
     } catch (IOException e) {
       throw CommandException.cannot("read the input", e);
     }
-    return imported;
   }
 
   private void copy(Source<E> source) throws IOException, InterruptedException {
@@ -104,11 +118,7 @@ final class Importer<E> {
     } catch (MalformedException e) {
       finish();
       throw badLine(
-          source.lineNumber(),
-          String.valueOf(e.getMessage()),
-          imported == 0
-              ? "Nothing was imported."
-              : "Imported the " + count() + " before it, and no more.");
+          e.line().orElse(source.lineNumber()), String.valueOf(e.getMessage()), extentAtRest());
     }
   }
 
@@ -229,6 +239,13 @@ final class Importer<E> {
     return imported == 0
         ? "Some lines may have been imported."
         : "All up to line " + importedUpToLine + " was imported, and perhaps more.";
+  }
+
+  /** What has been written, once no batch is in flight. */
+  private String extentAtRest() {
+    return imported == 0
+        ? "Nothing was imported."
+        : "Imported the " + count() + " before it, and no more.";
   }
 
   private String count() {

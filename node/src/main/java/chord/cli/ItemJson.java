@@ -15,7 +15,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -91,7 +90,7 @@ final class ItemJson {
         text, json -> new Leading(read(json, 0), (int) json.currentLocation().getCharOffset()));
   }
 
-  private static JsonNode write(AttributeValue value) {
+  static JsonNode write(AttributeValue value) {
     JsonNodeFactory nodes = JsonNodeFactory.instance;
     return switch (value.getKindCase()) {
       case STRING_VALUE -> nodes.textNode(value.getStringValue());
@@ -133,12 +132,11 @@ final class ItemJson {
     try (JsonParser json = JSON.createParser(text.toCharArray())) {
       require(json.nextToken() != null, "there is no JSON");
       return reading.from(json);
-    } catch (JsonEOFException e) {
-      throw new MalformedException("the JSON is cut short");
+
     } catch (StreamConstraintsException e) {
       throw new MalformedException(TOO_LARGE);
     } catch (JsonProcessingException e) {
-      throw new MalformedException("not valid JSON: " + e.getOriginalMessage());
+      throw new MalformedException(JsonFaults.explain(e));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -209,12 +207,14 @@ final class ItemJson {
     return ValueType.BINARY.read(base64);
   }
 
-  private static int deeper(int depth) throws MalformedException {
+  /** The depth inside one more list or map. */
+  static int deeper(int depth) throws MalformedException {
     require(depth < TableLimits.DEPTH, "lists and maps may nest at most 32 levels deep");
     return depth + 1;
   }
 
-  private static String text(String text) throws MalformedException {
+  /** Refuses what UTF-8 cannot hold. */
+  static String text(String text) throws MalformedException {
     require(
         UTF_8.newEncoder().canEncode(text),
         "half a surrogate pair is not text; write other bytes as {\"$base64\": \"...\"}");

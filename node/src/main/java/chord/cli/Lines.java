@@ -3,12 +3,19 @@ package chord.cli;
 import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads UTF-8 a line at a time, in bounded memory, without byte-order marks. */
 final class Lines {
   /** Room for the largest entry with every byte escaped in six. */
   static final int MAX_BYTES = 25 << 20;
+
+  static final String NOT_UTF_8 =
+      "not UTF-8 text; convert a UTF-16 or Latin-1 file, and unpack any archive but gzip";
+
+  /** Without a byte-order mark, UTF-16 may be valid UTF-8 in which every other byte is NUL. */
+  private static final Pattern UTF_16 = Pattern.compile("\\x00?(?:[^\\x00]\\x00){2}");
 
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
@@ -35,9 +42,13 @@ final class Lines {
     number++;
     ByteString bytes = readLine();
     String line = bytes.toStringUtf8();
-    if (!bytes.isValidUtf8() || line.indexOf(0) >= 0) {
+    int nul = line.indexOf(0);
+    if (!bytes.isValidUtf8() || (nul >= 0 && UTF_16.matcher(line).lookingAt())) {
+      throw new MalformedException(NOT_UTF_8);
+    } else if (nul >= 0) {
       throw new MalformedException(
-          "not UTF-8 text; convert a UTF-16 or Latin-1 file, and unpack a compressed one");
+          "character %d is a NUL byte; remove it, or in a JSON string write \\u0000"
+              .formatted(nul + 1));
     }
     return line.startsWith(BYTE_ORDER_MARK) ? line.substring(1) : line;
   }

@@ -1,6 +1,7 @@
 package chord.cli;
 
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What an import reads. */
@@ -10,6 +11,11 @@ interface Source<E> {
 
   /** The line where the entry that was last returned or failed on begins. */
   long lineNumber();
+
+  /** What the user should know about how the input was read, a line each. */
+  default List<String> notes() {
+    return List.of();
+  }
 
   /** Reads one line. */
   interface LineFormat<E> {

@@ -3,13 +3,14 @@ package chord.cli;
 import chord.client.AsyncTables;
 import chord.client.ChordClient;
 import chord.client.Outcome;
+import chord.proto.v1.AttributeList;
 import chord.proto.v1.AttributeMap;
 import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.BatchPutResponse;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,18 +22,22 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "import",
     description = {
-      "Write items from JSON Lines, or from CSV with a header.",
+      "Write items from JSON, or from CSV with a header.",
       "The last item for a key wins."
     },
     footer = {
       "",
-      "CSV may be separated by commas, semicolons, tabs or bars. An empty cell leaves",
-      "its attribute out. The column of a key of the table or of an index has that",
-      "key's type. Any other holds numbers or booleans if all its first 10,000 cells",
-      "plainly do, and else strings: 02134 and ids of over 15 digits stay strings."
+      "JSON may be one item on each line, an array of items, or DynamoDB's typed JSON.",
+      "Any input may be gzipped.",
+      "",
+      "CSV may be separated by commas, semicolons, tabs or bars. An empty cell without",
+      "quotes leaves its attribute out, as does n/a among numbers. The column of a key",
+      "of the table or of an index has that key's type. Any other holds numbers or",
+      "booleans if all its first 10,000 cells plainly do, and else strings: 02134 and",
+      "ids of over 15 digits stay strings."
     })
 final class TableImportCommand extends TableCommand {
-  private static final Pattern CSV_FILE = Pattern.compile("(?is).*\\.[ct]sv");
+  private static final Pattern CSV_FILE = Pattern.compile("(?is).*\\.[ct]sv(?:\\.gz)?");
 
   /** Keeps the fields of a batch within what a node parses. */
   private static final int BATCH_BYTES = 1 << 20;
@@ -60,13 +65,13 @@ final class TableImportCommand extends TableCommand {
       paramLabel = "COLUMN:TYPE",
       split = ",",
       converter = TypeConverter.class,
-      description = "Read a column as string, number, boolean, binary (base64) or json.")
+      description =
+          "Read a column as string, number, decimal-comma (1.234,5), decimal-point (1,234.5),"
+              + " boolean, binary (base64) or json.")
   List<ValueType.Typed> types = List.of();
 
   @Option(names = "--strings", description = "Guess no types: all other columns are strings.")
   boolean strings;
-
-  private @Nullable CsvItems columns;
 
   TableImportCommand(Console console) {
     super(console);
@@ -79,21 +84,35 @@ final class TableImportCommand extends TableCommand {
       throw CommandException.badInput("--type and --strings are for CSV", "Add --csv if it is.");
     }
     Schema schema = schema(client);
-    long imported =
-        new Importer<>(new Rows(client.async().tables(), schema), this)
+    RepeatedKeys repeats = new RepeatedKeys(RepeatedKeys.EXACT_KEYS);
+    Importer.Result result =
+        new Importer<>(new Rows(client.async().tables(), schema, repeats), this)
             .copy(
                 file,
-                lines ->
+                in ->
                     isCsv
-                        ? readCsv(lines, schema)
-                        : Source.of(lines, TableImportCommand::readLine));
-    if (json) {
-      console.printJson(Json.object().put("imported", imported));
-    } else {
-      console.println("imported " + Words.count(imported, "item"));
+                        ? new CsvItems(new Lines(in), schema, types, !strings)
+                        : new JsonItems(in, schema.keys().partition().getName()));
+    report(result.imported(), repeats);
+    result.notes().forEach(console::warn);
+  }
+
+  private void report(long imported, RepeatedKeys repeats) {
+    ObjectNode counts = Json.object().put("imported", imported);
+    String summary = "imported " + Words.count(imported, "item");
+    if (repeats.count() > 0) {
+      counts.put("replaced", repeats.count()).put("replaced_is_exact", repeats.isExact());
+      summary +=
+          String.format(
+              Locale.ROOT,
+              ", of which %s%,d replaced an earlier one with the same key",
+              repeats.isExact() ? "" : "at least ",
+              repeats.count());
     }
-    if (columns != null && !columns.guesses().isEmpty()) {
-      console.warn("guessed --type " + String.join(",", columns.guesses()));
+    if (json) {
+      console.printJson(counts);
+    } else {
+      console.println(summary);
     }
   }
 
@@ -101,21 +120,8 @@ final class TableImportCommand extends TableCommand {
     return (double) item.getSerializedSize() / BATCH_BYTES;
   }
 
-  private Source<AttributeMap> readCsv(Lines lines, Schema schema) {
-    Map<String, ValueType> declared = new LinkedHashMap<>();
-    types.forEach(column -> declared.put(column.name().strip(), column.type()));
-    columns = new CsvItems(lines, schema, declared, !strings);
-    return columns;
-  }
-
-  private static AttributeMap readLine(String line) throws MalformedException {
-    MalformedException.require(
-        line.stripLeading().startsWith("{"),
-        "not a JSON object; give one item on each line, or add --csv for CSV");
-    return ItemJson.readItem(line);
-  }
-
-  private record Rows(AsyncTables tables, Schema schema) implements Importer.Target<AttributeMap> {
+  private record Rows(AsyncTables tables, Schema schema, RepeatedKeys repeats)
+      implements Importer.Target<AttributeMap> {
     @Override
     public String noun() {
       return "item";
@@ -123,7 +129,9 @@ final class TableImportCommand extends TableCommand {
 
     @Override
     public Object keyOf(AttributeMap item) throws MalformedException {
-      return schema.keyOf(item);
+      AttributeList key = AttributeList.newBuilder().addAllValues(schema.keyOf(item)).build();
+      repeats.add(key.toByteArray());
+      return key;
     }
 
     @Override

@@ -9,15 +9,25 @@ import chord.proto.v1.KeyAttribute;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import picocli.CommandLine.TypeConversionException;
 
 /** The ways to read bare text, such as an argument or a cell, as a value of an item. */
 enum ValueType {
   STRING,
   NUMBER,
+  /** A number such as 1.234,5. */
+  DECIMAL_COMMA,
+  /** A number such as 1,234.5. */
+  DECIMAL_POINT,
   BINARY,
   BOOLEAN,
   JSON;
+
+  private static final Pattern WITH_COMMA =
+      Pattern.compile("[+-]?(?:[1-9]\\d{0,2}(?:\\.\\d{3}){1,42}|\\d*)(?:,\\d*)?(?:[eE][+-]?\\d+)?");
+  private static final Pattern WITH_POINT =
+      Pattern.compile("[+-]?(?:[1-9]\\d{0,2}(?:,\\d{3}){1,42}|\\d*)(?:\\.\\d*)?(?:[eE][+-]?\\d+)?");
 
   /** A name with its type, as in {@code time:number}. */
   record Typed(String name, ValueType type) {
@@ -29,7 +39,7 @@ enum ValueType {
       }
       String word = text.substring(colon + 1).strip();
       for (ValueType type : allowed) {
-        if (type.name().equalsIgnoreCase(word)) {
+        if (type.word().equalsIgnoreCase(word)) {
           return new Typed(text.substring(0, colon), type);
         }
       }
@@ -49,17 +59,32 @@ enum ValueType {
 
   /** What users call it. */
   String word() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  boolean isNumber() {
+    return this == NUMBER || this == DECIMAL_COMMA || this == DECIMAL_POINT;
   }
 
   AttributeValue read(String text) throws MalformedException {
     return switch (this) {
       case STRING -> Items.value(text);
       case NUMBER -> number(text.strip());
+      case DECIMAL_COMMA -> grouped(text.strip(), WITH_COMMA, ".");
+      case DECIMAL_POINT -> grouped(text.strip(), WITH_POINT, ",");
       case BINARY -> binary(text.strip());
       case BOOLEAN -> truth(text.strip());
       case JSON -> ItemJson.readValue(text);
     };
+  }
+
+  private AttributeValue grouped(String text, Pattern shape, String thousands)
+      throws MalformedException {
+    if (!shape.matcher(text).matches()) {
+      throw new MalformedException(
+          Words.quoted(text) + " is not a number with a " + word().replace('-', ' '));
+    }
+    return number(text.replace(thousands, "").replace(',', '.'));
   }
 
   /** Equal numbers get the same numeral, so that values can be compared as they are. */

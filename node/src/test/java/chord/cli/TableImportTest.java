@@ -28,6 +28,8 @@ class TableImportTest extends TableFixture {
         "\uFEFF\r\nk,n,s\r\n\r\n1,2,\"a, \"\"b\"\"\"\r\n,,\r\n2,,c\r\n",
         "k;n;s;\r1;2;\"a, \"\"b\"\"\";\r2;;c;\r",
         "\"k\"\t\"n\"\t\"s\"\n\"1\"\t\"2\"\t\"a, \"\"b\"\"\"\n\"2\"\t\"\"\t\"c\"\n",
+        "\uFEFFsep=;\r\nK;n;s\r\n1;2;\"a, \"\"b\"\"\"\r\n2;;c\r\n",
+        "\"sep=:\"\nk:n:s\n1:2:\"a, \"\"b\"\"\"\n2::c",
         "k, n, s\n1, 2, \"a, \"\"b\"\"\"\n2, , c\n"
       })
   void csvReadsTheSameHoweverItWasSaved(String csv, @TempDir Path directory) throws IOException {
@@ -36,6 +38,82 @@ class TableImportTest extends TableFixture {
     assertThat(items(table("scan")))
         .containsExactlyInAnyOrder(
             json("{'k':'1','n':2,'s':'a, \\'b\\''}"), json("{'k':'2','s':'c'}"));
+  }
+
+  @Test
+  void quotedEmptyCellIsAnEmptyStringOnlyAmongStrings() {
+    items(load("k,n,s\na,\"\",\"\"\nb,1,\nc,2,\"\"", "--csv"));
+
+    assertThat(items(table("scan")))
+        .containsExactlyInAnyOrder(
+            json("{'k':'a','s':''}"), json("{'k':'b','n':1}"), json("{'k':'c','n':2,'s':''}"));
+  }
+
+  @Test
+  void headerInTheKeysOwnCaseOutranksOneInAnother() {
+    load("K,k\na,b\n", "--csv", "--strings").out();
+
+    assertThat(items(table("scan"))).containsExactly(json("{'K':'a','k':'b'}"));
+  }
+
+  @Test
+  void rowsThatReplaceEarlierOnesAreCounted() {
+    assertThat(load("k\na\nb\na\nb\n", "--csv").out())
+        .isEqualTo("imported 4 items, of which 2 replaced an earlier one with the same key\n");
+    assertThat(load("k\na\na\n", "--csv", "--json").out()).contains(json("'replaced':1"));
+    assertThat(load("k\na\nb\n", "--csv").out()).isEqualTo("imported 2 items\n");
+  }
+
+  @Test
+  void markersAndDecimalCommasLeaveAColumnItsNumbers() {
+    Run run =
+        load(
+            """
+            k;n;price;code;zip;release;region
+            a;n/a;1.234,5;02134;94110;1.10;NA
+            b;10;NaN;n/a;n/a;n/a;EU
+            c;9.5;-0,25;10001;10001;1.9;NA
+            """,
+            "--csv");
+
+    assertThat(run.err())
+        .contains("n:number,price:decimal-comma,code:string,zip:string,release:string")
+        .contains("column \"n\": left out 1 cell with no number, such as \"n/a\"");
+    assertThat(items(table("scan", "--where", "price > 1000 and n missing")))
+        .containsExactly(
+            json(
+                "{'k':'a','price':1234.5,'code':'02134','zip':'94110','release':'1.10',"
+                    + "'region':'NA'}"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ; | 7   | 1,234 | decimal-comma | 1.234
+          ; | 7   | 1,234 | decimal-point | 1234
+          ; | 7,5 | 1.234 | decimal-comma | 1234
+          , | 7   | "1,5" | decimal-comma | 1.5
+          , | 7   | -inf  | string        | "-inf"
+          """)
+  void ambiguousNumberStopsTheImportWithTheTypeThatSettlesIt(
+      String separator, String first, String second, String type, String value) {
+    String csv = "k%1$sv\na%1$s%2$s\nb%1$s%3$s\n".formatted(separator, first, second);
+
+    load(csv, "--csv").failsWith(2, "line 3:", "--type v:" + type, "Nothing was imported");
+    load(csv, "--csv", "--type", "v:" + type).out();
+
+    assertThat(table("get", "b").out()).isEqualTo(json("{'k':'b','v':") + value + "}\n");
+  }
+
+  @Test
+  void declaredNumbersTakeDecimalCommasUnlessTheyCouldGroupThousands() {
+    items(load("k;v\na;1,5\nb;-\n", "--csv", "--type", "v:number"));
+
+    assertThat(items(table("scan")))
+        .containsExactlyInAnyOrder(json("{'k':'a','v':1.5}"), json("{'k':'b'}"));
+    load("k;v\na;1,500\n", "--csv", "--type", "v:number").failsWith(2, "v:decimal-point for 1500");
   }
 
   @Test
@@ -98,7 +176,9 @@ class TableImportTest extends TableFixture {
 
   @Test
   void wrongHeaderOrFormatIsExplained() {
-    load("K,v\na,1\n", "--csv").failsWith(2, "line 1:", "column \"k\"", "\"K, v\"");
+    load("key,v\na,1\n", "--csv").failsWith(2, "line 1:", "column \"k\"", "\"key, v\"");
+    load("Sales, 2030;\n\nK;v\na;1\n", "--csv").failsWith(2, "line 1:", "title", "on line 3");
+    load("k,v\na,b\0c\n", "--csv").failsWith(2, "line 2: character 4 is a NUL byte");
     load("k,v,v\n", "--csv").failsWith(2, "\"v\" twice");
     load("k,v\n", "--csv", "--type", "w:number").failsWith(2, "column \"w\"");
     load("k,v\na,1\n").failsWith(2, "line 1:", "--csv");
