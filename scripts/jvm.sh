@@ -26,7 +26,8 @@ run_jar() {
   done
   shift
   # Of two flags the later wins, but two collectors are an error.
-  [[ "${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-}" =~ -XX:\+Use[A-Za-z0-9]+GC ]] || jvm+=("$collector")
+  local given="${JAVA_OPTS:-} ${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${_JAVA_OPTIONS:-}"
+  [[ $given =~ -XX:\+Use[A-Za-z0-9]+GC ]] || jvm+=("$collector")
   # Java cannot tell which of its streams is a terminal.
   [ ! -t 0 ] || jvm+=(-Dchord.stdin.terminal=true)
   [ ! -t 1 ] || jvm+=(-Dchord.stdout.terminal=true)

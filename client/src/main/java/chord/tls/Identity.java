@@ -14,12 +14,18 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
 import java.security.cert.X509Certificate;
+import java.security.interfaces.ECPublicKey;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.net.ssl.SSLException;
+import org.bouncycastle.asn1.ASN1Encodable;
+import org.bouncycastle.asn1.sec.SECObjectIdentifiers;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 
 /**
  * A certificate, its key, and the CA that it trusts. Loading checks all that a handshake would, so
@@ -30,6 +36,10 @@ public final class Identity {
 
   private static final Map<String, String> SIGNATURES =
       Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA");
+
+  /** P-256 and P-384. gRPC's BoringSSL accepts a handshake signed on no other curve. */
+  private static final Set<ASN1Encodable> CURVES =
+      Set.of(SECObjectIdentifiers.secp256r1, SECObjectIdentifiers.secp384r1);
 
   /** What JSSE calls the key exchange in TLS 1.3. */
   private static final String ANY_EXCHANGE = "UNKNOWN";
@@ -44,6 +54,7 @@ public final class Identity {
     file = role.certificateIn(directory);
     chain = Pem.certificates(file).toArray(X509Certificate[]::new);
     key = Pem.key(role.keyIn(directory));
+    requireUsableCurve();
     if (!keyFits()) {
       throw new TlsException(role.keyIn(directory) + " is not the key of " + file);
     }
@@ -108,6 +119,17 @@ public final class Identity {
       throw new TlsException(file + " " + RingTrust.dateFault(all.get(0)).orElseThrow());
     }
     return current;
+  }
+
+  private void requireUsableCurve() {
+    PublicKey own = chain[0].getPublicKey();
+    if (own instanceof ECPublicKey ec
+        && !CURVES.contains(
+            SubjectPublicKeyInfo.getInstance(own.getEncoded()).getAlgorithm().getParameters())) {
+      throw new TlsException(
+          "%s is for an EC key on a %d-bit curve that chord's TLS cannot use; use P-256, P-384 or RSA"
+              .formatted(file, ec.getParams().getCurve().getField().getFieldSize()));
+    }
   }
 
   private boolean keyFits() throws GeneralSecurityException {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -115,7 +116,7 @@ public final class Chord {
 
   /**
    * Moves the command's name to the front, so that its options may also come before it. A group of
-   * commands with nothing after it shows its help.
+   * commands with nothing after it shows its help, and {@code help COMMAND} shows that command's.
    */
   private static List<String> commandFirst(CommandLine group, List<String> args) {
     if (args.isEmpty()) {
@@ -130,8 +131,17 @@ public final class Chord {
     }
     List<String> rest = new ArrayList<>(args);
     String name = rest.remove(at);
+    if (name.equals("help")) {
+      rest.removeIf(List.of("help", "--help", "-h")::contains);
+      rest.add(0, "--help");
+      return commandFirst(group, rest);
+    }
     CommandLine command = group.getSubcommands().get(name);
-    if (command != null && !command.getSubcommands().isEmpty()) {
+    if (command == null) {
+      // Picocli would pass over the unknown word, and take a later one for the command.
+      return List.of(name);
+    }
+    if (!command.getSubcommands().isEmpty()) {
       rest = new ArrayList<>(commandFirst(command, rest));
     }
     rest.add(0, name);
@@ -157,9 +167,16 @@ public final class Chord {
       String word = unmatched.getUnmatched().get(0);
       if (!command.getSubcommands().isEmpty()) {
         happened = word.startsWith("-") ? "no command given" : "unknown command '" + word + "'";
+        advice =
+            word.startsWith("-")
+                ? advice
+                : suggest(word, command.getSubcommands().keySet()) + advice;
       } else if (word.startsWith("-")) {
         happened = "unknown option '" + word + "'";
-        advice += " Put -- before a key or value that starts with a dash.";
+        advice =
+            suggest(word, command.getCommandSpec().optionsMap().keySet())
+                + advice
+                + " Put -- before a key or value that starts with a dash.";
       } else {
         happened = "unexpected argument '" + word + "'";
       }
@@ -168,6 +185,11 @@ public final class Chord {
       advice = "That value comes from " + EnvironmentDefaults.variable(option) + ". " + advice;
     }
     return CommandException.badInput(happened, advice);
+  }
+
+  private static String suggest(String word, Set<String> names) {
+    List<String> near = Suggestions.nearest(word, names);
+    return near.isEmpty() ? "" : "Did you mean " + String.join(" or ", near) + "? ";
   }
 
   private static CommandException explain(Throwable thrown) {

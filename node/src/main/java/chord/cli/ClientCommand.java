@@ -2,6 +2,7 @@ package chord.cli;
 
 import chord.client.ChordClient;
 import chord.client.ClientSettings;
+import chord.client.Outcome;
 import chord.proto.HostPort;
 import chord.tls.Role;
 import chord.tls.TlsException;
@@ -61,6 +62,10 @@ abstract class ClientCommand implements Callable<Integer> {
     try (ChordClient client = ChordClient.connect(settings())) {
       run(client);
       return Exit.DONE.code;
+    } catch (Outcome.FailedException e) {
+      throw WrongPort.explain(CommandException.of(e.failure()), peers);
+    } catch (CommandException e) {
+      throw WrongPort.explain(e, peers);
     }
   }
 

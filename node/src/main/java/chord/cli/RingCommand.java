@@ -39,7 +39,12 @@ final class RingCommand extends ClientCommand {
     if (expectedNodes != null && expectedNodes < 1) {
       throw CommandException.badInput("--expect-nodes must be at least 1", "");
     }
-    DescribeResponse ring = survey(client).orThrow();
+    Outcome<DescribeResponse> outcome = survey(client);
+    if (outcome instanceof Outcome.Unavailable<?> refused && refused.peerAnswered()) {
+      throw CommandException.of(refused)
+          .withAdvice("Ask another node with --peer, or see this node's log. " + waitAdvice());
+    }
+    DescribeResponse ring = outcome.orThrow();
     if (json) {
       console.printJson(toJson(ring));
     } else {
@@ -50,9 +55,15 @@ final class RingCommand extends ClientCommand {
     }
   }
 
-  private static String advice(DescribeResponse ring) {
+  private String waitAdvice() {
+    return wait.isZero()
+        ? "To give the ring time, add --wait 60s."
+        : "It may need a longer --wait.";
+  }
+
+  private String advice(DescribeResponse ring) {
     if (!ring.getMajorityLost()) {
-      return "Start any node that is down, or give repair time with `chord ring --wait 60s`.";
+      return "Start any node that is down. " + waitAdvice();
     }
     String ids = ring.getSilentList().stream().map(NodeName::getId).collect(joining(","));
     String recover = "`chord recover --lost " + (ids.isEmpty() ? "NODE" : ids) + "`";

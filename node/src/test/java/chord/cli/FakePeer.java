@@ -60,6 +60,7 @@ final class FakePeer
 
   volatile ByteString unreadableKey;
   volatile Status putError;
+  volatile Status describeError;
   volatile Supplier<DescribeResponse> ring;
   volatile Supplier<LeaveResponse> leave;
   volatile StatusResponse status;
@@ -208,7 +209,11 @@ final class FakePeer
 
   @Override
   public void describe(DescribeRequest request, StreamObserver<DescribeResponse> reply) {
-    answer(reply, ring.get());
+    if (describeError == null) {
+      answer(reply, ring.get());
+    } else {
+      reply.onError(Refusal.of(describeError));
+    }
   }
 
   @Override

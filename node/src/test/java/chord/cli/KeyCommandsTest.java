@@ -103,6 +103,26 @@ class KeyCommandsTest extends CommandFixture {
   }
 
   @Test
+  void helpDescribesACommandAndRunsNothing() {
+    assertThat(chord("help", "put", "k", "v").out()).startsWith("Usage: chord put");
+    assertThat(chord("help", "table", "put").out()).startsWith("Usage: chord table put");
+    assertThat(chord("table", "help", "scan").out()).startsWith("Usage: chord table scan");
+    assertThat(chord("help").out()).contains("Commands:");
+    chord("help", "nothing").failsWith(2, "unknown command 'nothing'");
+    chord("please", "put").failsWith(2, "unknown command 'please'");
+    chord("get", "k").failsWith(1, "not found");
+  }
+
+  @Test
+  void mistypedWordGetsTheNearestOnes() {
+    chord("del", "k").failsWith(2, "Did you mean delete?");
+    chord("set", "k", "v").failsWith(2, "Did you mean put?");
+    chord("table", "qeury").failsWith(2, "Did you mean query?");
+    chord("put", "k", "v", "--tll", "5s").failsWith(2, "Did you mean --tls or --ttl?");
+    assertThat(chord("frobnicate").err()).doesNotContain("Did you mean");
+  }
+
+  @Test
   void badUsageIsExplainedInTwoLines() {
     chord("fetch", "k").failsWith(2, "unknown command 'fetch'");
     chord("--json").failsWith(2, "no command given");

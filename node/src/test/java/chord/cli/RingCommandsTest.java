@@ -9,6 +9,7 @@ import chord.proto.v1.Member;
 import chord.proto.v1.Neighbor;
 import chord.proto.v1.PositionStatus;
 import chord.proto.v1.StatusResponse;
+import io.grpc.Status;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -44,6 +45,18 @@ class RingCommandsTest extends CommandFixture {
 
     peer.ring = () -> ringOf(2);
     assertThat(chord("ring").out()).contains("2 of 3 copies", "tolerates no failure");
+  }
+
+  @Test
+  void ringNeverAdvisesRunningItself() {
+    peer.ring = () -> ringOf(1);
+    Run unhealthy = chord("ring", "--expect-nodes", "2");
+    peer.describeError = Status.UNAVAILABLE.withDescription("still joining");
+    Run refused = chord("ring", "--timeout", "500ms");
+
+    unhealthy.failsWith(4, "add --wait");
+    refused.failsWith(4, "still joining", "another node");
+    assertThat(unhealthy.err() + refused.err()).doesNotContain("chord ring");
   }
 
   @Test

@@ -205,7 +205,12 @@ final class DataDirectory implements AutoCloseable {
     syncLogs(Files.createDirectories(database()));
     journal = FileChannel.open(path.resolve(JOURNAL), CREATE, READ, WRITE);
     sync(path);
-    sync(path.toRealPath().resolve(".."));
+    Path parent = path.toRealPath().resolve("..");
+    // Syncing a directory takes the right to read it. A parent that withholds that, as with mode
+    // 0711, is another user's, who made this directory beforehand.
+    if (Files.isReadable(parent)) {
+      sync(parent);
+    }
     loadLibrary(Files.createDirectories(path.resolve("native")));
   }
 
