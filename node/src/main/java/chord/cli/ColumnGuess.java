@@ -42,8 +42,23 @@ final class ColumnGuess {
 
   private ColumnGuess() {}
 
-  static Result of(String name, List<String> sample, char separator) {
+  /**
+   * @param besideDecimalCommas whether some column of the file has them, so that a point in this
+   *     one may group thousands
+   */
+  static Result of(String name, List<String> sample, char separator, boolean besideDecimalCommas) {
     List<String> cells = filled(sample);
+    Result guess = alone(name, cells, separator);
+    if (!besideDecimalCommas || !guess.equals(new Clear(ValueType.NUMBER))) {
+      return guess;
+    }
+    List<String> withPoint = present(cells).stream().filter(cell -> cell.contains(".")).toList();
+    return !withPoint.isEmpty() && withPoint.stream().allMatch(TWO_READINGS.asMatchPredicate())
+        ? new Ambiguous(withPoint.get(0))
+        : guess;
+  }
+
+  private static Result alone(String name, List<String> cells, char separator) {
     if (allFit(ValueType.BOOLEAN, cells)) {
       return new Clear(ValueType.BOOLEAN);
     }

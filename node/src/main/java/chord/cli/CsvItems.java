@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,9 +91,14 @@ final class CsvItems implements Source<AttributeMap> {
     }
     CsvRows opened = new CsvRows(lines, header);
     takeSample(opened);
+    boolean decimalCommas =
+        header.separator() != ','
+            && IntStream.range(0, header.names().size())
+                .filter(place -> !header.names().get(place).isEmpty())
+                .anyMatch(place -> ColumnGuess.hasDecimalCommas(sampleOf(place)));
     for (int place = 0; place < header.names().size(); place++) {
       if (!header.names().get(place).isEmpty()) {
-        columns.put(place, column(header, place, Optional.ofNullable(types.get(place))));
+        columns.put(place, column(header, place, types.get(place), decimalCommas));
       }
     }
     return opened;
@@ -113,18 +119,23 @@ final class CsvItems implements Source<AttributeMap> {
     }
   }
 
-  private CsvColumn column(CsvHeader header, int place, Optional<ValueType> declaredType)
+  private List<String> sampleOf(int place) {
+    return sample.stream().map(row -> row.text(place)).toList();
+  }
+
+  private CsvColumn column(
+      CsvHeader header, int place, @Nullable ValueType declaredType, boolean decimalCommas)
       throws MalformedException {
     String name = header.names().get(place);
-    List<String> cells = sample.stream().map(row -> row.text(place)).toList();
-    Optional<ValueType> known = declaredType.or(() -> schema.typeOf(name));
+    List<String> cells = sampleOf(place);
+    Optional<ValueType> known = Optional.ofNullable(declaredType).or(() -> schema.typeOf(name));
     if (known.isPresent() || !guessing) {
       ValueType type = known.orElse(ValueType.STRING);
       return type == ValueType.NUMBER && ColumnGuess.hasDecimalCommas(cells)
           ? new CsvColumn(name, ValueType.DECIMAL_COMMA, true)
           : new CsvColumn(name, type, false);
     }
-    ColumnGuess.Result guess = ColumnGuess.of(name, cells, header.separator());
+    ColumnGuess.Result guess = ColumnGuess.of(name, cells, header.separator(), decimalCommas);
     if (guess instanceof ColumnGuess.Clear clear) {
       return new CsvColumn(name, clear.type(), true);
     }

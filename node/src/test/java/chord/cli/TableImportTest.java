@@ -108,6 +108,13 @@ class TableImportTest extends TableFixture {
   }
 
   @Test
+  void pointMayGroupThousandsWhereAnotherColumnHasDecimalCommas() {
+    load("k;price;count\na;1,5;1.200\n", "--csv").failsWith(2, "count:decimal-comma for 1200");
+
+    assertThat(load("k;count\na;1.200\n", "--csv").err()).contains("count:number");
+  }
+
+  @Test
   void declaredNumbersTakeDecimalCommasUnlessTheyCouldGroupThousands() {
     items(load("k;v\na;1,5\nb;-\n", "--csv", "--type", "v:number"));
 
