@@ -43,6 +43,8 @@ final class ColumnGuess {
   private ColumnGuess() {}
 
   /**
+   * Guesses from the name of the column and its first cells.
+   *
    * @param besideDecimalCommas whether some column of the file has them, so that a point in this
    *     one may group thousands
    */
