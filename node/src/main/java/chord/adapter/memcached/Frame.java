@@ -84,7 +84,7 @@ final class Frame {
   }
 
   String key() {
-    return new String(bytes.array(), HEADER_BYTES + extrasLength(), keyLength(), ISO_8859_1);
+    return ISO_8859_1.decode(bytes.slice(HEADER_BYTES + extrasLength(), keyLength())).toString();
   }
 
   /** What is wrong with the header whatever its command, if anything. */
@@ -150,6 +150,6 @@ final class Frame {
             .putInt(bytes.getInt(12))
             .putLong(token)
             .put(extras);
-    return new Reply(new String(head.array(), ISO_8859_1) + key, value, "");
+    return new Reply(ISO_8859_1.decode(head.flip()) + key, value, "");
   }
 }

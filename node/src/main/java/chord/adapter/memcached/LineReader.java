@@ -53,7 +53,8 @@ final class LineReader implements Framing {
       return Line.saying(Reply.ERROR);
     }
     Line line = parser.apply(text.endsWith("\r") ? text.substring(0, text.length() - 1) : text);
-    suspect = line instanceof Line.Garbled garbled ? garbled.length() + Reply.CRLF.length() : 0;
+    suspect =
+        line instanceof Line.Garbled garbled ? (long) garbled.length() + Reply.CRLF.length() : 0;
     return line;
   }
 

@@ -172,6 +172,6 @@ final class Frames {
   }
 
   private static String text(ByteBuffer bytes) {
-    return new String(bytes.array(), ISO_8859_1);
+    return ISO_8859_1.decode(bytes.rewind()).toString();
   }
 }

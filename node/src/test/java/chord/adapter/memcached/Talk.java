@@ -43,8 +43,10 @@ public final class Talk implements AutoCloseable {
   List<Frames.Response> askInBinary(String frames) throws IOException {
     socket.getOutputStream().write((frames + Frames.bare(Frames.NOOP)).getBytes(ISO_8859_1));
     List<Frames.Response> responses = new ArrayList<>();
-    for (Frames.Response next; (next = Frames.read(in)).opcode() != Frames.NOOP; ) {
+    Frames.Response next = Frames.read(in);
+    while (next.opcode() != Frames.NOOP) {
       responses.add(next);
+      next = Frames.read(in);
     }
     return responses;
   }
