@@ -7,6 +7,7 @@ import chord.core.replication.Key;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.proto.Limits;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,6 +19,14 @@ final class Words {
   private static final long THIRTY_DAYS = 30 * 24 * 60 * 60;
 
   static final long LONG_AGO = 1;
+
+  /**
+   * libmemcached writes a negative time as unsigned, -1 as 4294967295. So the last five years of
+   * 32-bit time, from 2101 on, are read as negative. Memcached reads all from 2038 on so, which are
+   * dates here.
+   */
+  private static final long FIRST_WRAPPED =
+      (1L << Integer.SIZE) - Duration.ofDays(5 * 365).toSeconds();
 
   private final String line;
   private int at;
@@ -85,13 +94,11 @@ final class Words {
     return (int) between(0, Integer.MAX_VALUE - Reply.CRLF.length(), word, BadLine.FORMAT);
   }
 
-  /**
-   * An expiry time as {@link Value#expiresAt} has it. Memcached reads the word as a signed 32-bit
-   * number, and libmemcached relies on that when it writes -1 as 4294967295.
-   */
+  /** An expiry time as {@link Value#expiresAt} has it. */
   static long deadline(String word, String otherwise) throws BadLine {
     long seconds = between(Long.MIN_VALUE, Limits.MAX_DEADLINE.getEpochSecond(), word, otherwise);
-    return deadline(seconds >>> Integer.SIZE == 0 ? (int) seconds : seconds);
+    boolean wrapped = seconds >= FIRST_WRAPPED && seconds >>> Integer.SIZE == 0;
+    return deadline(wrapped ? (int) seconds : seconds);
   }
 
   static long deadline(long seconds) {

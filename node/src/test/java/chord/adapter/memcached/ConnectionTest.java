@@ -78,14 +78,14 @@ class ConnectionTest {
   @ValueSource(
       strings = {
         "set a 0 4294967295 0\r\n",
-        "set a 0 2147483648 0\r\n",
+        "set a 0 4200000000 0\r\n",
         "touch a 4294967295",
         "gat 4294967294 a",
         "ms a 0 T4294967295\r\n",
         "mg a T4294967295"
       })
-  void expiryTimeIsASigned32BitNumber(String command) {
-    assertThat(client.ask("ms a 0 T2147483647\r\n\r\nmg a\r\n")).isEqualTo("HD\r\nHD\r\n");
+  void negativeExpiryThatWasWrittenAsUnsignedHasPassed(String command) {
+    assertThat(client.ask("ms a 0 T4102444800\r\n\r\nmg a\r\n")).isEqualTo("HD\r\nHD\r\n");
     assertThat(client.ask(command + "\r\nmg a\r\n")).doesNotContain("ERROR").endsWith("EN\r\n");
   }
 
