@@ -1,0 +1,31 @@
+package chord.core.transaction;
+
+import chord.core.id.Bytes;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Operations on distinct keys and items that take effect at one instant, all of them or none.
+ *
+ * @param token if given, a repeat gets the first result and changes nothing
+ */
+public record Transaction(List<Operation> operations, @Nullable Token token) {
+  public static final int MOST_OPERATIONS = 100;
+
+  /** The most bytes that it may carry, and the most that its results may: one largest entry. */
+  public static final int MOST_BYTES = (4 << 20) + 1024;
+
+  /** For how long a token's result is kept, at least. */
+  public static final Duration TOKEN_LIFETIME = Duration.ofMinutes(10);
+
+  /**
+   * Names a transaction across its repeats.
+   *
+   * @param name the client's choice. The leader of its SHA-1 carries the transaction out
+   * @param fingerprint a hash of the request, which tells a repeat from a misuse of the name
+   */
+  public record Token(Bytes name, Bytes fingerprint) {
+    public static final int MOST_BYTES = 256;
+  }
+}
