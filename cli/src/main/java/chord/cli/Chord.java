@@ -8,8 +8,10 @@ import chord.cli.common.Converters;
 import chord.cli.common.Exit;
 import chord.cli.keys.DeleteCommand;
 import chord.cli.keys.GetCommand;
+import chord.cli.keys.IncrCommand;
 import chord.cli.keys.LookupCommand;
 import chord.cli.keys.PutCommand;
+import chord.cli.keys.TouchCommand;
 import chord.cli.ring.CertsCommand;
 import chord.cli.ring.LeaveCommand;
 import chord.cli.ring.NodeCommand;
@@ -53,6 +55,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       PutCommand.class,
       GetCommand.class,
       DeleteCommand.class,
+      IncrCommand.class,
+      TouchCommand.class,
       LookupCommand.class,
       RingCommand.class,
       StatusCommand.class,

@@ -20,6 +20,7 @@ final class EnvironmentDefaults implements IDefaultValueProvider {
       List.of(
           Set.of("--data", "--memory"),
           PROTECTION,
+          Set.of("--ttl", "--permanent"),
           Set.of("--if-version", "--if-absent"),
           Set.of("--if-exists", "--if-absent"));
 

@@ -16,6 +16,8 @@ import chord.proto.v1.DescribeRequest;
 import chord.proto.v1.DescribeResponse;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
+import chord.proto.v1.IncrementRequest;
+import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.LeaveRequest;
 import chord.proto.v1.LeaveResponse;
@@ -30,6 +32,8 @@ import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
+import chord.proto.v1.TouchRequest;
+import chord.proto.v1.TouchResponse;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import java.time.Duration;
@@ -55,6 +59,14 @@ public final class AsyncChordClient {
           DeleteRequest::getKey,
           (to, delete) -> to.setDelete(delete),
           answer -> answer.getDelete());
+  private static final Piped<IncrementRequest, IncrementResponse> INCREMENT =
+      new Piped<>(
+          IncrementRequest::getKey,
+          (to, increment) -> to.setIncrement(increment),
+          answer -> answer.getIncrement());
+  private static final Piped<TouchRequest, TouchResponse> TOUCH =
+      new Piped<>(
+          TouchRequest::getKey, (to, touch) -> to.setTouch(touch), answer -> answer.getTouch());
 
   private final ClientSettings settings;
   private final ClientLoop loop;
@@ -87,6 +99,18 @@ public final class AsyncChordClient {
     return call(
         new ClientRequest<>(WRITE, KeyValueGrpc.getDeleteMethod(), request, DELETE),
         Limits.checkKey(request.getKey()));
+  }
+
+  public CompletableFuture<Outcome<IncrementResponse>> increment(IncrementRequest request) {
+    return call(
+        new ClientRequest<>(WRITE, KeyValueGrpc.getIncrementMethod(), request, INCREMENT),
+        Limits.checkIncrement(request));
+  }
+
+  public CompletableFuture<Outcome<TouchResponse>> touch(TouchRequest request) {
+    return call(
+        new ClientRequest<>(WRITE, KeyValueGrpc.getTouchMethod(), request, TOUCH),
+        Limits.checkTouch(request));
   }
 
   public CompletableFuture<Outcome<BatchGetResponse>> batchGet(BatchGetRequest request) {

@@ -12,6 +12,8 @@ import chord.proto.v1.DeleteResponse;
 import chord.proto.v1.DescribeResponse;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
+import chord.proto.v1.IncrementRequest;
+import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.LeaveResponse;
 import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
@@ -22,6 +24,8 @@ import chord.proto.v1.RecoverResponse;
 import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusResponse;
+import chord.proto.v1.TouchRequest;
+import chord.proto.v1.TouchResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -37,10 +41,10 @@ import java.util.concurrent.TimeUnit;
  * }
  * }</pre>
  *
- * <p>Gets, puts and deletes go straight to the key's owner, once the client has learned it and can
- * reach it. A call moves on to the next peer when one is down, frozen or refuses, and backs off
- * from an overloaded one. A write that may have reached a node is never sent again: it ends as
- * {@link Outcome.Unknown}.
+ * <p>Calls on one key go straight to the key's owner, once the client has learned it and can reach
+ * it. A call moves on to the next peer when one is down, frozen or refuses, and backs off from an
+ * overloaded one. A write that may have reached a node is never sent again: it ends as {@link
+ * Outcome.Unknown}.
  *
  * <p>A client keeps to the ring that its first call finds. A node of any other ring refuses its
  * calls, even at the address of a given peer.
@@ -124,6 +128,47 @@ public final class ChordClient implements AutoCloseable {
   /** An unconditional delete of a key given as text. */
   public Outcome<DeleteResponse> delete(String key) {
     return delete(DeleteRequest.newBuilder().setKey(copyFromUtf8(key)).build());
+  }
+
+  /**
+   * Adds to a key's signed 64-bit decimal number, where an absent key counts as 0. Any other value,
+   * or an overflow, is {@link Outcome.Invalid}. After {@link Outcome.Unknown}, a repeat may count
+   * twice.
+   */
+  public Outcome<IncrementResponse> increment(IncrementRequest request) {
+    return blocking().increment(request).join();
+  }
+
+  /** An increment of a key given as text. */
+  public Outcome<IncrementResponse> increment(String key, long by) {
+    return increment(IncrementRequest.newBuilder().setKey(copyFromUtf8(key)).setBy(by).build());
+  }
+
+  /** The same, and if it creates the key, that expires once {@code ttl} has passed. */
+  public Outcome<IncrementResponse> increment(String key, long by, Duration ttl) {
+    return increment(
+        IncrementRequest.newBuilder()
+            .setKey(copyFromUtf8(key))
+            .setBy(by)
+            .setTtlMillis(TimeUnit.MILLISECONDS.convert(ttl))
+            .build());
+  }
+
+  /**
+   * Moves or removes a key's deadline, and keeps its value and version. An absent key is {@link
+   * Outcome.NotFound}, with a condition too.
+   */
+  public Outcome<TouchResponse> touch(TouchRequest request) {
+    return blocking().touch(request).join();
+  }
+
+  /** Has a key given as text expire once {@code ttl} has passed from now. */
+  public Outcome<TouchResponse> touch(String key, Duration ttl) {
+    return touch(
+        TouchRequest.newBuilder()
+            .setKey(copyFromUtf8(key))
+            .setTtlMillis(TimeUnit.MILLISECONDS.convert(ttl))
+            .build());
   }
 
   /** Makes independent gets, each with a result of its own. Ask again for any that is deferred. */

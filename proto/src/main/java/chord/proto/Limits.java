@@ -1,7 +1,9 @@
 package chord.proto;
 
 import chord.proto.v1.Entry;
+import chord.proto.v1.IncrementRequest;
 import chord.proto.v1.PutRequest;
+import chord.proto.v1.TouchRequest;
 import com.google.protobuf.ByteString;
 import java.time.Duration;
 import java.time.Instant;
@@ -71,9 +73,25 @@ public final class Limits {
   }
 
   public static Optional<String> checkPut(PutRequest put) {
-    return put.hasTtlMillis() && (put.getTtlMillis() < 1 || put.getTtlMillis() > MAX_TTL.toMillis())
+    return put.hasTtlMillis() && !isTtl(put.getTtlMillis())
         ? Optional.of("a ttl must be from 1 ms to 100 years; give none for a key that stays")
         : checkEntry(put.getKey(), put.getValue());
+  }
+
+  public static Optional<String> checkIncrement(IncrementRequest increment) {
+    return increment.hasTtlMillis() && !isTtl(increment.getTtlMillis())
+        ? Optional.of("a ttl must be from 1 ms to 100 years; give none for a key that stays")
+        : checkKey(increment.getKey());
+  }
+
+  public static Optional<String> checkTouch(TouchRequest touch) {
+    return touch.getPermanent() || isTtl(touch.getTtlMillis())
+        ? checkKey(touch.getKey())
+        : Optional.of("a touch must give a ttl from 1 ms to 100 years, or make the key permanent");
+  }
+
+  private static boolean isTtl(long millis) {
+    return millis >= 1 && millis <= MAX_TTL.toMillis();
   }
 
   public static Optional<String> checkBatch(List<Entry> entries) {

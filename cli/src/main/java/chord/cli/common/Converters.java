@@ -68,6 +68,19 @@ public final class Converters {
     }
   }
 
+  /** What an increment adds: a signed 64-bit number. */
+  public static final class Amount implements ITypeConverter<Long> {
+    @Override
+    public Long convert(String text) {
+      try {
+        return Long.parseLong(text.strip());
+      } catch (NumberFormatException e) {
+        throw new TypeConversionException(
+            "'" + text + "' is not a whole number that fits in 64 bits, such as 5 or -5");
+      }
+    }
+  }
+
   /** A version is an unsigned 64-bit number. */
   public static final class Version implements ITypeConverter<Long> {
     @Override

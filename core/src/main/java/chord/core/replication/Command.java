@@ -24,7 +24,9 @@ public sealed interface Command {
 
   default Fetches fetches() {
     if (this instanceof Modify modify) {
-      return modify.edit() instanceof Edit.Touch ? Fetches.VALUE : Fetches.NOTHING;
+      return modify.edit() instanceof Edit.Touch touch && touch.withBytes()
+          ? Fetches.VALUE
+          : Fetches.NOTHING;
     } else if (this instanceof Get || this instanceof GetEventual) {
       return Fetches.VALUE;
     }

@@ -1,7 +1,9 @@
 package chord.core.replication;
 
 import chord.core.id.Bytes;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** How a read-modify-write gets from the value that a key has to its next one. */
@@ -108,8 +110,61 @@ public sealed interface Edit {
     }
   }
 
-  /** Moves the deadline and nothing else: the value keeps its version. Gives {@code Edited}. */
-  record Touch(long expiresAt) implements Edit {
+  /**
+   * Adds to a signed 64-bit number in decimal, where an absent key counts as 0. It fits no other
+   * value, and no sum that overflows. Keeps the flags and the deadline. Gives {@code Edited}.
+   *
+   * @param initialExpiresAt the deadline of a key that it creates
+   */
+  record Add(long amount, long initialExpiresAt) implements Edit {
+    private static final int MAX_CHARS = Long.toString(Long.MIN_VALUE).length();
+
+    public Add(long amount) {
+      this(amount, Value.FOREVER);
+    }
+
+    @Override
+    public boolean fits(Value present) {
+      return sum(present.bytes()).isPresent();
+    }
+
+    @Override
+    public Value applyTo(Value present) {
+      return number(sum(present.bytes()).orElseThrow(), present.flags(), present.expiresAt());
+    }
+
+    @Override
+    public Value initial() {
+      return number(amount, 0, initialExpiresAt);
+    }
+
+    private OptionalLong sum(Bytes text) {
+      if (text.size() > MAX_CHARS) {
+        return OptionalLong.empty();
+      }
+      try {
+        long number = Long.parseLong(new String(text.unwrap(), StandardCharsets.US_ASCII));
+        return OptionalLong.of(Math.addExact(number, amount));
+      } catch (NumberFormatException | ArithmeticException e) {
+        return OptionalLong.empty();
+      }
+    }
+
+    private static Value number(long number, int flags, long expiresAt) {
+      return new Value(Bytes.utf8(Long.toString(number)), flags, Value.NATIVE, expiresAt);
+    }
+  }
+
+  /**
+   * Moves the deadline and nothing else: the value keeps its version. Gives {@code Edited}.
+   *
+   * @param withBytes whether the outcome's value has its bytes, or is empty
+   */
+  record Touch(long expiresAt, boolean withBytes) implements Edit {
+    public Touch(long expiresAt) {
+      this(expiresAt, true);
+    }
+
     @Override
     public Value applyTo(Value present) {
       return new Value(present.bytes(), present.flags(), present.origin(), expiresAt);

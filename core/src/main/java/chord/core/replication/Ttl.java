@@ -34,6 +34,8 @@ public final class Ttl {
       return false;
     } else if (modify.edit() instanceof Edit.Count count) {
       return isIn(count.initial()) || (count.expiresAt() != null && is(count.expiresAt()));
+    } else if (modify.edit() instanceof Edit.Add add) {
+      return is(add.initialExpiresAt());
     } else if (modify.edit() instanceof Edit.Touch touch) {
       return is(touch.expiresAt());
     } else {
@@ -60,8 +62,10 @@ public final class Ttl {
       Long expiresAt = count.expiresAt() == null ? null : deadline(count.expiresAt(), now);
       return new Edit.Count(
           count.amount(), count.down(), expiresAt, resolve(count.initial(), now), count.origin());
+    } else if (edit instanceof Edit.Add add) {
+      return new Edit.Add(add.amount(), deadline(add.initialExpiresAt(), now));
     } else if (edit instanceof Edit.Touch touch) {
-      return new Edit.Touch(deadline(touch.expiresAt(), now));
+      return new Edit.Touch(deadline(touch.expiresAt(), now), touch.withBytes());
     }
     return edit instanceof Edit.Replace replace
         ? new Edit.Replace(resolve(replace.value(), now))

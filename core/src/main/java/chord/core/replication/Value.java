@@ -13,6 +13,9 @@ import chord.core.id.Bytes;
 public record Value(Bytes bytes, int flags, int origin, long expiresAt) {
   public static final long FOREVER = 0;
 
+  /** The origin of what a client of chord's own API wrote. */
+  public static final int NATIVE = 0;
+
   /** The origin of what a memcached client wrote. */
   public static final int MEMCACHED = 1;
 
@@ -27,6 +30,10 @@ public record Value(Bytes bytes, int flags, int origin, long expiresAt) {
   }
 
   public static Value of(Bytes bytes) {
-    return new Value(bytes, 0, 0, FOREVER);
+    return new Value(bytes, 0, NATIVE, FOREVER);
+  }
+
+  public Value withoutBytes() {
+    return new Value(Bytes.EMPTY, flags, origin, expiresAt);
   }
 }

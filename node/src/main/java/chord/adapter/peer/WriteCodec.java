@@ -39,7 +39,14 @@ final class WriteCodec {
     } else if (edit instanceof Edit.Count count) {
       return out.setCount(encodeCount(count));
     } else if (edit instanceof Edit.Touch touch) {
-      return out.setTouch(touch.expiresAt());
+      return touch.withBytes()
+          ? out.setTouch(touch.expiresAt())
+          : out.setTouchWithoutBytes(touch.expiresAt());
+    } else if (edit instanceof Edit.Add add) {
+      return out.setAdd(
+          OwnerProto.Add.newBuilder()
+              .setAmount(add.amount())
+              .setInitialExpiresAt(add.initialExpiresAt()));
     }
     throw unknownKind("edit");
   }
@@ -65,6 +72,8 @@ final class WriteCodec {
           case EXTEND -> extend(in.getExtend());
           case COUNT -> count(in.getCount());
           case TOUCH -> new Edit.Touch(in.getTouch());
+          case TOUCH_WITHOUT_BYTES -> new Edit.Touch(in.getTouchWithoutBytes(), false);
+          case ADD -> new Edit.Add(in.getAdd().getAmount(), in.getAdd().getInitialExpiresAt());
           case EDIT_NOT_SET -> throw unknownKind("edit");
         };
     return new Command.Modify(key, edit, update.condition());

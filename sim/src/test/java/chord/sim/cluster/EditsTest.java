@@ -21,6 +21,7 @@ import chord.core.replication.CurrentValue;
 import chord.core.replication.Edit;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Stamp;
+import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.sim.world.Host.Crash;
 import java.time.Duration;
@@ -89,6 +90,54 @@ class EditsTest {
 
     assertThat(edit(new Edit.Touch(1))).isInstanceOf(Edited.class);
     assertThat(ring.get("k")).isEqualTo(new NotFound());
+  }
+
+  @Test
+  void addCountsAnAbsentKeyAsZeroAndGivesItsTtlOnlyToAKeyThatItCreates() {
+    Edited first = (Edited) edit(new Edit.Add(-5, Ttl.ofMillis(10_000)));
+    assertThat(first.value().bytes()).isEqualTo(Bytes.utf8("-5"));
+    ring.world.runFor(Duration.ofSeconds(6));
+    Edited second = (Edited) edit(new Edit.Add(7, Ttl.ofMillis(10_000)));
+    assertThat(second.value())
+        .isEqualTo(new Value(Bytes.utf8("2"), 0, 0, first.value().expiresAt()));
+
+    ring.world.runFor(Duration.ofSeconds(6));
+    assertThat(((Edited) edit(new Edit.Add(1))).value()).isEqualTo(Value.of(Bytes.utf8("1")));
+  }
+
+  @Test
+  void addKeepsFlagsAndMakesTheValueNative() {
+    Value cached = new Value(Bytes.utf8("41"), 7, Value.MEMCACHED, Value.FOREVER);
+    ring.run(new Update(key("k"), cached, Condition.ALWAYS));
+    edit(new Edit.Add(1, in(5)));
+    assertThat(found().value())
+        .isEqualTo(new Value(Bytes.utf8("42"), 7, Value.NATIVE, Value.FOREVER));
+  }
+
+  @Test
+  void addChangesNothingThatIsNoNumberOrWouldOverflow() {
+    for (String text :
+        List.of("", "x", "1.5", "1 2", "\u0663", "9223372036854775808", "9223372036854775807")) {
+      Stamp version = put(text, Value.FOREVER);
+      assertThat(edit(new Edit.Add(1))).as(text).isEqualTo(new Unfit());
+      assertThat(found().version()).isEqualTo(version);
+    }
+    put("-9223372036854775808", Value.FOREVER);
+    assertThat(edit(new Edit.Add(-1))).isEqualTo(new Unfit());
+    edit(new Edit.Add(Long.MAX_VALUE));
+    assertThat(ring.get("k")).isEqualTo("-1");
+  }
+
+  @Test
+  void touchWithoutBytesKeepsALargeValueAndDoesNotBringItBack() {
+    long soon = in(5);
+    String large = "v".repeat(100_000);
+    Stamp version = put(large, soon);
+
+    assertThat(edit(new Edit.Touch(Value.FOREVER, false)))
+        .isEqualTo(new Edited(new Value(Bytes.EMPTY, 7, 0, Value.FOREVER), version, soon));
+    ring.world.runFor(Duration.ofSeconds(10));
+    assertThat(ring.get("k")).isEqualTo(large);
   }
 
   @Test

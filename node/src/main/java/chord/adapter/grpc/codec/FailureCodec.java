@@ -27,6 +27,10 @@ public final class FailureCodec {
   public static Failure failureOf(CommandOutcome outcome) {
     if (outcome instanceof CommandOutcome.NotFound) {
       return refusal(Status.NOT_FOUND, "key not found");
+    } else if (outcome instanceof CommandOutcome.Unfit) {
+      return refusal(
+          Status.INVALID_ARGUMENT,
+          "the key's value is not a signed 64-bit decimal number, or the sum would overflow one");
     } else if (outcome instanceof CommandOutcome.Unavailable unavailable) {
       return refusal(Status.UNAVAILABLE, unavailable.reason());
     } else if (outcome instanceof CommandOutcome.Overloaded) {

@@ -6,13 +6,21 @@ import chord.core.id.Bytes;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Condition;
+import chord.core.replication.Edit;
 import chord.core.replication.Key;
+import chord.core.replication.Stamp;
+import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.proto.v1.Consistency;
 import chord.proto.v1.Entry;
 import chord.proto.v1.GetResponse;
+import chord.proto.v1.IncrementRequest;
+import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.PutResult;
+import chord.proto.v1.TouchRequest;
+import chord.proto.v1.TouchResponse;
 import com.google.protobuf.ByteString;
+import java.nio.charset.StandardCharsets;
 
 /** Plain keys and values, between the public API's messages and the core's. */
 public final class KeyCodec {
@@ -46,6 +54,37 @@ public final class KeyCodec {
     return outcome instanceof CommandOutcome.Written written
         ? PutResult.newBuilder().setVersion(written.version().bits()).build()
         : FailureCodec.putResult(FailureCodec.failureOf(outcome));
+  }
+
+  public static Command.Modify increment(IncrementRequest request) {
+    long expiresAt = request.hasTtlMillis() ? Ttl.ofMillis(request.getTtlMillis()) : Value.FOREVER;
+    return new Command.Modify(
+        key(request.getKey()), new Edit.Add(request.getBy(), expiresAt), Condition.ALWAYS);
+  }
+
+  public static IncrementResponse incremented(CommandOutcome.Edited edited) {
+    return IncrementResponse.newBuilder()
+        .setValue(
+            Long.parseLong(new String(edited.value().bytes().unwrap(), StandardCharsets.US_ASCII)))
+        .setVersion(edited.version().bits())
+        .setExpiresAtMillis(edited.value().expiresAt())
+        .build();
+  }
+
+  public static Command.Modify touch(TouchRequest request) {
+    long expiresAt = request.hasTtlMillis() ? Ttl.ofMillis(request.getTtlMillis()) : Value.FOREVER;
+    Condition condition =
+        request.hasIfVersion()
+            ? new Condition.IfVersion(new Stamp(request.getIfVersion()))
+            : Condition.ALWAYS;
+    return new Command.Modify(key(request.getKey()), new Edit.Touch(expiresAt, false), condition);
+  }
+
+  public static TouchResponse touched(CommandOutcome.Edited edited) {
+    return TouchResponse.newBuilder()
+        .setVersion(edited.version().bits())
+        .setExpiresAtMillis(edited.value().expiresAt())
+        .build();
   }
 
   public static Key key(ByteString name) {

@@ -141,7 +141,7 @@ public final class Gateway {
             return;
           }
           R answer = response.apply(success.cast(outcome));
-          if (command instanceof Command.Update) {
+          if (command.isWrite()) {
             caller.answer(answer);
           } else {
             caller.answerRead(answer);

@@ -29,12 +29,16 @@ import chord.proto.v1.DeleteResponse;
 import chord.proto.v1.Entry;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
+import chord.proto.v1.IncrementRequest;
+import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.OperationFrame;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.PutResponse;
 import chord.proto.v1.ScanRequest;
 import chord.proto.v1.ScanResponse;
+import chord.proto.v1.TouchRequest;
+import chord.proto.v1.TouchResponse;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.grpc.stub.ServerCallStreamObserver;
@@ -99,6 +103,34 @@ public final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
         () -> new Command.Update(key(request.getKey()), null, condition),
         CommandOutcome.Written.class,
         written -> DeleteResponse.getDefaultInstance());
+  }
+
+  @Override
+  public void increment(IncrementRequest request, StreamObserver<IncrementResponse> call) {
+    increment(request, Caller.of(call));
+  }
+
+  void increment(IncrementRequest request, Caller<IncrementResponse> caller) {
+    serve(
+        caller,
+        Limits.checkIncrement(request),
+        () -> KeyCodec.increment(request),
+        CommandOutcome.Edited.class,
+        KeyCodec::incremented);
+  }
+
+  @Override
+  public void touch(TouchRequest request, StreamObserver<TouchResponse> call) {
+    touch(request, Caller.of(call));
+  }
+
+  void touch(TouchRequest request, Caller<TouchResponse> caller) {
+    serve(
+        caller,
+        Limits.checkTouch(request),
+        () -> KeyCodec.touch(request),
+        CommandOutcome.Edited.class,
+        KeyCodec::touched);
   }
 
   @Override

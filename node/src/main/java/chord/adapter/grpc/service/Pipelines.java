@@ -85,6 +85,16 @@ public final class Pipelines {
               asked.getDelete(),
               new PipedCaller<>(
                   from, asked, KeyValueGrpc.getDeleteMethod(), Answer.Builder::setDelete));
+      case INCREMENT ->
+          keys.increment(
+              asked.getIncrement(),
+              new PipedCaller<>(
+                  from, asked, KeyValueGrpc.getIncrementMethod(), Answer.Builder::setIncrement));
+      case TOUCH ->
+          keys.touch(
+              asked.getTouch(),
+              new PipedCaller<>(
+                  from, asked, KeyValueGrpc.getTouchMethod(), Answer.Builder::setTouch));
       case PING -> from.send(Answer.newBuilder().setId(asked.getId()).build());
       case REQUEST_NOT_SET ->
           from.send(

@@ -12,6 +12,7 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import chord.core.replication.leader.quorum.WonBallot;
+import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -86,9 +87,10 @@ final class Draft {
       if (touched.expiresAt() != present.expiresAt()) {
         put(touched, record);
       }
-      return new CommandOutcome.Edited(touched, found.version(), present.expiresAt());
-    } else if (edit instanceof Edit.Count count) {
-      Value counted = count.applyTo(present);
+      Value shown = touch.withBytes() ? touched : touched.withoutBytes();
+      return new CommandOutcome.Edited(shown, found.version(), present.expiresAt());
+    } else if (edit instanceof Edit.Count || edit instanceof Edit.Add) {
+      Value counted = Objects.requireNonNull(edit.applyTo(present));
       return new CommandOutcome.Edited(counted, put(counted, null), present.expiresAt());
     }
     return new CommandOutcome.Written(put(edit.applyTo(present), null));
