@@ -34,11 +34,15 @@ import chord.proto.v1.StatusRequest;
 import chord.proto.v1.StatusResponse;
 import chord.proto.v1.TouchRequest;
 import chord.proto.v1.TouchResponse;
+import chord.proto.v1.TransactRequest;
+import chord.proto.v1.TransactResponse;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 
 /**
  * The calls of {@link ChordClient}, without blocking.
@@ -111,6 +115,27 @@ public final class AsyncChordClient {
     return call(
         new ClientRequest<>(WRITE, KeyValueGrpc.getTouchMethod(), request, TOUCH),
         Limits.checkTouch(request));
+  }
+
+  public CompletableFuture<Outcome<TransactResponse>> transact(Transaction transaction) {
+    return transact(transaction.toRequest());
+  }
+
+  public CompletableFuture<Outcome<TransactResponse>> transact(TransactRequest request) {
+    return TransactCall.start(request, peers, loop, settings.timeout());
+  }
+
+  /**
+   * {@link ChordClient#atomically} with a function that must not block. The future fails if the
+   * function does on a consistent view, and its retries may outlast the timeout by one run.
+   */
+  public <T> CompletableFuture<Outcome<T>> atomically(
+      Function<AsyncOptimisticTransaction, CompletionStage<T>> function) {
+    return retries().runAsync(function);
+  }
+
+  ConflictRetries retries() {
+    return new ConflictRetries(this, loop, settings.timeout());
   }
 
   public CompletableFuture<Outcome<BatchGetResponse>> batchGet(BatchGetRequest request) {

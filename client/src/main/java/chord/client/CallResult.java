@@ -3,13 +3,14 @@ package chord.client;
 import chord.proto.Refusal;
 import chord.proto.v1.Failure;
 import chord.proto.v1.PresentItem;
-import chord.proto.v1.PresentValue;
 import chord.tls.Handshakes;
+import com.google.protobuf.InvalidProtocolBufferException;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.net.UnknownHostException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** How one {@link Attempt} ended, classified by whether the request may have taken effect. */
 sealed interface CallResult<R> {
@@ -55,51 +56,40 @@ sealed interface CallResult<R> {
 
   /** Sorts a failed call. */
   static <R> CallResult<R> ofError(Status status, Metadata trailers, boolean sent) {
-    return sort(
-        status,
-        Refusal.isMarked(trailers),
-        Refusal.isOverload(trailers),
-        presentIn(trailers),
-        sent);
+    return sort(status, Refusal.marksOf(trailers), sent);
   }
 
   /** Sorts a failed operation of a pipeline. */
   static <R> CallResult<R> ofFailure(Failure failure) {
-    return sort(
-        Refusal.statusOf(failure),
-        failure.getRefused(),
-        failure.getOverloaded(),
-        Present.of(failure.getPresent()),
-        true);
+    return sort(Refusal.statusOf(failure), failure, true);
   }
 
   /** gRPC never makes up the three codes that are taken as verdicts. */
-  private static <R> CallResult<R> sort(
-      Status status, boolean refused, boolean overloaded, Present present, boolean sent) {
+  private static <R> CallResult<R> sort(Status status, Failure marks, boolean sent) {
+    OptionalInt operation =
+        marks.hasOperation() ? OptionalInt.of(marks.getOperation()) : OptionalInt.empty();
     return switch (status.getCode()) {
       case NOT_FOUND -> new Verdict<>(new Outcome.NotFound<>(describe(status)));
-      case FAILED_PRECONDITION -> new Verdict<>(new Outcome.Mismatch<>(describe(status), present));
-      case INVALID_ARGUMENT -> new Verdict<>(new Outcome.Invalid<>(describe(status)));
+      case FAILED_PRECONDITION ->
+          new Verdict<>(new Outcome.Mismatch<>(describe(status), presentIn(marks), operation));
+      case INVALID_ARGUMENT -> new Verdict<>(new Outcome.Invalid<>(describe(status), operation));
       default -> {
-        if (!refused) {
+        if (!marks.getRefused()) {
           yield sent ? new Inconclusive<>(status) : new Unsent<>(status);
         }
         yield status.getCode() == Status.Code.PERMISSION_DENIED
             ? new Verdict<>(new Outcome.Invalid<>(describe(status)))
-            : new Refused<>(status, overloaded);
+            : new Refused<>(status, marks.getOverloaded());
       }
     };
   }
 
-  private static Present presentIn(Metadata trailers) {
+  private static Present presentIn(Failure marks) {
     try {
-      PresentValue value = trailers.get(Refusal.PRESENT_VALUE);
-      if (value != null) {
-        return Present.of(value);
-      }
-      PresentItem item = trailers.get(Refusal.PRESENT_ITEM);
-      return item == null ? new Present.NotReported() : Present.of(item);
-    } catch (IllegalArgumentException malformed) {
+      return marks.hasPresent()
+          ? Present.of(marks.getPresent())
+          : Present.of(PresentItem.parseFrom(marks.getPresentItem()));
+    } catch (InvalidProtocolBufferException malformed) {
       // The status still stands, and the call must end.
       return new Present.NotReported();
     }

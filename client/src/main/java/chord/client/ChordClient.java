@@ -26,10 +26,13 @@ import chord.proto.v1.ScanResponse;
 import chord.proto.v1.StatusResponse;
 import chord.proto.v1.TouchRequest;
 import chord.proto.v1.TouchResponse;
+import chord.proto.v1.TransactRequest;
+import chord.proto.v1.TransactResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
  * A connection to a ring through any of its peers. Safe to share between threads.
@@ -44,7 +47,7 @@ import java.util.concurrent.TimeUnit;
  * <p>Calls on one key go straight to the key's owner, once the client has learned it and can reach
  * it. A call moves on to the next peer when one is down, frozen or refuses, and backs off from an
  * overloaded one. A write that may have reached a node is never sent again: it ends as {@link
- * Outcome.Unknown}.
+ * Outcome.Unknown}. Only a {@link #transact transaction} is, since its token makes that safe.
  *
  * <p>A client keeps to the ring that its first call finds. A node of any other ring refuses its
  * calls, even at the address of a given peer.
@@ -169,6 +172,47 @@ public final class ChordClient implements AutoCloseable {
             .setKey(copyFromUtf8(key))
             .setTtlMillis(TimeUnit.MILLISECONDS.convert(ttl))
             .build());
+  }
+
+  /**
+   * Carries out all the operations at one instant, or none. A {@link Outcome.Mismatch} or an {@link
+   * Outcome.Invalid} names the operation at fault.
+   *
+   * <p>A transaction that writes gets a random token unless it has one, and is repeated under it
+   * through any peer until there is a verdict. So it ends as {@link Outcome.Unknown} only if none
+   * could be had within the timeout.
+   */
+  public Outcome<TransactResponse> transact(Transaction transaction) {
+    return transact(transaction.toRequest());
+  }
+
+  /** The same for a request that is built already. */
+  public Outcome<TransactResponse> transact(TransactRequest request) {
+    return blocking().transact(request).join();
+  }
+
+  /**
+   * Runs a function that reads, decides and writes, and commits its writes only if nothing that it
+   * read has changed. Otherwise it runs the function again after a pause, so the function should
+   * have no other effects.
+   *
+   * <pre>{@code
+   * chord.atomically(txn -> {
+   *   String job = txn.get("queued").orElseThrow();
+   *   txn.delete("queued");
+   *   txn.put("running", job);
+   *   return job;
+   * });
+   * }</pre>
+   *
+   * <p>A run may see values that never existed together. Its result is then thrown away, and so is
+   * its exception: only one from a consistent view reaches the caller, with nothing written.
+   *
+   * @return the result of the run that committed; {@link Outcome.Mismatch} if every run within the
+   *     timeout met a conflict; or the failure of a read or of the commit
+   */
+  public <T> Outcome<T> atomically(Function<OptimisticTransaction, T> function) {
+    return blocking().retries().run(function);
   }
 
   /** Makes independent gets, each with a result of its own. Ask again for any that is deferred. */

@@ -8,6 +8,7 @@ import chord.proto.v1.AnswerFrame;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.Operation;
 import chord.proto.v1.OperationFrame;
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -208,10 +209,14 @@ final class ClientPipeline extends ClientCall.Listener<AnswerFrame> {
     }
 
     void onAnswer(Answer answer) {
-      done.accept(
-          answer.hasFailure()
-              ? CallResult.ofFailure(answer.getFailure())
-              : new CallResult.Verdict<>(new Outcome.Ok<>(piped.unpack().apply(answer))));
+      try {
+        done.accept(
+            answer.hasFailure()
+                ? CallResult.ofFailure(answer.getFailure())
+                : new CallResult.Verdict<>(new Outcome.Ok<>(piped.unpack().apply(answer))));
+      } catch (InvalidProtocolBufferException e) {
+        onLost(Status.INTERNAL.withDescription("the answer is malformed"));
+      }
     }
 
     void onLost(Status status) {

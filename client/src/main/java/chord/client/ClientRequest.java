@@ -7,6 +7,7 @@ import chord.proto.v1.Operation;
 import chord.proto.v1.RingGrpc;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import io.grpc.protobuf.ProtoUtils;
@@ -23,14 +24,19 @@ record ClientRequest<Q extends Message, R>(
     Kind kind, MethodDescriptor<Q, R> method, Q message, @Nullable Piped<Q, R> piped) {
   enum Kind {
     REPEATABLE,
-    WRITE
+    WRITE,
+    /** A write with a token: however often it is sent, it takes effect once and has one verdict. */
+    IDEMPOTENT_WRITE
   }
 
   /** How a kind of request, and its response, travel in a pipeline. */
   record Piped<Q, R>(
-      Function<Q, ByteString> key,
-      BiConsumer<Operation.Builder, Q> pack,
-      Function<Answer, R> unpack) {}
+      Function<Q, ByteString> key, BiConsumer<Operation.Builder, Q> pack, Unpacker<R> unpack) {}
+
+  /** Takes the response out of an answer. */
+  interface Unpacker<R> {
+    R apply(Answer answer) throws InvalidProtocolBufferException;
+  }
 
   /** gRPC's standard health check. Any answer is a sign of life, so its body is not read. */
   static final ClientRequest<Empty, Empty> PROBE =

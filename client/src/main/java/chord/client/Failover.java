@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When all have failed and some were only overloaded, those are tried again after a random pause
  * that grows, for as long as the deadline allows.
+ *
+ * <p>A write with a token is hedged as a read is. Once a try may have taken effect, a refusal of
+ * another proves nothing, so all peers are tried in rounds until one gives the verdict.
  */
 final class Failover<R> implements ClientLoop.TimedCall {
   private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
@@ -48,6 +51,10 @@ final class Failover<R> implements ClientLoop.TimedCall {
   private long pauseNanos = FIRST_PAUSE_NANOS;
   private boolean pausing;
   private @Nullable Outcome<R> outcome;
+
+  /** Why a try of a write may have taken effect. */
+  private @Nullable String doubt;
+
   private boolean writing;
   private boolean peerAnswered;
 
@@ -78,6 +85,9 @@ final class Failover<R> implements ClientLoop.TimedCall {
     step(
         () -> {
           pausing = false;
+          if (awaitsHedgedWrite() && untried().isEmpty()) {
+            untried().addAll(idlePeers());
+          }
           moveOn();
         });
     if (deadline - System.nanoTime() <= 0) {
@@ -124,7 +134,10 @@ final class Failover<R> implements ClientLoop.TimedCall {
     }
     event.run();
     if (outcome == null && inFlight.isEmpty() && !pausing && !backOff()) {
-      outcome = new Outcome.Unavailable<>(String.join("; ", misses.values()), peerAnswered);
+      outcome =
+          doubt != null
+              ? new Outcome.Unknown<>(doubt)
+              : new Outcome.Unavailable<>(String.join("; ", misses.values()), peerAnswered);
     }
     if (outcome != null) {
       inFlight.values().forEach(Attempt::cancel);
@@ -139,6 +152,18 @@ final class Failover<R> implements ClientLoop.TimedCall {
       untried = peers.inOrder(owner, request.piped() != null);
     }
     return untried;
+  }
+
+  private boolean awaitsHedgedWrite() {
+    return request.kind() == Kind.IDEMPOTENT_WRITE && !inFlight.isEmpty();
+  }
+
+  /** The peers of a new round, which takes in those that were overloaded. */
+  private List<NodeChannel> idlePeers() {
+    overloaded.clear();
+    return peers.inOrder(null, request.piped() != null).stream()
+        .filter(peer -> !inFlight.containsKey(peer))
+        .toList();
   }
 
   private void begin(NodeChannel peer) {
@@ -168,15 +193,15 @@ final class Failover<R> implements ClientLoop.TimedCall {
     }
   }
 
-  /** Schedules another round of the overloaded peers. False if there is none, or no time. */
+  /** Schedules another round of the peers worth it. False if there is none, or no time. */
   private boolean backOff() {
     long pause = ThreadLocalRandom.current().nextLong(pauseNanos / 2, pauseNanos);
-    if (overloaded.isEmpty() || !peers.allowsAnotherTry(deadline - pause)) {
+    if ((doubt == null && overloaded.isEmpty()) || !peers.allowsAnotherTry(deadline - pause)) {
       return false;
     }
     pausing = true;
     pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
-    untried().addAll(overloaded);
+    untried().addAll(doubt == null ? overloaded : idlePeers());
     overloaded.clear();
     wakeAfter(pause);
     return true;
@@ -204,9 +229,15 @@ final class Failover<R> implements ClientLoop.TimedCall {
     if (reply instanceof CallResult.Verdict<R> verdict) {
       peers.prefer(peer);
       outcome = verdict.outcome();
-    } else if (request.kind() == Kind.WRITE && reply instanceof CallResult.Inconclusive<R> lost) {
+    } else if (request.kind() != Kind.REPEATABLE
+        && reply instanceof CallResult.Inconclusive<R> lost) {
       peers.avoid(peer);
-      outcome = new Outcome.Unknown<>(peer.address() + ": " + lost.reason());
+      doubt = peer.address() + ": " + lost.reason();
+      if (request.kind() == Kind.WRITE) {
+        outcome = new Outcome.Unknown<>(doubt);
+      } else {
+        onMiss(peer, lost);
+      }
     } else {
       onMiss(peer, (CallResult.Miss<R>) reply);
     }
@@ -218,6 +249,9 @@ final class Failover<R> implements ClientLoop.TimedCall {
       overloaded.add(peer);
     }
     misses.put(peer, peer.address() + ": " + miss.reason());
+    if (awaitsHedgedWrite()) {
+      wakeAfter(peers.hedgeNanos());
+    }
     moveOn();
   }
 

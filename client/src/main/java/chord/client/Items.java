@@ -105,6 +105,11 @@ public final class Items {
     return path.build();
   }
 
+  /** Makes tests and changes of the value at a {@link #path}. */
+  public static ItemAttribute attribute(String name, Object... steps) {
+    return new ItemAttribute(path(name, steps));
+  }
+
   /** An item's attributes as plain values, in their order. */
   public static Map<String, @Nullable Object> toJava(StoredItem item) {
     return toJava(item.getAttributesMap());
@@ -123,7 +128,7 @@ public final class Items {
     };
   }
 
-  private static Map<String, @Nullable Object> toJava(Map<String, AttributeValue> attributes) {
+  static Map<String, @Nullable Object> toJava(Map<String, AttributeValue> attributes) {
     Map<String, @Nullable Object> plain = new LinkedHashMap<>();
     attributes.forEach((name, value) -> plain.put(name, toJava(value)));
     return plain;

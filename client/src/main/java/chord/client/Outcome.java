@@ -1,5 +1,7 @@
 package chord.client;
 
+import java.util.OptionalInt;
+
 /** How a call ended. Everything that a caller should expect is a value here, never an exception. */
 public sealed interface Outcome<T> {
   /**
@@ -34,8 +36,13 @@ public sealed interface Outcome<T> {
    * The request's condition did not hold.
    *
    * @param present what the key or item held instead
+   * @param operation in a transaction, the index of the operation whose condition it was
    */
-  record Mismatch<T>(String reason, Present present) implements Failure<T> {
+  record Mismatch<T>(String reason, Present present, OptionalInt operation) implements Failure<T> {
+    public Mismatch(String reason, Present present) {
+      this(reason, present, OptionalInt.empty());
+    }
+
     public Mismatch(String reason) {
       this(reason, new Present.NotReported());
     }
@@ -47,8 +54,21 @@ public sealed interface Outcome<T> {
     }
   }
 
-  /** The request is malformed or past a limit. */
-  record Invalid<T>(String reason) implements Failure<T> {}
+  /**
+   * The request is malformed or past a limit.
+   *
+   * @param operation in a transaction, the index of the operation at fault, if it is one
+   */
+  record Invalid<T>(String reason, OptionalInt operation) implements Failure<T> {
+    public Invalid(String reason) {
+      this(reason, OptionalInt.empty());
+    }
+
+    @Override
+    public String toString() {
+      return "Invalid[reason=" + reason + "]";
+    }
+  }
 
   /**
    * The ring could not serve the request now. It is safe to try again.

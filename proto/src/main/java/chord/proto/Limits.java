@@ -2,6 +2,7 @@ package chord.proto;
 
 import chord.proto.v1.Entry;
 import chord.proto.v1.IncrementRequest;
+import chord.proto.v1.KeyPut;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.TouchRequest;
 import com.google.protobuf.ByteString;
@@ -30,10 +31,18 @@ public final class Limits {
   /** The largest value or item that comes back with a failed condition. It fits in a trailer. */
   public static final int MAX_PRESENT_BYTES = 2 << 10;
 
+  /** The most operations in a transaction. It may carry as many bytes as a batch. */
+  public static final int MAX_OPERATIONS = 100;
+
+  public static final int MAX_TOKEN_BYTES = 256;
+
   public static final Duration MAX_TTL = Duration.ofDays(36_500);
 
   /** The last deadline that RFC 3339 can write. */
   public static final Instant MAX_DEADLINE = Instant.parse("9999-12-31T23:59:59.999Z");
+
+  private static final Optional<String> BAD_TTL =
+      Optional.of("a ttl must be from 1 ms to 100 years; give none for a key that stays");
 
   private Limits() {}
 
@@ -74,13 +83,19 @@ public final class Limits {
 
   public static Optional<String> checkPut(PutRequest put) {
     return put.hasTtlMillis() && !isTtl(put.getTtlMillis())
-        ? Optional.of("a ttl must be from 1 ms to 100 years; give none for a key that stays")
+        ? BAD_TTL
+        : checkEntry(put.getKey(), put.getValue());
+  }
+
+  static Optional<String> checkPut(KeyPut put) {
+    return put.hasTtlMillis() && !isTtl(put.getTtlMillis())
+        ? BAD_TTL
         : checkEntry(put.getKey(), put.getValue());
   }
 
   public static Optional<String> checkIncrement(IncrementRequest increment) {
     return increment.hasTtlMillis() && !isTtl(increment.getTtlMillis())
-        ? Optional.of("a ttl must be from 1 ms to 100 years; give none for a key that stays")
+        ? BAD_TTL
         : checkKey(increment.getKey());
   }
 

@@ -3,10 +3,12 @@ package chord.proto;
 import chord.proto.v1.Failure;
 import chord.proto.v1.PresentItem;
 import chord.proto.v1.PresentValue;
+import com.google.protobuf.ByteString;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.protobuf.ProtoUtils;
+import java.util.Optional;
 
 /**
  * A node's promise that a failed call wrote nothing.
@@ -28,10 +30,13 @@ public final class Refusal {
           "chord-present-value-bin",
           ProtoUtils.metadataMarshaller(PresentValue.getDefaultInstance()));
 
-  public static final Metadata.Key<PresentItem> PRESENT_ITEM =
-      Metadata.Key.of(
-          "chord-present-item-bin",
-          ProtoUtils.metadataMarshaller(PresentItem.getDefaultInstance()));
+  /** Holds a serialized {@link PresentItem}. */
+  private static final Metadata.Key<byte[]> PRESENT_ITEM =
+      Metadata.Key.of("chord-present-item-bin", Metadata.BINARY_BYTE_MARSHALLER);
+
+  /** The index of the operation at fault in a transaction. */
+  private static final Metadata.Key<String> OPERATION =
+      Metadata.Key.of("chord-operation", Metadata.ASCII_STRING_MARSHALLER);
 
   private Refusal() {}
 
@@ -62,11 +67,25 @@ public final class Refusal {
     return statusOf(failure).asRuntimeException(trailersOf(failure));
   }
 
-  /** The same for a write to an item whose condition did not hold. */
-  public static StatusRuntimeException toError(Failure failure, PresentItem present) {
-    Metadata trailers = trailersOf(failure);
-    trailers.put(PRESENT_ITEM, present);
-    return statusOf(failure).asRuntimeException(trailers);
+  /** Reads the marks back from the trailers of a call. The code and the reason are left unset. */
+  public static Failure marksOf(Metadata trailers) {
+    Failure.Builder failure =
+        Failure.newBuilder().setRefused(isMarked(trailers)).setOverloaded(isOverload(trailers));
+    try {
+      Optional.ofNullable(trailers.get(OPERATION))
+          .ifPresent(index -> failure.setOperation(Integer.parseInt(index)));
+      Optional.ofNullable(trailers.get(PRESENT_VALUE)).ifPresent(failure::setPresent);
+      Optional.ofNullable(trailers.get(PRESENT_ITEM))
+          .ifPresent(item -> failure.setPresentItem(ByteString.copyFrom(item)));
+    } catch (IllegalArgumentException malformed) {
+      // The status still stands, and the call must end.
+    }
+    return failure.build();
+  }
+
+  /** Words a reason that is about one operation of a transaction. */
+  public static String aboutOperation(int index, String reason) {
+    return "operation " + index + ": " + reason;
   }
 
   private static Metadata trailersOf(Failure failure) {
@@ -79,6 +98,12 @@ public final class Refusal {
     }
     if (failure.hasPresent()) {
       trailers.put(PRESENT_VALUE, failure.getPresent());
+    }
+    if (!failure.getPresentItem().isEmpty()) {
+      trailers.put(PRESENT_ITEM, failure.getPresentItem().toByteArray());
+    }
+    if (failure.hasOperation()) {
+      trailers.put(OPERATION, String.valueOf(failure.getOperation()));
     }
     return trailers;
   }

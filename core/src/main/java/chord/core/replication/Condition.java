@@ -25,6 +25,14 @@ public sealed interface Condition {
     }
   }
 
+  /** The key has a value. */
+  record IfPresent() implements Condition {
+    @Override
+    public boolean holdsFor(@Nullable KeyRecord present) {
+      return present != null && !present.isTombstone();
+    }
+  }
+
   /** The key has a value, of this version. */
   record IfVersion(Stamp expected) implements Condition {
     @Override

@@ -56,6 +56,7 @@ final class WriteCodec {
         switch (in.getConditionCase()) {
           case ALWAYS -> Condition.ALWAYS;
           case IF_ABSENT -> new Condition.IfAbsent();
+          case IF_PRESENT -> new Condition.IfPresent();
           case IF_VERSION -> new Condition.IfVersion(new Stamp(in.getIfVersion()));
           case IF_ORIGIN -> new Condition.IfOrigin(in.getIfOrigin());
           case CONDITION_NOT_SET -> throw unknownKind("condition");
@@ -89,6 +90,8 @@ final class WriteCodec {
       return out.setAlways(EMPTY);
     } else if (condition instanceof Condition.IfAbsent) {
       return out.setIfAbsent(EMPTY);
+    } else if (condition instanceof Condition.IfPresent) {
+      return out.setIfPresent(EMPTY);
     } else if (condition instanceof Condition.IfVersion version) {
       return out.setIfVersion(version.expected().bits());
     } else if (condition instanceof Condition.IfOrigin origin) {

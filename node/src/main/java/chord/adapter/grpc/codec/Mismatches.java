@@ -5,13 +5,11 @@ import chord.core.replication.CurrentValue;
 import chord.core.replication.Value;
 import chord.core.table.Item;
 import chord.proto.Limits;
-import chord.proto.Refusal;
 import chord.proto.v1.Failure;
 import chord.proto.v1.PresentItem;
 import chord.proto.v1.PresentValue;
 import chord.proto.v1.StoredItem;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 
@@ -36,7 +34,7 @@ public final class Mismatches {
   }
 
   /** Items are stored compressed, so one that the core brought along may still be too large. */
-  public static StatusRuntimeException ofItem(CurrentValue<Item> present, IntPredicate hasRoom) {
+  public static Failure ofItem(CurrentValue<Item> present, IntPredicate hasRoom) {
     PresentItem.Builder report = PresentItem.newBuilder().setAbsent(true);
     versionOf(present).ifPresent(report::setVersionOnly);
     if (present instanceof CurrentValue.Whole<Item> whole) {
@@ -45,7 +43,9 @@ public final class Mismatches {
         report.setFound(item);
       }
     }
-    return Refusal.toError(refusal("item", present), report.build());
+    return refusal("item", present).toBuilder()
+        .setPresentItem(report.build().toByteString())
+        .build();
   }
 
   private static boolean fits(int bytes, IntPredicate hasRoom) {

@@ -96,7 +96,7 @@ public final class Pipelines {
               new PipedCaller<>(
                   from, asked, KeyValueGrpc.getTouchMethod(), Answer.Builder::setTouch));
       case PING -> from.send(Answer.newBuilder().setId(asked.getId()).build());
-      case REQUEST_NOT_SET ->
+      case TRANSACT, REQUEST_NOT_SET ->
           from.send(
               Answer.newBuilder()
                   .setId(asked.getId())

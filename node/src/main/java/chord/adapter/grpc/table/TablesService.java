@@ -55,7 +55,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   public static final int MAX_FIELDS = 2 * TableLimits.ITEM_BYTES + 20_000;
 
   /** About how many times its size on the wire a request of small values takes once decoded. */
-  private static final int DECODED_SIZE = 16;
+  public static final int DECODED_SIZE = 16;
 
   private final Gateway gateway;
 
@@ -198,11 +198,9 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   /** The unary call of the current context. */
   private final class Call<R extends Message> {
     final Caller<R> caller;
-    private final StreamObserver<R> call;
     private final boolean hasRoom;
 
     Call(Message request, StreamObserver<R> call) {
-      this.call = call;
       caller = Caller.of(call);
       int size = request.getSerializedSize();
       hasRoom =
@@ -228,7 +226,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
                     if (success.isInstance(outcome)) {
                       then.accept(success.cast(outcome));
                     } else if (outcome instanceof TableOutcome.Mismatch mismatch) {
-                      call.onError(Mismatches.ofItem(mismatch.present(), caller::maySend));
+                      caller.fail(Mismatches.ofItem(mismatch.present(), caller::maySend));
                     } else {
                       caller.fail(TableResponses.failure(request, outcome));
                     }
