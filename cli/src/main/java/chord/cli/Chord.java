@@ -19,6 +19,7 @@ import chord.cli.ring.RecoverCommand;
 import chord.cli.ring.RingCommand;
 import chord.cli.ring.StatusCommand;
 import chord.cli.swarm.SwarmCommand;
+import chord.cli.transaction.TxnCommand;
 import chord.cli.transfer.ExportCommand;
 import chord.cli.transfer.ImportCommand;
 import chord.client.Outcome;
@@ -57,6 +58,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DeleteCommand.class,
       IncrCommand.class,
       TouchCommand.class,
+      TxnCommand.class,
       LookupCommand.class,
       RingCommand.class,
       StatusCommand.class,

@@ -37,7 +37,8 @@ public final class BenchCommand extends ClientCommand {
   @Option(
       names = "--workload",
       paramLabel = "KIND",
-      description = "put, get, mixed (half of each) or cas. Default: mixed.")
+      description =
+          "put, get, mixed (half of each), cas, or txn (two puts in a transaction). Default: mixed.")
   Workload workload = Workload.MIXED;
 
   @Option(names = "--keys", paramLabel = "N", description = "How many keys. Default: 10000.")
@@ -182,15 +183,16 @@ public final class BenchCommand extends ClientCommand {
   }
 
   private void checkOptions() {
-    checkRange("--keys", keys, 1, 1_000_000_000);
-    checkRange("--value-size", valueSize, 0, Limits.MAX_VALUE_BYTES);
+    int keysEach = workload == Workload.TXN ? 2 : 1;
+    checkRange("--keys", keys, keysEach, 1_000_000_000);
+    checkRange("--value-size", valueSize, 0, Limits.MAX_VALUE_BYTES / keysEach);
     checkRange("--concurrency", concurrency, 1, 10_000);
     if (rate != null) {
       checkRange("--rate", rate, 1, 100_000_000);
     }
     require(!duration.isZero(), "--duration must be at least 1ms", "");
     require(
-        (long) concurrency * valueSize <= MOST_BYTES_IN_FLIGHT,
+        (long) concurrency * keysEach * valueSize <= MOST_BYTES_IN_FLIGHT,
         "the values in flight must come to at most 256 MiB",
         "Lower --concurrency or --value-size.");
   }

@@ -2,6 +2,7 @@ package chord.cli.bench;
 
 import chord.client.AsyncChordClient;
 import chord.client.Outcome;
+import chord.client.Transaction;
 import chord.load.Dataset;
 import chord.load.LoadOperation;
 import chord.proto.v1.DeleteRequest;
@@ -23,7 +24,8 @@ final class BenchRequests {
     PUT,
     GET,
     MIXED,
-    CAS
+    CAS,
+    TXN
   }
 
   private final String prefix =
@@ -52,6 +54,7 @@ final class BenchRequests {
       case GET -> n -> get(keys.getAsInt());
       case MIXED -> n -> n % 2 == 0 ? put(keys.getAsInt()) : get(keys.getAsInt());
       case CAS -> n -> compareAndSet(keys.getAsInt());
+      case TXN -> n -> putTwo(keys);
     };
   }
 
@@ -88,6 +91,18 @@ final class BenchRequests {
     return client.put(write(number).build()).thenApply(Outcome::orThrow);
   }
 
+  /** The distribution must have at least two keys. */
+  private CompletionStage<?> putTwo(IntSupplier keys) {
+    int first = keys.getAsInt();
+    int second = keys.getAsInt();
+    while (second == first) {
+      second = keys.getAsInt();
+    }
+    return client
+        .transact(new Transaction().put(key(first), value()).put(key(second), value()))
+        .thenApply(Outcome::orThrow);
+  }
+
   private CompletionStage<?> compareAndSet(long number) {
     return get(number)
         .thenCompose(read -> client.put(write(number).setIfVersion(read.getVersion()).build()))
@@ -102,9 +117,11 @@ final class BenchRequests {
   }
 
   private PutRequest.Builder write(long number) {
-    return PutRequest.newBuilder()
-        .setKey(key(number))
-        .setValue(UnsafeByteOperations.unsafeWrap(data.value()));
+    return PutRequest.newBuilder().setKey(key(number)).setValue(value());
+  }
+
+  private ByteString value() {
+    return UnsafeByteOperations.unsafeWrap(data.value());
   }
 
   private ByteString key(long number) {

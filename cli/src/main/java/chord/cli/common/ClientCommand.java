@@ -65,7 +65,7 @@ public abstract class ClientCommand extends ConsoleCommand {
       if (json
           && e.failure() instanceof Outcome.Mismatch<?> mismatch
           && !(mismatch.present() instanceof Present.NotReported)) {
-        printMismatch(mismatch.present());
+        console.printJson(mismatchJson(mismatch.present()));
       }
       throw WrongPort.explain(CommandException.of(e.failure()), peers);
     } catch (CommandException e) {
@@ -90,8 +90,8 @@ public abstract class ClientCommand extends ConsoleCommand {
     print(Json.putVersion(Json.object(), version), Long.toUnsignedString(version));
   }
 
-  /** Prints the current value that a failed condition reports, named as by {@code get --json}. */
-  private void printMismatch(Present present) {
+  /** The current value that a failed condition reports, named as by {@code get --json}. */
+  protected static ObjectNode mismatchJson(Present present) {
     ObjectNode answer =
         Json.object().put("mismatch", true).put("exists", !(present instanceof Present.Absent));
     if (present instanceof Present.Value value) {
@@ -104,7 +104,7 @@ public abstract class ClientCommand extends ConsoleCommand {
     } else if (present instanceof Present.VersionOnly large) {
       Json.putVersion(answer, large.version());
     }
-    console.printJson(answer);
+    return answer;
   }
 
   private ClientSettings settings() {

@@ -37,7 +37,7 @@ public final class Converters {
     }
   }
 
-  private static Duration duration(String text) {
+  public static Duration duration(String text) {
     Matcher form = DURATION.matcher(text.strip().toLowerCase(Locale.ROOT));
     if (!form.matches()) {
       throw new TypeConversionException(

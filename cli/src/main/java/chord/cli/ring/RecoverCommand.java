@@ -31,7 +31,8 @@ import picocli.CommandLine.Option;
     name = "recover",
     description = {
       "Declare nodes lost for good, and revive the keys that lost their majority.",
-      "Those keys may lose writes. It says what is at stake, and asks first."
+      "Those keys may lose writes, and transactions may be torn.",
+      "It says what is at stake, and asks first."
     })
 public final class RecoverCommand extends ClientCommand {
   private static final Duration TIME_TO_SERVE = Duration.ofMinutes(1);
@@ -142,6 +143,7 @@ public final class RecoverCommand extends ClientCommand {
               + ".");
     }
     if (plan.getRangesCount() > 0) {
+      lines.add("- A transaction may be torn: some of its writes may stay and others be lost.");
       lines.add("- Every index will be rebuilt, and refuses queries until it is ready.");
     }
     lines.add(

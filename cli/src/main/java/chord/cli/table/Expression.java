@@ -6,11 +6,13 @@ import static chord.cli.table.ExpressionGrammar.spaces;
 import static chord.cli.table.ExpressionGrammar.token;
 import static chord.cli.text.MalformedException.require;
 
+import chord.adapter.grpc.codec.ItemCodec;
 import chord.cli.common.CommandException;
 import chord.cli.text.MalformedException;
 import chord.cli.text.ValueType;
 import chord.cli.text.Wording;
 import chord.client.Items;
+import chord.core.table.ItemPath;
 import chord.proto.v1.AttributeChange;
 import chord.proto.v1.AttributePath;
 import chord.proto.v1.AttributeTest;
@@ -30,7 +32,7 @@ import org.jparsec.Parsers;
  * its key attribute if it is for one; otherwise it is a number, true or false if JSON would say so,
  * and else a string.
  */
-final class Expression {
+public final class Expression {
   /** For the help of the commands that take conditions. Picocli joins it to theirs. */
   static final String HELP =
       """
@@ -63,7 +65,7 @@ final class Expression {
   private Expression() {}
 
   /** The tests of all the conditions that were given with this option. */
-  static List<AttributeTest> tests(String option, List<String> conditions, Schema schema) {
+  public static List<AttributeTest> tests(String option, List<String> conditions, Schema schema) {
     List<AttributeTest> tests = new ArrayList<>();
     for (String condition : conditions) {
       Parser<String> and = token("(?i)and\\b", "`and`");
@@ -97,8 +99,30 @@ final class Expression {
 
   /** {@code PATH}. */
   static AttributeChange removal(String removal) {
-    AttributePath path = parse(ExpressionGrammar.path(LONE_NAME), "--remove", removal, "'tags[0]'");
-    return changeAt(path).setRemove(true).build();
+    return changeAt("--remove", removal).setRemove(true).build();
+  }
+
+  /** Starts a change at a {@code PATH} that was given alone, with this option. */
+  public static AttributeChange.Builder changeAt(String option, String path) {
+    return changeAt(parse(ExpressionGrammar.path(LONE_NAME), option, path, "'tags[0]'"));
+  }
+
+  /** Options have no order among themselves, so no two paths may overlap. */
+  public static void requireApart(List<AttributeChange> changes) {
+    List<ItemPath> seen = new ArrayList<>();
+    for (AttributeChange change : changes) {
+      ItemPath path = ItemCodec.path(change);
+      for (ItemPath other : seen) {
+        if (path.overlaps(other)) {
+          throw CommandException.badInput(
+              path.equals(other)
+                  ? path + " is changed twice"
+                  : other + " and " + path + " are both changed, but one is inside the other",
+              "Nothing was written.");
+        }
+      }
+      seen.add(path);
+    }
   }
 
   private static Parser<AttributePath> path() {

@@ -1,6 +1,5 @@
 package chord.cli.table;
 
-import chord.adapter.grpc.codec.ItemCodec;
 import chord.cli.common.ArgumentBytes;
 import chord.cli.common.CommandException;
 import chord.cli.text.ItemJson;
@@ -10,7 +9,6 @@ import chord.cli.text.MalformedException;
 import chord.cli.text.Wording;
 import chord.client.ChordClient;
 import chord.client.Items;
-import chord.core.table.ItemPath;
 import chord.proto.v1.AttributeChange;
 import chord.proto.v1.AttributeMap;
 import chord.proto.v1.AttributeValue;
@@ -194,26 +192,12 @@ public final class ItemCommands {
       print(client.tables().update(request).orThrow());
     }
 
-    /** Options have no order among themselves, so no two paths may overlap. */
     private List<AttributeChange> changes(Schema schema) {
       List<AttributeChange> changes = new ArrayList<>();
       sets.forEach(set -> changes.add(Expression.assignment(set, schema)));
       additions.forEach(addition -> changes.add(Expression.addition(addition)));
       removals.forEach(removal -> changes.add(Expression.removal(removal)));
-      List<ItemPath> seen = new ArrayList<>();
-      for (AttributeChange change : changes) {
-        ItemPath path = ItemCodec.path(change);
-        for (ItemPath other : seen) {
-          if (path.overlaps(other)) {
-            throw CommandException.badInput(
-                path.equals(other)
-                    ? path + " is changed twice"
-                    : other + " and " + path + " are both changed, but one is inside the other",
-                "Nothing was written.");
-          }
-        }
-        seen.add(path);
-      }
+      Expression.requireApart(changes);
       return changes;
     }
   }

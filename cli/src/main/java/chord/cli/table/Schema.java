@@ -52,7 +52,7 @@ public record Schema(TableDescription table) {
     }
   }
 
-  static Schema fetch(Tables tables, String name) {
+  public static Schema fetch(Tables tables, String name) {
     Outcome<TableDescription> outcome = tables.describe(name);
     if (outcome instanceof Outcome.NotFound<?> unknown) {
       throw CommandException.badInput(unknown.reason(), "See `chord table list`.");
