@@ -18,18 +18,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Opens data directories that earlier releases wrote. Each is a ring of one node with four
  * positions, which imported k0 to k40 and deleted k40. That of format 1 was then stopped. That of
- * format 2 made a table with an item and an index, and was killed. So did that of format 3, which
- * last wrote a key with a deadline that only its journal holds.
+ * format 2 made a table with an item and an index, and was killed. So did those of formats 3 and 4,
+ * which last wrote a key with a deadline that only the journal holds.
  */
 class OlderFormatsIT extends RingFixture {
   private static final String SESSION =
       "{\"key\":\"session\",\"value\":\"abc\",\"expires_at\":\"2100-01-01T00:00:00Z\"}\n";
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3})
+  @ValueSource(ints = {1, 2, 3, 4})
   void storeKeepsItsPositionsAndItsDataAsTheRingGrows(int format) throws IOException {
     Path store = unpack(format);
-    String keys = lines(40) + (format == 3 ? SESSION : "");
+    String keys = lines(40) + (format >= 3 ? SESSION : "");
     ChordServer old = start("old", ANY_PORT);
     awaitHealthy(old.address(), 1);
 
@@ -51,7 +51,7 @@ class OlderFormatsIT extends RingFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {2, 3})
+  @ValueSource(ints = {2, 3, 4})
   void storeKeepsItsTablesAndTheirIndexes(int format) throws IOException {
     unpack(format);
     awaitHealthy(start("old", ANY_PORT).address(), 1);

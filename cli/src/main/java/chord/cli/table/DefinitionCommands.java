@@ -8,6 +8,7 @@ import chord.cli.text.Json;
 import chord.cli.text.ValueType;
 import chord.client.ChordClient;
 import chord.client.Outcome;
+import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DropIndexRequest;
 import chord.proto.v1.DropTableRequest;
 import chord.proto.v1.IndexState;
@@ -66,11 +67,26 @@ public final class DefinitionCommands {
   public static final class Create extends NamedTableCommand {
     @Mixin KeyOptions options = new KeyOptions();
 
+    @Option(
+        names = "--ttl-attribute",
+        paramLabel = "ATTR",
+        description =
+            "Have each item expire at the time in this attribute, a number of seconds since 1970.")
+    @Nullable String ttlAttribute;
+
     @Override
     public void run(ChordClient client) {
-      Schema created =
-          new Schema(changed(client.tables().create(options.keys().createTable(table))));
+      CommandException.require(
+          !"".equals(ttlAttribute), "--ttl-attribute needs the name of an attribute", "");
+      CreateTableRequest request =
+          options.keys().createTable(table, ttlAttribute == null ? "" : ttlName(ttlAttribute));
+      Schema created = new Schema(changed(client.tables().create(request)));
       print(SchemaView.json(created), "created table " + table);
+    }
+
+    /** It may be written as a key is, lest "expires:number" name an attribute that no item has. */
+    private static String ttlName(String text) {
+      return text.replaceFirst("(?<=.):number$", "");
     }
   }
 

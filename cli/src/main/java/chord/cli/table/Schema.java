@@ -39,9 +39,12 @@ public record Schema(TableDescription table) {
       return sort == null ? List.of(partition) : List.of(partition, sort);
     }
 
-    public CreateTableRequest createTable(String table) {
+    public CreateTableRequest createTable(String table, String ttlAttribute) {
       CreateTableRequest.Builder request =
-          CreateTableRequest.newBuilder().setTable(table).setPartitionKey(partition);
+          CreateTableRequest.newBuilder()
+              .setTable(table)
+              .setTtlAttribute(ttlAttribute)
+              .setPartitionKey(partition);
       return (sort == null ? request : request.setSortKey(sort)).build();
     }
 
@@ -90,6 +93,15 @@ public record Schema(TableDescription table) {
 
   public Keys keys() {
     return new Keys(table.getPartitionKey(), table.hasSortKey() ? table.getSortKey() : null);
+  }
+
+  /** Empty if no item expires. */
+  public String ttlAttribute() {
+    return table.getTtlAttribute();
+  }
+
+  public boolean isTtlAttribute(String attribute) {
+    return !attribute.isEmpty() && attribute.equals(ttlAttribute());
   }
 
   public Schema withoutDroppedIndexes() {

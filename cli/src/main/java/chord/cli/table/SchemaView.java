@@ -23,6 +23,7 @@ public final class SchemaView {
     ObjectNode json =
         putKeys(Json.object().put("name", table.getName()), schema.keys())
             .put("dropping", table.getDropping());
+    putTtlAttribute(json, schema);
     ArrayNode indexes = json.putArray("indexes");
     for (IndexDescription index : table.getIndexesList()) {
       putKeys(indexes.addObject().put("name", index.getName()), Schema.Keys.of(index))
@@ -42,6 +43,10 @@ public final class SchemaView {
       row(rows, "index", index.getName(), Schema.Keys.of(index), state(index));
     }
     rows.print(console);
+    if (!schema.ttlAttribute().isEmpty()) {
+      console.println(
+          "items expire by " + Wording.quoted(schema.ttlAttribute()) + ", in seconds since 1970");
+    }
   }
 
   /** Such as "ready" or "building: 40% done, 12 items so far". */
@@ -66,6 +71,13 @@ public final class SchemaView {
   public static ObjectNode putKeys(ObjectNode json, Schema.Keys keys) {
     json.set("partition_key", json(keys.partition()));
     return json.set("sort_key", keys.sort() == null ? json.nullNode() : json(keys.sort()));
+  }
+
+  /** Adds nothing for a table that has none. */
+  public static void putTtlAttribute(ObjectNode json, Schema schema) {
+    if (!schema.ttlAttribute().isEmpty()) {
+      json.put("ttl_attribute", schema.ttlAttribute());
+    }
   }
 
   private static ObjectNode json(KeyAttribute key) {

@@ -73,6 +73,7 @@ final class BackupJson {
 
   private static ObjectNode write(TableDescription table) {
     ObjectNode json = SchemaView.putKeys(about("table", table.getName()), new Schema(table).keys());
+    SchemaView.putTtlAttribute(json, new Schema(table));
     ArrayNode indexes = json.putArray("indexes");
     for (IndexDescription index : table.getIndexesList()) {
       SchemaView.putKeys(indexes.addObject().put("name", index.getName()), Schema.Keys.of(index));
@@ -121,6 +122,9 @@ final class BackupJson {
             .setPartitionKey(key(fields.map("partition_key")));
     if (fields.has("sort_key")) {
       table.setSortKey(key(fields.map("sort_key")));
+    }
+    if (fields.has("ttl_attribute")) {
+      table.setTtlAttribute(fields.text("ttl_attribute"));
     }
     if (fields.has("indexes")) {
       for (AttributeMap index : fields.maps("indexes")) {

@@ -21,7 +21,7 @@ sealed interface BackupLine {
   /** An item of a table that an earlier line defines. */
   record Item(String table, AttributeMap item) implements Data {}
 
-  /** A table's name and keys, and those of its indexes. */
+  /** A table's name, keys and ttl attribute, and the names and keys of its indexes. */
   record Definition(TableDescription table) implements BackupLine {}
 
   /** The table was dropped during the export, so the backup may have only some of its items. */

@@ -90,8 +90,9 @@ public final class TableImportCommand extends NamedTableCommand {
     }
     Schema schema = schema(client);
     RepeatedKeys repeats = new RepeatedKeys(RepeatedKeys.EXACT_KEYS);
+    DeadlineCounts deadlines = new DeadlineCounts(schema);
     Importer.Result result =
-        new Importer<>(new Rows(client.async().tables(), schema, repeats), "item", this)
+        new Importer<>(new Rows(client.async().tables(), schema, repeats, deadlines), "item", this)
             .copy(
                 file,
                 in ->
@@ -100,6 +101,7 @@ public final class TableImportCommand extends NamedTableCommand {
                         : new JsonItems(in, schema.keys().partition().getName()));
     report(result.imported(), repeats);
     result.notes().forEach(console::warn);
+    deadlines.warnings().forEach(console::warn);
   }
 
   private void report(long imported, RepeatedKeys repeats) {
@@ -119,7 +121,8 @@ public final class TableImportCommand extends NamedTableCommand {
     return (double) item.getSerializedSize() / BATCH_BYTES;
   }
 
-  private record Rows(AsyncTables tables, Schema schema, RepeatedKeys repeats)
+  private record Rows(
+      AsyncTables tables, Schema schema, RepeatedKeys repeats, DeadlineCounts deadlines)
       implements Importer.Target<AttributeMap> {
 
     @Override
@@ -127,6 +130,11 @@ public final class TableImportCommand extends NamedTableCommand {
       AttributeList key = AttributeList.newBuilder().addAllValues(schema.keyOf(item)).build();
       repeats.add(key.toByteArray());
       return key;
+    }
+
+    @Override
+    public void prepareFor(AttributeMap item) {
+      deadlines.add(item);
     }
 
     @Override

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a backup's tables and indexes into a ring. What the ring has already is kept if its keys
- * are the same, and refused if not. Indexes are added after the items, which is quicker than
- * keeping them up with each write.
+ * and ttl attribute are the same, and refused if not. Indexes are added after the items, which is
+ * quicker than keeping them up with each write.
  */
 final class TableRestore {
   private static final String AGAIN =
@@ -86,7 +86,7 @@ final class TableRestore {
   /** Creates the tables that have been defined so far, and that the ring lacks. */
   void createAbsent() throws InterruptedException {
     for (Schema table = absent.poll(); table != null; table = absent.poll()) {
-      CreateTableRequest request = table.keys().createTable(table.name());
+      CreateTableRequest request = table.keys().createTable(table.name(), table.ttlAttribute());
       if (add(table, () -> ring.create(request))) {
         created.add(request.getTable());
       }
@@ -144,6 +144,10 @@ final class TableRestore {
   private static void requireCompatible(Schema wanted, Schema present) throws MalformedException {
     String table = "table " + wanted.name();
     requireSameKeys(table, wanted.keys(), present.keys());
+    MalformedException.require(
+        wanted.ttlAttribute().equals(present.ttlAttribute()),
+        "%s exists with %s, but has %s in the backup; drop it first"
+            .formatted(table, ttlOf(present), ttlOf(wanted)));
     for (IndexDescription index : wanted.table().getIndexesList()) {
       String name = "index " + index.getName() + " of " + table;
       for (IndexDescription other : present.table().getIndexesList()) {
@@ -159,6 +163,12 @@ final class TableRestore {
                 .formatted(name, Wording.quoted(key.getName()), type.word()));
       }
     }
+  }
+
+  private static String ttlOf(Schema table) {
+    return table.ttlAttribute().isEmpty()
+        ? "no ttl attribute"
+        : "the ttl attribute " + Wording.quoted(table.ttlAttribute());
   }
 
   private static void requireSameKeys(String name, Schema.Keys wanted, Schema.Keys present)

@@ -70,6 +70,8 @@ public enum Event {
   RECLAIM,
   /** An index entry that no write had cleaned up was found stale, and is deleted. */
   STALE_ENTRY,
+  /** An index entry's item has expired, and the entry is deleted. */
+  EXPIRED_ENTRY,
   /** A lookup for a request ended. The subject is the number of its hops. */
   LOOKUP,
   /** This node has stored a ban: the operator's word that these nodes are gone for good. */

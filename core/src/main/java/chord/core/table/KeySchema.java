@@ -29,4 +29,10 @@ public record KeySchema(Part partition, @Nullable Part sort) {
   public List<Part> parts() {
     return sort == null ? List.of(partition) : List.of(partition, sort);
   }
+
+  /** Whether the attribute may hold a number: it is no part of this key, or a part of that type. */
+  public boolean admitsNumberIn(String attribute) {
+    return parts().stream()
+        .noneMatch(part -> part.attribute().equals(attribute) && part.type() != Type.NUMBER);
+  }
 }

@@ -20,8 +20,17 @@ public sealed interface TableRequest {
   /** Lists a page of tables by name, from this one on; "" starts. Gives {@code Tables}. */
   record ListTables(String from) implements TableRequest {}
 
-  /** Gives {@code Described}. */
-  record CreateTable(String table, KeySchema key) implements OfTable {}
+  /**
+   * Gives {@code Described}.
+   *
+   * @param ttlAttribute holds each item's {@link ItemDeadline}; null if no item is to expire
+   */
+  record CreateTable(String table, KeySchema key, @Nullable String ttlAttribute)
+      implements OfTable {
+    public CreateTable(String table, KeySchema key) {
+      this(table, key, null);
+    }
+  }
 
   /** Gives {@code Described}. */
   record DescribeTable(String table) implements OfTable {}

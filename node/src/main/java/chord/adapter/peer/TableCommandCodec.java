@@ -27,7 +27,7 @@ final class TableCommandCodec {
     } else if (command instanceof TableCommand.WriteItem m) {
       return out.setTable(m.table()).setWriteItem(encodeWrite(m));
     } else if (command instanceof TableCommand.PutEntry m) {
-      return out.setTable(m.table()).setPutEntry(EMPTY);
+      return out.setTable(m.table()).setPutEntry(m.itemExpiresAt());
     } else if (command instanceof TableCommand.MarkVerified m) {
       return out.setMarkVerified(m.version().bits());
     } else if (command instanceof TableCommand.MarkUnverified) {
@@ -65,7 +65,7 @@ final class TableCommandCodec {
     return switch (in.getKindCase()) {
       case READ_ITEM -> new TableCommand.ReadItem(table, key);
       case WRITE_ITEM -> write(table, key, in.getWriteItem());
-      case PUT_ENTRY -> new TableCommand.PutEntry(table, key);
+      case PUT_ENTRY -> new TableCommand.PutEntry(table, key, in.getPutEntry());
       case MARK_VERIFIED -> new TableCommand.MarkVerified(key, new Stamp(in.getMarkVerified()));
       case MARK_UNVERIFIED -> new TableCommand.MarkUnverified(key);
       case DELETE_ENTRY -> new TableCommand.DeleteEntry(key, new Stamp(in.getDeleteEntry()));

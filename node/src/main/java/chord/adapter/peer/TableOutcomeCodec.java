@@ -22,7 +22,10 @@ final class TableOutcomeCodec {
               .setVersion(m.version().bits())
               .setItem(RecordCodec.encode(m.item())));
     } else if (answer instanceof TableCommandOutcome.Checked m) {
-      return out.setStale(m.stale());
+      return out.setChecked(
+          TableCommandProto.Checked.newBuilder()
+              .setStale(m.stale())
+              .setItemExpiresAt(m.itemExpiresAt()));
     } else if (answer instanceof TableCommandOutcome.Outdated) {
       return out.setOutdated(EMPTY);
     } else if (answer instanceof TableCommandOutcome.Rejected m) {
@@ -46,7 +49,9 @@ final class TableOutcomeCodec {
           new TableCommandOutcome.Updated(
               new Stamp(in.getUpdated().getVersion()),
               TableCommandCodec.bytes(in.getUpdated().getItem()));
-      case STALE -> new TableCommandOutcome.Checked(in.getStale());
+      case CHECKED ->
+          new TableCommandOutcome.Checked(
+              in.getChecked().getStale(), in.getChecked().getItemExpiresAt());
       case OUTDATED -> new TableCommandOutcome.Outdated();
       case REJECTED ->
           new TableCommandOutcome.Rejected(

@@ -7,6 +7,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.table.format.Definition;
 import chord.core.table.format.DefinitionFormat;
+import chord.core.table.format.EntryValue;
 import chord.core.table.format.ItemFormat;
 import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
@@ -14,9 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 /** Looks at what tables have left on the disks of a ring at rest. */
 public final class TableAudit {
@@ -24,8 +23,8 @@ public final class TableAudit {
 
   /**
    * What is wrong, if anything. Beyond {@link Audit}: no schema change is unfinished, nothing is
-   * left of what was dropped, and each index has exactly the entries that the items need. The
-   * horizon is as for {@link Audit}.
+   * left of what was dropped, and each index has exactly the entries that the items need, each with
+   * its item's deadline. The horizon is as for {@link Audit}.
    */
   public static List<String> problems(Cluster cluster, long horizon) {
     List<String> problems = new ArrayList<>(Audit.problems(cluster, horizon));
@@ -34,7 +33,7 @@ public final class TableAudit {
     }
     Map<Key, KeyRecord> records = new TreeMap<>();
     cluster.machines().forEach(m -> m.records().forEach(r -> records.put(r.key(), r)));
-    Set<Key> needed = new TreeSet<>();
+    Map<Key, Long> needed = new TreeMap<>();
     int floor =
         cluster.machines().stream()
             .mapToInt(m -> m.disk().inspect(StoredRecoveries::load).floor())
@@ -53,7 +52,13 @@ public final class TableAudit {
       }
     }
     for (Key key : records.keySet()) {
-      if (!needed.remove(key)
+      Long deadline = needed.remove(key);
+      if (deadline != null
+          && key.space() == TableKeys.ENTRIES
+          && EntryValue.of(requireNonNull(requireNonNull(records.get(key)).value())).itemExpiresAt()
+              != deadline) {
+        problems.add("an entry does not have its item's deadline at " + key.point());
+      } else if (deadline == null
           && (key.space() == TableKeys.ITEMS || key.space() == TableKeys.ENTRIES)) {
         problems.add(
             (key.space() == TableKeys.ITEMS ? "an item" : "an entry")
@@ -61,21 +66,22 @@ public final class TableAudit {
                 + key.point());
       }
     }
-    needed.forEach(key -> problems.add("an entry is missing at " + key.point()));
+    needed.keySet().forEach(key -> problems.add("an entry is missing at " + key.point()));
     return problems;
   }
 
-  private static void need(Definition definition, KeyRecord record, Set<Key> needed) {
+  private static void need(Definition definition, KeyRecord record, Map<Key, Long> needed) {
     Key key = record.key();
     Keyspace items = definition.items();
     if (items != null
         && key.space() == TableKeys.ITEMS
         && TableKeys.keyspaceOf(key) == items.id()) {
-      needed.add(key);
+      long deadline = requireNonNull(record.value()).expiresAt();
+      needed.put(key, deadline);
       definition.indexes().stream()
           .map(index -> TableKeys.entry(index, key, ItemFormat.item(record)))
           .filter(Objects::nonNull)
-          .forEach(needed::add);
+          .forEach(entry -> needed.put(entry, deadline));
     }
   }
 }

@@ -76,7 +76,7 @@ class MalformedRecordsTest {
   void entryThatNamesNoItemFailsTheQueryAndItsCheck() {
     addIndex();
     ring.run(
-        new TableCommand.PutEntry("chat", stored(TableKeys.ENTRIES).key().withSortKey(GARBAGE)));
+        new TableCommand.PutEntry("chat", stored(TableKeys.ENTRIES).key().withSortKey(GARBAGE), 0));
     ring.world.runFor(Duration.ofSeconds(10));
 
     assertFails(QUERY);

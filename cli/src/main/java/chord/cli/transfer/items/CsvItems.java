@@ -134,7 +134,10 @@ public final class CsvItems implements ImportSource<AttributeMap> {
       throws MalformedException {
     String name = header.names().get(place);
     List<String> cells = sampleOf(place);
-    Optional<ValueType> known = Optional.ofNullable(declaredType).or(() -> schema.typeOf(name));
+    Optional<ValueType> known =
+        Optional.ofNullable(declaredType)
+            .or(() -> schema.typeOf(name))
+            .or(() -> Optional.of(ValueType.NUMBER).filter(type -> schema.isTtlAttribute(name)));
     if (known.isPresent() || !guessing) {
       ValueType type = known.orElse(ValueType.STRING);
       return type == ValueType.NUMBER && ColumnGuess.hasDecimalCommas(cells)

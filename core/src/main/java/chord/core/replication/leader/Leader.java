@@ -191,6 +191,7 @@ public final class Leader {
             registers,
             pages,
             purge,
+            expiry,
             takeovers,
             maintenance);
     rpc.serve(HANDLERS, this);

@@ -1,5 +1,6 @@
 package chord.core.replication.leader;
 
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -17,6 +18,7 @@ import chord.core.replication.leader.quorum.Rounds;
 import chord.core.replication.leader.reconfig.MaintenanceScheduler;
 import chord.core.replication.leader.reconfig.Purge;
 import chord.core.replication.leader.reconfig.TakeoverScheduler;
+import chord.core.replication.leader.register.Expiry;
 import chord.core.replication.leader.register.LockedKey;
 import chord.core.replication.leader.register.PageRead;
 import chord.core.replication.leader.register.Registers;
@@ -46,6 +48,7 @@ public final class LeaderApi {
   private final Registers registers;
   private final PageRead pages;
   private final Purge purge;
+  private final Expiry expiry;
   private final TakeoverScheduler takeovers;
   private final MaintenanceScheduler maintenance;
   private final Map<Key, List<Runnable>> watchers = new HashMap<>();
@@ -59,6 +62,7 @@ public final class LeaderApi {
       Registers registers,
       PageRead pages,
       Purge purge,
+      Expiry expiry,
       TakeoverScheduler takeovers,
       MaintenanceScheduler maintenance) {
     this.recoveries = recoveries;
@@ -68,6 +72,7 @@ public final class LeaderApi {
     this.registers = registers;
     this.pages = pages;
     this.purge = purge;
+    this.expiry = expiry;
     this.takeovers = takeovers;
     this.maintenance = maintenance;
   }
@@ -231,6 +236,11 @@ public final class LeaderApi {
     } else {
       rounds.renewTerm(led, members, grant, giveUp);
     }
+  }
+
+  /** How a value's deadline stands by the ring's time. Without one, no clock is read. */
+  public Verdict judge(long expiresAt) {
+    return expiry.judge(expiresAt);
   }
 
   /** Counts a client's request, so that background work gives way. */

@@ -100,7 +100,7 @@ final class CatalogCall {
     Keyspace items = definition.items();
     Consumer<Keyspace> store = keyspace -> store(request, definition, version, keyspace);
     if (request instanceof TableRequest.CreateTable create) {
-      add(definition, Keyspace.items(newId(), create.key()), store);
+      add(definition, Keyspace.items(newId(), create.key(), create.ttlAttribute()), store);
     } else if (items == null) {
       call.end(Refusals.unknownTable(request.table()));
     } else if (request instanceof TableRequest.DescribeTable) {
@@ -126,6 +126,7 @@ final class CatalogCall {
     Keyspace namesake = definition.named(keyspace.index());
     String table = "table " + Refusals.quote(definition.name());
     KeySchema.Part clash = clash(definition, keyspace.key());
+    String ttl = definition.ttlAttribute();
     if (namesake != null && namesake.state() == State.CLOSING) {
       call.end(STILL_DROPPING);
     } else if (namesake != null && keyspace.isIndex()) {
@@ -138,6 +139,11 @@ final class CatalogCall {
       String message =
           "%s has the type %s in another key of %s; give it that type here too"
               .formatted(Refusals.quote(clash.attribute()), type, table);
+      call.end(new Refused(Reason.WRONG_KEY_TYPE, message));
+    } else if (keyspace.isIndex() && ttl != null && !keyspace.key().admitsNumberIn(ttl)) {
+      String message =
+          "%s is the ttl attribute of %s, so as a key it must have the type number"
+              .formatted(Refusals.quote(ttl), table);
       call.end(new Refused(Reason.WRONG_KEY_TYPE, message));
     } else if (definition.indexes().size() >= TableLimits.INDEXES) {
       call.end(

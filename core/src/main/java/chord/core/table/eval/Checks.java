@@ -66,6 +66,9 @@ public final class Checks {
       name("a table", list.from());
     } else if (request instanceof TableRequest.CreateTable create) {
       schema(create.key());
+      if (create.ttlAttribute() != null) {
+        ttlAttribute(create.ttlAttribute(), create.key());
+      }
     } else if (request instanceof TableRequest.AddIndex add) {
       name("an index", add.index());
       schema(add.key());
@@ -99,6 +102,20 @@ public final class Checks {
 
   private static boolean isNameCharacter(int c) {
     return c < 128 && (Character.isLetterOrDigit(c) || c == '_' || c == '-' || c == '.');
+  }
+
+  private void ttlAttribute(String name, KeySchema key) {
+    text(name);
+    int size = Bytes.utf8(name).size();
+    if (size == 0 || size > TableLimits.NAME_BYTES) {
+      refuse(
+          Reason.INVALID, "the name of a ttl attribute is 1 to %s bytes", TableLimits.NAME_BYTES);
+    } else if (!key.admitsNumberIn(name)) {
+      refuse(
+          Reason.WRONG_KEY_TYPE,
+          "%s is the ttl attribute, so as a key it must have the type number",
+          Refusals.quote(name));
+    }
   }
 
   private void schema(KeySchema key) {

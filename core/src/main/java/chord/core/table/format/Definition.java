@@ -30,6 +30,12 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
     return named("");
   }
 
+  /** The attribute that says when an item expires, if there is a table and it names one. */
+  public @Nullable String ttlAttribute() {
+    Keyspace items = items();
+    return items == null ? null : items.ttlAttribute();
+  }
+
   /** The index of this name, unless it is gone. */
   public @Nullable Keyspace named(String index) {
     for (Keyspace keyspace : keyspaces) {
@@ -112,7 +118,11 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
     return items == null
         ? null
         : new TableDefinition(
-            name, items.key(), !isOpen(), indexes().stream().map(Definition::describe).toList());
+            name,
+            items.key(),
+            items.ttlAttribute(),
+            !isOpen(),
+            indexes().stream().map(Definition::describe).toList());
   }
 
   private static IndexDefinition describe(Keyspace index) {

@@ -8,12 +8,14 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The bytes of a definition. Its name is in its key.
  *
  * <pre>
  * definition  0 count keyspace... | 1 floor:4 count keyspace...
+ *             | 2 floor:4 count (keyspace length ttlAttribute)...
  * keyspace    id:8 indexed:8 skipped:8 state:1 length index count part... length next
  * part        type:1 length attribute
  * </pre>
@@ -21,13 +23,16 @@ import java.util.List;
 public final class DefinitionFormat {
   private static final byte PLAIN = 0;
   private static final byte WITH_FLOOR = 1;
+  private static final byte WITH_TTL = 2;
 
   private DefinitionFormat() {}
 
   public static Bytes encode(Definition definition) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    out.write(definition.floor() == 0 ? PLAIN : WITH_FLOOR);
-    if (definition.floor() != 0) {
+    boolean hasTtl = definition.keyspaces().stream().anyMatch(k -> k.ttlAttribute() != null);
+    byte kind = hasTtl ? WITH_TTL : definition.floor() == 0 ? PLAIN : WITH_FLOOR;
+    out.write(kind);
+    if (kind != PLAIN) {
       Parsing.writeFixed(out, definition.floor(), Integer.BYTES);
     }
     Parsing.writeCount(out, definition.keyspaces().size());
@@ -43,6 +48,9 @@ public final class DefinitionFormat {
         Parsing.writeText(out, part.attribute());
       }
       Parsing.writeBytes(out, keyspace.next().toBytes());
+      if (hasTtl) {
+        Parsing.writeText(out, Objects.requireNonNullElse(keyspace.ttlAttribute(), ""));
+      }
     }
     return Bytes.wrap(out.toByteArray());
   }
@@ -54,18 +62,18 @@ public final class DefinitionFormat {
 
   private static Definition read(String name, ByteBuffer in) {
     byte kind = in.get();
-    Parsing.require(kind == PLAIN || kind == WITH_FLOOR, "unknown kind of definition");
+    Parsing.require(kind >= PLAIN && kind <= WITH_TTL, "unknown kind of definition");
     int floor = kind == PLAIN ? 0 : in.getInt();
     List<Keyspace> keyspaces = new ArrayList<>();
     for (int left = Parsing.readCount(in); left > 0; left--) {
-      keyspaces.add(readKeyspace(in));
+      keyspaces.add(readKeyspace(in, kind == WITH_TTL));
     }
     Definition read = new Definition(name, List.copyOf(keyspaces), floor);
     Parsing.require(read.items() != null || read.indexes().isEmpty(), "an index has no table");
     return read;
   }
 
-  private static Keyspace readKeyspace(ByteBuffer in) {
+  private static Keyspace readKeyspace(ByteBuffer in, boolean hasTtl) {
     long id = in.getLong();
     long indexed = in.getLong();
     long skipped = in.getLong();
@@ -74,7 +82,8 @@ public final class DefinitionFormat {
     boolean sorted = Parsing.readCount(in) == 2;
     KeySchema key = new KeySchema(readPart(in), sorted ? readPart(in) : null);
     Key next = Key.read(ByteBuffer.wrap(Parsing.readBytes(in)));
-    return new Keyspace(id, index, key, state, next, indexed, skipped);
+    String ttl = hasTtl ? Parsing.readText(in) : "";
+    return new Keyspace(id, index, key, ttl.isEmpty() ? null : ttl, state, next, indexed, skipped);
   }
 
   private static Part readPart(ByteBuffer in) {

@@ -3,18 +3,28 @@ package chord.core.table.format;
 import chord.core.id.Point;
 import chord.core.replication.Key;
 import chord.core.table.KeySchema;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The items of one table, or the entries of one index. Its id begins the name of each of its
  * records, so a new table or index shares nothing with an old one of the same name.
  *
  * @param index the index's name; empty for the table's items
+ * @param ttlAttribute the attribute that says when an item expires; null if none does, or for an
+ *     index
  * @param next where on the ring the schema change for this state goes on
  * @param indexed how many items the backfill has indexed
  * @param skipped how many it has left out for a key attribute that does not fit
  */
 public record Keyspace(
-    long id, String index, KeySchema key, State state, Key next, long indexed, long skipped) {
+    long id,
+    String index,
+    KeySchema key,
+    @Nullable String ttlAttribute,
+    State state,
+    Key next,
+    long indexed,
+    long skipped) {
   /** Where every schema change starts. */
   public static final Key START = Key.firstAt(Point.ZERO);
 
@@ -36,11 +46,15 @@ public record Keyspace(
   }
 
   public static Keyspace items(long id, KeySchema key) {
-    return new Keyspace(id, "", key, State.READY, START, 0, 0);
+    return items(id, key, null);
+  }
+
+  public static Keyspace items(long id, KeySchema key, @Nullable String ttlAttribute) {
+    return new Keyspace(id, "", key, ttlAttribute, State.READY, START, 0, 0);
   }
 
   public static Keyspace index(long id, String name, KeySchema key) {
-    return new Keyspace(id, name, key, State.BUILDING, START, 0, 0);
+    return new Keyspace(id, name, key, null, State.BUILDING, START, 0, 0);
   }
 
   public boolean isIndex() {
@@ -57,14 +71,16 @@ public record Keyspace(
     if (!isIndex() || !(isBackfilling() || state == State.READY)) {
       return this;
     }
-    return new Keyspace(id, index, key, isBackfilling() ? state : State.REBUILDING, START, 0, 0);
+    return new Keyspace(
+        id, index, key, ttlAttribute, isBackfilling() ? state : State.REBUILDING, START, 0, 0);
   }
 
   public Keyspace in(State later) {
-    return new Keyspace(id, index, key, later, START, indexed, skipped);
+    return new Keyspace(id, index, key, ttlAttribute, later, START, indexed, skipped);
   }
 
   public Keyspace advanced(Key to, long moreIndexed, long moreSkipped) {
-    return new Keyspace(id, index, key, state, to, indexed + moreIndexed, skipped + moreSkipped);
+    return new Keyspace(
+        id, index, key, ttlAttribute, state, to, indexed + moreIndexed, skipped + moreSkipped);
   }
 }

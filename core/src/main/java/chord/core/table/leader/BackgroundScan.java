@@ -5,8 +5,10 @@ import chord.core.id.Bytes;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.port.Scheduler;
+import chord.core.replication.CommandOutcome.Listing;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.ReadBudget;
 import chord.core.replication.Span;
 import chord.core.replication.leader.LeaderApi;
 import java.util.ArrayDeque;
@@ -22,6 +24,11 @@ import java.util.function.Consumer;
  * leads is left to its next leader, whose takeover starts a scan.
  */
 final class BackgroundScan {
+  /** One way to read a page. */
+  private interface Lister {
+    void list(Span span, Consumer<Listing> then, Runnable failed);
+  }
+
   private final Scheduler scheduler;
   private final Settings settings;
   private final LeaderApi leaderApi;
@@ -78,6 +85,29 @@ final class BackgroundScan {
 
   /** Hands over the next page's keys, or else ends the step. A page that fails is tried last. */
   void nextPage(Consumer<List<Key>> then) {
+    next(
+        leaderApi::listKeys, records -> then.accept(records.stream().map(KeyRecord::key).toList()));
+  }
+
+  /** The same for the live records that a quorum has, with their values. */
+  void nextRecords(Consumer<List<KeyRecord>> then) {
+    next(this::listRecords, then);
+  }
+
+  private void listRecords(Span span, Consumer<Listing> then, Runnable failed) {
+    leaderApi.list(
+        span,
+        ReadBudget.NO_LIMIT,
+        answer -> {
+          if (answer instanceof Listing listing) {
+            then.accept(listing);
+          } else {
+            failed.run();
+          }
+        });
+  }
+
+  private void next(Lister lister, Consumer<List<KeyRecord>> then) {
     Span rest = spans.remove();
     Range led = leaderApi.firstLed(rest.range());
     if (led == null) {
@@ -85,13 +115,13 @@ final class BackgroundScan {
       return;
     }
     Span span = led.contains(rest.low().point()) ? rest : rest.from(Key.firstAt(led.first()));
-    leaderApi.listKeys(
+    lister.list(
         span,
         listing -> {
           if (listing.next() != null) {
             spans.addFirst(span.from(listing.next()));
           }
-          then.accept(listing.records().stream().map(KeyRecord::key).toList());
+          then.accept(listing.records());
         },
         () -> {
           spans.addLast(span);

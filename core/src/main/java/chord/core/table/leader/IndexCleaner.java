@@ -4,6 +4,7 @@ import static chord.core.table.format.MalformedRecordException.guard;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Range;
 import chord.core.port.Event;
 import chord.core.port.Events;
@@ -13,6 +14,7 @@ import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
 import chord.core.replication.leader.LeaderApi;
 import chord.core.table.format.Definition;
+import chord.core.table.format.EntryValue;
 import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
 import chord.core.table.leader.TableCommandOutcome.Checked;
@@ -32,6 +34,7 @@ final class IndexCleaner {
   private final Definitions definitions;
   private final BackgroundScan scan;
   private final UnverifiedEntries unverified;
+  private final ExpiringEntries expiring;
   private final IndexEntries entries;
 
   IndexCleaner(
@@ -46,7 +49,8 @@ final class IndexCleaner {
     this.definitions = definitions;
     this.scan = new BackgroundScan(ports.scheduler(), settings, leaderApi, this::step);
     this.unverified = new UnverifiedEntries(ports.scheduler(), settings, leaderApi, scan);
-    this.entries = new IndexEntries(leaderApi, definitions, unverified);
+    this.expiring = new ExpiringEntries(ports.scheduler(), settings, leaderApi, unverified);
+    this.entries = new IndexEntries(leaderApi, definitions, unverified, expiring);
   }
 
   IndexEntries entries() {
@@ -129,15 +133,19 @@ final class IndexCleaner {
 
   /** The version is read before the item is, so a write that comes between them saves the entry. */
   private void askItem(Key entry, CommandOutcome.Found found, Consumer<Message> end) {
-    String table = found.value().bytes().toString();
+    EntryValue value = EntryValue.of(found.value());
+    String table = value.table();
     long id = TableKeys.keyspaceOf(entry);
     Consumer<CommandOutcome> onChecked =
         outcome -> {
-          if (outcome instanceof Checked checked && checked.stale()) {
-            events.report(Event.STALE_ENTRY, entry.point());
+          if (!(outcome instanceof Checked checked)) {
+            end.accept(outcome);
+          } else if (checked.stale()) {
+            boolean expired = leaderApi.judge(value.itemExpiresAt()) == Verdict.PASSED;
+            events.report(expired ? Event.EXPIRED_ENTRY : Event.STALE_ENTRY, entry.point());
             entries.delete(new TableCommand.DeleteEntry(entry, found.version()), end);
           } else {
-            end.accept(outcome instanceof Checked ? new Done() : outcome);
+            keep(entry, found, new EntryValue(table, checked.itemExpiresAt()), end);
           }
         };
     Consumer<Definition> ask =
@@ -147,5 +155,16 @@ final class IndexCleaner {
           sender.send(new TableCommand.CheckEntry(table, item, entry), onChecked);
         };
     definitions.require(table, entry.point(), known -> known.maintains(id), end, guard(ask, end));
+  }
+
+  /** A good entry must hold its item's deadline, and is checked again once that has passed. */
+  private void keep(
+      Key entry, CommandOutcome.Found found, EntryValue wanted, Consumer<Message> end) {
+    if (EntryValue.of(found.value()).equals(wanted)) {
+      expiring.note(entry, wanted.itemExpiresAt());
+      end.accept(new Done());
+    } else {
+      entries.correct(entry, found.version(), wanted, end);
+    }
   }
 }

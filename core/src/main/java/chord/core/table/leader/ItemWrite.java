@@ -4,6 +4,7 @@ import static chord.core.table.format.MalformedRecordException.guard;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Bytes;
 import chord.core.port.Message;
 import chord.core.port.Scheduler;
@@ -17,6 +18,7 @@ import chord.core.replication.leader.LeaderApi;
 import chord.core.replication.leader.register.LockedKey;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
+import chord.core.table.ItemDeadline;
 import chord.core.table.TableOutcome.Refused;
 import chord.core.table.eval.Changes;
 import chord.core.table.eval.Conditions;
@@ -48,6 +50,12 @@ final class ItemWrite {
   private final long arrived;
   private final List<TableCommand> afterwards = new ArrayList<>();
   private List<Keyspace> indexes = List.of();
+  private @Nullable String ttlAttribute;
+
+  /** The deadline of the item to be written, and whether it has passed, which makes it a delete. */
+  private long expiresAt = Value.FOREVER;
+
+  private boolean expired;
 
   /** Why an entry could not be written or marked. */
   private @Nullable CommandOutcome failure;
@@ -74,7 +82,10 @@ final class ItemWrite {
         write.key().point(),
         this::isServed,
         reply,
-        known -> leaderApi.withKey(write.key(), reply, this::onLocked));
+        known -> {
+          ttlAttribute = known.ttlAttribute();
+          leaderApi.withKey(write.key(), reply, this::onLocked);
+        });
   }
 
   private boolean isServed(Definition definition) {
@@ -97,11 +108,14 @@ final class ItemWrite {
     indexes = present;
     boolean blind =
         indexes.isEmpty() && !isUpdate() && write.expectation().equals(Expectation.NONE);
+    Consumer<@Nullable KeyRecord> apply = guard(record -> apply(locked, record), locked::end);
     // With a member silent, reading first makes a failure "unavailable", not "unknown".
-    if (blind && locked.allMembersAnswer()) {
+    if (!blind || !locked.allMembersAnswer()) {
+      locked.settle(apply);
+    } else if (ttlAttribute == null) {
       store(locked, write.item());
     } else {
-      locked.settle(guard(record -> apply(locked, record), locked::end));
+      apply.accept(null); // Only the item's deadline is needed, not what it replaces.
     }
   }
 
@@ -138,8 +152,17 @@ final class ItemWrite {
         return;
       }
     }
+    if (item != null && ttlAttribute != null) {
+      expiresAt = ItemDeadline.of(item.get(ttlAttribute));
+    }
+    Verdict deadline = leaderApi.judge(expiresAt);
+    if (deadline == Verdict.UNKNOWN) {
+      locked.refuseWithoutTime();
+      return;
+    }
+    expired = deadline == Verdict.PASSED;
     Bytes stored = item != null && isUpdate() ? ItemFormat.encode(item) : write.item();
-    List<TableCommand> commands = entryCommands(old, item);
+    List<TableCommand> commands = entryCommands(old, expired ? null : item);
     int floor = leaderApi.rescueFloor();
     locked.<Integer>suspend(
         back -> Pacing.each(settings, commands, this::send, () -> back.accept(floor)),
@@ -153,7 +176,7 @@ final class ItemWrite {
       Key before = TableKeys.entry(index, write.key(), old);
       Key after = TableKeys.entry(index, write.key(), item);
       if (after != null) {
-        commands.add(new TableCommand.PutEntry(write.table(), after));
+        commands.add(new TableCommand.PutEntry(write.table(), after, expiresAt));
       }
       if (before != null && !before.equals(after)) {
         commands.add(new TableCommand.MarkUnverified(before));
@@ -202,7 +225,7 @@ final class ItemWrite {
 
   private void store(LockedKey locked, @Nullable Bytes stored) {
     locked.write(
-        stored == null ? null : Value.of(stored),
+        stored == null || expired ? null : new Value(stored, 0, Value.NATIVE, expiresAt),
         version -> {
           locked.end(
               stored != null && isUpdate()

@@ -152,8 +152,9 @@ final class SchemaChangeStep {
       locked.end(new TableCommandOutcome.Done());
       return;
     }
+    long expiresAt = requireNonNull(requireNonNull(record).value()).expiresAt();
     locked.<CommandOutcome>suspend(
-        back -> sender.send(new TableCommand.PutEntry(definition.name(), entry), back),
+        back -> sender.send(new TableCommand.PutEntry(definition.name(), entry, expiresAt), back),
         outcome -> {
           if (outcome instanceof CommandOutcome.Written put) {
             indexed++;

@@ -93,8 +93,12 @@ public sealed interface TableCommand extends Command.LayerCommand {
     }
   }
 
-  /** Writes an index entry, which starts out unverified. Safe to repeat. Gives {@code Written}. */
-  record PutEntry(String table, Key key) implements TableCommand {}
+  /**
+   * Writes an index entry, which starts out unverified. Safe to repeat. Gives {@code Written}.
+   *
+   * @param itemExpiresAt the deadline of the item that it is written for
+   */
+  record PutEntry(String table, Key key, long itemExpiresAt) implements TableCommand {}
 
   /** The item that this version of an entry was written for is in place. Gives {@code Done}. */
   record MarkVerified(Key key, Stamp version) implements TableCommand {}

@@ -21,8 +21,12 @@ public sealed interface TableCommandOutcome extends CommandOutcome.Answer {
   /** The write is at fault, and nothing was written. */
   record Rejected(TableOutcome.Refused refusal) implements TableCommandOutcome {}
 
-  /** If the entry is stale, no write that has begun can make it good again. */
-  record Checked(boolean stale) implements TableCommandOutcome {}
+  /**
+   * If the entry is stale, no write that has begun can make it good again.
+   *
+   * @param itemExpiresAt the item's deadline, if the entry is good
+   */
+  record Checked(boolean stale, long itemExpiresAt) implements TableCommandOutcome {}
 
   /** A schema change has got as far as {@code next}, which is null at the end of the ring. */
   record Progress(@Nullable Key next, long indexed, long skipped) implements TableCommandOutcome {}

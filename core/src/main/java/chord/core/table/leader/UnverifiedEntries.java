@@ -54,6 +54,13 @@ final class UnverifiedEntries {
     }
   }
 
+  /** Has the entry checked, and leaves it its place if it is waiting already. */
+  void addIfAbsent(Key entry) {
+    if (!marks.containsKey(entry)) {
+      add(entry, null);
+    }
+  }
+
   void verify(Key entry, Stamp version) {
     marks.computeIfPresent(entry, (same, mark) -> version.equals(mark.version()) ? null : mark);
   }
@@ -85,6 +92,11 @@ final class UnverifiedEntries {
   /** Whether a scan should wait, since what it cannot decide could overflow and restart it. */
   boolean isCrowded() {
     return marks.size() >= limit() / 2;
+  }
+
+  /** Whether expired entries should wait, so that they never hold up a scan by crowding it. */
+  boolean isBusy() {
+    return marks.size() >= limit() / 4;
   }
 
   private int limit() {

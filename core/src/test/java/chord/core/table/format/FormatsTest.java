@@ -101,6 +101,27 @@ class FormatsTest {
   }
 
   @Test
+  void ttlAttributeAndEntryDeadlineKeepTheirBytes() {
+    Definition definition = new Definition("t", List.of(Keyspace.items(1, ITEMS.key(), "e")), 0);
+    String stored =
+        "02"
+            + "00000000"
+            + "01"
+            + ("0000000000000001" + "00".repeat(16) + "01" + "00" + "02000170010173")
+            + ("17" + "00".repeat(23))
+            + "0165";
+
+    assertThat(hex(DefinitionFormat.encode(definition))).isEqualTo(stored);
+    assertThat(DefinitionFormat.decode("t", Bytes.wrap(HEX.parseHex(stored))))
+        .isEqualTo(definition);
+    assertThat(hex(new EntryValue("t", 0).toValue().bytes())).isEqualTo("74");
+    assertThat(hex(new EntryValue("t", 258).toValue().bytes())).isEqualTo("74000000000000000102");
+    for (EntryValue entry : List.of(new EntryValue("t", 258), new EntryValue("a-long-name", 0))) {
+      assertThat(EntryValue.of(entry.toValue())).isEqualTo(entry);
+    }
+  }
+
+  @Test
   void itemIsCompressedOnlyWhereThatPays() {
     byte[] noise = new byte[5000];
     new Random(1).nextBytes(noise);

@@ -48,7 +48,8 @@ public final class TableRequests {
   public static TableRequest of(CreateTableRequest request) {
     return new TableRequest.CreateTable(
         request.getTable(),
-        schema(request.getPartitionKey(), request.hasSortKey() ? request.getSortKey() : null));
+        schema(request.getPartitionKey(), request.hasSortKey() ? request.getSortKey() : null),
+        request.getTtlAttribute().isEmpty() ? null : request.getTtlAttribute());
   }
 
   public static TableRequest of(AddIndexRequest request) {

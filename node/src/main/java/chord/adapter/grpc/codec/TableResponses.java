@@ -114,6 +114,7 @@ public final class TableResponses {
             .setPartitionKey(key(table.key().partition()))
             .addAllIndexes(table.indexes().stream().map(TableResponses::description).toList())
             .setDropping(table.dropping());
+    Optional.ofNullable(table.ttlAttribute()).ifPresent(description::setTtlAttribute);
     Optional.ofNullable(table.key().sort()).ifPresent(sort -> description.setSortKey(key(sort)));
     return description.build();
   }

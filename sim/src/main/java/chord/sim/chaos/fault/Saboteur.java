@@ -82,7 +82,7 @@ public final class Saboteur {
           case TOUCH -> withShorterTouch(message);
           case CLOCK -> message instanceof Time time ? asOwnClock(to, time) : message;
           case BACKFILL -> withoutItems(message);
-          case CLEANING -> message instanceof Checked ? new Checked(false) : message;
+          case CLEANING -> message instanceof Checked ? new Checked(false, Value.FOREVER) : message;
           case ENTRIES -> withoutFirstEntry(message);
           case CONDITION -> withoutCondition(message);
           case MISMATCH -> withFirstMismatch(envelope, Command.Update.class);

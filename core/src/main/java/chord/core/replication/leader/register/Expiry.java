@@ -18,9 +18,11 @@ public final class Expiry {
   /** How the record's deadline stands. Without one it is ahead, and no clock is read. */
   public Verdict judge(@Nullable KeyRecord record) {
     Value value = record == null ? null : record.value();
-    return value == null || value.expiresAt() == Value.FOREVER
-        ? Verdict.AHEAD
-        : clock.judge(value.expiresAt());
+    return value == null ? Verdict.AHEAD : judge(value.expiresAt());
+  }
+
+  public Verdict judge(long expiresAt) {
+    return expiresAt == Value.FOREVER ? Verdict.AHEAD : clock.judge(expiresAt);
   }
 
   /** It errs on the late side, so that no flush takes what was written after its deadline. */

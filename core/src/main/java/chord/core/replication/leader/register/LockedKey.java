@@ -112,6 +112,11 @@ public final class LockedKey {
     end(health.notLeader(led.group()));
   }
 
+  /** The same for want of the ring's time, or "unavailable" if no other clock can be reached. */
+  public void refuseWithoutTime() {
+    end(health.refusal(led.group()));
+  }
+
   /** Sends the answer, and unlocks the key. */
   public void end(Message answer) {
     sized.end();
