@@ -123,6 +123,7 @@ class ArchitectureTest {
             "node",
             "rollback",
             "flush",
+            "transaction",
             "table",
             "replication",
             "clock",

@@ -46,6 +46,7 @@ final class Coordinator {
   private final RingClock clock;
   private final ReadBudget values;
   private final ReadBudget pages;
+  private final ReadBudget results;
   private boolean stopping;
 
   Coordinator(Rpc rpc, Scheduler scheduler, Settings settings, Locator locator, RingClock clock) {
@@ -56,6 +57,7 @@ final class Coordinator {
     this.clock = clock;
     this.values = new ReadBudget(scheduler, settings);
     this.pages = new ReadBudget(scheduler, settings, settings.pageBytes() / 2);
+    this.results = new ReadBudget(scheduler, settings);
   }
 
   void send(Command command, Duration timeout, Recipient recipient, Consumer<CommandOutcome> done) {
@@ -93,6 +95,7 @@ final class Coordinator {
             case NOTHING -> null;
             case VALUE -> new ReadReservation(this, values, recipient);
             case PAGE -> new ReadReservation(this, pages, recipient);
+            case RESULTS -> new ReadReservation(this, results, recipient);
           };
       this.done = done;
       this.deadline = scheduler.after(timeout, this::onDeadline);

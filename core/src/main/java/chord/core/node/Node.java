@@ -42,6 +42,9 @@ import chord.core.rpc.Rpc;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
 import chord.core.table.coordinator.TableLayer;
+import chord.core.transaction.Transaction;
+import chord.core.transaction.TransactionLayer;
+import chord.core.transaction.TransactionOutcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +89,7 @@ public final class Node {
   private final Allowance admission;
   private final Coordinator coordinator;
   private final TableLayer tables;
+  private final TransactionLayer transactions;
   private NodeStatus status = NodeStatus.JOINING;
 
   Node(
@@ -111,6 +115,8 @@ public final class Node {
     this.admission = new Allowance(settings);
     this.coordinator = new Coordinator(rpc, ports.scheduler(), settings, locator, clock);
     this.tables = new TableLayer(ports, settings, leader.leaderApi(), coordinator::send);
+    this.transactions =
+        new TransactionLayer(ports, settings, leader.leaderApi(), clock, tables, coordinator::send);
     BiConsumer<Command, Consumer<CommandOutcome>> send =
         (command, done) -> coordinator.send(command, settings.roundTimeout(), Recipient.ANY, done);
     new DelayedFlush(ports, settings, leader.leaderApi(), clock, send);
@@ -190,6 +196,20 @@ public final class Node {
       ports.scheduler().execute(() -> done.accept(refusal));
     } else {
       coordinator.send(command, timeout, recipient, end);
+    }
+  }
+
+  /** Carries out a transaction. Gives a {@link TransactionOutcome}, or fails as a command does. */
+  public void execute(
+      Transaction transaction,
+      Duration timeout,
+      Recipient recipient,
+      Consumer<CommandOutcome> done) {
+    TransactionOutcome fault = TransactionLayer.fault(transaction);
+    if (fault == null) {
+      execute(transactions.commandFor(transaction, timeout), timeout, recipient, done);
+    } else {
+      ports.scheduler().execute(() -> done.accept(fault));
     }
   }
 
@@ -369,7 +389,12 @@ public final class Node {
   }
 
   private void whenIdle(int polls, Runnable then) {
-    if (polls == 0 || admission.requests() + leader.commandsInFlight() + tables.inFlight() == 0) {
+    if (polls == 0
+        || admission.requests()
+                + leader.commandsInFlight()
+                + tables.inFlight()
+                + transactions.inFlight()
+            == 0) {
       then.run();
     } else {
       ports.scheduler().after(settings.moment(), () -> whenIdle(polls - 1, then));

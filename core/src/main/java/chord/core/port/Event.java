@@ -72,6 +72,12 @@ public enum Event {
   STALE_ENTRY,
   /** An index entry's item has expired, and the entry is deleted. */
   EXPIRED_ENTRY,
+  /** A transaction's attempt met another's intent, or was in doubt, and a new one begins. */
+  TRANSACTION_RETRY,
+  /** An intent whose coordinator had not resolved it was looked up, and is resolved. */
+  ORPHANED_INTENT,
+  /** A committed decision whose coordinator had not finished it has been finished. */
+  ORPHANED_DECISION,
   /** A lookup for a request ended. The subject is the number of its hops. */
   LOOKUP,
   /** This node has stored a ban: the operator's word that these nodes are gone for good. */

@@ -19,7 +19,9 @@ public sealed interface Command {
   enum Fetches {
     NOTHING,
     VALUE,
-    PAGE
+    PAGE,
+    /** What other commands fetch for it, so it cannot share a budget with them. */
+    RESULTS
   }
 
   default Fetches fetches() {

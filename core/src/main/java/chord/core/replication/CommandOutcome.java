@@ -51,6 +51,12 @@ public sealed interface CommandOutcome extends Message {
   /** The condition did not hold, and nothing was written. */
   record Mismatch(CurrentValue<Value> present) implements CommandOutcome {}
 
+  /** Another attempt's intent is on the key, and nothing was written. */
+  record Conflict() implements CommandOutcome {}
+
+  /** How far an attempt has come. */
+  record LookedUp(Attempt.State state) implements CommandOutcome {}
+
   /** Live records, perhaps none, and the key to go on from; null at the end of the ring. */
   record Listing(List<KeyRecord> records, @Nullable Key next) implements CommandOutcome {}
 

@@ -20,6 +20,9 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
   /** The space of a few small records that lead to freeing room. Full stores take them too. */
   public static final int CONTROL = 4;
 
+  /** The space of transactions' decisions. One has a deadline once its intents are resolved. */
+  public static final int DECISIONS = 5;
+
   /** The longest name or sort key in any other space. */
   public static final int MOST_BYTES = 16 << 10;
 

@@ -36,8 +36,9 @@ public sealed interface ReplicaMessage extends Message {
   /** Asks for a promise: Paxos's phase 1. */
   record Prepare(Range range, Ballot ballot) implements ReplicaMessage, Request<Promised> {}
 
-  /** The range's acceptor states, once promised. */
-  record Promised(List<Run<AcceptorState>> acceptorStates) implements ReplicaMessage {}
+  /** The range's acceptor states once promised, and whether the store has ever held an intent. */
+  record Promised(List<Run<AcceptorState>> acceptorStates, boolean mayHoldIntents)
+      implements ReplicaMessage {}
 
   /** Installs a group: Paxos's phase 2. */
   record Install(Range range, Group group) implements ReplicaMessage, Request<Ack> {}
@@ -126,10 +127,10 @@ public sealed interface ReplicaMessage extends Message {
   record Digest(Term term, Span span) implements ReplicaMessage, Request<Digested> {}
 
   /**
-   * A hash of a page's keys and stamps, its records that are or will be tombstones, and the first
-   * key left out of it.
+   * A hash of a page's keys and stamps, its records that need upkeep, and the first key left out of
+   * it.
    */
-  record Digested(Point hash, List<KeyRecord> expiring, @Nullable Key next)
+  record Digested(Point hash, List<KeyRecord> upkeep, @Nullable Key next)
       implements ReplicaMessage {}
 
   /** Nothing changed, because of these acceptor states. */

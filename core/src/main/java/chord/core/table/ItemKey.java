@@ -1,5 +1,6 @@
 package chord.core.table;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,4 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sort null exactly if the table has no sort key
  */
-public record ItemKey(Attribute partition, @Nullable Attribute sort) {}
+public record ItemKey(Attribute partition, @Nullable Attribute sort) {
+  public List<Attribute> values() {
+    return sort == null ? List.of(partition) : List.of(partition, sort);
+  }
+}

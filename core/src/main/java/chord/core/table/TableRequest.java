@@ -17,6 +17,19 @@ public sealed interface TableRequest {
   /** A request about the items of one table. */
   sealed interface OfItems extends OfTable {}
 
+  /** A request about one item. */
+  sealed interface OfItem extends OfItems {}
+
+  /** A request that names its item by key. */
+  sealed interface ByKey extends OfItem {
+    ItemKey key();
+  }
+
+  /** A put, a delete or an update. */
+  sealed interface Write extends OfItem {
+    Expectation expectation();
+  }
+
   /** Lists a page of tables by name, from this one on; "" starts. Gives {@code Tables}. */
   record ListTables(String from) implements TableRequest {}
 
@@ -45,7 +58,7 @@ public sealed interface TableRequest {
   record DropIndex(String table, String index) implements OfTable {}
 
   /** A linearizable read. Gives {@code Found} or {@code NotFound}. */
-  record GetItem(String table, ItemKey key) implements OfItems {}
+  record GetItem(String table, ItemKey key) implements ByKey {}
 
   /**
    * Stores the item in place of any with its key. Gives {@code Written} or {@code Mismatch}.
@@ -54,21 +67,21 @@ public sealed interface TableRequest {
    *     would otherwise be refused
    */
   record PutItem(String table, Item item, Expectation expectation, boolean skipUnfitIndexes)
-      implements OfItems {
+      implements Write {
     public PutItem(String table, Item item, Expectation expectation) {
       this(table, item, expectation, false);
     }
   }
 
   /** Gives {@code Written}, also if there was no such item, or {@code Mismatch}. */
-  record DeleteItem(String table, ItemKey key, Expectation expectation) implements OfItems {}
+  record DeleteItem(String table, ItemKey key, Expectation expectation) implements Write, ByKey {}
 
   /**
    * Makes the changes in order, all or none. An absent item starts as its key alone. Gives {@code
    * Written} with the new item, or {@code Mismatch}.
    */
   record UpdateItem(String table, ItemKey key, List<Change> changes, Expectation expectation)
-      implements OfItems {}
+      implements Write, ByKey {}
 
   /**
    * Reads one partition of the table or of an index, by sort key. Gives {@code Page}.

@@ -1,5 +1,6 @@
 package chord.core.transaction;
 
+import chord.core.replication.Command;
 import chord.core.replication.Condition;
 import chord.core.replication.Edit;
 import chord.core.replication.Key;
@@ -8,31 +9,131 @@ import chord.core.replication.Value;
 import chord.core.table.Expectation;
 import chord.core.table.ItemKey;
 import chord.core.table.TableRequest;
+import chord.core.table.eval.Checks;
 import org.jspecify.annotations.Nullable;
 
 /** One part of a {@link Transaction}. Its condition is tested against the state before it. */
 public sealed interface Operation {
+  /** Whether it may change its key. */
+  default boolean writes() {
+    return !(this instanceof ReadKey || this instanceof ReadItem);
+  }
+
+  /** Whether its result has a value. */
+  boolean givesValue();
+
+  /** The size of the keys and values that it carries. */
+  int bytes();
+
+  /** An operation on a plain key. */
+  sealed interface OnKey extends Operation {
+    Key key();
+
+    /** The same on its own, less the condition of a read. */
+    Command command();
+  }
+
+  /** An operation on an item. */
+  sealed interface OnItem extends Operation {
+    /** The same on its own, less the expectation of a read. */
+    TableRequest.OfItem request();
+
+    Expectation expectation();
+
+    @Override
+    default int bytes() {
+      return checks().bytes();
+    }
+
+    /** Validates its values, as far as that needs no definition. */
+    default Checks checks() {
+      return Checks.of(request(), expectation());
+    }
+  }
+
   /** Puts a plain key, or with no value deletes it. The value may have a {@link Ttl}. */
-  record WriteKey(Key key, @Nullable Value value, Condition condition) implements Operation {}
+  record WriteKey(Key key, @Nullable Value value, Condition condition) implements OnKey {
+    @Override
+    public Command command() {
+      return new Command.Update(key, value, condition);
+    }
+
+    @Override
+    public boolean givesValue() {
+      return false;
+    }
+
+    @Override
+    public int bytes() {
+      return key.name().size() + (value == null ? 0 : value.bytes().size());
+    }
+  }
 
   /** Edits a plain key, as an increment does. Its result has the new value. */
-  record EditKey(Key key, Edit edit, Condition condition) implements Operation {}
+  record EditKey(Key key, Edit edit, Condition condition) implements OnKey {
+    @Override
+    public Command command() {
+      return new Command.Modify(key, edit, condition);
+    }
+
+    @Override
+    public boolean givesValue() {
+      return true;
+    }
+
+    @Override
+    public int bytes() {
+      return key.name().size() + edit.size();
+    }
+  }
 
   /** Gets a plain key, or without its value only checks it. */
-  record ReadKey(Key key, Condition condition, boolean withValue) implements Operation {}
+  record ReadKey(Key key, Condition condition, boolean withValue) implements OnKey {
+    @Override
+    public Command command() {
+      return new Command.Get(key);
+    }
+
+    @Override
+    public boolean givesValue() {
+      return withValue;
+    }
+
+    @Override
+    public int bytes() {
+      return key.name().size();
+    }
+  }
 
   /** Puts, deletes or updates an item. The result of an update has the new item. */
-  record WriteItem(TableRequest.OfItems write) implements Operation {
-    public WriteItem {
-      if (!(write instanceof TableRequest.PutItem
-          || write instanceof TableRequest.DeleteItem
-          || write instanceof TableRequest.UpdateItem)) {
-        throw new IllegalArgumentException("not a write of one item");
-      }
+  record WriteItem(TableRequest.Write write) implements OnItem {
+    @Override
+    public TableRequest.OfItem request() {
+      return write;
+    }
+
+    @Override
+    public Expectation expectation() {
+      return write.expectation();
+    }
+
+    @Override
+    public boolean givesValue() {
+      return write instanceof TableRequest.UpdateItem;
     }
   }
 
   /** Gets an item, or without its value only checks it. */
   record ReadItem(String table, ItemKey key, Expectation expectation, boolean withValue)
-      implements Operation {}
+      implements OnItem {
+    @Override
+    public TableRequest.OfItem request() {
+      return new TableRequest.GetItem(table, key);
+    }
+
+    @Override
+    public boolean givesValue() {
+      return withValue;
+    }
+  }
 }

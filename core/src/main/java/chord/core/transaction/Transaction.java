@@ -19,6 +19,28 @@ public record Transaction(List<Operation> operations, @Nullable Token token) {
   /** For how long a token's result is kept, at least. */
   public static final Duration TOKEN_LIFETIME = Duration.ofMinutes(10);
 
+  /** What an operation takes in memory, beyond its keys and values. */
+  private static final int OVERHEAD = 512;
+
+  /** Whether it may change any key. */
+  public boolean writes() {
+    for (Operation operation : operations) {
+      if (operation.writes()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Roughly its size in memory, if it is within the limits. */
+  int weight() {
+    int bytes = 0;
+    for (Operation operation : operations) {
+      bytes += OVERHEAD + operation.bytes();
+    }
+    return bytes;
+  }
+
   /**
    * Names a transaction across its repeats.
    *

@@ -40,6 +40,8 @@ public sealed interface TransactionOutcome extends CommandOutcome.Answer {
    * @param value only from a get, an edit or an update, and null if it is absent
    */
   record Result(@Nullable Stamp version, @Nullable Value value) {
+    public static final Result ABSENT = new Result(null, null);
+
     public int valueBytes() {
       return value == null ? 0 : value.bytes().size();
     }

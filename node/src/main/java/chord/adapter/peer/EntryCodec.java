@@ -58,6 +58,9 @@ final class EntryCodec {
           .setOrigin(value.origin())
           .setExpiresAt(value.expiresAt());
     }
+    if (record.intent() != null) {
+      out.setIntent(IntentCodec.encode(record.intent()));
+    }
     return out.build();
   }
 
@@ -67,12 +70,17 @@ final class EntryCodec {
     Value value =
         in.hasValue()
             ? new Value(
-                RecordCodec.valueBytes(in.getValue()),
+                RecordCodec.valueBytes(key.space(), in.getValue()),
                 in.getFlags(),
                 in.getOrigin(),
                 in.getExpiresAt())
             : null;
     return new KeyRecord(
-        key, new Stamp(in.getStamp()), new Stamp(in.getVersion()), value, in.getWrittenAt());
+        key,
+        new Stamp(in.getStamp()),
+        new Stamp(in.getVersion()),
+        value,
+        in.getWrittenAt(),
+        in.hasIntent() ? IntentCodec.intent(in.getIntent()) : null);
   }
 }

@@ -5,11 +5,14 @@ import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unknownKind;
 
+import chord.core.replication.Attempt;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CurrentValue;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import chord.core.table.leader.TableCommandOutcome;
+import chord.core.transaction.DecisionFormat;
+import chord.core.transaction.TransactionOutcome;
 import chord.proto.peer.v1.OutcomeProto;
 import chord.proto.peer.v1.RecordProto;
 
@@ -49,6 +52,12 @@ final class OutcomeCodec {
       out.setUnknown(m.reason());
     } else if (message instanceof CommandOutcome.Full m) {
       out.setFull(OutcomeProto.Copies.newBuilder().addAllMembers(each(m.nodes(), IdCodec::encode)));
+    } else if (message instanceof CommandOutcome.Conflict) {
+      out.setConflict(EMPTY);
+    } else if (message instanceof CommandOutcome.LookedUp m) {
+      out.setLookedUp(m.state().name());
+    } else if (message instanceof TransactionOutcome m) {
+      out.setVerdict(RecordCodec.encode(DecisionFormat.encode(m)));
     } else if (message instanceof TableCommandOutcome m) {
       out.setTableAnswer(TableOutcomeCodec.encode(m));
     } else {
@@ -75,6 +84,9 @@ final class OutcomeCodec {
       case OVERLOADED -> new CommandOutcome.Overloaded();
       case UNKNOWN -> new CommandOutcome.Unknown(in.getUnknown());
       case FULL -> new CommandOutcome.Full(each(in.getFull().getMembersList(), IdCodec::peer));
+      case CONFLICT -> new CommandOutcome.Conflict();
+      case LOOKED_UP -> new CommandOutcome.LookedUp(Attempt.State.valueOf(in.getLookedUp()));
+      case VERDICT -> DecisionFormat.verdict(TableCommandCodec.bytes(in.getVerdict()));
       case TABLE_ANSWER -> TableOutcomeCodec.decode(in.getTableAnswer());
       case KIND_NOT_SET -> throw unknownKind("outcome");
     };

@@ -7,6 +7,7 @@ import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage;
 import chord.core.table.leader.TableCommand;
+import chord.core.transaction.TransactionCommand;
 import chord.proto.peer.v1.OwnerProto;
 
 /** What nodes say to a point's owner, and the commands that they forward to it. */
@@ -30,13 +31,18 @@ final class OwnerCodec {
   static OwnerMessage decode(OwnerProto.OwnerMessage in) {
     if (in.hasForward()) {
       int limit = ReplicaCodec.byteCount(in.getForward().getLimit());
-      return new OwnerMessage.Forward(command(in.getForward()), limit);
+      Key key = RecordCodec.key(in.getForward().getKey());
+      return new OwnerMessage.Forward(command(key, in.getForward()), limit);
     }
     return OTHERS.decode(in);
   }
 
-  private static OwnerProto.Command.Builder encodeCommand(Command command) {
-    var out = OwnerProto.Command.newBuilder().setKey(RecordCodec.encode(command.key()));
+  static OwnerProto.Command.Builder encodeCommand(Command command) {
+    return encodeWithoutKey(command).setKey(RecordCodec.encode(command.key()));
+  }
+
+  static OwnerProto.Command.Builder encodeWithoutKey(Command command) {
+    var out = OwnerProto.Command.newBuilder();
     if (command instanceof Command.Get) {
       return out.setGet(EMPTY);
     } else if (command instanceof Command.Update update) {
@@ -52,14 +58,15 @@ final class OwnerCodec {
       return list.eventual() ? out.setListSpanEventual(span) : out.setListSpan(span);
     } else if (command instanceof Command.FindCopies) {
       return out.setFindCopies(EMPTY);
+    } else if (command instanceof TransactionCommand ofTransaction) {
+      return out.setTransactionCommand(TransactionCodec.encode(ofTransaction));
     } else if (command instanceof TableCommand table) {
       return out.setTableCommand(TableCommandCodec.encode(table));
     }
     throw unknownKind("command");
   }
 
-  private static Command command(OwnerProto.Command in) {
-    Key key = RecordCodec.key(in.getKey());
+  static Command command(Key key, OwnerProto.Command in) {
     return switch (in.getKindCase()) {
       case GET -> new Command.Get(key);
       case UPDATE -> WriteCodec.update(key, in.getUpdate());
@@ -71,6 +78,7 @@ final class OwnerCodec {
       case LIST_SPAN_EVENTUAL ->
           new Command.ListSpan(RecordCodec.span(in.getListSpanEventual()), true);
       case TABLE_COMMAND -> TableCommandCodec.decode(key, in.getTableCommand());
+      case TRANSACTION_COMMAND -> TransactionCodec.decode(key, in.getTransactionCommand());
       case FIND_COPIES -> new Command.FindCopies(key);
       case KIND_NOT_SET -> throw unknownKind("command");
     };

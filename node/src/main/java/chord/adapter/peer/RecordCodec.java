@@ -50,6 +50,9 @@ final class RecordCodec {
     if (record.value() != null) {
       out.setValue(encode(record.value()));
     }
+    if (record.intent() != null) {
+      out.setIntent(IntentCodec.encode(record.intent()));
+    }
     return out.build();
   }
 
@@ -81,13 +84,21 @@ final class RecordCodec {
     return new Key(point, space, keyBytes(space, name), keyBytes(space, sortKey));
   }
 
-  static Bytes valueBytes(ByteString in) {
-    require(in.size() <= Limits.MAX_VALUE_BYTES, "a value is too long");
+  /** A decision holds the keys of its transaction beside the results, and so may be larger. */
+  static Bytes valueBytes(int space, ByteString in) {
+    require(
+        in.size() <= (space == Key.DECISIONS ? Limits.MAX_MESSAGE_BYTES : Limits.MAX_VALUE_BYTES),
+        "a value is too long");
     return Bytes.wrap(in.toByteArray());
   }
 
   static Value value(RecordProto.Value in) {
-    return new Value(valueBytes(in.getBytes()), in.getFlags(), in.getOrigin(), in.getExpiresAt());
+    return value(Key.PLAIN, in);
+  }
+
+  private static Value value(int space, RecordProto.Value in) {
+    return new Value(
+        valueBytes(space, in.getBytes()), in.getFlags(), in.getOrigin(), in.getExpiresAt());
   }
 
   static KeyRecord record(RecordProto.KeyRecord in) {
@@ -95,8 +106,9 @@ final class RecordCodec {
         key(in.getKey()),
         new Stamp(in.getStamp()),
         new Stamp(in.getVersion()),
-        in.hasValue() ? value(in.getValue()) : null,
-        in.getWrittenAt());
+        in.hasValue() ? value(in.getKey().getSpace(), in.getValue()) : null,
+        in.getWrittenAt(),
+        in.hasIntent() ? IntentCodec.intent(in.getIntent()) : null);
   }
 
   static Span span(RecordProto.Span in) {

@@ -98,16 +98,18 @@ final class TableCommandCodec {
   }
 
   private static TableCommandProto.WriteItem.Builder encodeWrite(TableCommand.WriteItem write) {
-    Expectation expectation = write.expectation();
+    var out =
+        encode(write.expectation())
+            .addAllChanges(each(write.changes(), ExpressionCodec::encode))
+            .setSkipUnfitIndexes(write.skipUnfitIndexes());
+    return write.item() == null ? out : out.setItem(RecordCodec.encode(write.item()));
+  }
+
+  static TableCommandProto.WriteItem.Builder encode(Expectation expectation) {
     var out =
         TableCommandProto.WriteItem.newBuilder()
-            .addAllChanges(each(write.changes(), ExpressionCodec::encode))
-            .setSkipUnfitIndexes(write.skipUnfitIndexes())
             .setPresence(expectation.presence().name())
             .setCondition(ExpressionCodec.encode(expectation.condition()));
-    if (write.item() != null) {
-      out.setItem(RecordCodec.encode(write.item()));
-    }
     return expectation.version() == null ? out : out.setVersion(expectation.version().bits());
   }
 
@@ -118,10 +120,14 @@ final class TableCommandCodec {
         key,
         in.hasItem() ? bytes(in.getItem()) : null,
         each(in.getChangesList(), ExpressionCodec::change),
-        new Expectation(
-            Expectation.Presence.valueOf(in.getPresence()),
-            in.hasVersion() ? new Stamp(in.getVersion()) : null,
-            ExpressionCodec.condition(in.getCondition())),
+        expectation(in),
         in.getSkipUnfitIndexes());
+  }
+
+  static Expectation expectation(TableCommandProto.WriteItem in) {
+    return new Expectation(
+        Expectation.Presence.valueOf(in.getPresence()),
+        in.hasVersion() ? new Stamp(in.getVersion()) : null,
+        ExpressionCodec.condition(in.getCondition()));
   }
 }

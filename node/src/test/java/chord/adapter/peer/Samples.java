@@ -9,11 +9,16 @@ import chord.core.id.Position;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
+import chord.core.replication.Attempt;
 import chord.core.replication.Ballot;
+import chord.core.replication.Claim;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.Condition;
 import chord.core.replication.CurrentValue;
+import chord.core.replication.Edit;
 import chord.core.replication.Group;
+import chord.core.replication.Intent;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage;
@@ -25,17 +30,28 @@ import chord.core.ring.state.Neighbours;
 import chord.core.ring.state.VirtualNode;
 import chord.core.rpc.RingConfig;
 import chord.core.table.Attribute;
+import chord.core.table.Change;
+import chord.core.table.Expectation;
+import chord.core.table.Item;
+import chord.core.table.ItemKey;
 import chord.core.table.KeySchema;
+import chord.core.table.TableRequest;
 import chord.core.table.format.Definition;
 import chord.core.table.format.Keyspace;
 import chord.core.table.leader.TableCommand;
 import chord.core.table.leader.TableCommandOutcome;
+import chord.core.transaction.Operation;
+import chord.core.transaction.Transaction;
+import chord.core.transaction.TransactionCommand;
+import chord.core.transaction.TransactionOutcome;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -92,9 +108,11 @@ final class Samples {
       random.nextBytes(bytes);
       return Bytes.wrap(bytes);
     } else if (type == Command.LayerCommand.class) {
-      return make(TableCommand.class);
+      return make(random.nextBoolean() ? TableCommand.class : TransactionCommand.class);
     } else if (type == CommandOutcome.Answer.class) {
-      return make(TableCommandOutcome.class);
+      return make(random.nextBoolean() ? TableCommandOutcome.class : TransactionOutcome.class);
+    } else if (type == Duration.class) {
+      return Duration.ofMillis(random.nextInt(3000));
     } else if (type == Attribute.class || type == Attribute.Decimal.class) {
       Attribute number = new Attribute.Decimal(BigDecimal.valueOf(random.nextLong(), 3));
       return type == Attribute.class ? new Attribute.ListOf(List.of(number)) : number;
@@ -125,6 +143,36 @@ final class Samples {
       return new Value(of(Bytes.class), random.nextInt(), random.nextInt(256), random.nextLong());
     } else if (type == CommandOutcome.Mismatch.class) {
       return new CommandOutcome.Mismatch(CurrentValue.of(of(KeyRecord.class), random.nextInt(8)));
+    } else if (type == Attempt.class) {
+      return new Attempt(decisionKey(), random.nextLong());
+    } else if (type == Intent.class) {
+      Stamp version = random.nextBoolean() ? null : of(Stamp.class);
+      return new Intent(
+          of(Attempt.class),
+          version,
+          version == null || random.nextBoolean() ? null : of(Value.class));
+    } else if (type == TransactionCommand.Execute.class) {
+      Transaction.Token token = new Transaction.Token(Bytes.utf8("t"), of(Bytes.class));
+      Transaction transaction =
+          new Transaction(list(0, this::operation), random.nextBoolean() ? null : token);
+      return new TransactionCommand.Execute(decisionKey(), transaction, of(Duration.class));
+    } else if (type == TransactionCommand.Prepare.class) {
+      Class<?>[] kinds = {
+        Command.Get.class,
+        Command.Update.class,
+        Command.Modify.class,
+        TableCommand.ReadItem.class,
+        TableCommand.WriteItem.class
+      };
+      return new TransactionCommand.Prepare((Command) make(pick(kinds)), of(Claim.class));
+    } else if (type == TransactionOutcome.Result.class) {
+      Value value = random.nextBoolean() ? null : of(Value.class);
+      return random.nextBoolean()
+          ? TransactionOutcome.Result.ABSENT
+          : new TransactionOutcome.Result(of(Stamp.class), value);
+    } else if (type == TransactionOutcome.Failed.class) {
+      return new TransactionOutcome.Failed(
+          random.nextInt(100), of(CommandOutcome.Mismatch.class).present());
     } else if (type == Group.class) {
       return new Group(
           of(Term.class), list(1, () -> of(Peer.class)), list(0, () -> of(Peer.class)));
@@ -156,6 +204,30 @@ final class Samples {
     } catch (ReflectiveOperationException e) {
       throw new IllegalArgumentException("cannot make a " + type, e);
     }
+  }
+
+  private Key decisionKey() {
+    return new Key(of(Point.class), Key.DECISIONS, of(Bytes.class), of(Bytes.class));
+  }
+
+  private Operation operation() {
+    Key key = Key.plain(of(Bytes.class));
+    String table = of(String.class);
+    Expectation expected = of(Expectation.class);
+    Item item = new Item(Map.of("a", of(Attribute.class)));
+    List<Change> changes = list(1, () -> of(Change.class));
+    return pick(
+        new Operation[] {
+          new Operation.WriteKey(key, of(Command.Update.class).value(), of(Condition.class)),
+          new Operation.EditKey(key, of(Edit.class), of(Condition.class)),
+          new Operation.ReadKey(key, of(Condition.class), random.nextBoolean()),
+          new Operation.ReadItem(table, of(ItemKey.class), expected, random.nextBoolean()),
+          new Operation.WriteItem(
+              new TableRequest.PutItem(table, item, expected, random.nextBoolean())),
+          new Operation.WriteItem(new TableRequest.DeleteItem(table, of(ItemKey.class), expected)),
+          new Operation.WriteItem(
+              new TableRequest.UpdateItem(table, of(ItemKey.class), changes, expected))
+        });
   }
 
   private List<Position> positions(int least) {

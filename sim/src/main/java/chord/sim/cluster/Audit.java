@@ -121,7 +121,8 @@ public final class Audit {
   }
 
   private static boolean isDueBy(KeyRecord record, long horizon) {
-    return record.isExpiring() && (record.value() == null || record.value().expiresAt() <= horizon);
+    return record.needsUpkeep()
+        && (record.value() == null || record.value().expiresAt() <= horizon);
   }
 
   private static Set<Machine> holders(NavigableMap<Point, Machine> ring, Point point, int count) {

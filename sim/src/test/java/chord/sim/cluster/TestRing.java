@@ -14,9 +14,11 @@ import chord.core.replication.CommandOutcome.Found;
 import chord.core.replication.CommandOutcome.Written;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
+import chord.core.replication.Recipient;
 import chord.core.replication.Value;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
+import chord.core.transaction.Transaction;
 import chord.sim.world.Latency;
 import chord.sim.world.World;
 import java.time.Duration;
@@ -99,6 +101,17 @@ final class TestRing {
   CommandOutcome run(Machine through, Command command) {
     List<CommandOutcome> outcome = new ArrayList<>();
     through.call(node -> node.execute(command, TIMEOUT, outcome::add));
+    await(() -> !outcome.isEmpty());
+    return outcome.get(0);
+  }
+
+  CommandOutcome run(Transaction transaction) {
+    return run(cluster.serving().get(0), transaction);
+  }
+
+  CommandOutcome run(Machine through, Transaction transaction) {
+    List<CommandOutcome> outcome = new ArrayList<>();
+    through.call(node -> node.execute(transaction, TIMEOUT, Recipient.ANY, outcome::add));
     await(() -> !outcome.isEmpty());
     return outcome.get(0);
   }

@@ -123,21 +123,16 @@ public final class Leader {
     rangeLock = new RangeLock(scheduler);
     rounds = new Rounds(rpc, ports, settings, leadership, rangeLock, knownGroups, backlog);
 
-    Function<Run<Group>, Takeover> newTakeover =
-        start ->
-            new Takeover(
-                start,
-                rounds,
-                rangeLock,
-                leadership,
-                knownGroups,
-                backlog,
-                health,
-                ports,
-                settings);
     TakeoverScheduler takeovers =
         new TakeoverScheduler(
-            rpc, ports, settings, knownGroups, health, newTakeover, this::owns, this::replan);
+            rpc,
+            ports,
+            settings,
+            knownGroups,
+            health,
+            start -> newTakeover(start, ports),
+            this::owns,
+            this::replan);
 
     Expiry expiry = new Expiry(clock);
     ReadBudget valueBudget = new ReadBudget(scheduler, settings);
@@ -195,6 +190,20 @@ public final class Leader {
             takeovers,
             maintenance);
     rpc.serve(HANDLERS, this);
+  }
+
+  private Takeover newTakeover(Run<Group> start, Ports ports) {
+    return new Takeover(
+        start,
+        rounds,
+        rangeLock,
+        leadership,
+        knownGroups,
+        backlog,
+        registers.intents(),
+        health,
+        ports,
+        settings);
   }
 
   public LeaderApi leaderApi() {

@@ -5,10 +5,14 @@ import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.port.Message;
+import chord.core.replication.Attempt;
+import chord.core.replication.Ballot;
+import chord.core.replication.Claim;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CommandOutcome.Listing;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.Span;
 import chord.core.replication.leader.quorum.Leadership;
@@ -28,7 +32,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -200,9 +206,48 @@ public final class LeaderApi {
     }
   }
 
-  /** Runs the work once it has the key to itself. Its answer, or a refusal, goes to the reply. */
+  /**
+   * Runs the work once it has the key to itself, with no intent on it. Its answer, or a refusal,
+   * goes to the reply.
+   */
   public void withKey(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
     registers.lock(key, reply, work);
+  }
+
+  /**
+   * Like {@link #withKey}, for work that ends in an intent. Gives {@code Conflict} if another is on
+   * the key for longer than the claim's patience.
+   */
+  public void withKey(Key key, Claim claim, Consumer<Message> reply, Consumer<LockedKey> work) {
+    registers.lock(key, claim, reply, work);
+  }
+
+  /** Puts on the locked key an intent to do a get, an update or an edit, and answers as that. */
+  public void prepare(LockedKey locked, Command command, Attempt attempt, int limit) {
+    registers.prepares().run(locked, command, attempt, limit);
+  }
+
+  /** Applies the attempt's intent or drops it. Gives {@code Written}, or {@code NotFound}. */
+  public void resolve(Key key, Attempt attempt, boolean committed, Consumer<Message> reply) {
+    registers.resolver().resolve(key, attempt, committed, reply);
+  }
+
+  /**
+   * Names the layer that decides on attempts.
+   *
+   * @param lookUp gives {@code LookedUp} or a failure, never inline
+   * @param onUnfinished hears of each unfinished decision that this node writes or meets
+   */
+  public void decideBy(
+      BiConsumer<Attempt, Consumer<CommandOutcome>> lookUp, Consumer<Key> onUnfinished) {
+    registers.resolver().decideBy(lookUp::accept);
+    registers.intents().onUnfinishedDecision(onUnfinished);
+  }
+
+  /** The ballot under which this node leads the point, if it does. */
+  public @Nullable Ballot ballotAt(Point point) {
+    LedRange led = leadership.at(point);
+    return led == null ? null : led.term().ballot();
   }
 
   /** Hands over the range around the point if a quorum says that this node leads it now. */
@@ -283,14 +328,25 @@ public final class LeaderApi {
       rounds.confirm(led, then, failed);
     }
 
-    /** Removes records from every member, with no tombstone. Nothing may ever write them again. */
+    /**
+     * Removes records from every member, with no tombstone. Nothing may ever write them again, so
+     * it fails while one has an intent to be resolved.
+     */
     public void erase(List<Key> garbage, Runnable then, Runnable failed) {
+      List<Key> spared = new ArrayList<>();
+      Predicate<KeyRecord> isGarbage =
+          record -> {
+            if (record.intent() != null) {
+              spared.add(record.key());
+            }
+            return record.intent() == null;
+          };
       Consumer<LedRange> purged =
           renewed -> {
             led = renewed;
-            then.run();
+            (spared.isEmpty() ? then : failed).run();
           };
-      purge.run(led, garbage, record -> true, purged, failed);
+      purge.run(led, garbage, isGarbage, purged, failed);
     }
 
     /** Lets moves and repairs go on. */

@@ -37,6 +37,8 @@ public final class Records {
   /** The least recently used first. */
   private final Map<Key, Held> large = new LinkedHashMap<>(16, 0.75f, true);
 
+  private boolean markedForIntents;
+
   Records(Settings settings) {
     this.largeBytes = (long) SMALL_READS * settings.smallRead();
   }
@@ -68,6 +70,10 @@ public final class Records {
   void write(Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
     for (KeyRecord record : others.isEmpty() ? newest : winners(store, newest, others)) {
       store.put(StoreFormat.recordKey(record.key()), StoreFormat.record(record));
+      if (record.intent() != null && !markedForIntents) {
+        store.put(new byte[] {StoreFormat.HELD_INTENTS}, new byte[0]);
+        markedForIntents = true;
+      }
     }
     for (KeyRecord record : newest) {
       forget(record.key());
@@ -76,6 +82,10 @@ public final class Records {
     for (KeyRecord record : others) {
       forget(record.key());
     }
+  }
+
+  static boolean hasHeldIntents(Transaction store) {
+    return store.get(new byte[] {StoreFormat.HELD_INTENTS}) != null;
   }
 
   private static Collection<KeyRecord> winners(
@@ -134,7 +144,7 @@ public final class Records {
       summary.writeBytes(record.key().toBytes());
       summary.writeBytes(ByteBuffer.allocate(8).putLong(record.stamp().bits()).array());
     }
-    List<KeyRecord> expiring = page.records().stream().filter(KeyRecord::isExpiring).toList();
-    return new Digested(Point.hash(summary.toByteArray()), expiring, page.next());
+    List<KeyRecord> upkeep = page.records().stream().filter(KeyRecord::needsUpkeep).toList();
+    return new Digested(Point.hash(summary.toByteArray()), upkeep, page.next());
   }
 }

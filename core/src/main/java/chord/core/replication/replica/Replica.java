@@ -270,10 +270,11 @@ public final class Replica {
       return refuse(range);
     }
     Consumer<Transaction> save = acceptorStates.promise(range, prepare.ballot(), from);
-    Promised promised = new Promised(acceptorStates.within(range));
+    List<Run<AcceptorState>> promised = acceptorStates.within(range);
     return store -> {
+      boolean mayHoldIntents = Records.hasHeldIntents(store);
       save.accept(store);
-      return promised;
+      return new Promised(promised, mayHoldIntents);
     };
   }
 

@@ -7,8 +7,10 @@ import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.replication.AcceptorState;
+import chord.core.replication.Attempt;
 import chord.core.replication.Ballot;
 import chord.core.replication.Group;
+import chord.core.replication.Intent;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Stamp;
@@ -17,7 +19,6 @@ import chord.core.replication.Value;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -36,10 +37,14 @@ import java.util.List;
  * 'l'              the address at which it last served
  * 'o'              peers: this node, and one of an older ring that it gave way to
  * 'p' first:20     last:20 ballot peer [ballot step:8 peers peers]
- * 'r' key          stamp:8 version:8 kind:1 [flags:4 origin:1 expiry:8 [writtenAt:8] value]
+ * 'r' key          record
+ * 't'              nothing: present once the store has held an intent
  *
+ * record  stamp:8 version:8 kind:1 [flags:4 origin:1 expiry:8 [writtenAt:8] value]
+ *         | stamp:8 version:8 3 attempt:8 length:2 key length:4 record [record]
  * key     point:20 space:1 length:2 name sortKey
- * kind    0 for a tombstone, 1 for a value, 2 for one with the time of its write
+ * kind    0 for a tombstone, 1 for a value, 2 for one with the time of its write. 3 has an intent:
+ *         its attempt and decision, the record without it, and the write that it holds, if any
  * expiry  milliseconds since 1970, or 0 for none
  * ballot  number:4 token:8
  * peer    id:8 generation:4 length:2 address
@@ -62,12 +67,15 @@ public final class StoreFormat {
   /** Never stored. Deleting it is a write that shows whether the disk works. */
   public static final byte PROBE = 'w';
 
+  static final byte HELD_INTENTS = 't';
+
   private static final byte ACCEPTOR_STATE = 'p';
   private static final byte RECORD = 'r';
 
   private static final byte TOMBSTONE = 0;
   private static final byte VALUE = 1;
   private static final byte TIMED_VALUE = 2;
+  private static final byte WITH_INTENT = 3;
   private static final int BALLOT_BYTES = 12;
   private static final int KIND_OFFSET = 16;
 
@@ -88,6 +96,9 @@ public final class StoreFormat {
   }
 
   static byte[] record(KeyRecord record) {
+    if (record.intent() != null) {
+      return withIntent(record, record.intent());
+    }
     Value value = record.value();
     boolean timed = record.writtenAt() != KeyRecord.UNTIMED;
     byte kind = value == null ? TOMBSTONE : timed ? TIMED_VALUE : VALUE;
@@ -103,8 +114,23 @@ public final class StoreFormat {
     return out.put(value.bytes().unwrap()).array();
   }
 
+  private static byte[] withIntent(KeyRecord record, Intent intent) {
+    byte[] decision = intent.attempt().decision().toBytes();
+    byte[] present = record(record.resolved(false));
+    byte[] next = intent.version() == null ? new byte[0] : record(record.resolved(true));
+    int size = headerBytes(WITH_INTENT) + decision.length + present.length + next.length;
+    ByteBuffer out = ByteBuffer.allocate(size).put(present, 0, KIND_OFFSET).put(WITH_INTENT);
+    out.putLong(intent.attempt().id()).putShort((short) decision.length).put(decision);
+    return out.putInt(present.length).put(present).put(next).array();
+  }
+
   private static int headerBytes(byte kind) {
-    return KIND_OFFSET + (kind == TOMBSTONE ? 1 : kind == VALUE ? 14 : 22);
+    return switch (kind) {
+      case TOMBSTONE -> KIND_OFFSET + 1;
+      case VALUE -> KIND_OFFSET + 14;
+      case WITH_INTENT -> KIND_OFFSET + 15;
+      default -> KIND_OFFSET + 22;
+    };
   }
 
   /** Whether two values of a stored key are records, of which the first is the later. */
@@ -116,31 +142,56 @@ public final class StoreFormat {
     return new Stamp(ByteBuffer.wrap(record).getLong());
   }
 
-  /** The size of a stored record's value. */
+  /** The size of a stored record's value; with an intent, roughly that of both. */
   static int valueBytes(byte[] record) {
     return record.length - headerBytes(record[KIND_OFFSET]);
   }
 
   /** Leaves the value's bytes out, and spares copying them. */
   static KeyRecord readRecordWithoutBytes(Key key, byte[] bytes) {
-    return readRecord(key, Arrays.copyOf(bytes, headerBytes(bytes[KIND_OFFSET]))).withoutBytes();
+    byte kind = bytes[KIND_OFFSET];
+    int length = kind == WITH_INTENT ? bytes.length : headerBytes(kind);
+    return readRecord(key, ByteBuffer.wrap(bytes, 0, length)).withoutBytes();
   }
 
   static KeyRecord readRecord(Key key, byte[] bytes) {
-    ByteBuffer in = ByteBuffer.wrap(bytes);
+    return readRecord(key, ByteBuffer.wrap(bytes));
+  }
+
+  private static KeyRecord readRecord(Key key, ByteBuffer in) {
     Stamp stamp = new Stamp(in.getLong());
     Stamp version = new Stamp(in.getLong());
     byte kind = in.get();
     if (kind == TOMBSTONE) {
       return new KeyRecord(key, stamp, version, null);
+    } else if (kind == WITH_INTENT) {
+      return readWithIntent(key, in);
     }
     int flags = in.getInt();
     int origin = Byte.toUnsignedInt(in.get());
     long expiresAt = in.getLong();
     long writtenAt = kind == TIMED_VALUE ? in.getLong() : KeyRecord.UNTIMED;
-    Bytes value = Bytes.wrap(Arrays.copyOfRange(bytes, in.position(), bytes.length));
+    byte[] value = new byte[in.remaining()];
+    in.get(value);
     return new KeyRecord(
-        key, stamp, version, new Value(value, flags, origin, expiresAt), writtenAt);
+        key, stamp, version, new Value(Bytes.wrap(value), flags, origin, expiresAt), writtenAt);
+  }
+
+  private static KeyRecord readWithIntent(Key key, ByteBuffer in) {
+    long id = in.getLong();
+    Attempt attempt = new Attempt(Key.read(take(in, Short.toUnsignedInt(in.getShort()))), id);
+    KeyRecord present = readRecord(key, take(in, in.getInt()));
+    if (!in.hasRemaining()) {
+      return present.with(Intent.toRead(attempt));
+    }
+    KeyRecord next = readRecord(key, in);
+    return present.with(new Intent(attempt, next.version(), next.value()));
+  }
+
+  private static ByteBuffer take(ByteBuffer in, int length) {
+    ByteBuffer part = in.slice(in.position(), length);
+    in.position(in.position() + length);
+    return part;
   }
 
   static byte[] acceptorStateKey(Point first) {

@@ -4,14 +4,7 @@ import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.port.Scheduler;
 import chord.core.replication.CommandOutcome;
-import chord.core.replication.Key;
 import chord.core.replication.Span;
-import chord.core.table.Attribute;
-import chord.core.table.Change;
-import chord.core.table.Expectation;
-import chord.core.table.Item;
-import chord.core.table.ItemKey;
-import chord.core.table.KeySchema.Part;
 import chord.core.table.TableOutcome.Found;
 import chord.core.table.TableOutcome.Mismatch;
 import chord.core.table.TableOutcome.NotFound;
@@ -25,16 +18,8 @@ import chord.core.table.eval.Refusals;
 import chord.core.table.format.Cursors;
 import chord.core.table.format.Definition;
 import chord.core.table.format.ItemFormat;
-import chord.core.table.format.Keyspace;
-import chord.core.table.format.TableKeys;
 import chord.core.table.leader.Definitions;
-import chord.core.table.leader.TableCommand;
-import chord.core.table.leader.TableCommand.WriteItem;
 import chord.core.table.leader.TableCommandOutcome;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,17 +67,10 @@ final class ItemCall {
 
   /** Sends the request on, or returns why not. */
   private @Nullable Refused send(Definition definition) {
-    Keyspace items = definition.items();
-    if (items == null || !definition.isOpen()) {
+    if (request instanceof TableRequest.OfItem ofItem) {
+      return send(ItemCommands.of(definition, ofItem));
+    } else if (!definition.isOpen()) {
       return Refusals.unknownTable(request.table());
-    } else if (request instanceof TableRequest.GetItem get) {
-      return send(items, get.key(), key -> new TableCommand.ReadItem(get.table(), key));
-    } else if (request instanceof TableRequest.PutItem put) {
-      return put(items, put);
-    } else if (request instanceof TableRequest.DeleteItem delete) {
-      return write(items, delete.key(), null, List.of(), delete.expectation());
-    } else if (request instanceof TableRequest.UpdateItem update) {
-      return update(items, update);
     } else if (request instanceof TableRequest.Scan scan) {
       return collect(PageQuery.of(definition, scan), scan.cursor());
     }
@@ -111,53 +89,12 @@ final class ItemCall {
     return null;
   }
 
-  private @Nullable Refused put(Keyspace items, TableRequest.PutItem put) {
-    Part sort = items.key().sort();
-    Attribute partition = put.item().get(items.key().partition().attribute());
-    if (partition == null) {
-      return Refusals.ofKeyValue(items, items.key().partition(), null);
+  private @Nullable Refused send(ItemCommands.Result result) {
+    if (result instanceof ItemCommands.Made made) {
+      call.send(made.command(), this::onOutcome);
+      return null;
     }
-    ItemKey key = new ItemKey(partition, sort == null ? null : put.item().get(sort.attribute()));
-    return write(items, key, put.item(), List.of(), put.expectation());
-  }
-
-  private @Nullable Refused update(Keyspace items, TableRequest.UpdateItem update) {
-    Map<String, Attribute> seed = new LinkedHashMap<>();
-    seed.put(items.key().partition().attribute(), update.key().partition());
-    if (items.key().sort() != null && update.key().sort() != null) {
-      seed.put(items.key().sort().attribute(), update.key().sort());
-    }
-    for (Change change : update.changes()) {
-      if (seed.containsKey(change.path().attribute())) {
-        String name = Refusals.quote(change.path().attribute());
-        return new Refused(Reason.INVALID, "an update cannot change the key attribute " + name);
-      }
-    }
-    return write(items, update.key(), new Item(seed), update.changes(), update.expectation());
-  }
-
-  private @Nullable Refused write(
-      Keyspace items,
-      ItemKey key,
-      @Nullable Item item,
-      List<Change> changes,
-      Expectation expected) {
-    boolean skipUnfit = request instanceof TableRequest.PutItem put && put.skipUnfitIndexes();
-    return send(
-        items,
-        key,
-        at -> {
-          Bytes stored = item == null ? null : ItemFormat.encode(item);
-          return new WriteItem(request.table(), at, stored, changes, expected, skipUnfit);
-        });
-  }
-
-  private @Nullable Refused send(Keyspace items, ItemKey key, Function<Key, TableCommand> command) {
-    Refused refusal = Refusals.ofKey(items, key);
-    if (refusal == null) {
-      call.send(command.apply(TableKeys.item(items, key)), this::onOutcome);
-    }
-    return refusal;
+    return ((ItemCommands.Unfit) result).refusal();
   }
 
   private void onOutcome(CommandOutcome outcome) {

@@ -3,9 +3,11 @@ package chord.core.table.coordinator;
 import static chord.core.table.format.MalformedRecordException.guard;
 
 import chord.core.Settings;
+import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.replication.Allowance;
+import chord.core.replication.Claim;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Recipient;
 import chord.core.replication.leader.LeaderApi;
@@ -62,6 +64,15 @@ public final class TableLayer {
     } else {
       new CatalogCall(settings, random, definitions, call).start(request);
     }
+  }
+
+  /** Puts on an item that this node leads an intent to do a read or a write of it. */
+  public void prepare(TableCommand command, Claim claim, int limit, Consumer<Message> reply) {
+    leader.prepare(command, claim, limit, reply);
+  }
+
+  public Definitions definitions() {
+    return definitions;
   }
 
   /** How many requests and commands have been let in and not yet answered. */

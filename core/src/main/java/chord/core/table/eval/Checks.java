@@ -3,6 +3,7 @@ package chord.core.table.eval;
 import chord.core.id.Bytes;
 import chord.core.table.Attribute;
 import chord.core.table.Change;
+import chord.core.table.Expectation;
 import chord.core.table.Item;
 import chord.core.table.ItemCondition;
 import chord.core.table.ItemPath;
@@ -30,6 +31,24 @@ public final class Checks {
   public static Checks of(TableRequest request) {
     Checks checks = new Checks();
     checks.request(request);
+    return checks;
+  }
+
+  /**
+   * Validates an operation of a transaction. Its key's values are checked too, since they travel
+   * before they have met the table's definition.
+   */
+  public static Checks of(TableRequest.OfItem request, Expectation expectation) {
+    Checks checks = of(request);
+    if (request instanceof TableRequest.GetItem) {
+      checks.condition(expectation.condition());
+    }
+    if (request instanceof TableRequest.ByKey byKey) {
+      for (Attribute value : byKey.key().values()) {
+        checks.value(value, 0);
+        checks.bytes += checks.refusal == null ? ItemFormat.encode(value).size() : 0;
+      }
+    }
     return checks;
   }
 

@@ -5,15 +5,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes are not the item, index entry or definition that they should be. Replication carries them
- * unread, so this shows only where they are decoded. It must fail the work there, not stop the
- * node.
+ * Bytes are not the item, index entry, definition or decision that they should be. Replication
+ * carries them unread, so this shows only where they are decoded. It must fail the work there, not
+ * stop the node.
  */
 public final class MalformedRecordException extends IllegalArgumentException {
   private static final long serialVersionUID = 1;
 
   public MalformedRecordException(String what, @Nullable Throwable cause) {
-    super("a table's record is malformed: " + what, cause);
+    super("a stored record is malformed: " + what, cause);
   }
 
   /** Wraps a callback that decodes before it acts, so that bad bytes go to {@code failed}. */

@@ -7,12 +7,12 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 
-/** Counts, bytes and text, as the formats here write them. */
-final class Parsing {
+/** Counts, bytes and text, as the stored formats write them. */
+public final class Parsing {
   private Parsing() {}
 
   /** Reads all the bytes, or throws {@link MalformedRecordException}. */
-  static <T> T whole(Bytes bytes, Function<ByteBuffer, T> reader) {
+  public static <T> T whole(Bytes bytes, Function<ByteBuffer, T> reader) {
     ByteBuffer in = ByteBuffer.wrap(bytes.unwrap());
     try {
       T result = reader.apply(in);
@@ -27,20 +27,20 @@ final class Parsing {
     }
   }
 
-  static void require(boolean holds, String otherwise) {
+  public static void require(boolean holds, String otherwise) {
     if (!holds) {
       throw new MalformedRecordException(otherwise, null);
     }
   }
 
   /** Writes so many of the value's low bytes, big-endian. */
-  static void writeFixed(ByteArrayOutputStream out, long value, int bytes) {
+  public static void writeFixed(ByteArrayOutputStream out, long value, int bytes) {
     for (int i = bytes - 1; i >= 0; i--) {
       out.write((int) (value >> (Byte.SIZE * i)));
     }
   }
 
-  static void writeCount(ByteArrayOutputStream out, int count) {
+  public static void writeCount(ByteArrayOutputStream out, int count) {
     int rest = count;
     for (; rest >= 0x80; rest >>>= 7) {
       out.write(rest | 0x80);
@@ -49,7 +49,7 @@ final class Parsing {
   }
 
   /** Whatever is counted takes at least a byte each, which bounds what a count can claim. */
-  static int readCount(ByteBuffer in) {
+  public static int readCount(ByteBuffer in) {
     long count = 0;
     int shift = 0;
     byte next;
@@ -62,22 +62,22 @@ final class Parsing {
     return (int) count;
   }
 
-  static void writeBytes(ByteArrayOutputStream out, byte[] bytes) {
+  public static void writeBytes(ByteArrayOutputStream out, byte[] bytes) {
     writeCount(out, bytes.length);
     out.writeBytes(bytes);
   }
 
-  static byte[] readBytes(ByteBuffer in) {
+  public static byte[] readBytes(ByteBuffer in) {
     byte[] bytes = new byte[readCount(in)];
     in.get(bytes);
     return bytes;
   }
 
-  static void writeText(ByteArrayOutputStream out, String text) {
+  public static void writeText(ByteArrayOutputStream out, String text) {
     writeBytes(out, text.getBytes(StandardCharsets.UTF_8));
   }
 
-  static String readText(ByteBuffer in) {
+  public static String readText(ByteBuffer in) {
     return new String(readBytes(in), StandardCharsets.UTF_8);
   }
 }

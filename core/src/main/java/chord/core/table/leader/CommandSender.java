@@ -34,4 +34,9 @@ public final class CommandSender {
   void sendAll(List<? extends TableCommand> commands, Runnable then) {
     Pacing.each(settings, commands, (command, done) -> send(command, outcome -> done.run()), then);
   }
+
+  /** A task that does {@link #sendAll}, and keeps nothing in memory but the commands. */
+  Runnable later(List<? extends TableCommand> commands) {
+    return () -> sendAll(commands, () -> {});
+  }
 }

@@ -8,10 +8,14 @@ import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Bytes;
 import chord.core.port.Message;
 import chord.core.port.Scheduler;
+import chord.core.replication.Attempt;
+import chord.core.replication.Claim;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CurrentValue;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.ReadBudget;
+import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import chord.core.replication.leader.LeaderApi;
@@ -39,6 +43,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>After the answer it marks the new entries verified and deletes the old. If any of that is
  * lost, the entries stay unverified, and their leaders' {@link IndexCleaner}s check them.
+ *
+ * <p>For a transaction it writes an intent in the item's place, and the last part waits for the
+ * commit.
  */
 final class ItemWrite {
   private final Scheduler scheduler;
@@ -56,6 +63,11 @@ final class ItemWrite {
   private long expiresAt = Value.FOREVER;
 
   private boolean expired;
+
+  /** The attempt that it is prepared for, if any, and the most bytes that it may then fetch. */
+  private @Nullable Attempt attempt;
+
+  private int limit = ReadBudget.NO_LIMIT;
 
   /** Why an entry could not be written or marked. */
   private @Nullable CommandOutcome failure;
@@ -77,6 +89,16 @@ final class ItemWrite {
   }
 
   void start(Consumer<Message> reply) {
+    ifServed(reply, () -> leaderApi.withKey(write.key(), reply, this::onLocked));
+  }
+
+  void prepare(Claim claim, int mostBytes, Consumer<Message> reply) {
+    attempt = claim.attempt();
+    limit = mostBytes;
+    ifServed(reply, () -> leaderApi.withKey(write.key(), claim, reply, this::onLocked));
+  }
+
+  private void ifServed(Consumer<Message> reply, Runnable then) {
     definitions.require(
         write.table(),
         write.key().point(),
@@ -84,7 +106,7 @@ final class ItemWrite {
         reply,
         known -> {
           ttlAttribute = known.ttlAttribute();
-          leaderApi.withKey(write.key(), reply, this::onLocked);
+          then.run();
         });
   }
 
@@ -107,7 +129,10 @@ final class ItemWrite {
     }
     indexes = present;
     boolean blind =
-        indexes.isEmpty() && !isUpdate() && write.expectation().equals(Expectation.NONE);
+        attempt == null
+            && indexes.isEmpty()
+            && !isUpdate()
+            && write.expectation().equals(Expectation.NONE);
     Consumer<@Nullable KeyRecord> apply = guard(record -> apply(locked, record), locked::end);
     // With a member silent, reading first makes a failure "unavailable", not "unknown".
     if (!blind || !locked.allMembersAnswer()) {
@@ -162,6 +187,10 @@ final class ItemWrite {
     }
     expired = deadline == Verdict.PASSED;
     Bytes stored = item != null && isUpdate() ? ItemFormat.encode(item) : write.item();
+    if (stored != null && isUpdate() && stored.size() > limit) {
+      locked.end(new ReplicaMessage.TooLarge(stored.size()));
+      return;
+    }
     List<TableCommand> commands = entryCommands(old, expired ? null : item);
     int floor = leaderApi.rescueFloor();
     locked.<Integer>suspend(
@@ -224,14 +253,18 @@ final class ItemWrite {
   }
 
   private void store(LockedKey locked, @Nullable Bytes stored) {
-    locked.write(
-        stored == null || expired ? null : new Value(stored, 0, Value.NATIVE, expiresAt),
-        version -> {
-          locked.end(
-              stored != null && isUpdate()
-                  ? new TableCommandOutcome.Updated(version, stored)
-                  : new CommandOutcome.Written(version));
-          sender.sendAll(afterwards, () -> {});
-        });
+    Value value = stored == null || expired ? null : new Value(stored, 0, Value.NATIVE, expiresAt);
+    Consumer<Stamp> answer =
+        version ->
+            locked.end(
+                stored != null && isUpdate()
+                    ? new TableCommandOutcome.Updated(version, stored)
+                    : new CommandOutcome.Written(version));
+    Runnable tidyEntries = sender.later(afterwards);
+    if (attempt == null) {
+      locked.write(value, answer.andThen(version -> tidyEntries.run()));
+    } else {
+      locked.prepare(attempt, value, tidyEntries, answer);
+    }
   }
 }

@@ -9,10 +9,13 @@ import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.replication.Allowance;
+import chord.core.replication.Claim;
+import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.leader.LeaderApi;
+import chord.core.replication.leader.register.LockedKey;
 import chord.core.table.format.Definition;
 import chord.core.table.format.TableKeys;
 import java.util.HashMap;
@@ -100,8 +103,24 @@ public final class TableLeader {
     }
   }
 
+  /** Puts on an item an intent to do a read or a write of it, and answers as that would. */
+  public void prepare(TableCommand command, Claim claim, int limit, Consumer<Message> reply) {
+    LeaderApi.Layer<TableCommand> handler =
+        (same, bytes, end) -> {
+          if (command instanceof TableCommand.WriteItem write) {
+            newWrite(write).prepare(claim, limit, end);
+          } else {
+            prepareRead((TableCommand.ReadItem) command, claim, limit, end);
+          }
+        };
+    serve(new Route(clients, handler), command, limit, reply);
+  }
+
   private void serve(TableCommand command, int limit, Consumer<Message> reply) {
-    Route route = requireNonNull(routes.get(command.getClass()));
+    serve(requireNonNull(routes.get(command.getClass())), command, limit, reply);
+  }
+
+  private void serve(Route route, TableCommand command, int limit, Consumer<Message> reply) {
     Consumer<Message> admitted = route.allowance().admit(weights.of(command), reply);
     if (admitted == null) {
       reply.accept(new CommandOutcome.Overloaded());
@@ -146,7 +165,33 @@ public final class TableLeader {
   }
 
   private void writeItem(TableCommand.WriteItem write, Consumer<Message> reply) {
-    new ItemWrite(scheduler, settings, leaderApi, sender, definitions, write).start(reply);
+    newWrite(write).start(reply);
+  }
+
+  private ItemWrite newWrite(TableCommand.WriteItem write) {
+    return new ItemWrite(scheduler, settings, leaderApi, sender, definitions, write);
+  }
+
+  /** Tests the definition again under the lock, since a reclaimed keyspace must get no record. */
+  private void prepareRead(
+      TableCommand.ReadItem read, Claim claim, int limit, Consumer<Message> reply) {
+    Key key = read.key();
+    Predicate<Definition> serves = known -> known.serves(TableKeys.keyspaceOf(key));
+    Consumer<LockedKey> work =
+        locked -> {
+          Definition present = definitions.forLeader(read.table(), key.point());
+          if (present != null && serves.test(present)) {
+            leaderApi.prepare(locked, new Command.Get(key), claim.attempt(), limit);
+          } else {
+            locked.refuse();
+          }
+        };
+    definitions.require(
+        read.table(),
+        key.point(),
+        serves,
+        reply,
+        known -> leaderApi.withKey(key, claim, reply, work));
   }
 
   /** Tests the definition after the read, so that no half-reclaimed keyspace is ever shown. */

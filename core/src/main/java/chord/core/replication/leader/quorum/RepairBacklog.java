@@ -10,6 +10,7 @@ import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Scheduler;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.Value;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -81,15 +82,21 @@ public final class RepairBacklog {
     }
   }
 
-  /** Has a later pass visit the range, if this record is a tombstone or has a deadline. */
+  /**
+   * Has a later pass visit the range, if this record is a tombstone or has a deadline. With an
+   * intent it is written again first.
+   */
   public void noteExpiring(Range range, KeyRecord record) {
+    if (record.intent() != null) {
+      return;
+    }
     if (record.value() == null) {
       Run<Boolean> noted = deletes.runAt(range.first());
       if (noted == null || !noted.range().contains(range)) {
         deletes.put(range, true);
       }
       scheduleMarking();
-    } else if (record.isExpiring()) {
+    } else if (record.value().expiresAt() != Value.FOREVER) {
       long due = record.value().expiresAt();
       Run<Long> noted = deadlines.runAt(range.first());
       if (noted == null || noted.value() > due || !noted.range().contains(range)) {

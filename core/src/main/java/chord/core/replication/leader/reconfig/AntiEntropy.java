@@ -35,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  * One pass over the parts of a led range that the {@link RepairBacklog} has marked. It compares the
  * members' digests page by page, copies the pages on which they differ, and purges the tombstones
  * and expired records that it meets. While a member is silent no tombstone can be purged, but
- * expired values are still replaced by tombstones, which frees their room.
+ * expired values are still replaced by tombstones, which frees their room. It also finds what
+ * transactions have left unfinished.
  *
  * <p>A pass covers only so many pages, and the marks remember the rest. So a failure costs little,
  * and a move never waits long behind it.
@@ -144,7 +145,7 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
     Runnable onDigests =
         () -> {
           if (tracker.replies().stream().distinct().count() == 1) {
-            tracker.replies().get(0).expiring().forEach(this::inspect);
+            tracker.replies().get(0).upkeep().forEach(this::inspect);
             goOn.accept(tracker.replies().get(0).next());
           } else {
             copy.page(led, members, span, page -> onCopied(page, goOn), failed);
@@ -162,7 +163,9 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
   }
 
   private void inspect(KeyRecord record) {
-    if (!record.isTombstone() && expiry.judge(record) != Verdict.PASSED) {
+    if (record.isUnfinished()) {
+      registers.intents().found(record);
+    } else if (!record.isTombstone() && expiry.judge(record) != Verdict.PASSED) {
       backlog.noteExpiring(led.range(), record);
     } else if (complete || !record.isTombstone()) {
       garbage.add(record.key());
@@ -187,7 +190,7 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
     List<Key> keys = List.copyOf(garbage);
     garbage.clear();
     if (complete && !keys.isEmpty()) {
-      purge.run(led, keys, KeyRecord::isTombstone, underNewTerm(then), failed);
+      purge.run(led, keys, KeyRecord::isGarbage, underNewTerm(then), failed);
     } else {
       // The tombstones are purged after the silent member's return or replacement.
       Consumer<KeyRecord> note = record -> backlog.noteExpiring(led.range(), record);
@@ -198,6 +201,7 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
   private void end() {
     for (Range range : covered) {
       backlog.clear(needs, range, pass);
+      registers.intents().onSearched(range, led.wonBallot());
       if (!complete) {
         backlog.note(Need.ABSENCE, range, led.range());
       }

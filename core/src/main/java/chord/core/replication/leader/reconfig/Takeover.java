@@ -25,6 +25,7 @@ import chord.core.replication.leader.quorum.RangeLock;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
 import chord.core.replication.leader.quorum.WonBallot;
+import chord.core.replication.leader.register.KnownIntents;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -65,6 +66,7 @@ public final class Takeover {
   private final Leadership leadership;
   private final KnownGroups knownGroups;
   private final RepairBacklog backlog;
+  private final KnownIntents intents;
   private final MemberHealth health;
   private final Ports ports;
   private final Settings settings;
@@ -76,6 +78,7 @@ public final class Takeover {
       Leadership leadership,
       KnownGroups knownGroups,
       RepairBacklog backlog,
+      KnownIntents intents,
       MemberHealth health,
       Ports ports,
       Settings settings) {
@@ -86,6 +89,7 @@ public final class Takeover {
     this.leadership = leadership;
     this.knownGroups = knownGroups;
     this.backlog = backlog;
+    this.intents = intents;
     this.health = health;
     this.ports = ports;
     this.settings = settings;
@@ -138,24 +142,27 @@ public final class Takeover {
     } else if (!tracker.isReached() || isOvertaken(ballot) || isVoid()) {
       done.accept(blocked());
     } else {
-      reinstall(new WonBallot(ballot, settings.sequenceLimit()), tracker.accepted(), done);
+      reinstall(new WonBallot(ballot, settings.sequenceLimit()), tracker, done);
     }
   }
 
-  private void reinstall(WonBallot won, List<Peer> promised, Consumer<Result> done) {
+  private void reinstall(WonBallot won, QuorumTracker<Promised> promises, Consumer<Result> done) {
     Group own =
         new Group(won.nextTerm(), health.freshest(group.old()), health.freshest(group.next()));
     Invariants.check(
-        own.hasSameMembers(group) && own.isQuorum(promised),
+        own.hasSameMembers(group) && own.isQuorum(promises.accepted()),
         "rule 6: the group that promised is reinstalled");
     LedRange led = new LedRange(range, won, own);
-    rounds.install(led, () -> done.accept(serve(led)), () -> done.accept(blocked()));
+    boolean mayHoldIntents = promises.replies().stream().anyMatch(Promised::mayHoldIntents);
+    rounds.install(
+        led, () -> done.accept(serve(led, mayHoldIntents)), () -> done.accept(blocked()));
   }
 
-  private Result serve(LedRange led) {
+  private Result serve(LedRange led, boolean mayHoldIntents) {
     if (knownGroups.isVoid(range, led.group())) {
       return blocked();
     }
+    intents.onTakeover(led, mayHoldIntents);
     leadership.take(led);
     knownGroups.learn(range, led.group());
     // The last leader's notes on who lags, and on tombstones, went with it.

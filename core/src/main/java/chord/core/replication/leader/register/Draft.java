@@ -65,7 +65,7 @@ final class Draft {
     return command instanceof Modify modify ? modify(modify) : CommandOutcome.of(record);
   }
 
-  private CommandOutcome mismatch() {
+  CommandOutcome mismatch() {
     return new CommandOutcome.Mismatch(CurrentValue.of(record, smallRead));
   }
 

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 
-/** Reads the newest records among the copies that answer. It needs no quorum and no leader. */
+/**
+ * Reads the newest records among the copies that answer. It needs no quorum and no leader, and
+ * passes over intents.
+ */
 public final class EventualRead {
   private final Rounds rounds;
   private final MemberHealth health;
@@ -94,7 +97,11 @@ public final class EventualRead {
             end.accept(health.refusal(group));
           } else {
             QuorumPage page = QuorumPage.merge(tracker);
-            List<KeyRecord> live = page.records().stream().filter(r -> !r.isTombstone()).toList();
+            List<KeyRecord> live =
+                page.records().stream()
+                    .filter(r -> !r.isTombstone())
+                    .map(r -> r.resolved(false))
+                    .toList();
             end.accept(SizedRead.within(limit, new Listing(live, page.next())));
           }
         });

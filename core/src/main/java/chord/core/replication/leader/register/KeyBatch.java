@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
-import chord.core.id.Point;
 import chord.core.port.Message;
 import chord.core.replication.Command;
 import chord.core.replication.Command.Modify;
@@ -14,14 +13,12 @@ import chord.core.replication.Condition;
 import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
-import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.ReplicaMessage.TooLarge;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.MemberHealth;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +42,10 @@ final class KeyBatch implements KeyQueues.Operation {
       this.reply = reply;
     }
 
+    boolean isGet() {
+      return command instanceof Command.Get;
+    }
+
     boolean needsRoom() {
       if (command instanceof Modify modify) {
         return !(modify.edit() instanceof Edit.Replace replace && replace.value() == null);
@@ -62,7 +63,7 @@ final class KeyBatch implements KeyQueues.Operation {
   private final MemberHealth health;
   private final Expiry expiry;
   private final Settings settings;
-  private final Function<Point, NotLeader> notLeader;
+  private final Registers registers;
   private final List<Entry> entries = new ArrayList<>();
   private int largestLimit;
   private boolean needsRead;
@@ -76,7 +77,7 @@ final class KeyBatch implements KeyQueues.Operation {
       MemberHealth health,
       Expiry expiry,
       Settings settings,
-      Function<Point, NotLeader> notLeader) {
+      Registers registers) {
     this.key = key;
     this.reads = reads;
     this.writes = writes;
@@ -84,7 +85,7 @@ final class KeyBatch implements KeyQueues.Operation {
     this.health = health;
     this.expiry = expiry;
     this.settings = settings;
-    this.notLeader = notLeader;
+    this.registers = registers;
   }
 
   void add(Command command, int limit, Consumer<Message> reply) {
@@ -102,7 +103,9 @@ final class KeyBatch implements KeyQueues.Operation {
   @Override
   public void run(@Nullable LedRange led, Runnable unlock) {
     if (led == null) {
-      refuse(notLeader.apply(key.point()), unlock);
+      refuse(registers.notLeader(key), unlock);
+    } else if (registers.intents().on(key) != null && entries.stream().noneMatch(Entry::isGet)) {
+      awaitIntent(unlock);
     } else if (needsRoom && writes.mayLackRoom(led)) {
       writes.findFull(led, full -> read(led, full, unlock));
     } else {
@@ -112,7 +115,7 @@ final class KeyBatch implements KeyQueues.Operation {
 
   private void read(LedRange led, List<Peer> full, Runnable unlock) {
     // Where a quorum looks unlikely, reading first makes the failure "unavailable", not "unknown".
-    if (!needsRead && health.hasQuorum(led.group())) {
+    if (!needsRead && health.hasQuorum(led.group()) && !registers.intents().mayHold(key)) {
       apply(led, null, full, unlock);
       return;
     }
@@ -130,13 +133,35 @@ final class KeyBatch implements KeyQueues.Operation {
         result -> {
           if (result instanceof QuorumRead.Settled settled) {
             cache.put(led, key, settled.record());
-            apply(led, settled.record(), full, end);
+            if (settled.record() != null && settled.record().intent() != null) {
+              onIntent(settled.record(), end);
+            } else {
+              apply(led, settled.record(), full, end);
+            }
           } else if (result instanceof QuorumRead.Oversized oversized) {
             refuse(oversized.refusal(), end);
           } else {
             refuse(health.refusal(led.group()), end);
           }
         });
+  }
+
+  /** The gets read through the intent, and the writes wait until it is gone. */
+  private void onIntent(KeyRecord record, Runnable end) {
+    for (Entry entry : entries) {
+      if (entry.isGet()) {
+        registers.getThroughIntent(record, entry.limit, entry.reply);
+      }
+    }
+    entries.removeIf(Entry::isGet);
+    awaitIntent(end);
+  }
+
+  private void awaitIntent(Runnable unlock) {
+    if (!entries.isEmpty()) {
+      registers.intents().await(key, this, why -> refuse(why, () -> {}));
+    }
+    unlock.run();
   }
 
   private void apply(LedRange led, @Nullable KeyRecord settled, List<Peer> full, Runnable end) {

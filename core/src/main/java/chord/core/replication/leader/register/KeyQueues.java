@@ -9,6 +9,7 @@ import chord.core.replication.leader.quorum.RangeLock;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,20 @@ final class KeyQueues {
     if (queue.size() == 1) {
       runHead(key, queue);
     }
+  }
+
+  /** Puts operations that have waited outside the queue ahead of all that are waiting in it. */
+  void addFirst(Key key, List<Operation> operations) {
+    Deque<Operation> queue = queues.get(key);
+    if (queue == null) {
+      operations.forEach(operation -> add(key, operation));
+      return;
+    }
+    Operation head = queue.removeFirst();
+    for (int i = operations.size() - 1; i >= 0; i--) {
+      queue.addFirst(operations.get(i));
+    }
+    queue.addFirst(head);
   }
 
   /** The last of the operations that are waiting for the key, if any is. */

@@ -72,8 +72,7 @@ public final class PageRead {
   public void listKeys(LedRange led, Span span, Consumer<Listing> then, Runnable failed) {
     List<Peer> everyone = led.group().members();
     Predicate<NewestRecord> deleted =
-        row ->
-            requireNonNull(row.record()).isTombstone() && row.holders().size() == everyone.size();
+        row -> requireNonNull(row.record()).isGarbage() && row.holders().size() == everyone.size();
     Consumer<QuorumPage> onPage =
         page -> {
           page.rows().values().removeIf(deleted);
@@ -125,19 +124,19 @@ public final class PageRead {
         });
   }
 
-  /** Settles the keys that may have expired, or on which no quorum agrees. */
+  /** Settles the keys that have an intent, may have expired, or on which no quorum agrees. */
   private void settle(
       LedRange led, Span span, QuorumPage page, Consumer<Listing> then, Runnable failed) {
     NavigableMap<Key, KeyRecord> records = new TreeMap<>(span.order());
     Set<Key> unsettled = new TreeSet<>(page.unsettled(led.group()::isQuorum));
     for (KeyRecord record : page.records()) {
-      if (expiry.judge(record) != Verdict.AHEAD) {
+      if (record.intent() != null || expiry.judge(record) != Verdict.AHEAD) {
         unsettled.add(record.key());
       } else if (!unsettled.contains(record.key())) {
         records.put(record.key(), record);
       }
     }
-    AllOf.Step<Key> settle = registers.settling(led, List.of(), r -> records.put(r.key(), r));
+    AllOf.Step<Key> settle = registers.reading(led, r -> records.put(r.key(), r));
     Runnable list = () -> then.accept(listing(span, records.values(), page.next()));
     AllOf.run(List.copyOf(unsettled), settle, list, failed);
   }

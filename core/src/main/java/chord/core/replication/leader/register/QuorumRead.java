@@ -34,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  * is. Otherwise another half-written record, with a higher stamp, could surface later.
  *
  * <p>Rule 13: an expired record is deleted before anyone hears that it is gone, so that no leader
- * with a slower clock can bring it back.
+ * with a slower clock can bring it back. A record with an intent expires only once that is
+ * resolved.
  */
 final class QuorumRead {
   /** How a read ended. */
@@ -53,6 +54,7 @@ final class QuorumRead {
   private final QuorumWrite writes;
   private final MemberHealth health;
   private final Expiry expiry;
+  private final KnownIntents intents;
   private final Events events;
   private final Settings settings;
   private final ReadBudget budget;
@@ -62,6 +64,7 @@ final class QuorumRead {
       QuorumWrite writes,
       MemberHealth health,
       Expiry expiry,
+      KnownIntents intents,
       Events events,
       Settings settings,
       ReadBudget budget) {
@@ -69,6 +72,7 @@ final class QuorumRead {
     this.writes = writes;
     this.health = health;
     this.expiry = expiry;
+    this.intents = intents;
     this.events = events;
     this.settings = settings;
     this.budget = budget;
@@ -81,19 +85,19 @@ final class QuorumRead {
 
   /** Leaves the record on a quorum, and on every member in {@code including}. */
   void settle(LedRange led, Key key, List<Peer> including, SizedRead sized, Consumer<Result> done) {
-    Attempt attempt = new Attempt(led, key, including, sized, done);
+    Reading reading = new Reading(led, key, including, sized, done);
     Peer source = health.source(health.answering(led.group().old()));
-    sized.start(() -> attempt.read(source, attempt::isEnough), attempt::refuse);
+    sized.start(() -> reading.read(source, reading::isEnough), reading::refuse);
   }
 
-  private final class Attempt {
+  private final class Reading {
     private final LedRange led;
     private final Key key;
     private final List<Peer> including;
     private final SizedRead sized;
     private final Consumer<Result> done;
 
-    Attempt(LedRange led, Key key, List<Peer> including, SizedRead sized, Consumer<Result> done) {
+    Reading(LedRange led, Key key, List<Peer> including, SizedRead sized, Consumer<Result> done) {
       this.led = led;
       this.key = key;
       this.including = including;
@@ -123,7 +127,7 @@ final class QuorumRead {
         return;
       }
       Invariants.check(isEnough(tracker.accepted()), "rule 8: a read hears from a quorum");
-      Verdict deadline = expiry.judge(record);
+      Verdict deadline = record.intent() == null ? expiry.judge(record) : Verdict.AHEAD;
       if (deadline == Verdict.UNKNOWN) {
         done.accept(new Unsettled());
       } else if (deadline == Verdict.PASSED) {
@@ -165,6 +169,9 @@ final class QuorumRead {
 
     private void end(QuorumTracker<?> last, @Nullable KeyRecord record) {
       sized.noteAnswer(record == null ? 0 : record.valueBytes());
+      if (last.isReached()) {
+        intents.established(key, record);
+      }
       done.accept(last.isReached() ? new Settled(record) : new Unsettled());
     }
 

@@ -30,18 +30,21 @@ final class QuorumWrite {
   private final MemberHealth health;
   private final RepairBacklog backlog;
   private final ReadCache cache;
+  private final KnownIntents intents;
 
   QuorumWrite(
       Rounds rounds,
       Leadership leadership,
       MemberHealth health,
       RepairBacklog backlog,
-      ReadCache cache) {
+      ReadCache cache,
+      KnownIntents intents) {
     this.rounds = rounds;
     this.leadership = leadership;
     this.health = health;
     this.backlog = backlog;
     this.cache = cache;
+    this.intents = intents;
   }
 
   /** Whether a member that answers was full when last heard, so a value needs {@link #findFull}. */
@@ -98,13 +101,16 @@ final class QuorumWrite {
         record.stamp().isOf(led.term().ballot()),
         "rule 7: a write has a stamp of its term's ballot");
     cache.drop(record.key());
+    intents.beforeWrite(record);
     rounds.change(
         led,
         record.key(),
         QuorumTracker.quorum(led.group(), including),
         Write.of(led.term(), record),
         tracker -> {
-          if (!led.group().isQuorum(tracker.accepted()) && !tracker.hadNoEffect()) {
+          if (led.group().isQuorum(tracker.accepted())) {
+            intents.established(record.key(), record);
+          } else if (!tracker.hadNoEffect()) {
             leadership.drop(led);
           }
           if (isNew) {

@@ -54,12 +54,15 @@ final class ReadCache {
   }
 
   private static int weigh(Key key, Entry entry) {
-    return OVERHEAD + KeyRecord.weight(key, entry.record == null ? null : entry.record.value());
+    return OVERHEAD + (entry.record == null ? KeyRecord.weight(key, null) : entry.record.weight());
   }
 
-  /** The entry to answer a get from. */
+  /** The entry to answer a get from. A record with an intent does not say what the value is. */
   @Nullable Entry read(LedRange led, Key key) {
     Entry entry = peek(led, key);
+    if (entry != null && entry.record != null && entry.record.intent() != null) {
+      return null;
+    }
     if (entry != null) {
       if (++hits % HITS_PER_SAMPLE == 0) {
         var unused = entries.getIfPresent(key);

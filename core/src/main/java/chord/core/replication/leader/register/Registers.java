@@ -7,8 +7,10 @@ import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.replication.AllOf;
+import chord.core.replication.Claim;
 import chord.core.replication.Command;
 import chord.core.replication.Command.Get;
+import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage.NotLeader;
@@ -19,10 +21,12 @@ import chord.core.replication.leader.quorum.MemberHealth;
 import chord.core.replication.leader.quorum.RangeLock;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that this node leads, each a linearizable register. Every read or write of one, by a
@@ -31,15 +35,16 @@ import java.util.function.Function;
 public final class Registers {
   private final Scheduler scheduler;
   private final Leadership leadership;
-  private final RangeLock rangeLock;
-  private final MemberHealth health;
   private final Function<Point, NotLeader> notLeader;
   private final KeyQueues queues;
-  private final QuorumWrite writes;
+  private final KnownIntents intents;
+  private final IntentResolver resolver;
+  private final KeyPrepare prepares;
   private final QuorumRead reads;
   private final ReadIndex readIndex;
   private final Throttle throttle;
   private final Function<Key, KeyBatch> newBatch;
+  private final LockedKey.Factory newLock;
 
   /** {@code notLeader} gives the answer for a point that this node does not lead. */
   public Registers(
@@ -55,17 +60,49 @@ public final class Registers {
       Function<Point, NotLeader> notLeader) {
     this.scheduler = ports.scheduler();
     this.leadership = leadership;
-    this.rangeLock = rangeLock;
-    this.health = health;
+
     this.notLeader = notLeader;
     ReadCache cache = new ReadCache(settings);
     this.queues = new KeyQueues(scheduler, rangeLock, leadership);
-    this.writes = new QuorumWrite(rounds, leadership, health, backlog, cache);
-    this.reads = new QuorumRead(rounds, writes, health, expiry, ports.events(), settings, budget);
+    this.intents = new KnownIntents(scheduler, settings, queues);
+    this.resolver = new IntentResolver(ports, settings, leadership, expiry, intents, this);
+    this.prepares = new KeyPrepare(expiry, settings);
+    QuorumWrite writes = new QuorumWrite(rounds, leadership, health, backlog, cache, intents);
+    this.reads =
+        new QuorumRead(rounds, writes, health, expiry, intents, ports.events(), settings, budget);
     this.readIndex = new ReadIndex(rounds, health, cache, expiry, scheduler, settings);
     this.throttle = new Throttle(scheduler, settings);
-    this.newBatch =
-        key -> new KeyBatch(key, reads, writes, cache, health, expiry, settings, notLeader);
+    this.newBatch = key -> new KeyBatch(key, reads, writes, cache, health, expiry, settings, this);
+    this.newLock =
+        (key, led, end) ->
+            new LockedKey(
+                key,
+                led,
+                reads,
+                writes,
+                cache,
+                intents,
+                rounds,
+                health,
+                leadership,
+                rangeLock,
+                end);
+  }
+
+  public KnownIntents intents() {
+    return intents;
+  }
+
+  public IntentResolver resolver() {
+    return resolver;
+  }
+
+  public KeyPrepare prepares() {
+    return prepares;
+  }
+
+  NotLeader notLeader(Key key) {
+    return notLeader.apply(key.point());
   }
 
   public Throttle throttle() {
@@ -82,6 +119,15 @@ public final class Registers {
     }
   }
 
+  /** Answers a get that has settled its key and found an intent there. */
+  void getThroughIntent(KeyRecord record, int limit, Consumer<Message> reply) {
+    resolver.read(
+        record,
+        visible -> reply.accept(SizedRead.within(limit, CommandOutcome.of(visible))),
+        () -> get(record.key(), limit, reply),
+        reply);
+  }
+
   /** Queues a get, an update or an edit, in one batch with those that are waiting before it. */
   public void submit(Command command, int limit, Consumer<Message> reply) {
     if (queues.lastWaiting(command.key()) instanceof KeyBatch waiting && waiting.hasRoom()) {
@@ -93,18 +139,36 @@ public final class Registers {
     }
   }
 
-  /** Locks the key for a layer's work, whose answer goes to {@code reply}. */
+  /** Locks the key for a layer's work once it has no intent. The answer goes to {@code reply}. */
   public void lock(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
-    queues.add(
-        key,
-        (led, unlock) -> {
-          Consumer<Message> end = reply.andThen(answer -> unlock.run());
-          if (led == null) {
-            end.accept(notLeader.apply(key.point()));
-          } else {
-            work.accept(new LockedKey(key, led, reads, writes, health, leadership, rangeLock, end));
-          }
-        });
+    queues.add(key, new LockRequest(key, Long.MAX_VALUE, reply, work));
+  }
+
+  /** The same for work that will add an intent, and that waits only so long for another to go. */
+  public void lock(Key key, Claim claim, Consumer<Message> reply, Consumer<LockedKey> work) {
+    if (intents.hasRoom()) {
+      queues.add(key, new LockRequest(key, claim.patience().toNanos(), reply, work));
+    } else {
+      reply.accept(new CommandOutcome.Overloaded());
+    }
+  }
+
+  void lockDespiteIntent(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
+    queues.add(key, (led, unlock) -> hand(key, led, unlock, reply, work));
+  }
+
+  private void hand(
+      Key key,
+      @Nullable LedRange led,
+      Runnable unlock,
+      Consumer<Message> reply,
+      Consumer<LockedKey> work) {
+    Consumer<Message> end = reply.andThen(answer -> unlock.run());
+    if (led == null) {
+      end.accept(notLeader(key));
+    } else {
+      work.accept(newLock.lock(key, led, end));
+    }
   }
 
   /**
@@ -134,8 +198,27 @@ public final class Registers {
     AllOf.run(keys, throttle.limit(settling(led, including, each)), then, failed);
   }
 
+  /** Reads a key as a get does, through any intent, and shows its record if it has one. */
+  AllOf.Step<Key> reading(LedRange led, Consumer<KeyRecord> each) {
+    return (key, then, failed) -> {
+      List<KeyRecord> found = new ArrayList<>(1);
+      Runnable onSettled =
+          () -> {
+            if (found.isEmpty() || found.get(0).intent() == null) {
+              found.forEach(each);
+              then.run();
+            } else {
+              Runnable again = () -> reading(led, each).run(key, then, failed);
+              resolver.read(
+                  found.get(0), each.andThen(shown -> then.run()), again, why -> failed.run());
+            }
+          };
+      settling(led, List.of(), found::add).run(key, onSettled, failed);
+    };
+  }
+
   /** Settles a key on a quorum that includes these members, and shows its record if it has one. */
-  AllOf.Step<Key> settling(LedRange led, List<Peer> including, Consumer<KeyRecord> each) {
+  private AllOf.Step<Key> settling(LedRange led, List<Peer> including, Consumer<KeyRecord> each) {
     return (key, then, failed) -> {
       Consumer<Runnable> work =
           unlock -> {
@@ -155,5 +238,35 @@ public final class Registers {
           };
       lockAtTerm(led, key, work, failed);
     };
+  }
+
+  /** A layer's place in a key's queue, which it leaves while the key has an intent. */
+  private final class LockRequest implements KeyQueues.Operation {
+    private final Key key;
+    private final long arrived = scheduler.nanoTime();
+    private final long patienceNanos;
+    private final Consumer<Message> reply;
+    private final Consumer<LockedKey> work;
+
+    LockRequest(Key key, long patienceNanos, Consumer<Message> reply, Consumer<LockedKey> work) {
+      this.key = key;
+      this.patienceNanos = patienceNanos;
+      this.reply = reply;
+      this.work = work;
+    }
+
+    @Override
+    public void run(@Nullable LedRange led, Runnable unlock) {
+      if (led == null || intents.on(key) == null) {
+        hand(key, led, unlock, reply, work);
+        return;
+      }
+      if (scheduler.nanoTime() - arrived >= patienceNanos) {
+        reply.accept(new CommandOutcome.Conflict());
+      } else {
+        intents.await(key, this, reply);
+      }
+      unlock.run();
+    }
   }
 }

@@ -1,0 +1,188 @@
+package chord.core.replication.leader.register;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.Settings;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
+import chord.core.port.Message;
+import chord.core.port.Scheduler;
+import chord.core.replication.Attempt;
+import chord.core.replication.Intent;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.leader.quorum.LedRange;
+import chord.core.replication.leader.quorum.WonBallot;
+import chord.core.replication.leader.register.KeyQueues.Operation;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rule 14: no write replaces an intent. A blind write reads nothing, so the leader must know which
+ * of its keys may hold one, and those that wait for such a key wait here.
+ *
+ * <p>It knows the intents that it has written or read. Those of earlier leaders it meets in the
+ * anti-entropy pass that follows each takeover; until that has passed a key, a write to it reads
+ * first. An intent that only a minority holds may stay unknown, but its attempt cannot commit.
+ */
+public final class KnownIntents {
+  /** An operation that has left its key's queue, and the way to answer it if it waits in vain. */
+  record Waiter(Operation operation, Consumer<Message> giveUp) {}
+
+  /** The intent on one key. */
+  static final class Entry {
+    final Key key;
+    final Attempt attempt;
+    final int weight;
+    final List<Waiter> waiters = new ArrayList<>(0);
+    Runnable onCommit = () -> {};
+
+    /** When to look its attempt up, unless it has been resolved by then. */
+    long overdueAt;
+
+    boolean beingLookedUp;
+
+    Entry(Key key, Attempt attempt, long overdueAt) {
+      this.key = key;
+      this.attempt = attempt;
+      this.weight = OVERHEAD + KeyRecord.weight(key, null) + attempt.decision().name().size();
+      this.overdueAt = overdueAt;
+    }
+  }
+
+  /** What an entry takes on the heap, beyond its keys. */
+  private static final int OVERHEAD = 384;
+
+  /** Room for the largest transaction, however low the other limits are. */
+  private static final long LEAST_ROOM = 1 << 20;
+
+  private final Scheduler scheduler;
+  private final KeyQueues queues;
+  private final long room;
+  private final long graceNanos;
+  private final Map<Key, Entry> entries = new LinkedHashMap<>();
+
+  /** Where earlier leaders may have left intents, and the ballot that is to search there. */
+  private final RangeMap<WonBallot> unsearched = new RangeMap<>();
+
+  private Runnable onIntent = () -> {};
+  private Consumer<Key> onDecision = key -> {};
+  private long bytes;
+
+  KnownIntents(Scheduler scheduler, Settings settings, KeyQueues queues) {
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.room = Math.max(LEAST_ROOM, settings.byteLimit());
+    this.graceNanos = settings.probeTimeout().toNanos() / 2;
+  }
+
+  /** Tells the listener of each intent that becomes known. */
+  void onIntent(Runnable listener) {
+    onIntent = listener;
+  }
+
+  /** Tells the listener of each unfinished decision that is written, read or found. */
+  public void onUnfinishedDecision(Consumer<Key> listener) {
+    onDecision = listener;
+  }
+
+  /** A ring that has never run a transaction has nothing to search for. */
+  public void onTakeover(LedRange led, boolean mayHoldIntents) {
+    if (mayHoldIntents) {
+      unsearched.put(led.range(), led.wonBallot());
+    } else {
+      unsearched.remove(led.range());
+    }
+  }
+
+  /** An anti-entropy pass has shown {@link #found} every record in the range. */
+  public void onSearched(Range range, WonBallot by) {
+    unsearched.update(range, ballot -> by.equals(ballot) ? null : ballot);
+  }
+
+  /** Takes note of an unfinished record that was read without its key's lock. */
+  public void found(KeyRecord record) {
+    if (!entries.containsKey(record.key())) {
+      note(record, 0);
+    }
+  }
+
+  /** Takes note of a record before it is sent, since it may land even if its round fails. */
+  void beforeWrite(KeyRecord record) {
+    note(record, graceNanos);
+  }
+
+  /** Takes note of what a quorum holds for a key that is locked. */
+  void established(Key key, @Nullable KeyRecord record) {
+    if (record != null && record.isUnfinished()) {
+      note(record, 0);
+    } else if (!entries.isEmpty()) {
+      forget(key);
+    }
+  }
+
+  @Nullable Entry on(Key key) {
+    return entries.isEmpty() ? null : entries.get(key);
+  }
+
+  boolean mayHold(Key key) {
+    return on(key) != null || (unsearched.size() > 0 && unsearched.get(key.point()) != null);
+  }
+
+  boolean hasRoom() {
+    return bytes < room;
+  }
+
+  Collection<Entry> all() {
+    return entries.values();
+  }
+
+  /** Puts the operation back in the key's queue once the known intent there is gone. */
+  void await(Key key, Operation operation, Consumer<Message> giveUp) {
+    requireNonNull(on(key)).waiters.add(new Waiter(operation, giveUp));
+  }
+
+  /** Lets the waiters try again, ahead of all that came to the key after them. */
+  void wake(Entry entry) {
+    List<Operation> operations = entry.waiters.stream().map(Waiter::operation).toList();
+    entry.waiters.clear();
+    queues.addFirst(entry.key, operations);
+  }
+
+  void forget(Key key) {
+    Entry entry = entries.remove(key);
+    if (entry != null) {
+      bytes -= entry.weight;
+      if (!entry.waiters.isEmpty()) {
+        wake(entry);
+      }
+    }
+  }
+
+  private void note(KeyRecord record, long grace) {
+    Intent intent = record.intent();
+    if (intent == null) {
+      if (record.isUnfinished()) {
+        onDecision.accept(record.key());
+      }
+      return;
+    }
+    Entry known = entries.get(record.key());
+    if (known == null || !known.attempt.equals(intent.attempt())) {
+      Entry entry = new Entry(record.key(), intent.attempt(), scheduler.nanoTime() + grace);
+      entries.put(record.key(), entry);
+      bytes += entry.weight;
+      if (known != null) {
+        bytes -= known.weight;
+        entry.waiters.addAll(known.waiters);
+        known.waiters.clear();
+      }
+      onIntent.run();
+    }
+  }
+}

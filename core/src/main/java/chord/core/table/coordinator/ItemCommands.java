@@ -1,0 +1,103 @@
+package chord.core.table.coordinator;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.Bytes;
+import chord.core.replication.Key;
+import chord.core.table.Attribute;
+import chord.core.table.Change;
+import chord.core.table.Item;
+import chord.core.table.ItemKey;
+import chord.core.table.KeySchema.Part;
+import chord.core.table.TableOutcome.Reason;
+import chord.core.table.TableOutcome.Refused;
+import chord.core.table.TableRequest;
+import chord.core.table.eval.Refusals;
+import chord.core.table.format.Definition;
+import chord.core.table.format.ItemFormat;
+import chord.core.table.format.Keyspace;
+import chord.core.table.format.TableKeys;
+import chord.core.table.leader.TableCommand;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the command for a request about one item, by its table's definition. */
+public final class ItemCommands {
+  /** The command, or why there is none. */
+  public sealed interface Result {}
+
+  /** The command for the item's leader. */
+  public record Made(TableCommand command) implements Result {}
+
+  /** The request does not fit the definition. */
+  public record Unfit(Refused refusal) implements Result {}
+
+  private ItemCommands() {}
+
+  public static Result of(Definition definition, TableRequest.OfItem request) {
+    Keyspace items = definition.items();
+    if (items == null || !definition.isOpen()) {
+      return new Unfit(Refusals.unknownTable(request.table()));
+    } else if (request instanceof TableRequest.GetItem get) {
+      return at(items, get.key(), key -> new TableCommand.ReadItem(get.table(), key));
+    } else if (request instanceof TableRequest.PutItem put) {
+      return put(items, put);
+    } else if (request instanceof TableRequest.DeleteItem delete) {
+      return write(items, delete, delete.key(), null, List.of());
+    }
+    return update(items, (TableRequest.UpdateItem) request);
+  }
+
+  private static Result put(Keyspace items, TableRequest.PutItem put) {
+    Part sort = items.key().sort();
+    Attribute partition = put.item().get(items.key().partition().attribute());
+    if (partition == null) {
+      return new Unfit(requireNonNull(Refusals.ofKeyValue(items, items.key().partition(), null)));
+    }
+    ItemKey key = new ItemKey(partition, sort == null ? null : put.item().get(sort.attribute()));
+    return write(items, put, key, put.item(), List.of());
+  }
+
+  private static Result update(Keyspace items, TableRequest.UpdateItem update) {
+    Map<String, Attribute> seed = new LinkedHashMap<>();
+    seed.put(items.key().partition().attribute(), update.key().partition());
+    if (items.key().sort() != null && update.key().sort() != null) {
+      seed.put(items.key().sort().attribute(), update.key().sort());
+    }
+    for (Change change : update.changes()) {
+      if (seed.containsKey(change.path().attribute())) {
+        String name = Refusals.quote(change.path().attribute());
+        return new Unfit(
+            new Refused(Reason.INVALID, "an update cannot change the key attribute " + name));
+      }
+    }
+    return write(items, update, update.key(), new Item(seed), update.changes());
+  }
+
+  private static Result write(
+      Keyspace items,
+      TableRequest.Write request,
+      ItemKey key,
+      @Nullable Item item,
+      List<Change> changes) {
+    boolean skipUnfit = request instanceof TableRequest.PutItem put && put.skipUnfitIndexes();
+    return at(
+        items,
+        key,
+        at -> {
+          Bytes stored = item == null ? null : ItemFormat.encode(item);
+          return new TableCommand.WriteItem(
+              request.table(), at, stored, changes, request.expectation(), skipUnfit);
+        });
+  }
+
+  private static Result at(Keyspace items, ItemKey key, Function<Key, TableCommand> command) {
+    Refused refusal = Refusals.ofKey(items, key);
+    return refusal == null
+        ? new Made(command.apply(TableKeys.item(items, key)))
+        : new Unfit(refusal);
+  }
+}

@@ -1,0 +1,40 @@
+package chord.core.transaction;
+
+import chord.core.port.Scheduler;
+import chord.core.replication.Command;
+import chord.core.replication.CommandOutcome;
+import chord.core.replication.Recipient;
+import chord.core.table.leader.CommandSender;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** The time that one transaction has at its coordinator, and the way to send commands within it. */
+final class Deadline {
+  private final Scheduler scheduler;
+  private final CommandSender.Router router;
+  private final long end;
+
+  Deadline(Scheduler scheduler, CommandSender.Router router, Duration timeout) {
+    this.scheduler = scheduler;
+    this.router = router;
+    this.end = scheduler.nanoTime() + timeout.toNanos();
+  }
+
+  /** The time that is left, or the given one if that is shorter. */
+  Duration left(Duration most) {
+    return Duration.ofNanos(Math.max(0, Math.min(most.toNanos(), end - scheduler.nanoTime())));
+  }
+
+  boolean hasPassed() {
+    return end - scheduler.nanoTime() <= 0;
+  }
+
+  /** Gives the command at most this long. Never answers inline. */
+  void send(Command command, Duration most, Consumer<CommandOutcome> done) {
+    if (hasPassed()) {
+      scheduler.execute(() -> done.accept(new CommandOutcome.Conflict()));
+    } else {
+      router.send(command, left(most), Recipient.ANY, done);
+    }
+  }
+}

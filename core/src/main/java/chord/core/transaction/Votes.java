@@ -1,0 +1,90 @@
+package chord.core.transaction;
+
+import chord.core.port.Message;
+import chord.core.replication.CommandOutcome;
+import chord.core.replication.ReplicaMessage;
+import chord.core.table.TableOutcome;
+import chord.core.table.format.MalformedRecordException;
+import chord.core.table.leader.TableCommandOutcome;
+import chord.core.transaction.TransactionOutcome.Committed;
+import chord.core.transaction.TransactionOutcome.Failed;
+import chord.core.transaction.TransactionOutcome.Invalid;
+import chord.core.transaction.TransactionOutcome.Result;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the answers to one round of a transaction's steps, and says what they come to. */
+final class Votes {
+  private final Result[] results;
+  private final int limit;
+  private final int smallRead;
+  private @Nullable CommandOutcome obstacle;
+  private long bytes;
+
+  /** The limit is the most bytes of values that the results may have. */
+  Votes(int steps, int limit, int smallRead) {
+    this.results = new Result[steps];
+    this.limit = Math.min(limit, Transaction.MOST_BYTES);
+    this.smallRead = smallRead;
+  }
+
+  void add(Step step, CommandOutcome answer) {
+    Consumer<CommandOutcome> count = outcome -> add(step, step.meaningOf(outcome, smallRead));
+    MalformedRecordException.guard(count, this::addObstacle).accept(answer);
+  }
+
+  private void add(Step step, Step.Meaning meaning) {
+    if (meaning instanceof Step.Ready ready) {
+      // Past the limit, only the sizes are of use.
+      bytes += Math.max(ready.result().valueBytes(), step.bytesOf(ready.result()));
+      results[step.index()] = bytes <= limit ? ready.result() : Result.ABSENT;
+    } else {
+      addObstacle(((Step.Stopped) meaning).outcome());
+    }
+  }
+
+  void addObstacle(CommandOutcome outcome) {
+    if (obstacle == null || rank(outcome) < rank(obstacle)) {
+      obstacle = outcome;
+    }
+  }
+
+  /** Whether the steps that have not been sent need not be. */
+  boolean isLost() {
+    return obstacle != null || bytes > Transaction.MOST_BYTES;
+  }
+
+  /**
+   * {@code Committed} if every step is ready; else the obstacle that says most, or {@code
+   * TooLarge}.
+   */
+  Message outcome() {
+    if (bytes > Transaction.MOST_BYTES && !(obstacle instanceof TransactionOutcome)) {
+      return TransactionChecks.whole(
+          TableOutcome.Reason.TOO_LARGE, "the results of a transaction have at most 4 MiB in all");
+    } else if (obstacle != null) {
+      return obstacle;
+    }
+    return bytes > limit
+        ? new ReplicaMessage.TooLarge((int) bytes)
+        : new Committed(List.of(results));
+  }
+
+  /** Whether a new attempt may well get past this. A prepare in doubt only aborts its attempt. */
+  static boolean isPassing(Message obstacle) {
+    return obstacle instanceof CommandOutcome.Conflict
+        || obstacle instanceof CommandOutcome.Unknown
+        || obstacle instanceof TableCommandOutcome.Outdated;
+  }
+
+  /** Verdicts come first, in the order of their operations, and what will pass comes last. */
+  private static int rank(CommandOutcome obstacle) {
+    if (obstacle instanceof Failed failed) {
+      return failed.operation();
+    } else if (obstacle instanceof Invalid invalid) {
+      return invalid.operation();
+    }
+    return Transaction.MOST_OPERATIONS + (isPassing(obstacle) ? 1 : 0);
+  }
+}

@@ -1,0 +1,167 @@
+package chord.adapter.peer;
+
+import static chord.adapter.peer.Codecs.each;
+import static chord.adapter.peer.Codecs.require;
+import static chord.adapter.peer.Codecs.unknownKind;
+import static chord.adapter.peer.TableCommandCodec.bytes;
+
+import chord.core.replication.Attempt;
+import chord.core.replication.Claim;
+import chord.core.replication.Command;
+import chord.core.replication.Key;
+import chord.core.table.Attribute;
+import chord.core.table.Change;
+import chord.core.table.Expectation;
+import chord.core.table.Item;
+import chord.core.table.ItemKey;
+import chord.core.table.TableRequest;
+import chord.core.table.format.ItemFormat;
+import chord.core.transaction.Operation;
+import chord.core.transaction.Transaction;
+import chord.core.transaction.TransactionCommand;
+import chord.proto.peer.v1.OwnerProto;
+import chord.proto.peer.v1.TableCommandProto;
+import com.google.protobuf.ByteString;
+import java.time.Duration;
+import java.util.List;
+
+/** What transactions ask of the leader of a key. */
+final class TransactionCodec {
+  /** Longer than any request lasts, and short enough that no sum of times overflows. */
+  private static final Duration LONGEST = Duration.ofDays(1);
+
+  private TransactionCodec() {}
+
+  static OwnerProto.TransactionCommand.Builder encode(TransactionCommand command) {
+    var out = OwnerProto.TransactionCommand.newBuilder();
+    if (command instanceof TransactionCommand.Prepare prepare) {
+      return out.setAttempt(IntentCodec.encode(prepare.claim().attempt()))
+          .setWithinNanos(prepare.claim().patience().toNanos())
+          .setPrepare(OwnerCodec.encodeWithoutKey(prepare.command()));
+    } else if (command instanceof TransactionCommand.Resolve resolve) {
+      return out.setAttempt(IntentCodec.encode(resolve.attempt())).setResolve(resolve.committed());
+    } else if (command instanceof TransactionCommand.LookUp lookUp) {
+      return out.setLookUp(lookUp.attempt().id());
+    }
+    TransactionCommand.Execute execute = (TransactionCommand.Execute) command;
+    return out.setWithinNanos(execute.timeout().toNanos())
+        .setExecute(encode(execute.transaction()));
+  }
+
+  static TransactionCommand decode(Key key, OwnerProto.TransactionCommand in) {
+    Duration within = Duration.ofNanos(in.getWithinNanos());
+    require(!within.isNegative() && within.compareTo(LONGEST) <= 0, "a time is out of range");
+    return switch (in.getKindCase()) {
+      case EXECUTE ->
+          new TransactionCommand.Execute(
+              IntentCodec.ofDecision(key), transaction(in.getExecute()), within);
+      case PREPARE ->
+          new TransactionCommand.Prepare(
+              OwnerCodec.command(key, in.getPrepare()),
+              new Claim(IntentCodec.attempt(in.getAttempt()), within));
+      case RESOLVE ->
+          new TransactionCommand.Resolve(
+              key, IntentCodec.attempt(in.getAttempt()), in.getResolve());
+      case LOOK_UP ->
+          new TransactionCommand.LookUp(new Attempt(IntentCodec.ofDecision(key), in.getLookUp()));
+      case KIND_NOT_SET -> throw unknownKind("transaction command");
+    };
+  }
+
+  private static OwnerProto.Transaction.Builder encode(Transaction transaction) {
+    var out =
+        OwnerProto.Transaction.newBuilder()
+            .addAllOperations(each(transaction.operations(), TransactionCodec::encode));
+    Transaction.Token token = transaction.token();
+    return token == null
+        ? out
+        : out.setToken(RecordCodec.encode(token.name()))
+            .setFingerprint(RecordCodec.encode(token.fingerprint()));
+  }
+
+  private static Transaction transaction(OwnerProto.Transaction in) {
+    return new Transaction(
+        each(in.getOperationsList(), TransactionCodec::operation),
+        in.getToken().isEmpty()
+            ? null
+            : new Transaction.Token(bytes(in.getToken()), bytes(in.getFingerprint())));
+  }
+
+  private static OwnerProto.Operation encode(Operation operation) {
+    var out =
+        OwnerProto.Operation.newBuilder()
+            .setOnlyReads(!operation.writes())
+            .setWithValue(operation.givesValue());
+    if (operation instanceof Operation.OnItem on) {
+      return out.setOnItem(encodeOnItem(on)).build();
+    }
+    Command command =
+        operation instanceof Operation.ReadKey read
+            ? new Command.Update(read.key(), null, read.condition())
+            : ((Operation.OnKey) operation).command();
+    return out.setOnKey(OwnerCodec.encodeCommand(command)).build();
+  }
+
+  private static Operation operation(OwnerProto.Operation in) {
+    if (in.hasOnItem()) {
+      return onItem(in.getOnItem(), in.getOnlyReads(), in.getWithValue());
+    }
+    Key key = RecordCodec.key(in.getOnKey().getKey());
+    require(key.space() == Key.PLAIN, "an operation's key is not plain");
+    if (in.getOnKey().hasModify()) {
+      Command.Modify modify = WriteCodec.modify(key, in.getOnKey().getModify());
+      return new Operation.EditKey(key, modify.edit(), modify.condition());
+    }
+    Command.Update update = WriteCodec.update(key, in.getOnKey().getUpdate());
+    return in.getOnlyReads()
+        ? new Operation.ReadKey(key, update.condition(), in.getWithValue())
+        : new Operation.WriteKey(key, update.value(), update.condition());
+  }
+
+  private static TableCommandProto.ItemOperation.Builder encodeOnItem(Operation.OnItem operation) {
+    TableRequest.OfItem request = operation.request();
+    var out = TableCommandProto.ItemOperation.newBuilder().setTable(request.table());
+    var write = TableCommandCodec.encode(operation.expectation());
+    if (request instanceof TableRequest.PutItem put) {
+      write
+          .setItem(RecordCodec.encode(ItemFormat.encode(put.item())))
+          .setSkipUnfitIndexes(put.skipUnfitIndexes());
+    } else {
+      ((TableRequest.ByKey) request)
+          .key()
+          .values()
+          .forEach(value -> out.addKey(RecordCodec.encode(ItemFormat.encode(value))));
+    }
+    if (request instanceof TableRequest.UpdateItem update) {
+      write.addAllChanges(each(update.changes(), ExpressionCodec::encode));
+    }
+    return out.setWrite(write);
+  }
+
+  private static Operation onItem(
+      TableCommandProto.ItemOperation in, boolean onlyReads, boolean withValue) {
+    String table = in.getTable();
+    TableCommandProto.WriteItem write = in.getWrite();
+    Expectation expectation = TableCommandCodec.expectation(write);
+    if (write.hasItem()) {
+      Item item = ItemFormat.item(bytes(write.getItem()));
+      return new Operation.WriteItem(
+          new TableRequest.PutItem(table, item, expectation, write.getSkipUnfitIndexes()));
+    }
+    ItemKey key = itemKey(in.getKeyList());
+    if (onlyReads) {
+      return new Operation.ReadItem(table, key, expectation, withValue);
+    }
+    List<Change> changes = each(write.getChangesList(), ExpressionCodec::change);
+    return new Operation.WriteItem(
+        changes.isEmpty()
+            ? new TableRequest.DeleteItem(table, key, expectation)
+            : new TableRequest.UpdateItem(table, key, changes, expectation));
+  }
+
+  private static ItemKey itemKey(List<ByteString> in) {
+    require(in.size() == 1 || in.size() == 2, "an item's key has one value or two");
+    List<Attribute> values = each(in, value -> ItemFormat.attribute(bytes(value)));
+    return new ItemKey(values.get(0), values.size() == 1 ? null : values.get(1));
+  }
+}

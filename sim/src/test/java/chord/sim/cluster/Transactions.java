@@ -1,0 +1,51 @@
+package chord.sim.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.id.Bytes;
+import chord.core.id.Point;
+import chord.core.replication.CommandOutcome;
+import chord.core.replication.Condition;
+import chord.core.replication.Edit;
+import chord.core.replication.Value;
+import chord.core.transaction.Operation;
+import chord.core.transaction.Transaction;
+import chord.core.transaction.TransactionOutcome;
+import java.util.List;
+
+/** Short ways to write transactions of plain keys. */
+final class Transactions {
+  private Transactions() {}
+
+  static Transaction of(Operation... operations) {
+    return new Transaction(List.of(operations), null);
+  }
+
+  static Transaction withToken(String token, Operation... operations) {
+    Bytes fingerprint =
+        Bytes.utf8(Point.hash(Bytes.utf8(List.of(operations).toString()).unwrap()).toHex());
+    return new Transaction(
+        List.of(operations), new Transaction.Token(Bytes.utf8(token), fingerprint));
+  }
+
+  static Operation put(String key, String value) {
+    return new Operation.WriteKey(TestRing.key(key), Value.of(Bytes.utf8(value)), Condition.ALWAYS);
+  }
+
+  static Operation add(String key, long amount) {
+    return new Operation.EditKey(TestRing.key(key), new Edit.Add(amount), Condition.ALWAYS);
+  }
+
+  static Operation get(String key) {
+    return new Operation.ReadKey(TestRing.key(key), Condition.ALWAYS, true);
+  }
+
+  /** The values in the results of a transaction that must have committed. */
+  static List<String> values(CommandOutcome outcome) {
+    assertThat(outcome).isInstanceOf(TransactionOutcome.Committed.class);
+    return ((TransactionOutcome.Committed) outcome)
+        .results().stream()
+            .map(result -> result.value() == null ? null : result.value().bytes().toString())
+            .toList();
+  }
+}
