@@ -8,6 +8,7 @@ import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.RingGrpc;
 import chord.proto.v1.SalvageGrpc;
 import chord.proto.v1.TablesGrpc;
+import chord.proto.v1.TransactionsGrpc;
 import chord.tls.Role;
 import io.grpc.Attributes;
 import io.grpc.Grpc;
@@ -36,6 +37,7 @@ final class RoleGuard extends ServerTransportFilter implements ServerInterceptor
       Set.of(
           KeyValueGrpc.SERVICE_NAME,
           TablesGrpc.SERVICE_NAME,
+          TransactionsGrpc.SERVICE_NAME,
           RingGrpc.SERVICE_NAME,
           SalvageGrpc.SERVICE_NAME,
           HealthGrpc.SERVICE_NAME,

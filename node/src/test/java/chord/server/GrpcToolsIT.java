@@ -88,6 +88,7 @@ class GrpcToolsIT {
               "",
               "chord.v1.KeyValue",
               "chord.v1.Tables",
+              "chord.v1.Transactions",
               "chord.v1.Ring",
               "chord.v1.Salvage",
               "chord.v1.Admin"

@@ -9,6 +9,7 @@ import chord.adapter.grpc.service.KeyValueService;
 import chord.adapter.grpc.service.Pipelines;
 import chord.adapter.grpc.service.RingService;
 import chord.adapter.grpc.service.SalvageService;
+import chord.adapter.grpc.service.TransactionsService;
 import chord.adapter.grpc.table.TablesService;
 import chord.adapter.loop.Loop;
 import chord.core.node.Node;
@@ -36,12 +37,14 @@ public final class PublicApi {
     calls = new BoundedCalls(loop);
     gateway = new Gateway(loop);
 
-    pipelines = new Pipelines(gateway, loop);
+    TransactionsService transactions = new TransactionsService(gateway);
+    pipelines = new Pipelines(gateway, transactions, loop);
     admin = new AdminService(gateway, stop);
     services =
         List.of(
             calls.bound(new KeyValueService(gateway, pipelines)),
             calls.bound(new TablesService(gateway), TablesService.MAX_FIELDS),
+            calls.bound(transactions, TablesService.MAX_FIELDS),
             calls.bound(new RingService(gateway)),
             calls.bound(new SalvageService(gateway)),
             calls.bound(admin));

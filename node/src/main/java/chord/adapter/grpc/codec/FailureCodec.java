@@ -51,6 +51,14 @@ public final class FailureCodec {
     return refusal(Status.UNKNOWN, reason).toBuilder().setRefused(false).build();
   }
 
+  /** Blames a failure on one operation of a transaction. */
+  static Failure inOperation(int index, Failure failure) {
+    return failure.toBuilder()
+        .setOperation(index)
+        .setReason(Refusal.aboutOperation(index, failure.getReason()))
+        .build();
+  }
+
   /** The result of a put of a batch that has failed so. */
   static PutResult putResult(Failure failure) {
     PutResult.Builder result = PutResult.newBuilder();

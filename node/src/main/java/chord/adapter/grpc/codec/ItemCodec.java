@@ -12,8 +12,10 @@ import chord.proto.v1.AttributeMap;
 import chord.proto.v1.AttributePath;
 import chord.proto.v1.AttributeTest;
 import chord.proto.v1.AttributeValue;
+import chord.proto.v1.Failure;
 import chord.proto.v1.PathStep;
 import chord.proto.v1.StoredItem;
+import io.grpc.Status;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,8 +26,24 @@ import org.jspecify.annotations.Nullable;
 public final class ItemCodec {
   /** A request that has no meaning in the core's terms. The message is for its user. */
   public static final class InvalidRequestException extends RuntimeException {
+    private final Failure failure;
+
     public InvalidRequestException(String reason) {
-      super(reason, null, false, false);
+      this(FailureCodec.refusal(Status.INVALID_ARGUMENT, reason));
+    }
+
+    private InvalidRequestException(Failure failure) {
+      super(failure.getReason(), null, false, false);
+      this.failure = failure;
+    }
+
+    /** The same fault, as that of one operation of a transaction. */
+    InvalidRequestException inOperation(int index) {
+      return new InvalidRequestException(FailureCodec.inOperation(index, failure));
+    }
+
+    public Failure failure() {
+      return failure;
     }
   }
 

@@ -57,9 +57,12 @@ public final class KeyCodec {
   }
 
   public static Command.Modify increment(IncrementRequest request) {
+    return new Command.Modify(key(request.getKey()), addition(request), Condition.ALWAYS);
+  }
+
+  static Edit addition(IncrementRequest request) {
     long expiresAt = request.hasTtlMillis() ? Ttl.ofMillis(request.getTtlMillis()) : Value.FOREVER;
-    return new Command.Modify(
-        key(request.getKey()), new Edit.Add(request.getBy(), expiresAt), Condition.ALWAYS);
+    return new Edit.Add(request.getBy(), expiresAt);
   }
 
   public static IncrementResponse incremented(CommandOutcome.Edited edited) {

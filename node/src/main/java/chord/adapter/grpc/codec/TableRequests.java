@@ -139,12 +139,12 @@ public final class TableRequests {
         });
   }
 
-  private static ItemKey key(PrimaryKey key) {
+  static ItemKey key(PrimaryKey key) {
     return new ItemKey(
         attribute(key.getPartition()), key.hasSort() ? attribute(key.getSort()) : null);
   }
 
-  private static Expectation expectation(WriteCondition condition) {
+  static Expectation expectation(WriteCondition condition) {
     Presence asked = condition.getExists() ? Presence.PRESENT : Presence.ABSENT;
     return new Expectation(
         condition.hasExists() ? asked : Presence.ANY,
@@ -177,7 +177,7 @@ public final class TableRequests {
     return new ItemCondition.Comparison(path, operator, attribute(operand));
   }
 
-  private static Change change(AttributeChange change) {
+  static Change change(AttributeChange change) {
     ItemPath path = ItemCodec.path(change);
     return switch (change.getActionCase()) {
       case SET -> new Change.Assign(path, attribute(change.getSet()));

@@ -2,6 +2,7 @@ package chord.adapter.grpc.flow;
 
 import chord.core.replication.Key;
 import chord.core.replication.Recipient;
+import chord.proto.Limits;
 import chord.proto.Refusal;
 import chord.proto.v1.Failure;
 import com.google.protobuf.Message;
@@ -16,9 +17,13 @@ public abstract class Caller<R extends Message> implements Recipient {
   /** A response is this much larger than the value in it, at most. */
   private static final int FRAMING_BYTES = 1024;
 
+  /** About how many times its size on the wire a request of small values takes once decoded. */
+  private static final int DECODED_SIZE = 16;
+
   private final StreamBudget budget;
   private final Duration timeLeft;
   private int reserved;
+  private int decoded;
 
   protected Caller(ServerPipeline pipeline, Duration timeLeft) {
     this(pipeline.budget, timeLeft);
@@ -50,11 +55,23 @@ public abstract class Caller<R extends Message> implements Recipient {
   }
 
   /** Learns which key the request is about, before it ends. */
-  protected void concerns(Key key) {}
+  public void concerns(Key key) {}
 
   public abstract void answer(R response);
 
   public abstract void fail(Failure failure);
+
+  /** Holds the room that a request with items takes once decoded, if there is that much. */
+  public final boolean reserveDecoded(Message request) {
+    int size = request.getSerializedSize();
+    int more = Math.min(DECODED_SIZE * size, Limits.MAX_MESSAGE_BYTES - size);
+    if (budget.isOver() || !budget.hasRoom(size, more)) {
+      return false;
+    }
+    budget.hold(more);
+    decoded += more;
+    return true;
+  }
 
   /** A read has changed nothing, so it is refused if there is no room for its response. */
   public final void answerRead(R response) {
@@ -85,7 +102,16 @@ public abstract class Caller<R extends Message> implements Recipient {
     return Room.RESERVED;
   }
 
-  protected final void unreserve() {
+  /** Gives up all that the request holds, for one whose stream outlasts it. */
+  protected final void release() {
+    unreserve();
+    if (decoded > 0) {
+      budget.hold(-decoded);
+      decoded = 0;
+    }
+  }
+
+  private void unreserve() {
     if (reserved > 0) {
       budget.hold(-reserved);
       reserved = 0;

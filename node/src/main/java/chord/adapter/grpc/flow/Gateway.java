@@ -87,7 +87,7 @@ public final class Gateway {
     try {
       decoded = decode.get();
     } catch (InvalidRequestException e) {
-      caller.fail(refusal(Status.INVALID_ARGUMENT, String.valueOf(e.getMessage())));
+      caller.fail(e.failure());
       return;
     }
     enter(caller::fail, Optional.empty(), node -> work.accept(node, decoded));

@@ -19,6 +19,7 @@ import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.Operation;
 import chord.proto.v1.OperationFrame;
 import chord.proto.v1.Route;
+import chord.proto.v1.TransactionsGrpc;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -36,11 +37,13 @@ public final class Pipelines {
   private static final int MAX_PIPELINES = 1024;
 
   private final Gateway gateway;
+  private final TransactionsService transactions;
   private final Loop loop;
   private final Set<ServerPipeline> open = new HashSet<>();
   private Stopwatch stopwatch = Stopwatch.NONE;
 
-  public Pipelines(Gateway gateway, Loop loop) {
+  public Pipelines(Gateway gateway, TransactionsService transactions, Loop loop) {
+    this.transactions = transactions;
     this.gateway = gateway;
     this.loop = loop;
   }
@@ -95,8 +98,16 @@ public final class Pipelines {
               asked.getTouch(),
               new PipedCaller<>(
                   from, asked, KeyValueGrpc.getTouchMethod(), Answer.Builder::setTouch));
+      case TRANSACT ->
+          transactions.transact(
+              asked.getTransact(),
+              new PipedCaller<>(
+                  from,
+                  asked,
+                  TransactionsGrpc.getTransactMethod(),
+                  (answer, response) -> answer.setTransact(response.toByteString())));
       case PING -> from.send(Answer.newBuilder().setId(asked.getId()).build());
-      case TRANSACT, REQUEST_NOT_SET ->
+      case REQUEST_NOT_SET ->
           from.send(
               Answer.newBuilder()
                   .setId(asked.getId())
@@ -133,7 +144,7 @@ public final class Pipelines {
     }
 
     @Override
-    protected void concerns(Key key) {
+    public void concerns(Key key) {
       point = key.point();
     }
 
@@ -154,7 +165,7 @@ public final class Pipelines {
       if (node != null && point != null) {
         addRoute(node, node.ownerOf(point));
       }
-      unreserve();
+      release();
       pipeline.send(answer.build());
       stopwatch.record(method, code, System.nanoTime() - began);
     }

@@ -54,9 +54,6 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   /** Room for the largest item, of which a byte makes at most two fields, and a condition. */
   public static final int MAX_FIELDS = 2 * TableLimits.ITEM_BYTES + 20_000;
 
-  /** About how many times its size on the wire a request of small values takes once decoded. */
-  public static final int DECODED_SIZE = 16;
-
   private final Gateway gateway;
 
   public TablesService(Gateway gateway) {
@@ -202,10 +199,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
 
     Call(Message request, StreamObserver<R> call) {
       caller = Caller.of(call);
-      int size = request.getSerializedSize();
-      hasRoom =
-          CallBudget.current()
-              .reserve(size, Math.min(DECODED_SIZE * size, Limits.MAX_MESSAGE_BYTES - size));
+      hasRoom = caller.reserveDecoded(request);
     }
 
     <O extends TableOutcome> void serve(
