@@ -79,6 +79,16 @@ class RoutingTest {
   }
 
   @Test
+  void transactionTravelsInThePipelineToTheOwner() {
+    learnOwner();
+    int before = owner.piped.get();
+
+    client.transact(new Transaction().put("a", "1").put("b", "2")).orThrow();
+
+    assertThat(owner.piped).hasValueGreaterThan(before);
+  }
+
+  @Test
   void singleCallOpensNoPipelineAndNoOtherConnection() {
     write(1);
 

@@ -1,0 +1,167 @@
+package chord.client;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.awaitility.Awaitility.await;
+
+import chord.proto.HostPort;
+import chord.proto.Refusal;
+import chord.proto.v1.Failure;
+import chord.proto.v1.PresentItem;
+import chord.proto.v1.TransactRequest;
+import chord.proto.v1.TransactResponse;
+import chord.proto.v1.TransactionsGrpc;
+import com.google.protobuf.ByteString;
+import io.grpc.Server;
+import io.grpc.Status;
+import io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Two peers that end the tries of a transaction as a script says, whichever of them is asked. */
+@Timeout(60)
+class TransactTest implements TransactionsGrpc.AsyncService {
+  private interface Ending extends Consumer<StreamObserver<TransactResponse>> {}
+
+  private static final Ending BREAKS = call -> call.onError(Status.UNAVAILABLE.asException());
+  private static final Ending REFUSES = call -> call.onError(Refusal.of(Status.UNAVAILABLE));
+  private static final Ending HANGS = call -> {};
+  private static final Ending COMMITS =
+      call -> {
+        call.onNext(TransactResponse.getDefaultInstance());
+        call.onCompleted();
+      };
+
+  private final Transaction write = new Transaction().increment("a", 1);
+  private final List<ByteString> tokens = new CopyOnWriteArrayList<>();
+  private final List<Server> peers = new ArrayList<>();
+
+  /** The last ending stands for all later tries. */
+  private volatile List<Ending> script = List.of(COMMITS);
+
+  @BeforeEach
+  void start() throws IOException {
+    for (int i = 0; i < 2; i++) {
+      peers.add(
+          NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+              .addService(TransactionsGrpc.bindService(this))
+              .addService(new OneRing(() -> false))
+              .build()
+              .start());
+    }
+  }
+
+  @AfterEach
+  void stop() {
+    peers.forEach(Server::shutdownNow);
+  }
+
+  @Test
+  void doubtIsRepeatedUnderOneTokenPastRefusalsUntilTheVerdict() {
+    assertThat(run(write, BREAKS, REFUSES, REFUSES, BREAKS, COMMITS))
+        .isInstanceOf(Outcome.Ok.class);
+    assertThat(tokens).hasSize(5).containsOnly(tokens.get(0)).doesNotContain(ByteString.EMPTY);
+  }
+
+  @Test
+  void doubtThatOnlyRefusalsFollowIsUnknown() {
+    script = List.of(BREAKS, REFUSES);
+    try (ChordClient client = connect(Duration.ofSeconds(30))) {
+      var outcome = client.async().transact(write);
+      await().until(() -> tokens.size() > 3);
+      client.close();
+      assertThat(outcome.join()).isInstanceOf(Outcome.Unknown.class);
+    }
+  }
+
+  @Test
+  void tryThatHangsUntilTheTimeoutIsUnknownThoughTheOtherPeerRefuses() {
+    script = List.of(COMMITS, HANGS, REFUSES);
+    try (ChordClient client = connect(Duration.ofSeconds(3))) {
+      client.transact(write).orThrow();
+      assertThat(client.transact(write)).isInstanceOf(Outcome.Unknown.class);
+    }
+  }
+
+  @Test
+  void peerThatRefusedIsAskedAgainWhileAnotherHangs() {
+    assertThat(run(write, HANGS, REFUSES, COMMITS)).isInstanceOf(Outcome.Ok.class);
+    assertThat(tokens).hasSize(3).containsOnly(tokens.get(0));
+  }
+
+  @Test
+  void refusalsAloneAreUnavailable() {
+    assertThat(run(write, REFUSES)).isInstanceOf(Outcome.Unavailable.class);
+    assertThat(tokens).hasSize(2);
+  }
+
+  @Test
+  void eachCallHasItsOwnTokenUnlessOneIsGiven() {
+    run(write, COMMITS);
+    run(write, COMMITS);
+    run(write.token("mine"), COMMITS);
+    assertThat(tokens).doesNotHaveDuplicates().endsWith(ByteString.copyFromUtf8("mine"));
+  }
+
+  @Test
+  void readNeedsNoTokenAndIsNeverUnknown() {
+    assertThat(run(new Transaction().get("a").check("b").ifAbsent(), BREAKS))
+        .isInstanceOf(Outcome.Unavailable.class);
+    assertThat(tokens).containsExactly(ByteString.EMPTY, ByteString.EMPTY);
+  }
+
+  @Test
+  void failedConditionEndsDoubtAndNamesItsOperation() {
+    Failure failure =
+        Failure.newBuilder()
+            .setCode(Status.Code.FAILED_PRECONDITION.value())
+            .setReason("no")
+            .setOperation(0)
+            .setPresentItem(PresentItem.newBuilder().setVersionOnly(7).build().toByteString())
+            .build();
+    assertThat(run(write, BREAKS, call -> call.onError(Refusal.toError(failure))))
+        .isEqualTo(new Outcome.Mismatch<>("no", new Present.VersionOnly(7), OptionalInt.of(0)));
+  }
+
+  @Test
+  void brokenRuleIsFoundBeforeAnythingIsSent() {
+    assertThat(run(write.put("", "v"), COMMITS))
+        .isInstanceOfSatisfying(
+            Outcome.Invalid.class, invalid -> assertThat(invalid.operation()).hasValue(1));
+    assertThat(run(new Transaction(), COMMITS)).isInstanceOf(Outcome.Invalid.class);
+    assertThat(tokens).isEmpty();
+    assertThatIllegalStateException().isThrownBy(() -> new Transaction().ifAbsent());
+  }
+
+  @Override
+  public synchronized void transact(
+      TransactRequest request, StreamObserver<TransactResponse> call) {
+    tokens.add(request.getToken());
+    script.get(Math.min(tokens.size(), script.size()) - 1).accept(call);
+  }
+
+  private Outcome<TransactResponse> run(Transaction transaction, Ending... endings) {
+    script = List.of(endings);
+    try (ChordClient client = connect(Duration.ofSeconds(30))) {
+      return client.transact(transaction);
+    }
+  }
+
+  private ChordClient connect(Duration timeout) {
+    List<HostPort> addresses =
+        peers.stream().map(peer -> new HostPort("127.0.0.1", peer.getPort())).toList();
+    return ChordClient.connect(ClientSettings.of(addresses).withTimeout(timeout));
+  }
+}
