@@ -9,8 +9,10 @@ import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.replication.AcceptorState;
+import chord.core.replication.Attempt;
 import chord.core.replication.Ballot;
 import chord.core.replication.Group;
+import chord.core.replication.Intent;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Stamp;
@@ -62,6 +64,27 @@ class StoreFormatTest {
     assertThat(StoreFormat.readRecord(KEY, bytes)).isEqualTo(record);
     assertThat(StoreFormat.valueBytes(bytes)).isEqualTo(1);
     assertThat(StoreFormat.readRecordWithoutBytes(KEY, bytes)).isEqualTo(record.withoutBytes());
+  }
+
+  @Test
+  void intentHoldsItsAttemptTheRecordWithoutItAndTheNextRecord() {
+    Attempt attempt =
+        new Attempt(new Key(Point.MAX, Key.DECISIONS, Bytes.utf8("t"), Bytes.EMPTY), 4);
+    KeyRecord absent = new KeyRecord(KEY, new Stamp(9), new Stamp(7), null);
+    String stamps = "0000000000000009" + "0000000000000007";
+    String decision = "0018" + "ff".repeat(20) + "05" + "0001" + "74";
+    String reading = stamps + "03" + "0000000000000004" + decision + "00000011" + stamps + "00";
+    String next = "0000000000000009" + "0000000000000008" + "01" + "00".repeat(13) + "76";
+    KeyRecord writing = absent.with(new Intent(attempt, new Stamp(8), Value.of(Bytes.utf8("v"))));
+
+    assertThat(HEX.formatHex(StoreFormat.record(absent.with(Intent.toRead(attempt)))))
+        .isEqualTo(reading);
+    assertThat(StoreFormat.readRecord(KEY, HEX.parseHex(reading)))
+        .isEqualTo(absent.with(Intent.toRead(attempt)));
+    assertThat(HEX.formatHex(StoreFormat.record(writing))).isEqualTo(reading + next);
+    assertThat(StoreFormat.readRecord(KEY, HEX.parseHex(reading + next))).isEqualTo(writing);
+    assertThat(StoreFormat.readRecordWithoutBytes(KEY, HEX.parseHex(reading + next)))
+        .isEqualTo(writing.withoutBytes());
   }
 
   @Test

@@ -1,0 +1,295 @@
+package chord.sim.cluster;
+
+import static chord.sim.cluster.TestRing.key;
+import static chord.sim.cluster.Transactions.add;
+import static chord.sim.cluster.Transactions.get;
+import static chord.sim.cluster.Transactions.of;
+import static chord.sim.cluster.Transactions.put;
+import static chord.sim.cluster.Transactions.values;
+import static chord.sim.cluster.Transactions.withToken;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.id.Bytes;
+import chord.core.id.Point;
+import chord.core.port.Message;
+import chord.core.replication.Command;
+import chord.core.replication.CommandOutcome;
+import chord.core.replication.CommandOutcome.NotFound;
+import chord.core.replication.CommandOutcome.Written;
+import chord.core.replication.Condition;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.OwnerMessage.Forward;
+import chord.core.replication.Recipient;
+import chord.core.replication.ReplicaMessage.Digest;
+import chord.core.replication.ReplicaMessage.Read;
+import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Ttl;
+import chord.core.replication.Value;
+import chord.core.table.TableRequest;
+import chord.core.table.format.TableKeys;
+import chord.core.transaction.Operation;
+import chord.core.transaction.Transaction;
+import chord.core.transaction.TransactionCommand.LookUp;
+import chord.core.transaction.TransactionCommand.Prepare;
+import chord.core.transaction.TransactionCommand.Resolve;
+import chord.core.transaction.TransactionOutcome.Committed;
+import chord.sim.world.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Transactions that are cut off at each step. The keys and the decision have three leaders. */
+class TransactionFaultsTest {
+  private static final Duration A_WHILE = Duration.ofMillis(100);
+
+  private final TestRing ring = TestRing.of(3, 5);
+  private final Machine coordinator = ring.machine(1);
+  private final Machine leaderOfA = ring.machine(2);
+  private final String token = ownedBy(coordinator);
+  private final String a = ownedBy(leaderOfA);
+  private final String b = ownedBy(ring.machine(3));
+  private final Transaction transfer = withToken(token, add(a, -1), add(b, 1));
+  private final List<CommandOutcome> outcomes = new ArrayList<>();
+
+  TransactionFaultsTest() {
+    ring.run(TestRing.put(a, "10"));
+    ring.run(TestRing.put(b, "20"));
+  }
+
+  @Test
+  void readersTakeTheOldValueWhileTheAttemptIsPending() {
+    drop(message -> is(Prepare.class, message, b));
+    start(transfer);
+
+    assertThat(hasIntent(a)).isTrue();
+    assertThat(ring.get(a)).isEqualTo("10");
+    assertThat(listed()).containsExactlyInAnyOrder("10", "20");
+    assertThat(outcomes).isEmpty();
+  }
+
+  @Test
+  void readersTakeTheNewValueBeforeItIsResolved() {
+    drop(message -> is(Resolve.class, message, null));
+    start(transfer);
+
+    assertThat(outcomes).singleElement().isInstanceOf(Committed.class);
+    assertThat(ring.get(a)).isEqualTo("9");
+    assertThat(listed()).containsExactlyInAnyOrder("9", "21");
+    assertThat(hasIntent(a)).isTrue();
+  }
+
+  @Test
+  void coordinatorThatDiesBeforeTheCommitBlocksWritersForUnderThreeSeconds() {
+    drop(message -> is(Prepare.class, message, b));
+    start(transfer);
+    long began = ring.world.nanoTime();
+    coordinator.crash(Host.Crash.MACHINE);
+    drop(message -> false);
+
+    assertThat(values(ring.run(of(add(a, 0), add(b, 0))))).containsExactly("10", "20");
+    assertThat(Duration.ofNanos(ring.world.nanoTime() - began)).isLessThan(Duration.ofSeconds(3));
+  }
+
+  @Test
+  void commitOfACoordinatorThatDiedIsFinishedWithNoClient() {
+    drop(message -> is(Resolve.class, message, null));
+    start(transfer);
+    coordinator.crash(Host.Crash.PROCESS);
+    drop(message -> false);
+    ring.world.runFor(Duration.ofSeconds(5));
+    ring.restart(coordinator);
+    ring.world.runFor(Duration.ofSeconds(5));
+
+    assertThat(ring.cluster.machines())
+        .allSatisfy(m -> assertThat(m.records()).noneMatch(KeyRecord::isUnfinished));
+    assertThat(ring.run(transfer)).isEqualTo(outcomes.get(0));
+    assertThat(List.of(ring.get(a), ring.get(b))).containsExactly("9", "21");
+  }
+
+  @Test
+  void blindWriteAtANewLeaderWaitsForAnIntentThatItHasNotSeen() {
+    drop(
+        message ->
+            is(Resolve.class, message, null)
+                || is(LookUp.class, message, null)
+                || message instanceof Digest);
+    start(withToken(token, put(a, "of the transaction"), put(b, "of the transaction")));
+    leaderOfA.crash(Host.Crash.PROCESS);
+    ring.restart(leaderOfA);
+    ring.world.runFor(Duration.ofMillis(500));
+    ring.machine(0)
+        .call(node -> node.execute(TestRing.put(a, "blind"), TestRing.TIMEOUT, outcomes::add));
+    ring.world.runFor(Duration.ofSeconds(1));
+
+    assertThat(outcomes).hasSize(1);
+    drop(message -> false);
+    ring.await(() -> outcomes.size() == 2);
+    assertThat(outcomes.get(1)).isInstanceOf(Written.class);
+    assertThat(ring.get(a)).isEqualTo("blind");
+  }
+
+  @Test
+  void blindWritesReadNothingOnceTheNewLeaderHasSearchedItsRange() {
+    ring.run(of(add(a, 1), add(b, 1)));
+    leaderOfA.crash(Host.Crash.PROCESS);
+    ring.restart(leaderOfA);
+    ring.heal();
+    leaderOfA.call(node -> node.execute(TestRing.put(a, "blind"), TestRing.TIMEOUT, outcomes::add));
+
+    assertThat(ring.countSent(Read.class, A_WHILE)).isZero();
+    assertThat(outcomes).singleElement().isInstanceOf(Written.class);
+  }
+
+  @Test
+  void attemptThatAnotherLeaderHasAbortedIsNotCommittedWhenItsCoordinatorLeadsAgain() {
+    List<Runnable> late = new ArrayList<>();
+    Machine leaderOfB = ring.machine(3);
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              if (late.isEmpty() && is(Prepare.class, envelope.message(), b)) {
+                late.add(() -> coordinator.host().send(to, envelope));
+                return null;
+              }
+              return envelope;
+            });
+    start(transfer);
+    // The others lose the coordinator, which keeps its call to the leader of b open.
+    Predicate<String> cutOff =
+        address -> !address.equals(coordinator.address()) && !address.equals(leaderOfB.address());
+    ring.world
+        .network()
+        .partition(
+            (from, to) ->
+                to.equals(coordinator.address())
+                    ? cutOff.test(from)
+                    : from.equals(coordinator.address()) && cutOff.test(to));
+    ring.await(() -> !hasIntent(a));
+    ring.world.network().heal();
+    ring.await(() -> leads(coordinator, token));
+    assertThat(outcomes).isEmpty();
+    late.get(0).run();
+    ring.await(() -> !outcomes.isEmpty());
+
+    assertThat(values(ring.run(of(get(a), get(b))))).isIn(List.of("10", "20"), List.of("9", "21"));
+  }
+
+  @Test
+  void repeatAfterAHalfWrittenCommitTakesEffectOnce() {
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                isCommit(envelope.message()) && !to.equals(coordinator.address())
+                    ? null
+                    : envelope);
+    start(transfer);
+    coordinator.crash(Host.Crash.PROCESS);
+    drop(message -> false);
+
+    ring.world.runFor(A_WHILE);
+    CommandOutcome repeat = ring.run(transfer);
+    ring.restart(coordinator);
+
+    assertThat(values(repeat)).containsExactly("9", "21");
+    assertThat(ring.run(coordinator, transfer)).isEqualTo(repeat);
+    assertThat(List.of(ring.get(a), ring.get(b))).containsExactly("9", "21");
+  }
+
+  @Test
+  void indexThatIsBuiltOverAnIntentHoldsItsItem() {
+    Chat chat = new Chat(ring);
+    drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
+    start(of(new Operation.WriteItem(Chat.say("ann", 1, "lobby"))));
+    ring.run(Chat.BY_ROOM);
+    ring.world.runFor(Duration.ofSeconds(3));
+    drop(message -> false);
+    ring.healTables();
+
+    assertThat(chat.room("lobby")).hasSize(1);
+  }
+
+  @Test
+  void tableThatIsDroppedOverAnIntentLeavesNothing() {
+    Chat chat = new Chat(ring);
+    drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
+    start(of(new Operation.WriteItem(Chat.say("ann", 1, "lobby")), add(a, 1)));
+    ring.run(new TableRequest.DropTable("chat"));
+    ring.world.runFor(Duration.ofSeconds(3));
+    drop(message -> false);
+    ring.healTables();
+
+    assertThat(chat.stored(TableKeys.ITEMS)).isZero();
+    assertThat(ring.get(a)).isEqualTo("11");
+  }
+
+  @Test
+  void deadlineThatPassesUnderAnIntentDoesNotDeleteTheNewValue() {
+    Value brief = new Value(Bytes.utf8("old"), 0, 0, Ttl.ofMillis(300));
+    ring.run(new Command.Update(key(a), brief, Condition.ALWAYS));
+    drop(message -> is(Resolve.class, message, null));
+    start(withToken(token, put(a, "new"), new Operation.WriteKey(key(b), null, Condition.ALWAYS)));
+    ring.world.runFor(Duration.ofMillis(300));
+
+    assertThat(ring.get(a)).isEqualTo("new");
+    assertThat(ring.get(b)).isEqualTo(new NotFound());
+  }
+
+  private void start(Transaction transaction) {
+    coordinator.call(
+        node -> node.execute(transaction, Duration.ofMinutes(1), Recipient.ANY, outcomes::add));
+    ring.world.runFor(A_WHILE);
+  }
+
+  private void drop(Predicate<Message> lost) {
+    ring.world
+        .network()
+        .setRewriter((from, to, envelope) -> lost.test(envelope.message()) ? null : envelope);
+  }
+
+  /** Whether the message forwards a command of this kind, for this key or with none for any. */
+  private static boolean is(Class<? extends Command> kind, Message message, String name) {
+    return message instanceof Forward forward
+        && kind.isInstance(forward.command())
+        && (name == null || forward.command().key().equals(key(name)));
+  }
+
+  private static boolean isCommit(Message message) {
+    return message instanceof Write write
+        && write.entries().stream()
+            .anyMatch(entry -> entry.record().key().space() == Key.DECISIONS);
+  }
+
+  private boolean hasIntent(String name) {
+    return leaderOfA.records().stream()
+        .anyMatch(record -> record.key().equals(key(name)) && record.intent() != null);
+  }
+
+  private static boolean leads(Machine machine, String name) {
+    return machine.node().report().led().stream()
+        .anyMatch(led -> led.range().contains(key(name).point()));
+  }
+
+  private List<String> listed() {
+    List<String> values = new ArrayList<>();
+    for (Key from = Key.firstAt(Point.ZERO); from != null; ) {
+      var page = (CommandOutcome.Listing) ring.run(new Command.ListFrom(from, Bytes.EMPTY));
+      page.records().forEach(record -> values.add(record.value().bytes().toString()));
+      from = page.next();
+    }
+    return values;
+  }
+
+  private static String ownedBy(Machine machine) {
+    return IntStream.iterate(0, i -> i + 1)
+        .mapToObj(i -> "k" + i)
+        .filter(name -> machine.owns(key(name).point()))
+        .findFirst()
+        .orElseThrow();
+  }
+}
