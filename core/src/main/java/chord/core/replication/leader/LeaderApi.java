@@ -93,6 +93,20 @@ public final class LeaderApi {
     leadership.onTakeover(listener);
   }
 
+  /** Tells the listener, inline, of each range that this node may have stopped leading. */
+  public void onLoss(Consumer<Range> listener) {
+    leadership.onLoss(listener);
+  }
+
+  /**
+   * Shows one listener, inline, each record that this node has written to a quorum, in each key's
+   * order. A record with an intent is left out, and a write that ends in doubt is a loss of its
+   * range.
+   */
+  public void onEstablished(Consumer<KeyRecord> listener) {
+    registers.onEstablished(listener);
+  }
+
   /** Tells the listener when {@link #rescueFloor} has risen, before any range has lost writes. */
   public void onRescue(Runnable listener) {
     recoveries.addListener(
@@ -250,8 +264,21 @@ public final class LeaderApi {
     return led == null ? null : led.term().ballot();
   }
 
-  /** Hands over the range around the point if a quorum says that this node leads it now. */
+  /**
+   * Hands over the range around the point if a quorum says that this node leads it now. Ranges with
+   * the same members share a round, and are asked about one by one only if that fails.
+   */
   public void confirm(Point point, Consumer<Range> then, Runnable failed) {
+    LedRange led = leadership.at(point);
+    if (led == null) {
+      failed.run();
+    } else {
+      registers.confirm(
+          led, () -> then.accept(led.range()), () -> confirmAlone(point, then, failed));
+    }
+  }
+
+  private void confirmAlone(Point point, Consumer<Range> then, Runnable failed) {
     LedRange led = leadership.at(point);
     if (led == null) {
       failed.run();

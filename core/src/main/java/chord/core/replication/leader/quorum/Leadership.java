@@ -14,7 +14,7 @@ public final class Leadership {
   private record Lead(WonBallot wonBallot, Group group) {}
 
   private final RangeMap<Lead> leads = new RangeMap<>();
-  private final Consumer<Range> onLoss;
+  private Consumer<Range> onLoss;
   private Consumer<Range> onTakeover = range -> {};
 
   public Leadership(Consumer<Range> onLoss) {
@@ -23,6 +23,10 @@ public final class Leadership {
 
   public void onTakeover(Consumer<Range> listener) {
     onTakeover = onTakeover.andThen(listener);
+  }
+
+  public void onLoss(Consumer<Range> listener) {
+    onLoss = onLoss.andThen(listener);
   }
 
   /** The range to start new work on, if any. One whose ballot has run out is given up. */

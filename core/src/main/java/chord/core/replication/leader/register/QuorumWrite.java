@@ -31,6 +31,7 @@ final class QuorumWrite {
   private final RepairBacklog backlog;
   private final ReadCache cache;
   private final KnownIntents intents;
+  private Consumer<KeyRecord> onEstablished = record -> {};
 
   QuorumWrite(
       Rounds rounds,
@@ -45,6 +46,11 @@ final class QuorumWrite {
     this.backlog = backlog;
     this.cache = cache;
     this.intents = intents;
+  }
+
+  /** See {@link Registers#onEstablished}. */
+  void onEstablished(Consumer<KeyRecord> listener) {
+    onEstablished = listener;
   }
 
   /** Whether a member that answers was full when last heard, so a value needs {@link #findFull}. */
@@ -110,6 +116,9 @@ final class QuorumWrite {
         tracker -> {
           if (led.group().isQuorum(tracker.accepted())) {
             intents.established(record.key(), record);
+            if (record.intent() == null) {
+              onEstablished.accept(record);
+            }
           } else if (!tracker.hadNoEffect()) {
             leadership.drop(led);
           }

@@ -51,7 +51,7 @@ final class ReadIndex {
     }
   }
 
-  private record Waiter(CommandOutcome outcome, Consumer<Message> reply, Runnable otherwise) {}
+  private record Waiter(Runnable then, Runnable otherwise) {}
 
   private final Rounds rounds;
   private final MemberHealth health;
@@ -85,11 +85,16 @@ final class ReadIndex {
       return;
     }
     Message answer = SizedRead.within(limit, CommandOutcome.of(entry.record()));
-    if (answer instanceof CommandOutcome outcome) {
-      batchFor(led).add(led, new Waiter(outcome, reply, otherwise));
+    if (answer instanceof CommandOutcome) {
+      confirm(led, () -> reply.accept(answer), otherwise);
     } else {
       reply.accept(answer); // A size alone promises nothing, so it needs no round.
     }
+  }
+
+  /** Runs {@code then} if a round that is yet to be sent confirms the range's term. */
+  void confirm(LedRange led, Runnable then, Runnable otherwise) {
+    batchFor(led).add(led, new Waiter(then, otherwise));
   }
 
   private Batch batchFor(LedRange led) {
@@ -194,7 +199,7 @@ final class ReadIndex {
       }
       ended = true;
       if (tracker.isReached()) {
-        waiters.forEach(waiter -> waiter.reply().accept(waiter.outcome()));
+        waiters.forEach(waiter -> waiter.then().run());
       } else {
         waiters.forEach(waiter -> waiter.otherwise().run());
       }

@@ -40,6 +40,7 @@ public final class Registers {
   private final KnownIntents intents;
   private final IntentResolver resolver;
   private final KeyPrepare prepares;
+  private final QuorumWrite writes;
   private final QuorumRead reads;
   private final ReadIndex readIndex;
   private final Throttle throttle;
@@ -67,7 +68,7 @@ public final class Registers {
     this.intents = new KnownIntents(scheduler, settings, queues);
     this.resolver = new IntentResolver(ports, settings, leadership, expiry, intents, this);
     this.prepares = new KeyPrepare(expiry, settings);
-    QuorumWrite writes = new QuorumWrite(rounds, leadership, health, backlog, cache, intents);
+    this.writes = new QuorumWrite(rounds, leadership, health, backlog, cache, intents);
     this.reads =
         new QuorumRead(rounds, writes, health, expiry, intents, ports.events(), settings, budget);
     this.readIndex = new ReadIndex(rounds, health, cache, expiry, scheduler, settings);
@@ -107,6 +108,22 @@ public final class Registers {
 
   public Throttle throttle() {
     return throttle;
+  }
+
+  /**
+   * Shows the one listener each record that this node has written to a quorum, while its key is
+   * still locked. Once a key has been read under a ballot, that is the only way in which it changes
+   * there: a read that finds a half-written record restamps it, and expiry writes a tombstone.
+   */
+  public void onEstablished(Consumer<KeyRecord> listener) {
+    writes.onEstablished(listener);
+  }
+
+  /**
+   * Has a quorum confirm the range's term, in a round that it shares with gets and other ranges.
+   */
+  public void confirm(LedRange led, Runnable then, Runnable failed) {
+    readIndex.confirm(led, then, failed);
   }
 
   /** A linearizable read, from the cache if it can be. */
