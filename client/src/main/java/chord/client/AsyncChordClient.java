@@ -36,6 +36,8 @@ import chord.proto.v1.TouchRequest;
 import chord.proto.v1.TouchResponse;
 import chord.proto.v1.TransactRequest;
 import chord.proto.v1.TransactResponse;
+import chord.proto.v1.WatchRequest;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import java.time.Duration;
@@ -43,6 +45,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.function.Consumer;
 
 /**
  * The calls of {@link ChordClient}, without blocking.
@@ -75,11 +78,13 @@ public final class AsyncChordClient {
   private final ClientSettings settings;
   private final ClientLoop loop;
   private final NodeChannels peers;
+  private final WatchStream watches;
 
   AsyncChordClient(ClientSettings settings, ClientLoop loop, NodeChannels peers) {
     this.settings = settings;
     this.loop = loop;
     this.peers = peers;
+    this.watches = new WatchStream(peers, loop);
   }
 
   /** The calls of {@link ChordClient#tables}, without blocking. */
@@ -159,6 +164,11 @@ public final class AsyncChordClient {
         REPEATABLE, KeyValueGrpc.getScanMethod(), request, Limits.checkPrefix(request.getPrefix()));
   }
 
+  /** Watches a key. The listener runs on the client's I/O thread, and must not block. */
+  public WatchHandle watch(ByteString key, Consumer<WatchEvent> listener) {
+    return newWatch(WatchRequest.newBuilder().setKey(key).build(), listener).start();
+  }
+
   public CompletableFuture<Outcome<LookupResponse>> lookup(LookupRequest request) {
     return call(REPEATABLE, RingGrpc.getLookupMethod(), request, Limits.checkKey(request.getKey()));
   }
@@ -187,6 +197,10 @@ public final class AsyncChordClient {
     ClientRequest.Kind kind = request.getConfirmed() ? WRITE : REPEATABLE;
     var call = new ClientRequest<>(kind, AdminGrpc.getRecoverMethod(), request, null);
     return new Failover<>(peers, loop, call, timeout).start();
+  }
+
+  ClientWatch newWatch(WatchRequest target, Consumer<WatchEvent> listener) {
+    return new ClientWatch(watches, loop, target, listener);
   }
 
   <Q extends Message, R> CompletableFuture<Outcome<R>> read(

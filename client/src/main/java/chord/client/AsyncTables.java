@@ -17,6 +17,7 @@ import chord.proto.v1.GetItemRequest;
 import chord.proto.v1.ItemPage;
 import chord.proto.v1.ListTablesRequest;
 import chord.proto.v1.ListTablesResponse;
+import chord.proto.v1.PrimaryKey;
 import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.PutResponse;
 import chord.proto.v1.QueryRequest;
@@ -25,9 +26,12 @@ import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
 import chord.proto.v1.TablesGrpc;
 import chord.proto.v1.UpdateItemRequest;
+import chord.proto.v1.WatchRequest;
+import chord.proto.v1.WatchedItems;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** The calls of {@link Tables}, without blocking, under the rules of {@link AsyncChordClient}. */
 public final class AsyncTables {
@@ -87,6 +91,16 @@ public final class AsyncTables {
 
   public CompletableFuture<Outcome<ItemPage>> scan(ScanTableRequest request) {
     return call(REPEATABLE, TablesGrpc.getScanTableMethod(), request);
+  }
+
+  /** The listener runs on the client's I/O thread, and must not block. */
+  public WatchHandle watch(String table, PrimaryKey key, Consumer<WatchEvent> listener) {
+    return newWatch(table, key, listener).start();
+  }
+
+  ClientWatch newWatch(String table, PrimaryKey key, Consumer<WatchEvent> listener) {
+    WatchedItems.Builder items = WatchedItems.newBuilder().setTable(table).setKey(key);
+    return client.newWatch(WatchRequest.newBuilder().setItems(items).build(), listener);
   }
 
   private <Q extends Message, R> CompletableFuture<Outcome<R>> call(

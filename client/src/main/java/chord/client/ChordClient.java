@@ -28,6 +28,8 @@ import chord.proto.v1.TouchRequest;
 import chord.proto.v1.TouchResponse;
 import chord.proto.v1.TransactRequest;
 import chord.proto.v1.TransactResponse;
+import chord.proto.v1.WatchRequest;
+import com.google.protobuf.ByteString;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -228,6 +230,18 @@ public final class ChordClient implements AutoCloseable {
   /** Reads one page of keys. Go on until the next cursor is empty, even past an empty page. */
   public Outcome<ScanResponse> scan(ScanRequest request) {
     return blocking().scan(request).join();
+  }
+
+  /** Follows a key: its present state, and then its changes, through any failure of a peer. */
+  public Watch watch(ByteString key) {
+    AsyncChordClient client = blocking();
+    WatchRequest target = WatchRequest.newBuilder().setKey(key).build();
+    return new Watch(listener -> client.newWatch(target, listener));
+  }
+
+  /** The same for a key given as text. */
+  public Watch watch(String key) {
+    return watch(copyFromUtf8(key));
   }
 
   /** Finds a key's owner and copies. */

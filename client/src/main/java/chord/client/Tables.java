@@ -114,6 +114,15 @@ public final class Tables {
     return async.get().batchPut(request).join();
   }
 
+  /**
+   * Follows an item, or with a key that has no sort value a whole partition: the present state, and
+   * then its changes.
+   */
+  public Watch watch(String table, PrimaryKey key) {
+    AsyncTables tables = async.get();
+    return new Watch(listener -> tables.newWatch(table, key, listener));
+  }
+
   /** Reads one page of a partition. It may be short or empty although more follow. */
   public Outcome<ItemPage> query(QueryRequest request) {
     return async.get().query(request).join();

@@ -36,6 +36,12 @@ public final class Limits {
 
   public static final int MAX_TOKEN_BYTES = 256;
 
+  /** The most watches on one stream. */
+  public static final int MAX_WATCHES = 16_384;
+
+  public static final String TOO_MANY_WATCHES =
+      "a client may have at most 16,384 watches; close some, or use another client";
+
   public static final Duration MAX_TTL = Duration.ofDays(36_500);
 
   /** The last deadline that RFC 3339 can write. */
