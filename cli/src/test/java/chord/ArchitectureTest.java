@@ -123,6 +123,7 @@ class ArchitectureTest {
             "node",
             "rollback",
             "flush",
+            "watch",
             "transaction",
             "table",
             "replication",

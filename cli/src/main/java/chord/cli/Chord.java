@@ -12,6 +12,7 @@ import chord.cli.keys.IncrCommand;
 import chord.cli.keys.LookupCommand;
 import chord.cli.keys.PutCommand;
 import chord.cli.keys.TouchCommand;
+import chord.cli.keys.WatchCommand;
 import chord.cli.ring.CertsCommand;
 import chord.cli.ring.LeaveCommand;
 import chord.cli.ring.NodeCommand;
@@ -59,6 +60,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       IncrCommand.class,
       TouchCommand.class,
       TxnCommand.class,
+      WatchCommand.class,
       LookupCommand.class,
       RingCommand.class,
       StatusCommand.class,

@@ -4,6 +4,7 @@ import chord.cli.table.DefinitionCommands;
 import chord.cli.table.ItemCommands;
 import chord.cli.table.QueryCommand;
 import chord.cli.table.ScanCommand;
+import chord.cli.table.WatchItemsCommand;
 import chord.cli.transfer.TableImportCommand;
 import picocli.CommandLine.Command;
 
@@ -24,6 +25,7 @@ import picocli.CommandLine.Command;
       ItemCommands.Delete.class,
       QueryCommand.class,
       ScanCommand.class,
+      WatchItemsCommand.class,
       TableImportCommand.class,
       DefinitionCommands.AddIndex.class,
       DefinitionCommands.DropIndex.class

@@ -9,6 +9,7 @@ import chord.proto.v1.RingGrpc;
 import chord.proto.v1.SalvageGrpc;
 import chord.proto.v1.TablesGrpc;
 import chord.proto.v1.TransactionsGrpc;
+import chord.proto.v1.WatchesGrpc;
 import chord.tls.Role;
 import io.grpc.Attributes;
 import io.grpc.Grpc;
@@ -38,6 +39,7 @@ final class RoleGuard extends ServerTransportFilter implements ServerInterceptor
           KeyValueGrpc.SERVICE_NAME,
           TablesGrpc.SERVICE_NAME,
           TransactionsGrpc.SERVICE_NAME,
+          WatchesGrpc.SERVICE_NAME,
           RingGrpc.SERVICE_NAME,
           SalvageGrpc.SERVICE_NAME,
           HealthGrpc.SERVICE_NAME,

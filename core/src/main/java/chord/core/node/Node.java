@@ -45,6 +45,10 @@ import chord.core.table.coordinator.TableLayer;
 import chord.core.transaction.Transaction;
 import chord.core.transaction.TransactionLayer;
 import chord.core.transaction.TransactionOutcome;
+import chord.core.watch.Watch;
+import chord.core.watch.WatchLayer;
+import chord.core.watch.WatchTarget;
+import chord.core.watch.Watcher;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,6 +93,7 @@ public final class Node {
   private final Allowance admission;
   private final Coordinator coordinator;
   private final TableLayer tables;
+  private final WatchLayer watches;
   private final TransactionLayer transactions;
   private NodeStatus status = NodeStatus.JOINING;
 
@@ -120,6 +125,9 @@ public final class Node {
     BiConsumer<Command, Consumer<CommandOutcome>> send =
         (command, done) -> coordinator.send(command, settings.roundTimeout(), Recipient.ANY, done);
     new DelayedFlush(ports, settings, leader.leaderApi(), clock, send);
+    this.watches =
+        new WatchLayer(
+            rpc, ports.scheduler(), settings, locator, clock, leader.leaderApi(), tables);
     this.reports = new ReplicaReports(rpc, ports.scheduler(), settings, locator, acceptorStates);
     ring.addListener(reports::hurry);
     rpc.failureDetector().addListener(new SilenceWarning(rpc, ring, locator));
@@ -223,6 +231,11 @@ public final class Node {
     }
   }
 
+  /** Starts a watch, which lasts until it is cancelled or tells its watcher that it has ended. */
+  public Watch watch(WatchTarget target, Watcher watcher) {
+    return watches.start(target, watcher, whyClosed());
+  }
+
   private @Nullable String whyClosed() {
     return coordinator.isStopping() ? Coordinator.STOPPING : rpc.whyRetired();
   }
@@ -266,7 +279,8 @@ public final class Node {
         rpc.whyRetired(),
         ports.store().isFull(),
         (int) shortOfCopies,
-        clock.errorSeconds());
+        clock.errorSeconds(),
+        watches.load());
   }
 
   private long liveCopies(Group group) {

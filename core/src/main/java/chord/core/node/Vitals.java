@@ -2,6 +2,7 @@ package chord.core.node;
 
 import chord.core.id.RangeMap;
 import chord.core.replication.leader.Leader.Led;
+import chord.core.watch.WatchLoad;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,8 @@ public record Vitals(
     @Nullable String whyRetired,
     boolean storeFull,
     int shortOfCopies,
-    double clockOffset) {
+    double clockOffset,
+    WatchLoad watches) {
   /** The arcs that it owns but does not wholly lead, so that some of their keys are unavailable. */
   public long unledArcs() {
     RangeMap<Led> led = new RangeMap<>();

@@ -10,6 +10,7 @@ import chord.adapter.grpc.service.Pipelines;
 import chord.adapter.grpc.service.RingService;
 import chord.adapter.grpc.service.SalvageService;
 import chord.adapter.grpc.service.TransactionsService;
+import chord.adapter.grpc.service.WatchesService;
 import chord.adapter.grpc.table.TablesService;
 import chord.adapter.loop.Loop;
 import chord.core.node.Node;
@@ -28,6 +29,7 @@ public final class PublicApi {
   private final Gateway gateway;
   private final BoundedCalls calls;
   private final Pipelines pipelines;
+  private final WatchesService watches;
   private final AdminService admin;
   private final List<ServerServiceDefinition> services;
   private final HealthStatusManager health = new HealthStatusManager();
@@ -39,12 +41,14 @@ public final class PublicApi {
 
     TransactionsService transactions = new TransactionsService(gateway);
     pipelines = new Pipelines(gateway, transactions, loop);
+    watches = new WatchesService(gateway, loop);
     admin = new AdminService(gateway, stop);
     services =
         List.of(
             calls.bound(new KeyValueService(gateway, pipelines)),
             calls.bound(new TablesService(gateway), TablesService.MAX_FIELDS),
             calls.bound(transactions, TablesService.MAX_FIELDS),
+            calls.bound(watches),
             calls.bound(new RingService(gateway)),
             calls.bound(new SalvageService(gateway)),
             calls.bound(admin));
@@ -73,6 +77,7 @@ public final class PublicApi {
   public void close() {
     gateway.close();
     pipelines.goAway();
+    watches.close();
     health.enterTerminalState();
   }
 

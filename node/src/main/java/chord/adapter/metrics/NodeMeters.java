@@ -3,6 +3,7 @@ package chord.adapter.metrics;
 import chord.core.node.NodeLoad;
 import chord.core.node.Vitals;
 import chord.core.replication.leader.Leader.Led;
+import chord.core.watch.WatchLoad;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -17,6 +18,7 @@ final class NodeMeters {
   private final MeterRegistry registry;
   private Optional<Vitals> vitals = Optional.empty();
   private NodeLoad lastLoad = new NodeLoad(0, 0, 0, 0, 0, 0, 0, false);
+  private WatchLoad lastWatches = WatchLoad.NONE;
   private boolean ready;
 
   NodeMeters(MeterRegistry registry) {
@@ -55,12 +57,22 @@ final class NodeMeters {
     counter("commands.led", "Commands sent to the node as their leader", NodeLoad::commandsLed);
     counter("cache.hits", "Requests whose owner was in the location cache", NodeLoad::cacheHits);
     counter("cache.misses", "Requests whose owner had to be looked up", NodeLoad::cacheMisses);
+    gauge("watches", "Watches that clients have open on the node", v -> v.watches().watches());
+    gauge(
+        "watch.subscriptions",
+        "Subscriptions that the node serves as a leader",
+        v -> v.watches().subscriptions());
+    gauge("watch.bytes", "Memory charged to watches and subscriptions", v -> v.watches().bytes());
+    watchCounter("watch.changes", "Values and deletes given to watches", WatchLoad::changes);
+    watchCounter(
+        "watch.reads", "Reads that watches made to start or to catch up", WatchLoad::reads);
   }
 
   void update(Optional<Vitals> latest, boolean isReady) {
     vitals = latest;
     ready = isReady;
     latest.ifPresent(present -> lastLoad = present.report().load());
+    latest.ifPresent(present -> lastWatches = present.watches());
   }
 
   private void queue(String name, ToDoubleFunction<NodeLoad> depth) {
@@ -76,6 +88,12 @@ final class NodeMeters {
     Gauge.builder(name, () -> vitals.map(value::applyAsDouble).orElse(Double.NaN))
         .description(help)
         .tags(tags)
+        .register(registry);
+  }
+
+  private void watchCounter(String name, String help, ToDoubleFunction<WatchLoad> value) {
+    FunctionCounter.builder(name, this, meters -> value.applyAsDouble(meters.lastWatches))
+        .description(help)
         .register(registry);
   }
 

@@ -14,12 +14,14 @@ import chord.core.replication.ReplicaMessage;
 import chord.core.ring.state.RingMessage;
 import chord.core.rollback.RollbackMessage;
 import chord.core.rpc.RpcMessage;
+import chord.core.watch.WatchMessage;
 import chord.proto.peer.v1.ClockProto;
 import chord.proto.peer.v1.NodeProto;
 import chord.proto.peer.v1.RingProto;
 import chord.proto.peer.v1.RollbackProto;
 import chord.proto.peer.v1.RpcProto;
 import chord.proto.peer.v1.TransportProto;
+import chord.proto.peer.v1.WatchProto;
 
 /** Encodes and decodes an envelope, and hands its message to the codec or mapper of its family. */
 final class EnvelopeCodec {
@@ -38,6 +40,9 @@ final class EnvelopeCodec {
       ROLLBACK_MESSAGES =
           new FieldMapper<>(
               RollbackMessage.class, RollbackProto.RollbackMessage.getDefaultInstance());
+
+  private static final FieldMapper<WatchMessage, WatchProto.WatchMessage> WATCH_MESSAGES =
+      new FieldMapper<>(WatchMessage.class, WatchProto.WatchMessage.getDefaultInstance());
 
   /** Every put is acked, so that skips the mapper. */
   private static final RpcProto.RpcMessage ACK = RPC_MESSAGES.encode(new RpcMessage.Ack());
@@ -74,6 +79,8 @@ final class EnvelopeCodec {
       out.setOwner(OwnerCodec.encode(m));
     } else if (message instanceof CommandOutcome m) {
       out.setOutcome(OutcomeCodec.encode(m));
+    } else if (message instanceof WatchMessage m) {
+      out.setWatch(WATCH_MESSAGES.encode(m));
     } else if (message instanceof RingMessage m) {
       out.setRing(RING_MESSAGES.encode(m));
     } else if (message instanceof NodeMessage m) {
@@ -107,6 +114,7 @@ final class EnvelopeCodec {
           case NODE -> NODE_MESSAGES.decode(in.getNode());
           case ROLLBACK -> ROLLBACK_MESSAGES.decode(in.getRollback());
           case CLOCK -> CLOCK_MESSAGES.decode(in.getClock());
+          case WATCH -> WATCH_MESSAGES.decode(in.getWatch());
           case FAMILY_NOT_SET -> throw unknownKind("message");
         };
     NodeId to = in.hasTo() ? new NodeId(in.getTo()) : null;

@@ -8,6 +8,7 @@ import chord.core.node.NodeLoad;
 import chord.core.node.NodeMessage.Report;
 import chord.core.node.Vitals;
 import chord.core.replication.NodeStatus;
+import chord.core.watch.WatchLoad;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -26,6 +27,6 @@ class HungDiskTest {
     Report report =
         new Report(
             peer, NodeStatus.ACTIVE, List.of(), List.of(), List.of(), List.of(), List.of(), load);
-    return Optional.of(new Vitals(report, null, false, 0, 0));
+    return Optional.of(new Vitals(report, null, false, 0, 0, WatchLoad.NONE));
   }
 }

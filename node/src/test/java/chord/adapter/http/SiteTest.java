@@ -13,6 +13,7 @@ import chord.core.node.NodeMessage.Report;
 import chord.core.node.Vitals;
 import chord.core.replication.Key;
 import chord.core.replication.NodeStatus;
+import chord.core.watch.WatchLoad;
 import chord.server.ChordServer;
 import chord.server.ServerException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -214,6 +215,7 @@ class SiteTest extends SiteFixture {
     Report report =
         new Report(peer, status, List.of(), List.of(), List.of(), List.of(), List.of(), idle);
     return Optional.of(
-        new Vitals(report, outcast ? "the node was declared lost" : null, false, 0, 0));
+        new Vitals(
+            report, outcast ? "the node was declared lost" : null, false, 0, 0, WatchLoad.NONE));
   }
 }

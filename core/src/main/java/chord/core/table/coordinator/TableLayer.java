@@ -75,6 +75,11 @@ public final class TableLayer {
     return definitions;
   }
 
+  /** What this node does for tables as a leader. */
+  public TableLeader leader() {
+    return leader;
+  }
+
   /** How many requests and commands have been let in and not yet answered. */
   public int inFlight() {
     return allowance.requests() + leader.inFlight();

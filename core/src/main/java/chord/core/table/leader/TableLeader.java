@@ -17,11 +17,13 @@ import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.leader.LeaderApi;
 import chord.core.replication.leader.register.LockedKey;
 import chord.core.table.format.Definition;
+import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
 /**
@@ -45,6 +47,7 @@ public final class TableLeader {
   private final Allowance background;
   private final Allowance shared;
   private final Map<Class<?>, Route> routes = new HashMap<>();
+  private LongConsumer onClosing = keyspace -> {};
 
   public TableLeader(
       Ports ports,
@@ -79,6 +82,11 @@ public final class TableLeader {
     leaderApi.onRescue(() -> review.accept(Range.ALL));
     leaderApi.serve(TableCommand.class, this::serve);
     routeAll(catalog, cleaner.entries());
+  }
+
+  /** Tells one listener of each keyspace that this leader refuses from now on. */
+  public void onClosing(LongConsumer listener) {
+    onClosing = listener;
   }
 
   public int inFlight() {
@@ -195,7 +203,7 @@ public final class TableLeader {
   }
 
   /** Tests the definition after the read, so that no half-reclaimed keyspace is ever shown. */
-  private Consumer<Message> ifStillServed(
+  public Consumer<Message> ifStillServed(
       String table, long keyspace, Key key, Consumer<Message> reply) {
     return answer -> {
       if (answer instanceof NotLeader) {
@@ -214,8 +222,12 @@ public final class TableLeader {
         change.key().point(),
         known -> known.floor() == change.floor() && known.stateOf(id) == change.state(),
         reply,
-        known ->
-            new SchemaChangeStep(scheduler, settings, leaderApi, sender, known, id, reply)
-                .start(change.key()));
+        known -> {
+          if (change.state() == Keyspace.State.CLOSING) {
+            onClosing.accept(id);
+          }
+          new SchemaChangeStep(scheduler, settings, leaderApi, sender, known, id, reply)
+              .start(change.key());
+        });
   }
 }

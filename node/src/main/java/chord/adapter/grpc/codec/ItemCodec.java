@@ -134,7 +134,7 @@ public final class ItemCodec {
     return values;
   }
 
-  private static AttributeValue value(Attribute attribute) {
+  static AttributeValue value(Attribute attribute) {
     AttributeValue.Builder value = AttributeValue.newBuilder();
     if (attribute instanceof Attribute.Text text) {
       value.setStringValue(text.value());

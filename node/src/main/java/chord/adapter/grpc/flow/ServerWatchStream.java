@@ -1,0 +1,262 @@
+package chord.adapter.grpc.flow;
+
+import chord.adapter.grpc.codec.FailureCodec;
+import chord.adapter.grpc.codec.ItemCodec.InvalidRequestException;
+import chord.adapter.grpc.codec.WatchCodec;
+import chord.adapter.loop.Loop;
+import chord.core.node.Node;
+import chord.core.port.Scheduler;
+import chord.core.watch.Notice;
+import chord.core.watch.Watch;
+import chord.core.watch.WatchTarget;
+import chord.core.watch.Watcher;
+import chord.proto.Limits;
+import chord.proto.Refusal;
+import chord.proto.v1.Failure;
+import chord.proto.v1.WatchNotice;
+import chord.proto.v1.WatchRequest;
+import chord.proto.v1.WatchResponse;
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The node's end of one client's stream of watches. The notices of one turn of the loop leave in
+ * one response. Once too many wait for the client, its watches are refused room, and they catch up
+ * when it has read them.
+ */
+public final class ServerWatchStream implements StreamObserver<WatchRequest> {
+  /** Enough for a small change of a key that all of a stream's watches follow. */
+  private static final int MAX_UNREAD_BYTES = 2 << 20;
+
+  private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+  private static final String BAD_REQUEST = "a request must be well formed, and at most 256 KiB";
+
+  private final ServerCallStreamObserver<WatchResponse> call;
+  private final PipelineBudget budget = PipelineBudget.current();
+  private final Loop loop;
+  private final Consumer<ServerWatchStream> onEnd;
+  private final Map<Long, Open> watches = new HashMap<>();
+  private final Set<Open> lackingRoom = new LinkedHashSet<>();
+  private final Queue<WatchNotice> notices = new ArrayDeque<>();
+  private @Nullable Node node;
+  private Scheduler.@Nullable Timer heartbeat;
+
+  /** Bytes of notices that wait here, or that gRPC may still hold. */
+  private long unread;
+
+  private long handedOver;
+  private boolean requestWanted;
+  private boolean flushDue;
+
+  public ServerWatchStream(
+      ServerCallStreamObserver<WatchResponse> call, Loop loop, Consumer<ServerWatchStream> onEnd) {
+    this.call = call;
+    this.loop = loop;
+    this.onEnd = onEnd;
+    call.disableAutoRequest();
+    call.setOnReadyHandler(this::flushSoon);
+    call.setOnCancelHandler(this::end);
+  }
+
+  /** Starts to read. False if there is no room for another stream. */
+  public boolean start(Node serving) {
+    if (!budget.enter(() -> close(invalid(BAD_REQUEST)))) {
+      return false;
+    }
+    node = serving;
+    call.onNext(WatchResponse.getDefaultInstance());
+    heartbeat = loop.after(HEARTBEAT, this::beat);
+    flushSoon();
+    return true;
+  }
+
+  /** Ends the stream and its watches. */
+  public void close(Failure failure) {
+    if (!budget.isOver()) {
+      end();
+      call.onError(Refusal.toError(failure));
+    }
+  }
+
+  @Override
+  public void onNext(@Nullable WatchRequest request) {
+    requestWanted = false;
+    Node serving = node;
+    if (request == null) {
+      close(invalid(BAD_REQUEST));
+    } else if (serving != null && !budget.isOver()) {
+      loop.runGuarded(() -> serve(serving, request));
+      readOn();
+    }
+  }
+
+  /** A client that has no more to ask still wants its changes. */
+  @Override
+  public void onCompleted() {}
+
+  @Override
+  public void onError(Throwable cancelled) {
+    end();
+  }
+
+  private void serve(Node serving, WatchRequest request) {
+    long id = request.getId();
+    Open open = watches.get(id);
+    if (request.hasCancel() || request.hasPaused()) {
+      if (open != null && request.getCancel()) {
+        open.cancel();
+      } else if (open != null && request.hasPaused()) {
+        open.paused = request.getPaused();
+        open.watch.resume();
+      }
+    } else if (open != null) {
+      close(invalid("watch " + Long.toUnsignedString(id) + " is open already; give another id"));
+    } else if (watches.size() >= Limits.MAX_WATCHES) {
+      refuse(id, Limits.TOO_MANY_WATCHES);
+    } else {
+      start(serving, request);
+    }
+  }
+
+  private void start(Node serving, WatchRequest request) {
+    WatchTarget target;
+    try {
+      target = WatchCodec.target(request);
+    } catch (InvalidRequestException e) {
+      refuse(request.getId(), String.valueOf(e.getMessage()));
+      return;
+    }
+    watches.put(request.getId(), new Open(request.getId(), serving, target));
+  }
+
+  private void refuse(long id, String brokenRule) {
+    send(WatchNotice.newBuilder().setId(id).setEnded(invalid(brokenRule)).build());
+  }
+
+  private static Failure invalid(String reason) {
+    return FailureCodec.refusal(Status.INVALID_ARGUMENT, reason);
+  }
+
+  private void send(WatchNotice notice) {
+    notices.add(notice);
+    unread += notice.getSerializedSize();
+    budget.hold(notice.getSerializedSize());
+    flushSoon();
+  }
+
+  /** Also wakes the watches that lacked room only because the node was short of memory. */
+  private void beat() {
+    if (call.isReady() && notices.isEmpty()) {
+      call.onNext(WatchResponse.getDefaultInstance());
+    }
+    heartbeat = loop.after(HEARTBEAT, this::beat);
+    flush();
+  }
+
+  private void flushSoon() {
+    if (!flushDue) {
+      flushDue = true;
+      loop.execute(this::flush);
+    }
+  }
+
+  private void flush() {
+    flushDue = false;
+    while (!budget.isOver() && call.isReady()) {
+      budget.release(handedOver);
+      unread -= handedOver;
+      handedOver = 0;
+      if (notices.isEmpty()) {
+        List<Open> woken = List.copyOf(lackingRoom);
+        lackingRoom.clear();
+        woken.forEach(open -> open.watch.resume());
+        break;
+      }
+      call.onNext(nextResponse());
+    }
+    readOn();
+  }
+
+  /** One notice may pass the size of a frame, but not by enough to reach the message limit. */
+  private WatchResponse nextResponse() {
+    WatchResponse.Builder response = WatchResponse.newBuilder();
+    while (!notices.isEmpty() && handedOver < Limits.MAX_FRAME_BYTES) {
+      WatchNotice notice = notices.remove();
+      response.addNotices(notice);
+      handedOver += notice.getSerializedSize();
+    }
+    return response.build();
+  }
+
+  /** Any request may cause a notice, so none is read while the client does not keep up. */
+  private void readOn() {
+    if (budget.isOver()) {
+      return;
+    }
+    boolean keepingUp = call.isReady();
+    budget.setStalled(!keepingUp);
+    if (keepingUp && !requestWanted) {
+      requestWanted = true;
+      call.request(1);
+    }
+  }
+
+  private void end() {
+    budget.end();
+    if (heartbeat != null) {
+      heartbeat.cancel();
+    }
+    List.copyOf(watches.values()).forEach(Open::cancel);
+    notices.clear();
+    onEnd.accept(this);
+  }
+
+  /** One watch of the stream. */
+  private final class Open implements Watcher {
+    private final long id;
+    private final Watch watch;
+    private boolean paused;
+
+    Open(long id, Node node, WatchTarget target) {
+      this.id = id;
+      this.watch = node.watch(target, this);
+    }
+
+    @Override
+    public boolean hasRoom(int bytes) {
+      if (paused) {
+        return false;
+      }
+      boolean room = unread < MAX_UNREAD_BYTES && budget.maySend(bytes);
+      if (!room) {
+        lackingRoom.add(this);
+      }
+      return room;
+    }
+
+    @Override
+    public void tell(Notice notice) {
+      if (notice instanceof Notice.Ended) {
+        cancel();
+      }
+      send(WatchCodec.notice(notice).setId(id).setTableId(watch.tableId()).build());
+    }
+
+    void cancel() {
+      watch.cancel();
+      watches.remove(id);
+      lackingRoom.remove(this);
+    }
+  }
+}
