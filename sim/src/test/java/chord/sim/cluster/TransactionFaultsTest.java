@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.id.Bytes;
 import chord.core.id.Point;
+import chord.core.port.Envelope;
 import chord.core.port.Message;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
@@ -146,37 +147,29 @@ class TransactionFaultsTest {
 
   @Test
   void attemptThatAnotherLeaderHasAbortedIsNotCommittedWhenItsCoordinatorLeadsAgain() {
-    List<Runnable> late = new ArrayList<>();
-    Machine leaderOfB = ring.machine(3);
+    // The last answer to a prepare is its own, so that no failure detector gives it up.
+    String self = coordinator.address();
+    List<Envelope> late = new ArrayList<>();
     ring.world
         .network()
         .setRewriter(
             (from, to, envelope) -> {
-              if (late.isEmpty() && is(Prepare.class, envelope.message(), b)) {
-                late.add(() -> coordinator.host().send(to, envelope));
-                return null;
-              }
-              return envelope;
+              boolean held =
+                  from.equals(self) && envelope.message() instanceof CommandOutcome.Edited;
+              return held && late.add(envelope) ? null : envelope;
             });
-    start(transfer);
-    // The others lose the coordinator, which keeps its call to the leader of b open.
-    Predicate<String> cutOff =
-        address -> !address.equals(coordinator.address()) && !address.equals(leaderOfB.address());
-    ring.world
-        .network()
-        .partition(
-            (from, to) ->
-                to.equals(coordinator.address())
-                    ? cutOff.test(from)
-                    : from.equals(coordinator.address()) && cutOff.test(to));
+    start(withToken(token, add(a, -1), add(token, 1)));
+    ring.world.network().partition((from, to) -> from.equals(self) != to.equals(self));
     ring.await(() -> !hasIntent(a));
     ring.world.network().heal();
+    ring.world.runFor(Duration.ofSeconds(1));
     ring.await(() -> leads(coordinator, token));
-    assertThat(outcomes).isEmpty();
-    late.get(0).run();
+    drop(message -> false);
+    coordinator.host().send(self, late.get(0));
     ring.await(() -> !outcomes.isEmpty());
 
-    assertThat(values(ring.run(of(get(a), get(b))))).isIn(List.of("10", "20"), List.of("9", "21"));
+    assertThat(values(outcomes.get(0))).containsExactly("9", "1");
+    assertThat(values(ring.run(of(get(a), get(token))))).containsExactly("9", "1");
   }
 
   @Test
