@@ -163,6 +163,15 @@ class ChordClientTest {
   }
 
   @Test
+  void incrementWhoseConnectionBreaksIsUnknownAndNeverResent() {
+    first.diesInMidCall = true;
+    second.diesInMidCall = true;
+
+    assertThat(client.increment("k", 1)).isInstanceOf(Outcome.Unknown.class);
+    assertThat(first.puts.get() + second.puts.get()).isEqualTo(1);
+  }
+
+  @Test
   void readWhoseConnectionBreaksIsResent() {
     first.diesInMidCall = true;
 

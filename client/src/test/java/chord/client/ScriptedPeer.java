@@ -7,6 +7,8 @@ import chord.proto.v1.AnswerFrame;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
 import chord.proto.v1.Greeting;
+import chord.proto.v1.IncrementRequest;
+import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.Operation;
 import chord.proto.v1.OperationFrame;
@@ -98,6 +100,11 @@ final class ScriptedPeer extends KeyValueGrpc.KeyValueImplBase {
   public void put(PutRequest request, StreamObserver<PutResponse> reply) {
     value = request.getValue();
     answer(reply, PutResponse.newBuilder().setVersion(puts.incrementAndGet()).build());
+  }
+
+  @Override
+  public void increment(IncrementRequest request, StreamObserver<IncrementResponse> reply) {
+    answer(reply, IncrementResponse.newBuilder().setVersion(puts.incrementAndGet()).build());
   }
 
   /** Answers the operations that came while it was frozen. */

@@ -55,6 +55,7 @@ public final class Campaign {
           Event.OUTCAST,
           Event.INDEX_READY,
           Event.RECLAIM,
+          Event.EXPIRED_ENTRY,
           Event.STALE_ENTRY);
 
   private final Map<Event, Long> events = new EnumMap<>(Event.class);

@@ -17,6 +17,7 @@ import chord.sim.chaos.fault.Plan;
 import chord.sim.chaos.fault.Saboteur;
 import chord.sim.chaos.fault.Trace;
 import chord.sim.chaos.fault.WrongClocks;
+import chord.sim.chaos.workload.ExpiringItemClient;
 import chord.sim.chaos.workload.FlushClient;
 import chord.sim.chaos.workload.KeyClients;
 import chord.sim.chaos.workload.KeyRecorder;
@@ -80,6 +81,7 @@ public final class ChaosRun {
   private final TableRecorder tableRecorder;
   private final TableClients tables;
   private final FlushClient flushes;
+  private final ExpiringItemClient expiring;
   private final Nemesis nemesis;
   private final List<String> violations = new ArrayList<>();
 
@@ -103,6 +105,7 @@ public final class ChaosRun {
     tableRecorder = new TableRecorder(world);
     tables = new TableClients(plan, cluster, tableRecorder);
     flushes = new FlushClient(plan, cluster, clocks);
+    expiring = new ExpiringItemClient(plan, cluster, clocks);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
     networkFaults = new NetworkFaults(plan, cluster, trace);
     Network network = world.network();
@@ -153,10 +156,12 @@ public final class ChaosRun {
     clients.start();
     tables.start();
     flushes.start();
+    expiring.start();
     world.runFor(plan.beats(plan.faultBeats()));
     clients.stop();
     tables.stop();
     flushes.stop();
+    expiring.stop();
     nemesis.stopFaults();
     world.runUntil(() -> clients.isIdle() && tables.isIdle(), plan.beats(HEALING_BEATS));
     if (losses.any() && world.forkRandom().nextBoolean()) {
@@ -174,6 +179,7 @@ public final class ChaosRun {
     }
     heal();
     if (violations.isEmpty()) {
+      violations.addAll(expiring.checkAtRest(plan.beats(HEALING_BEATS)));
       violations.addAll(flushes.checkAtRest(plan.beats(HEALING_BEATS), lostMajority));
       heal();
     }
@@ -212,6 +218,7 @@ public final class ChaosRun {
       List<KeyRecord> surviving = losses.surviving();
       doomed.forEach(range -> recorder.startOver(range, surviving));
       tableRecorder.startOver(doomed);
+      expiring.onLostMajority();
     }
   }
 

@@ -26,6 +26,8 @@ public enum Break {
   CLEANING,
   /** Pages of index entries lose their first on the way to a query, while the disks stay right. */
   ENTRIES,
+  /** Index entries are written without their items' deadlines. */
+  ENTRY_DEADLINE,
   /** A table's writes lose their conditions on the way to the leader. */
   CONDITION,
   /** A mismatch on a plain key repeats what the key's first one reported. */

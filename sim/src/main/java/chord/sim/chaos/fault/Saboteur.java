@@ -82,8 +82,12 @@ public final class Saboteur {
           case TOUCH -> withShorterTouch(message);
           case CLOCK -> message instanceof Time time ? asOwnClock(to, time) : message;
           case BACKFILL -> withoutItems(message);
-          case CLEANING -> message instanceof Checked ? new Checked(false, Value.FOREVER) : message;
+          case CLEANING ->
+              message instanceof Checked checked
+                  ? new Checked(false, checked.itemExpiresAt())
+                  : message;
           case ENTRIES -> withoutFirstEntry(message);
+          case ENTRY_DEADLINE -> withoutItemDeadline(message);
           case CONDITION -> withoutCondition(message);
           case MISMATCH -> withFirstMismatch(envelope, Command.Update.class);
           case ITEM_MISMATCH -> withFirstMismatch(envelope, TableCommand.WriteItem.class);
@@ -92,6 +96,14 @@ public final class Saboteur {
           case FSYNC -> message;
         };
     return envelope.carrying(result);
+  }
+
+  private static Message withoutItemDeadline(Message message) {
+    return message instanceof Forward forward
+            && forward.command() instanceof TableCommand.PutEntry put
+        ? new Forward(
+            new TableCommand.PutEntry(put.table(), put.key(), Value.FOREVER), forward.limit())
+        : message;
   }
 
   private static Message withoutCondition(Message message) {
@@ -143,7 +155,8 @@ public final class Saboteur {
         && forward.command() instanceof Modify modify
         && modify.edit() instanceof Edit.Touch touch
         && touch.expiresAt() != Value.FOREVER) {
-      Edit shorter = new Edit.Touch(touch.expiresAt() - plan.beats(10).toMillis());
+      Edit shorter =
+          new Edit.Touch(touch.expiresAt() - plan.beats(10).toMillis(), touch.withBytes());
       return new Forward(new Modify(modify.key(), shorter, modify.condition()), forward.limit());
     }
     return message;

@@ -48,13 +48,18 @@ abstract class GrowingKey {
 
   /** Counts from no value to 1, 2 and so on. */
   static final class Counter extends GrowingKey {
+    private int edits;
+
     Counter(Key beside) {
       super("counter", beside);
     }
 
+    /** Takes turns between chord's own increment and memcached's. */
     @Override
     Edit nextEdit() {
-      return new Edit.Count(1, false, null, Value.of(AsciiNumber.format(1)), 0);
+      return ++edits % 2 == 0
+          ? new Edit.Add(1)
+          : new Edit.Count(1, false, null, Value.of(AsciiNumber.format(1)), 0);
     }
 
     /** The numbers that nobody was told of go to the increments in doubt, earliest first. */

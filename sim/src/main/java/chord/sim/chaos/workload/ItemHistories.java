@@ -107,7 +107,7 @@ final class ItemHistories {
     return expected.presence() == Presence.PRESENT ? Kind.REPLACE : Kind.CAS;
   }
 
-  private static Result resultOf(TableOutcome outcome) {
+  static Result resultOf(TableOutcome outcome) {
     if (outcome instanceof TableOutcome.Written) {
       return Result.OK;
     } else if (outcome instanceof TableOutcome.Mismatch) {
@@ -116,7 +116,7 @@ final class ItemHistories {
     return outcome instanceof TableOutcome.Unknown ? Result.UNKNOWN : Result.FAILED;
   }
 
-  private static @Nullable String valueOf(@Nullable Item item) {
+  static @Nullable String valueOf(@Nullable Item item) {
     return item == null ? null : requireNonNull(item.get(WRITE)).toString();
   }
 }

@@ -183,9 +183,10 @@ public final class KeyClients extends Actor {
   private void touch(Key key, String value) {
     long expiresAt = random.nextInt(3) == 0 ? Value.FOREVER : newDeadline();
     Condition same = new Condition.IfVersion(recorder.versionOf(value));
+    Edit.Touch touch = new Edit.Touch(expiresAt, random.nextBoolean());
     sender.send(
-        new Modify(key, new Edit.Touch(expiresAt), same),
-        recorder.touch(key, value, expiresAt).andThen(outcome -> think()));
+        new Modify(key, touch, same),
+        recorder.touch(key, value, touch).andThen(outcome -> think()));
   }
 
   private void replace(Key key, @Nullable Value value) {

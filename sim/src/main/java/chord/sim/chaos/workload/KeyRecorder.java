@@ -2,6 +2,7 @@ package chord.sim.chaos.workload;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.core.id.Bytes;
 import chord.core.id.Range;
 import chord.core.replication.Command.Update;
 import chord.core.replication.CommandOutcome;
@@ -139,7 +140,8 @@ public final class KeyRecorder {
    * A client is about to touch the value, if the key still has it. Returns where to report the
    * outcome. To the key's history a touch is a read, which must find the version unchanged.
    */
-  Consumer<CommandOutcome> touch(Key key, String value, long expiresAt) {
+  Consumer<CommandOutcome> touch(Key key, String value, Edit.Touch edit) {
+    long expiresAt = edit.expiresAt();
     long start = world.nanoTime();
     Deadlines deadlines = requireNonNull(offered.get(value)).deadlines();
     Deadlines.Setting touch =
@@ -149,7 +151,8 @@ public final class KeyRecorder {
         deadlines.forget(touch);
       }
       if (outcome instanceof Edited edited) {
-        readUntouched(key, start, new Found(edited.value(), edited.version()));
+        Value touched = edit.withBytes() ? edited.value() : Value.of(Bytes.utf8(value));
+        readUntouched(key, start, new Found(touched, edited.version()));
         deadlines.acknowledge(touch, world.nanoTime(), clocks.latestOnceSet(expiresAt, start));
       } else if (outcome instanceof Mismatch mismatch) {
         add(key, Kind.CAS, start, Result.MISMATCH, value, value);
