@@ -38,6 +38,9 @@ import chord.core.table.TableRequest.Scan;
 import chord.core.table.TableRequest.UpdateItem;
 import chord.core.table.format.TableKeys;
 import chord.core.table.leader.TableCommand;
+import chord.core.transaction.Operation;
+import chord.core.transaction.Transaction;
+import chord.core.transaction.TransactionOutcome;
 import chord.sim.world.Host.Crash;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -184,6 +187,21 @@ class ExpiringItemsTest {
     ring.world.runFor(ofSeconds(60));
 
     assertThat(inLobby()).containsExactly("ann");
+    awaitEmptyDisks();
+  }
+
+  @Test
+  void itemsThatATransactionWritesExpireToo() {
+    addIndex();
+    put("bob", in(100_000));
+    List<Operation> writes =
+        List.of(
+            new Operation.WriteItem(session("ann", in(30))),
+            new Operation.WriteItem(session("bob", Decimal.of(0))));
+    assertThat(ring.run(new Transaction(writes, null)))
+        .isInstanceOf(TransactionOutcome.Committed.class);
+    assertThat(inLobby()).containsExactly("ann");
+
     awaitEmptyDisks();
   }
 
