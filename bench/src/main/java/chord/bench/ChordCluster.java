@@ -77,12 +77,21 @@ class ChordCluster extends StoreCluster {
   }
 
   @Override
+  CoordinationClient connectForCoordination(List<String> addresses) {
+    return new ChordCoordination(ChordClient.connect(settings(addresses)));
+  }
+
+  @Override
   String version() {
     return "chord " + getClass().getPackage().getImplementationVersion();
   }
 
   private ClientSettings settings() {
-    return ClientSettings.of(addresses().stream().map(HostPort::parse).toList());
+    return settings(addresses());
+  }
+
+  private static ClientSettings settings(List<String> addresses) {
+    return ClientSettings.of(addresses.stream().map(HostPort::parse).toList());
   }
 
   /** The same nodes, reached through their memcached ports. */

@@ -39,7 +39,9 @@ public final class Compare implements Callable<Integer> {
       names = "--workloads",
       paramLabel = "NAME",
       split = ",",
-      defaultValue = "put-64,get-64,hot,put-1,get-1,kill,freeze,stop,join",
+      defaultValue =
+          "put-64,get-64,hot,put-1,get-1,watch,idle-watches,"
+              + "txn-64,txn-contended,txn-increments,kill,freeze,stop,join",
       description = "Any of: ${COMPLETION-CANDIDATES}.")
   List<Workload> workloads = List.of();
 
@@ -51,6 +53,12 @@ public final class Compare implements Callable<Integer> {
 
   @Option(names = "--duration", paramLabel = "SECONDS", description = "For each rate.")
   int duration = 4;
+
+  @Option(
+      names = "--settle",
+      paramLabel = "SECONDS",
+      description = "Before watch and txn-64, and before and for each reading of idle CPU.")
+  int settle = 5;
 
   @Option(
       names = "--large",
@@ -86,8 +94,8 @@ public final class Compare implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (rounds < 1 || duration < 1 || warmup < 0 || large < 0) {
-      return refuse("--rounds and --duration must be at least 1, the others at least 0");
+    if (rounds < 1 || duration < 1 || settle < 1 || warmup < 0 || large < 0) {
+      return refuse("--rounds, --duration and --settle must be at least 1, the others at least 0");
     }
     if (stores.contains(ComparedStore.ETCD) && !isInstalled(etcd)) {
       return refuse("cannot find " + etcd + "; name it with --etcd, or leave it out of --systems");
@@ -97,7 +105,7 @@ public final class Compare implements Callable<Integer> {
     }
     Files.createDirectories(out);
     Runtime.getRuntime().addShutdownHook(new Thread(this::abandon));
-    List<ComparedStore> order = new ArrayList<>(EnumSet.copyOf(stores));
+    List<ComparedStore> order = new ArrayList<>(stores.stream().distinct().toList());
     for (int round = 1; round <= rounds; round++) {
       for (ComparedStore store : order) {
         trial(round, store);
@@ -117,7 +125,7 @@ public final class Compare implements Callable<Integer> {
   private void trial(int round, ComparedStore store) throws InterruptedException {
     String name = "round " + round + ", " + store;
     try (StoreCluster cluster = newCluster(round, store);
-        Trial trial = new Trial(store, cluster, figures)) {
+        Trial trial = new Trial(store, cluster, figures, Duration.ofSeconds(settle))) {
       log(name + ": warming up");
       trial.warmUp(Duration.ofSeconds(warmup));
       for (Workload workload : EnumSet.copyOf(workloads)) {
@@ -176,13 +184,15 @@ public final class Compare implements Callable<Integer> {
         figures,
         String.format(
             Locale.ROOT,
-            "Java %s on %s %s, %d cores. Rounds: %d, with %d s of warm-up and %d s for each rate.%s",
+            "Java %s on %s %s, %d cores. Rounds: %d, with %d s of warm-up, %d s to settle and"
+                + " %d s for each rate.%s",
             System.getProperty("java.version"),
             System.getProperty("os.name"),
             System.getProperty("os.arch"),
             Runtime.getRuntime().availableProcessors(),
             round,
             warmup,
+            settle,
             duration,
             flags.isBlank() ? "" : " chord ran with `JAVA_OPTS=" + flags + "`."));
   }

@@ -81,11 +81,7 @@ final class EtcdCluster extends StoreCluster {
 
   @Override
   Client connect(Optional<Duration> deadline) {
-    ClientBuilder builder =
-        io.etcd.jetcd.Client.builder()
-            .endpoints(IntStream.range(0, NODES).mapToObj(this::clientUrl).toArray(String[]::new))
-            // As etcd's own Go client does.
-            .loadBalancerPolicy("round_robin");
+    ClientBuilder builder = clientOf(addresses());
     // The caller retries, and sooner than jetcd would.
     deadline.ifPresent(time -> builder.interceptor(limitTo(time)).retryMaxAttempts(0));
     io.etcd.jetcd.Client client = builder.build();
@@ -97,8 +93,20 @@ final class EtcdCluster extends StoreCluster {
   }
 
   @Override
+  CoordinationClient connectForCoordination(List<String> addresses) {
+    return new EtcdCoordination(clientOf(addresses).build());
+  }
+
+  @Override
   String version() throws IOException {
     return "etcd " + new ObjectMapper().readTree(fetch(0, "/version")).path("etcdserver").asText();
+  }
+
+  private static ClientBuilder clientOf(List<String> addresses) {
+    return io.etcd.jetcd.Client.builder()
+        .endpoints(addresses.stream().map(address -> "http://" + address).toArray(String[]::new))
+        // As etcd's own Go client does.
+        .loadBalancerPolicy("round_robin");
   }
 
   private static ClientInterceptor limitTo(Duration deadline) {

@@ -2,8 +2,8 @@ package chord.bench;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,7 +16,7 @@ final class Figures {
   private record Key(ComparedStore store, Workload workload, Metric metric) {}
 
   private final Map<Key, List<Double>> samples = new HashMap<>();
-  final Map<ComparedStore, String> versions = new EnumMap<>(ComparedStore.class);
+  final Map<ComparedStore, String> versions = new LinkedHashMap<>();
   final List<String> findings = new ArrayList<>();
   final List<String> problems = new ArrayList<>();
 

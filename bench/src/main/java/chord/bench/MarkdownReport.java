@@ -26,8 +26,11 @@ final class MarkdownReport {
     report.line("Each figure is the median of the rounds, with their range in brackets.");
     report.targets();
     for (Metric metric : Metric.values()) {
-      report.table(metric);
+      if (!Metric.cpu().contains(metric)) {
+        report.table(metric);
+      }
     }
+    report.cpuTable();
     if (!figures.workloadsWith(Metric.RATE).isEmpty()) {
       report.line("\n![Rates and latencies](" + ComparisonChart.FILE + ")");
     }
@@ -55,23 +58,40 @@ final class MarkdownReport {
   }
 
   private void table(Metric metric) {
-    List<String> header = new ArrayList<>(List.of(metric.title));
-    stores.forEach(store -> header.add(store.toString()));
+    table(
+        header(metric.title),
+        figures.workloadsWith(metric).stream().map(w -> row(w.title, w, metric)).toList());
+  }
+
+  private void cpuTable() {
     List<List<String>> rows = new ArrayList<>();
-    for (Workload workload : figures.workloadsWith(metric)) {
-      List<String> row = new ArrayList<>(List.of(workload.title));
-      for (ComparedStore store : stores) {
-        row.add(figures.of(store, workload, metric).map(MarkdownReport::cell).orElse(""));
-      }
-      rows.add(row);
+    for (Metric metric : Metric.cpu()) {
+      figures.workloadsWith(metric).forEach(w -> rows.add(row(metric.title, w, metric)));
     }
-    table(header, rows);
+    table(header("CPU, % of a core"), rows);
+  }
+
+  private List<String> header(String title) {
+    List<String> header = new ArrayList<>(List.of(title));
+    stores.forEach(store -> header.add(store.toString()));
+    return header;
+  }
+
+  /** A dash is a workload that the store does not run, and a blank one that gave no figure. */
+  private List<String> row(String title, Workload workload, Metric metric) {
+    List<String> row = new ArrayList<>(List.of(title));
+    for (ComparedStore store : stores) {
+      String missing = workload.appliesTo(store) ? "" : "–";
+      row.add(figures.of(store, workload, metric).map(MarkdownReport::cell).orElse(missing));
+    }
+    return row;
   }
 
   private static String cell(Spread spread) {
     String least = number(spread.least());
     String most = number(spread.most());
-    return number(spread.median()) + (least.equals(most) ? "" : " (" + least + "–" + most + ")");
+    String range = least + (spread.least() < 0 ? " to " : "–") + most;
+    return number(spread.median()) + (least.equals(most) ? "" : " (" + range + ")");
   }
 
   private void table(List<String> header, List<List<String>> rows) {

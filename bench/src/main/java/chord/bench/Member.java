@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -51,6 +52,12 @@ final class Member {
         .filter(line -> line.startsWith("VmRSS:"))
         .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024.0)
         .sum();
+  }
+
+  /** In user and kernel mode, over all its threads. */
+  Duration cpuTime() {
+    checkAlive();
+    return process.info().totalCpuDuration().orElseThrow();
   }
 
   /** SIGTERM. */

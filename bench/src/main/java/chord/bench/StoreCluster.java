@@ -56,6 +56,11 @@ abstract class StoreCluster implements AutoCloseable {
   /** A client of all nodes. It is given the deadline if it has a way to take one. */
   abstract Client connect(Optional<Duration> deadline) throws IOException;
 
+  /** A client that is given only these nodes. Only for a store with transactions and watches. */
+  CoordinationClient connectForCoordination(List<String> addresses) {
+    throw new UnsupportedOperationException("no transactions or watches");
+  }
+
   abstract String version() throws IOException;
 
   /** Starts the nodes that are not running, and waits for health. */
@@ -107,6 +112,10 @@ abstract class StoreCluster implements AutoCloseable {
       total += member(node).residentMebibytes();
     }
     return total / size;
+  }
+
+  final Duration cpuTime() {
+    return members.values().stream().map(Member::cpuTime).reduce(Duration.ZERO, Duration::plus);
   }
 
   final boolean allSaidReady() {

@@ -9,15 +9,19 @@ import static chord.bench.Metric.GAP;
 import static chord.bench.Metric.P50;
 import static chord.bench.Metric.P99;
 import static chord.bench.Metric.RATE;
+import static chord.bench.Metric.SERVER_CPU_ADDED;
 import static chord.bench.Workload.FREEZE;
 import static chord.bench.Workload.GET_1;
 import static chord.bench.Workload.GET_64;
 import static chord.bench.Workload.HOT;
+import static chord.bench.Workload.IDLE_WATCHES;
 import static chord.bench.Workload.JOIN;
 import static chord.bench.Workload.KILL;
 import static chord.bench.Workload.PUT_1;
 import static chord.bench.Workload.PUT_64;
 import static chord.bench.Workload.STOP;
+import static chord.bench.Workload.TXN_64;
+import static chord.bench.Workload.WATCH;
 
 import chord.bench.Figures.Spread;
 import java.util.List;
@@ -52,6 +56,15 @@ record Target(
           aim(PUT_64, P99, 1, HAZELCAST),
           must(GET_64, P99, 0.5),
           aim(GET_64, P99, 1, HAZELCAST),
+          must(TXN_64, RATE, 2),
+          must(WATCH, P50, 1),
+          new Target(
+              "CPU that " + IDLE_WATCHES.title + " add to the servers",
+              true,
+              SERVER_CPU_ADDED,
+              2,
+              "% of a core",
+              f -> f.median(CHORD, IDLE_WATCHES, SERVER_CPU_ADDED)),
           must(KILL, GAP, 1 / 3.0),
           new Target(title(KILL, GAP), false, GAP, 100, " ms", f -> f.median(CHORD, KILL, GAP)),
           must(FREEZE, GAP, 2),

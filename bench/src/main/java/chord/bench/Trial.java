@@ -39,14 +39,16 @@ final class Trial implements AutoCloseable {
   private final ComparedStore store;
   private final StoreCluster cluster;
   private final Figures figures;
+  private final Duration settling;
   private final Client client;
   private final Map<Integer, Dataset> filled = new HashMap<>();
 
-  Trial(ComparedStore store, StoreCluster cluster, Figures figures)
+  Trial(ComparedStore store, StoreCluster cluster, Figures figures, Duration settling)
       throws IOException, InterruptedException {
     this.store = store;
     this.cluster = cluster;
     this.figures = figures;
+    this.settling = settling;
     cluster.restore();
     figures.versions.put(store, cluster.version());
     this.client = cluster.connect(Optional.empty());
@@ -63,6 +65,10 @@ final class Trial implements AutoCloseable {
       return traffic(workload, workload.traffic, duration);
     }
     return switch (workload) {
+      case WATCH -> watches().delay(settling, duration);
+      case IDLE_WATCHES -> watches().idleCpu(settling);
+      case TXN_64 -> twoPuts(duration);
+      case TXN_CONTENDED, TXN_INCREMENTS -> transfers(workload, duration);
       case STOP -> failuresDuring(workload, this::stopNode);
       case JOIN -> failuresDuring(workload, this::addNode);
       default -> gap(workload);
@@ -90,13 +96,50 @@ final class Trial implements AutoCloseable {
             : n -> client.get(data.key(keys.getAsInt()));
     runFor(LEAD_IN, Load.closedLoop(traffic.inFlight(), operation));
     Result result = runFor(duration, Load.closedLoop(traffic.inFlight(), operation));
+    String line = recordRate(workload, result);
+    figures.add(store, workload, Metric.RESIDENT, cluster.meanResidentMebibytes());
+    return line;
+  }
+
+  private String twoPuts(Duration duration) throws IOException, InterruptedException {
+    try (TransactionRequests transactions = new TransactionRequests(cluster)) {
+      LoadOperation operation = transactions.twoPuts(dataFor(USUAL), USUAL.keys());
+      runFor(settling, Load.closedLoop(USUAL.inFlight(), operation));
+      Result result = runFor(duration, Load.closedLoop(USUAL.inFlight(), operation));
+      return recordRate(Workload.TXN_64, result);
+    }
+  }
+
+  private String transfers(Workload workload, Duration duration)
+      throws IOException, InterruptedException {
+    try (TransactionRequests transactions = new TransactionRequests(cluster)) {
+      transactions.openAccounts();
+      LoadOperation transfer =
+          workload == Workload.TXN_CONTENDED
+              ? transactions.transferByReads()
+              : transactions.transferByIncrements();
+      runFor(LEAD_IN, Load.closedLoop(USUAL.inFlight(), transfer));
+      Result result = runFor(duration, Load.closedLoop(USUAL.inFlight(), transfer));
+      String line = recordRate(workload, result);
+      // A transfer that failed may yet commit, between the reads of the total.
+      if (result.errors() == 0) {
+        transactions.checkTotal();
+      }
+      return line;
+    }
+  }
+
+  private WatchTrial watches() throws IOException, InterruptedException {
+    return new WatchTrial(store, cluster, figures, client, dataFor(USUAL));
+  }
+
+  private String recordRate(Workload workload, Result result) throws IOException {
     if (result.ops() == 0) {
       throw new IOException("no request succeeded: " + reason(result));
     }
     figures.add(store, workload, Metric.RATE, result.opsPerSecond());
     figures.add(store, workload, Metric.P50, result.millisAt(50));
     figures.add(store, workload, Metric.P99, result.millisAt(99));
-    figures.add(store, workload, Metric.RESIDENT, cluster.meanResidentMebibytes());
     noteFailures(workload, result);
     return String.format(
         Locale.ROOT,
@@ -208,7 +251,7 @@ final class Trial implements AutoCloseable {
     }
   }
 
-  private static String reason(Result result) {
+  static String reason(Result result) {
     return result.firstError().map(Throwable::toString).orElse("no answer in time");
   }
 

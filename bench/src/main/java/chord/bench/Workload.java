@@ -15,6 +15,11 @@ enum Workload {
   GET_64K("get 64 KiB, 16 in flight", new Traffic(false, 16, 1_000, 64 << 10)),
   PUT_1M("put 1 MiB, 4 in flight", new Traffic(true, 4, 64, 1 << 20)),
   GET_1M("get 1 MiB, 4 in flight", new Traffic(false, 4, 64, 1 << 20)),
+  WATCH("from a put to its watcher", null),
+  IDLE_WATCHES("10,000 idle watches", null),
+  TXN_64("two-key transaction, 64 in flight", null),
+  TXN_CONTENDED("transfer among four keys by read and commit, 64 in flight", null),
+  TXN_INCREMENTS("transfer among four keys by increments, 64 in flight", null),
   KILL("kill -9", null),
   FREEZE("SIGSTOP", null),
   STOP("a clean stop", null),
@@ -26,7 +31,7 @@ enum Workload {
 
   final String title;
 
-  /** Null for those that do something to the cluster. */
+  /** Null for those that are not plain puts or gets. */
   final @Nullable Traffic traffic;
 
   Workload(String title, @Nullable Traffic traffic) {
@@ -37,7 +42,8 @@ enum Workload {
   boolean appliesTo(ComparedStore store) {
     return switch (store) {
       case CHORD -> true;
-      case ETCD, HAZELCAST -> this != STOP && this != JOIN;
+      case ETCD -> this != TXN_INCREMENTS && this != STOP && this != JOIN;
+      case HAZELCAST -> traffic != null || this == KILL || this == FREEZE;
       case CHORD_MEMCACHED, MEMCACHED -> traffic != null;
     };
   }
