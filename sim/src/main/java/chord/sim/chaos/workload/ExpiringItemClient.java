@@ -1,7 +1,5 @@
 package chord.sim.chaos.workload;
 
-import static chord.sim.chaos.workload.ItemHistories.valueOf;
-
 import chord.core.replication.Value;
 import chord.core.table.Attribute;
 import chord.core.table.Attribute.Decimal;
@@ -146,12 +144,14 @@ public final class ExpiringItemClient extends Actor {
     if (deadlineOf(item) != Value.FOREVER) {
       long from = Math.max(start, clocks.earliest(deadlineOf(item)));
       history.add(
-          new Operation(name(id), Kind.CAS, from, from, Result.UNKNOWN, valueOf(item), null));
+          new Operation(
+              name(id), Kind.CAS, from, from, Result.UNKNOWN, ItemHistories.valueOf(item), null));
     }
     // In doubt until it is answered, which a paused node may do after the last check.
     int at = history.size();
     history.add(
-        new Operation(name(id), Kind.PUT, start, start, Result.UNKNOWN, null, valueOf(item)));
+        new Operation(
+            name(id), Kind.PUT, start, start, Result.UNKNOWN, null, ItemHistories.valueOf(item)));
     sender.send(
         new TableRequest.PutItem(TABLE, item, Expectation.NONE),
         outcome -> {
@@ -165,7 +165,7 @@ public final class ExpiringItemClient extends Actor {
                     world.nanoTime(),
                     ItemHistories.resultOf(outcome),
                     null,
-                    valueOf(item)));
+                    ItemHistories.valueOf(item)));
           }
           think();
         });
@@ -212,7 +212,13 @@ public final class ExpiringItemClient extends Actor {
     if (!recovered) {
       history.add(
           new Operation(
-              name(id), Kind.GET, start, world.nanoTime(), Result.OK, null, valueOf(item)));
+              name(id),
+              Kind.GET,
+              start,
+              world.nanoTime(),
+              Result.OK,
+              null,
+              ItemHistories.valueOf(item)));
     }
   }
 
