@@ -21,8 +21,10 @@ import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage.Forward;
+import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.Recipient;
 import chord.core.replication.ReplicaMessage.Digest;
+import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Ttl;
@@ -41,6 +43,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Transactions that are cut off at each step. The keys and the decision have three leaders. */
@@ -146,6 +149,69 @@ class TransactionFaultsTest {
   }
 
   @Test
+  void intentThatARepairHearsOfAfterItWasResolvedBlocksNoWrite() {
+    ring.run(TestRing.delete(a));
+    List<Runnable> digests = hold(message -> message instanceof Digest);
+    ring.await(() -> !digests.isEmpty());
+    ring.world.runFor(A_WHILE);
+    List<Runnable> resolves = hold(message -> is(Resolve.class, message, a));
+    start(transfer);
+    List<Runnable> replies = hold(message -> message instanceof Digested);
+    deliver(digests);
+    deliver(resolves);
+    assertThat(hasIntent(a)).isFalse();
+    drop(message -> false);
+    deliver(replies);
+
+    assertThat(ring.run(TestRing.put(a, "later"))).isInstanceOf(Written.class);
+  }
+
+  @Test
+  void leaderThatStopsPassesOnAReadThroughAnIntent() {
+    drop(message -> is(Resolve.class, message, null));
+    start(transfer);
+    List<Runnable> lookUps =
+        hold(message -> is(LookUp.class, message, null) || is(Resolve.class, message, null));
+    ring.machine(0)
+        .call(node -> node.execute(new Command.Get(key(a)), TestRing.TIMEOUT, outcomes::add));
+    ring.await(() -> !lookUps.isEmpty());
+
+    leaderOfA.stop(() -> {});
+    ring.world.runFor(A_WHILE);
+    // The decision's leader has changed too, so the lookup would have to be sent again.
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                to.equals(leaderOfA.address())
+                        && envelope.message() instanceof CommandOutcome.LookedUp
+                    ? envelope.carrying(new NotLeader(null, List.of()))
+                    : envelope);
+    deliver(lookUps);
+    ring.await(() -> outcomes.size() == 2);
+
+    assertThat(outcomes.get(1)).isInstanceOf(CommandOutcome.Found.class);
+  }
+
+  @Test
+  void intentsWhoseDecisionsCannotBeReadHoldUpNoOthers() {
+    drop(
+        message ->
+            is(Resolve.class, message, null)
+                || (message instanceof Forward forward
+                    && forward.command() instanceof LookUp lookUp
+                    && !lookUp.key().name().equals(Bytes.utf8(token))));
+    List<String> names = allOwnedBy(leaderOfA).skip(1).limit(1000).toList();
+    for (int i = 0; i < names.size(); i += 100) {
+      Stream<Operation> puts = names.subList(i, i + 100).stream().map(name -> put(name, ""));
+      ring.run(withToken(names.get(i), puts.toArray(Operation[]::new)));
+    }
+    start(transfer);
+
+    assertThat(ring.world.runUntil(() -> !hasIntent(a), A_WHILE, Duration.ofSeconds(30))).isTrue();
+  }
+
+  @Test
   void attemptThatAnotherLeaderHasAbortedIsNotCommittedWhenItsCoordinatorLeadsAgain() {
     // The last answer to a prepare is its own, so that no failure detector gives it up.
     String self = coordinator.address();
@@ -245,6 +311,35 @@ class TransactionFaultsTest {
         .setRewriter((from, to, envelope) -> lost.test(envelope.message()) ? null : envelope);
   }
 
+  /** Holds these messages back from now on, and lists the ways to send each after all. */
+  private List<Runnable> hold(Predicate<Message> late) {
+    List<Runnable> held = new ArrayList<>();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              if (!late.test(envelope.message())) {
+                return envelope;
+              }
+              held.add(() -> at(from).host().send(to, envelope));
+              return null;
+            });
+    return held;
+  }
+
+  private void deliver(List<Runnable> held) {
+    assertThat(held).isNotEmpty();
+    held.forEach(Runnable::run);
+    ring.world.runFor(A_WHILE);
+  }
+
+  private Machine at(String address) {
+    return ring.cluster.machines().stream()
+        .filter(machine -> machine.address().equals(address))
+        .findFirst()
+        .orElseThrow();
+  }
+
   /** Whether the message forwards a command of this kind, for this key or with none for any. */
   private static boolean is(Class<? extends Command> kind, Message message, String name) {
     return message instanceof Forward forward
@@ -279,10 +374,12 @@ class TransactionFaultsTest {
   }
 
   private static String ownedBy(Machine machine) {
+    return allOwnedBy(machine).findFirst().orElseThrow();
+  }
+
+  private static Stream<String> allOwnedBy(Machine machine) {
     return IntStream.iterate(0, i -> i + 1)
         .mapToObj(i -> "k" + i)
-        .filter(name -> machine.owns(key(name).point()))
-        .findFirst()
-        .orElseThrow();
+        .filter(name -> machine.owns(key(name).point()));
   }
 }

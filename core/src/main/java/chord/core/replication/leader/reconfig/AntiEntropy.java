@@ -162,9 +162,13 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
     goOn.accept(page.next());
   }
 
+  /**
+   * An unfinished record is settled along with the garbage, which makes it known. What the page
+   * says of it was read without the key's lock, and may be out of date.
+   */
   private void inspect(KeyRecord record) {
     if (record.isUnfinished()) {
-      registers.intents().found(record);
+      garbage.add(record.key());
     } else if (!record.isTombstone() && expiry.judge(record) != Verdict.PASSED) {
       backlog.noteExpiring(led.range(), record);
     } else if (complete || !record.isTombstone()) {

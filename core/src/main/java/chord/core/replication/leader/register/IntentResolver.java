@@ -18,6 +18,8 @@ import chord.core.replication.OwnerMessage;
 import chord.core.replication.leader.quorum.Leadership;
 import chord.core.replication.leader.register.KnownIntents.Entry;
 import chord.core.replication.leader.register.KnownIntents.Waiter;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -118,7 +120,7 @@ public final class IntentResolver {
             resolve(key, attempt, state == Attempt.State.COMMITTED, onResolved);
           }
         };
-    lookUp(attempt, onState, failed);
+    lookUp(key, attempt, onState, failed);
   }
 
   private static void afterResolving(Message answer, Runnable then, Consumer<Message> failed) {
@@ -131,13 +133,17 @@ public final class IntentResolver {
     }
   }
 
-  private void lookUp(Attempt attempt, Consumer<Attempt.State> then, Consumer<Message> failed) {
+  private void lookUp(
+      Key key, Attempt attempt, Consumer<Attempt.State> then, Consumer<Message> failed) {
     requireNonNull(decisions)
         .lookUp(
             attempt,
             outcome -> {
               if (outcome instanceof LookedUp found) {
                 then.accept(found.state());
+              } else if (leadership.at(key.point()) == null) {
+                // A stopping node fails the commands that it sends, so have the next leader tried.
+                failed.accept(registers.notLeader(key));
               } else if (outcome instanceof CommandOutcome.Unavailable cause) {
                 String why = "a transaction holds the key, and its decision cannot be read: ";
                 failed.accept(new CommandOutcome.Unavailable(why + cause.reason()));
@@ -158,13 +164,17 @@ public final class IntentResolver {
   private void sweep() {
     sweepDue = false;
     long now = scheduler.nanoTime();
+    List<Entry> overdue = new ArrayList<>();
     for (Entry entry : List.copyOf(intents.all())) {
       if (leadership.at(entry.key.point()) == null) {
         intents.forget(entry.key);
-      } else if (!entry.beingLookedUp && now - entry.overdueAt >= 0 && lookups < MOST_LOOKUPS) {
-        lookUp(entry);
+      } else if (!entry.beingLookedUp && now - entry.overdueAt >= 0) {
+        overdue.add(entry);
       }
     }
+    // The longest overdue go first, so that those whose lookups keep failing hold up no others.
+    overdue.sort(Comparator.comparingLong(entry -> entry.overdueAt - now));
+    overdue.stream().limit(MOST_LOOKUPS - lookups).forEach(this::lookUp);
     if (!intents.all().isEmpty()) {
       sweepSoon();
     }
@@ -197,6 +207,6 @@ public final class IntentResolver {
             resolve(entry.key, entry.attempt, state == Attempt.State.COMMITTED, onResolved);
           }
         };
-    lookUp(entry.attempt, onState, failed);
+    lookUp(entry.key, entry.attempt, onState, failed);
   }
 }

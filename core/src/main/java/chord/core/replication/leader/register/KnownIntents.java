@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * Rule 14: no write replaces an intent. A blind write reads nothing, so the leader must know which
  * of its keys may hold one, and those that wait for such a key wait here.
  *
- * <p>It knows the intents that it has written or read. Those of earlier leaders it meets in the
- * anti-entropy pass that follows each takeover; until that has passed a key, a write to it reads
- * first. An intent that only a minority holds may stay unknown, but its attempt cannot commit.
+ * <p>It knows the intents that it has written or read, always with the key locked. Those of earlier
+ * leaders it meets in the anti-entropy pass that follows each takeover; until that has passed a
+ * key, a write to it reads first. An intent that only a minority holds may stay unknown, but its
+ * attempt cannot commit.
  */
 public final class KnownIntents {
   /** An operation that has left its key's queue, and the way to answer it if it waits in vain. */
@@ -86,7 +87,7 @@ public final class KnownIntents {
     onIntent = listener;
   }
 
-  /** Tells the listener of each unfinished decision that is written, read or found. */
+  /** Tells the listener of each unfinished decision that is written or read. */
   public void onUnfinishedDecision(Consumer<Key> listener) {
     onDecision = listener;
   }
@@ -100,16 +101,9 @@ public final class KnownIntents {
     }
   }
 
-  /** An anti-entropy pass has shown {@link #found} every record in the range. */
+  /** An anti-entropy pass has settled every unfinished record in the range. */
   public void onSearched(Range range, WonBallot by) {
     unsearched.update(range, ballot -> by.equals(ballot) ? null : ballot);
-  }
-
-  /** Takes note of an unfinished record that was read without its key's lock. */
-  public void found(KeyRecord record) {
-    if (!entries.containsKey(record.key())) {
-      note(record, 0);
-    }
   }
 
   /** Takes note of a record before it is sent, since it may land even if its round fails. */
