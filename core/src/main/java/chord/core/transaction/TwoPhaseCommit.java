@@ -177,7 +177,9 @@ final class TwoPhaseCommit {
             answerFrom(outcome);
           }
         };
-    decisions.commit(attempt, began, decision, transaction.writes(), onWritten);
+    // With no token, the decision is deleted again at once.
+    boolean mayUseReserve = transaction.writes() || transaction.token() == null;
+    decisions.commit(attempt, began, decision, mayUseReserve, onWritten);
   }
 
   private void abort(Attempt attempt, List<Key> keys) {

@@ -201,7 +201,7 @@ class TransactionsTest {
   }
 
   @Test
-  void fullStoresTakeATransactionOfDeletesAndRefuseOneOfPuts() {
+  void fullStoresTakeTransactionsOfReadsOrDeletesAndRefuseOneOfPuts() {
     ring.fill(2);
     ring.cluster.machines().forEach(machine -> machine.disk().setFull(true));
     IntStream.range(0, 50)
@@ -211,6 +211,7 @@ class TransactionsTest {
 
     assertThat(ring.run(of(delete0, put("a", "1")))).isInstanceOf(CommandOutcome.Full.class);
     assertThat(ring.get("key0")).isEqualTo("value0");
+    assertThat(values(ring.run(of(get("key0"), get("absent"))))).containsExactly("value0", null);
     assertThat(ring.run(withToken("t", delete0, delete1))).isInstanceOf(Committed.class);
   }
 
