@@ -145,8 +145,10 @@ final class BatchGet {
     private int reserved;
 
     @Override
-    public Room reserve(int size) {
+    public Room reserve(int fetched) {
       release();
+      // A key that a transaction is writing has two values, of which only one comes back.
+      int size = Math.min(fetched, Limits.MAX_VALUE_BYTES);
       long taken = bytes + promised;
       if (!answered && taken + size <= MAX_BYTES && callBudget.reserve(size, size)) {
         reserved = size;
