@@ -159,15 +159,25 @@ public sealed interface Edit {
    * Moves the deadline and nothing else: the value keeps its version. Gives {@code Edited}.
    *
    * @param withBytes whether the outcome's value has its bytes, or is empty
+   * @param onlyExtend whether a later deadline, or the lack of one, is kept
    */
-  record Touch(long expiresAt, boolean withBytes) implements Edit {
+  record Touch(long expiresAt, boolean withBytes, boolean onlyExtend) implements Edit {
     public Touch(long expiresAt) {
       this(expiresAt, true);
     }
 
+    public Touch(long expiresAt, boolean withBytes) {
+      this(expiresAt, withBytes, false);
+    }
+
     @Override
     public Value applyTo(Value present) {
-      return new Value(present.bytes(), present.flags(), present.origin(), expiresAt);
+      boolean shortens =
+          expiresAt != Value.FOREVER
+              && (present.expiresAt() == Value.FOREVER || present.expiresAt() > expiresAt);
+      return onlyExtend && shortens
+          ? present
+          : new Value(present.bytes(), present.flags(), present.origin(), expiresAt);
     }
   }
 }

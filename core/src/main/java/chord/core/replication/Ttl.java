@@ -65,7 +65,8 @@ public final class Ttl {
     } else if (edit instanceof Edit.Add add) {
       return new Edit.Add(add.amount(), deadline(add.initialExpiresAt(), now));
     } else if (edit instanceof Edit.Touch touch) {
-      return new Edit.Touch(deadline(touch.expiresAt(), now), touch.withBytes());
+      return new Edit.Touch(
+          deadline(touch.expiresAt(), now), touch.withBytes(), touch.onlyExtend());
     }
     return edit instanceof Edit.Replace replace
         ? new Edit.Replace(resolve(replace.value(), now))

@@ -39,6 +39,7 @@ final class WriteCodec {
     } else if (edit instanceof Edit.Count count) {
       return out.setCount(encodeCount(count));
     } else if (edit instanceof Edit.Touch touch) {
+      out.setOnlyExtend(touch.onlyExtend());
       return touch.withBytes()
           ? out.setTouch(touch.expiresAt())
           : out.setTouchWithoutBytes(touch.expiresAt());
@@ -72,8 +73,9 @@ final class WriteCodec {
           case REPLACE -> new Edit.Replace(update.value());
           case EXTEND -> extend(in.getExtend());
           case COUNT -> count(in.getCount());
-          case TOUCH -> new Edit.Touch(in.getTouch());
-          case TOUCH_WITHOUT_BYTES -> new Edit.Touch(in.getTouchWithoutBytes(), false);
+          case TOUCH -> new Edit.Touch(in.getTouch(), true, in.getOnlyExtend());
+          case TOUCH_WITHOUT_BYTES ->
+              new Edit.Touch(in.getTouchWithoutBytes(), false, in.getOnlyExtend());
           case ADD -> new Edit.Add(in.getAdd().getAmount(), in.getAdd().getInitialExpiresAt());
           case EDIT_NOT_SET -> throw unknownKind("edit");
         };

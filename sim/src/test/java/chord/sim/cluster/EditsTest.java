@@ -129,6 +129,20 @@ class EditsTest {
   }
 
   @Test
+  void touchThatOnlyExtendsNeverBringsTheDeadlineForward() {
+    long late = in(600);
+    put("v", in(5));
+
+    edit(new Edit.Touch(late, true, true));
+    edit(new Edit.Touch(1, true, true));
+    assertThat(found().value().expiresAt()).isEqualTo(late);
+
+    edit(new Edit.Touch(Value.FOREVER, true, true));
+    edit(new Edit.Touch(late, true, true));
+    assertThat(found().value().expiresAt()).isEqualTo(Value.FOREVER);
+  }
+
+  @Test
   void touchWithoutBytesKeepsALargeValueAndDoesNotBringItBack() {
     long soon = in(5);
     String large = "v".repeat(100_000);

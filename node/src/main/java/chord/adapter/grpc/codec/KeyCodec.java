@@ -80,7 +80,10 @@ public final class KeyCodec {
         request.hasIfVersion()
             ? new Condition.IfVersion(new Stamp(request.getIfVersion()))
             : Condition.ALWAYS;
-    return new Command.Modify(key(request.getKey()), new Edit.Touch(expiresAt, false), condition);
+    return new Command.Modify(
+        key(request.getKey()),
+        new Edit.Touch(expiresAt, false, request.getOnlyExtend()),
+        condition);
   }
 
   public static TouchResponse touched(CommandOutcome.Edited edited) {
