@@ -89,6 +89,11 @@ public final class ChordClient implements AutoCloseable {
     return new Tables(() -> blocking().tables());
   }
 
+  /** The ring's locks and elections, on the same connections. */
+  public Locks locks() {
+    return new Locks(async, loop, "");
+  }
+
   /** The calls that read what is left of a ring with lost ranges, on the same connections. */
   public Salvage salvage() {
     return new Salvage(this::blocking);
@@ -279,10 +284,7 @@ public final class ChordClient implements AutoCloseable {
   }
 
   private AsyncChordClient blocking() {
-    if (loop.isCurrent()) {
-      throw new IllegalStateException(
-          "a blocking call in a future's continuation would never end; use async() there");
-    }
+    loop.refuseToBlock();
     return async;
   }
 

@@ -52,7 +52,7 @@ final class ClientLoop {
   private final Set<TimedCall> calls = new LinkedHashSet<>();
   private @Nullable Future<?> timer;
   private long timerAt;
-  private boolean closed;
+  private volatile boolean closed;
 
   /** May be called from any thread. False if the loop has ended. */
   boolean execute(Runnable task) {
@@ -66,6 +66,14 @@ final class ClientLoop {
 
   boolean isCurrent() {
     return thread.inEventLoop();
+  }
+
+  /** To be called before a wait for anything that this thread must do. */
+  void refuseToBlock() {
+    if (isCurrent()) {
+      throw new IllegalStateException(
+          "a blocking call in a future's continuation would never end; use async() there");
+    }
   }
 
   /** A channel whose I/O and callbacks run here. A callback never runs inside a call to gRPC. */
