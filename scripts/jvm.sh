@@ -45,7 +45,10 @@ run_jar() {
 
   # Java decodes arguments by the locale, and a key must be the same bytes in all of them.
   # shellcheck disable=SC2086
-  exec env LC_ALL=C.UTF-8 "$java" "${jvm[@]}" ${JAVA_OPTS:-} -jar "$jar" "$@"
+  set -- env LC_ALL=C.UTF-8 "$java" "${jvm[@]}" ${JAVA_OPTS:-} -jar "$jar" "$@"
+  # `chord lock` hands its environment on, and the caller may export a name that is used here.
+  eval "${caller_exports:-}" 2>/dev/null || true
+  exec "$@"
 }
 
 # Prints where the archive of loaded classes (AppCDS) for this jar and JDK belongs. A JVM that is
@@ -77,6 +80,11 @@ run_chord() {
   for word in "$@"; do
     case $word in
       put | get | delete | lookup) break ;;
+      lock)
+        # What LC_ALL was, for the command: "=" and its value, or nothing if it was unset.
+        flags+=("-Dchord.caller.LC_ALL=${LC_ALL+=$LC_ALL}")
+        break
+        ;;
       node | swarm | import | export | bench)
         short=
         flags=(-Xms48m -XX:NewSize=24m)

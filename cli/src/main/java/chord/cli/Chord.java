@@ -13,6 +13,7 @@ import chord.cli.keys.LookupCommand;
 import chord.cli.keys.PutCommand;
 import chord.cli.keys.TouchCommand;
 import chord.cli.keys.WatchCommand;
+import chord.cli.lock.LockCommand;
 import chord.cli.ring.CertsCommand;
 import chord.cli.ring.LeaveCommand;
 import chord.cli.ring.NodeCommand;
@@ -61,6 +62,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       TouchCommand.class,
       TxnCommand.class,
       WatchCommand.class,
+      LockCommand.class,
       LookupCommand.class,
       RingCommand.class,
       StatusCommand.class,

@@ -56,11 +56,16 @@ public abstract class ClientCommand extends ConsoleCommand {
     return Role.CLIENT;
   }
 
+  /** What to exit with once {@link #run} has returned. */
+  protected int exitCode() {
+    return Exit.DONE.code;
+  }
+
   @Override
   public final Integer call() throws InterruptedException {
     try (ChordClient client = ChordClient.connect(settings())) {
       run(client);
-      return Exit.DONE.code;
+      return exitCode();
     } catch (Outcome.FailedException e) {
       if (json
           && e.failure() instanceof Outcome.Mismatch<?> mismatch

@@ -68,6 +68,14 @@ public final class Converters {
     }
   }
 
+  /** A time to wait, where 0 needs no unit. */
+  public static final class Wait implements ITypeConverter<Duration> {
+    @Override
+    public Duration convert(String text) {
+      return text.strip().equals("0") ? Duration.ZERO : duration(text);
+    }
+  }
+
   /** What an increment adds: a signed 64-bit number. */
   public static final class Amount implements ITypeConverter<Long> {
     @Override

@@ -5,6 +5,7 @@ import static chord.cli.text.MalformedException.require;
 import chord.cli.text.ImportSource;
 import chord.cli.text.Lines;
 import chord.cli.text.MalformedException;
+import chord.client.Locks;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,10 @@ final class BackupReader implements ImportSource<BackupLine.Data> {
   public BackupLine.@Nullable Data next()
       throws IOException, MalformedException, InterruptedException {
     for (BackupLine line = lines.next(); line != null; line = lines.next()) {
-      if (line instanceof BackupLine.Data data) {
+      if (line instanceof BackupLine.Key key && Locks.isLockKey(key.entry())) {
+        throw new MalformedException(
+            "this key belongs to a lock, and writing it could give the lock two holders");
+      } else if (line instanceof BackupLine.Data data) {
         return data;
       } else if (line instanceof BackupLine.Definition definition) {
         tables.define(definition.table());

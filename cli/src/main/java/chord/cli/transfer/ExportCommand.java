@@ -7,8 +7,10 @@ import chord.cli.common.ProgressLine;
 import chord.cli.table.Schema;
 import chord.cli.text.Wording;
 import chord.client.ChordClient;
+import chord.client.Locks;
 import chord.client.Outcome;
 import chord.proto.v1.AttributeMap;
+import chord.proto.v1.Entry;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
 import com.google.protobuf.ByteString;
@@ -62,9 +64,12 @@ public final class ExportCommand extends ClientCommand {
         print(List.of(new BackupLine.Begin()), progress);
         exportTables(ring, tables, progress);
       }
+      boolean showLocks = keyPrefix.startsWith(ByteString.copyFromUtf8(Locks.KEY_PREFIX));
       ring.readKeys(
           keyPrefix,
-          page -> {
+          scanned -> {
+            List<Entry> page =
+                scanned.stream().filter(key -> showLocks || !Locks.isLockKey(key)).toList();
             keys += page.size();
             print(page.stream().map(BackupLine.Key::new).toList(), progress);
           });
