@@ -9,7 +9,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
-import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.epoll.Epoll;
@@ -24,6 +23,8 @@ import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
@@ -48,7 +49,10 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** Any more wait in the client, so one connection cannot take all the room for calls. */
   private static final int CALLS_PER_CONNECTION = 4096;
 
-  private final EventLoop loop;
+  /** For this long, a task of {@link #whenIdle} lets new input go first. */
+  private static final long GATHER_NANOS = 500_000;
+
+  private final Watched loop;
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
 
@@ -129,6 +133,19 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
   }
 
+  /**
+   * Runs the task once the loop has no input or task left. It is meant for a flush, whose cost is
+   * then shared by all the work that was ready; the loop never sleeps to wait for more. A loop that
+   * stays busy runs it when half a millisecond has passed and the turn in hand has ended.
+   */
+  public void whenIdle(Runnable task) {
+    if (isCurrent()) {
+      loop.defer(task);
+    } else {
+      execute(() -> loop.defer(task));
+    }
+  }
+
   @Override
   public Timer after(Duration delay, Runnable task) {
     // Netty takes a cancelled task out of its queue, so cancelled timers do not pile up.
@@ -193,8 +210,14 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
   }
 
-  /** Also watches the tasks that gRPC and Netty give the loop themselves, such as their writes. */
+  /**
+   * Also watches the tasks that gRPC and Netty give the loop themselves, such as their writes, and
+   * keeps those of {@link #whenIdle}.
+   */
   private final class Watched extends SingleThreadIoEventLoop {
+    private List<Runnable> deferred = new ArrayList<>();
+    private long deferredAt;
+
     Watched(ThreadFactory thread) {
       super(null, thread, EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     }
@@ -202,6 +225,37 @@ public final class Loop implements Scheduler, AutoCloseable {
     @Override
     public void execute(Runnable task) {
       super.execute(task instanceof Guarded ? task : () -> runWatched(task));
+    }
+
+    void defer(Runnable task) {
+      if (deferred.isEmpty()) {
+        deferredAt = System.nanoTime();
+      }
+      deferred.add(task);
+    }
+
+    /** Netty does not sleep while this is true. */
+    @Override
+    protected boolean hasTasks() {
+      return super.hasTasks() || !deferred.isEmpty();
+    }
+
+    /** Netty calls this to begin each turn, and then runs tasks until none is left. */
+    @Override
+    protected int runIo() {
+      if (deferred.isEmpty()) {
+        return super.runIo();
+      }
+      if (System.nanoTime() - deferredAt < GATHER_NANOS) {
+        int handled = super.runIo();
+        if (handled > 0 || super.hasTasks()) {
+          return handled;
+        }
+      }
+      List<Runnable> due = deferred;
+      deferred = new ArrayList<>();
+      due.forEach(Loop.this::runGuarded);
+      return 0;
     }
 
     private void runWatched(Runnable task) {

@@ -51,7 +51,7 @@ final class Link {
     this.nextAttemptAt = loop.nanoTime();
   }
 
-  /** All that is sent in one turn of the loop leaves together, at the end of it. */
+  /** All that is sent before the loop is next idle leaves together. */
   void send(Envelope envelope) {
     used = true;
     if (!outbox.offer(envelope)) {
@@ -62,7 +62,7 @@ final class Link {
       if (wait > 0) {
         loop.after(Duration.ofNanos(wait), this::flush);
       } else {
-        loop.execute(this::flush);
+        loop.whenIdle(this::flush);
       }
     }
   }

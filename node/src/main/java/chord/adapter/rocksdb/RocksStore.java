@@ -33,6 +33,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private final Database database;
   private final JournaledStore store;
   private final Executor loop;
+  private final Executor whenIdle;
   private final Consumer<Throwable> onFailure;
   private final Thread thread = new Thread(this::run, "chord-store");
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -49,10 +50,11 @@ public final class RocksStore implements Store, AutoCloseable {
 
   private long measuredAt = System.nanoTime() - MEASURE_EVERY_NANOS;
 
-  RocksStore(Database database, Executor loop, Consumer<Throwable> onFailure) {
+  RocksStore(Database database, Executor loop, Executor whenIdle, Consumer<Throwable> onFailure) {
     this.database = database;
     this.store = JournaledStore.open(database);
     this.loop = loop;
+    this.whenIdle = whenIdle;
     this.onFailure = onFailure;
     thread.start();
   }
@@ -60,12 +62,14 @@ public final class RocksStore implements Store, AutoCloseable {
   /**
    * Opens the store in the directory, or makes one there.
    *
+   * @param whenIdle runs a task on the loop, after the work that is ready there
    * @param onFailure hears, on the store's thread, of a failed disk, of damage, or of a bug in a
    *     transaction
    * @throws StoreException if the directory cannot be used
    */
-  public static RocksStore open(Path directory, Executor loop, Consumer<Throwable> onFailure) {
-    return new RocksStore(new Database(directory, Volume::of), loop, onFailure);
+  public static RocksStore open(
+      Path directory, Executor loop, Executor whenIdle, Consumer<Throwable> onFailure) {
+    return new RocksStore(new Database(directory, Volume::of), loop, whenIdle, onFailure);
   }
 
   /**
@@ -88,11 +92,11 @@ public final class RocksStore implements Store, AutoCloseable {
         });
     if (!wakeDue) {
       wakeDue = true;
-      loop.execute(this::wake);
+      whenIdle.execute(this::wake);
     }
   }
 
-  /** Waits for the end of the loop's turn, or the first transaction would get a sync to itself. */
+  /** Waits until the loop is idle, or the first transaction would get a sync to itself. */
   private void wake() {
     wakeDue = false;
     LockSupport.unpark(thread);

@@ -61,7 +61,7 @@ class FullDiskTest {
 
   private void open() {
     Database database = new Database(directory, path -> new Volume(SIZE, () -> SIZE - used()));
-    store = new RocksStore(database, Runnable::run, failure::complete);
+    store = new RocksStore(database, Runnable::run, Runnable::run, failure::complete);
   }
 
   private long used() {

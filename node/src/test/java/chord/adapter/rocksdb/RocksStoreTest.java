@@ -30,7 +30,7 @@ class RocksStoreTest extends StoreContract {
   @BeforeEach
   void open() {
     database = new Database(directory, Volume::of);
-    store = new RocksStore(database, loop::add, failure::complete);
+    store = new RocksStore(database, loop::add, loop::add, failure::complete);
   }
 
   @AfterEach

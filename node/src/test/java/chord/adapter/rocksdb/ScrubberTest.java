@@ -50,7 +50,8 @@ class ScrubberTest {
     damage(file(directory, "*.sst"), bytes -> flip(bytes, bytes.length / 2));
     CompletableFuture<Throwable> failure = new CompletableFuture<>();
 
-    try (RocksStore store = RocksStore.open(directory, Runnable::run, failure::complete)) {
+    try (RocksStore store =
+        RocksStore.open(directory, Runnable::run, Runnable::run, failure::complete)) {
       assertIsDamage(failure.get(30, SECONDS), ".sst");
     }
   }

@@ -20,9 +20,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's end of one client's stream of operations. The answers that become ready in one turn of
- * the loop leave in one frame. It asks for a frame only while the client keeps up with the answers
- * and has not too many operations open, so a careless client is slowed down, not buffered for.
+ * The node's end of one client's stream of operations. The answers that become ready before the
+ * loop is next idle leave in one frame. It asks for a frame only while the client keeps up with the
+ * answers and has not too many operations open, so a careless client is slowed down, not buffered
+ * for.
  */
 public final class ServerPipeline implements StreamObserver<OperationFrame> {
   private static final int MAX_OPEN = 4096;
@@ -121,7 +122,7 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
   private void flushSoon() {
     if (!flushDue) {
       flushDue = true;
-      loop.execute(this::flush);
+      loop.whenIdle(this::flush);
     }
   }
 
