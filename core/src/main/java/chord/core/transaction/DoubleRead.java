@@ -3,15 +3,12 @@ package chord.core.transaction;
 import chord.core.Settings;
 import chord.core.port.Message;
 import chord.core.replication.CommandOutcome;
-import chord.core.replication.Stamp;
 import chord.core.table.leader.Pacing;
 import chord.core.transaction.TransactionOutcome.Committed;
 import chord.core.transaction.TransactionOutcome.Result;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tries a transaction that only reads without writing anything. It reads all keys and then, once
@@ -41,8 +38,8 @@ final class DoubleRead {
             done.accept(first);
             return;
           }
-          List<@Nullable Stamp> before = versions(committed);
-          if (before.stream().anyMatch(Objects::isNull)) {
+          List<Result> before = withoutBytes(committed);
+          if (before.contains(Result.ABSENT)) {
             done.accept(new CommandOutcome.Conflict());
           } else {
             read(
@@ -53,12 +50,15 @@ final class DoubleRead {
         });
   }
 
-  private static boolean hasChanged(List<@Nullable Stamp> before, Message second) {
-    return second instanceof Committed committed && !versions(committed).equals(before);
+  private static boolean hasChanged(List<Result> before, Message second) {
+    return second instanceof Committed committed && !withoutBytes(committed).equals(before);
   }
 
-  private static List<@Nullable Stamp> versions(Committed committed) {
-    return committed.results().stream().<@Nullable Stamp>map(Result::version).toList();
+  /** The versions, and the deadlines too, since a touch keeps the version. */
+  private static List<Result> withoutBytes(Committed committed) {
+    return committed.results().stream()
+        .map(r -> r.value() == null ? r : new Result(r.version(), r.value().withoutBytes()))
+        .toList();
   }
 
   private void read(Consumer<Message> done) {

@@ -18,6 +18,7 @@ import chord.core.replication.CommandOutcome;
 import chord.core.replication.CommandOutcome.NotFound;
 import chord.core.replication.CommandOutcome.Written;
 import chord.core.replication.Condition;
+import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage.Forward;
@@ -41,6 +42,7 @@ import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -297,6 +299,22 @@ class TransactionFaultsTest {
 
     assertThat(ring.get(a)).isEqualTo("new");
     assertThat(ring.get(b)).isEqualTo(new NotFound());
+  }
+
+  @Test
+  void transactionOfReadsSeesTouchesInTheirOrder() {
+    AtomicInteger readsOfB = new AtomicInteger();
+    List<Runnable> second =
+        hold(message -> is(Command.Get.class, message, b) && readsOfB.incrementAndGet() == 2);
+    start(of(get(a), get(b)));
+    for (String name : List.of(a, b)) {
+      Edit touch = new Edit.Touch(Ttl.ofMillis(60_000), false);
+      ring.run(new Command.Modify(key(name), touch, Condition.ALWAYS));
+    }
+    deliver(second);
+
+    assertThat(((Committed) outcomes.get(0)).results())
+        .noneMatch(result -> result.value().expiresAt() == Value.FOREVER);
   }
 
   private void start(Transaction transaction) {
