@@ -59,10 +59,10 @@ class TxnCommandTest extends TableFixture {
         txn(
             """
             {'op': 'put', 'table': '@', 'item': {'id': 'o', 'n': 2}, 'if_absent': true}
-            {'op': 'update', 'table': '@', 'key': ['a', 1], 'add': {'balance': -5}, \
+            {'op': 'update', 'table': '@', 'key': ['a', 1], 'add': {'balance': '-5'}, \
             'set': {'home.city': 'Oslo'}, 'remove': ['tags[0]'], 'if': 'balance >= 5'}
             {'op': 'delete', 'table': '@', 'key': ['b', '1']}
-            {'op': 'check', 'table': '@', 'key': ['c', 1], 'if': ['id exists', 'x missing']}
+            {'op': 'check', 'table': '@', 'key': ['c', 1], 'if': ['id exists', 'id\u00a0= c', 'x missing']}
             {'op': 'get', 'table': '@', 'key': ['d', 1]}
             """);
 

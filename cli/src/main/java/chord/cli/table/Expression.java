@@ -46,7 +46,7 @@ public final class Expression {
       Binary is {"$$base64": "AAEC"}.
       A missing value, or one of another type, passes only != and `missing`.""";
 
-  private static final String NAME = "[^\\s=!<>()\"'.\\[\\]]++";
+  private static final String NAME = "[^\\s\\h=!<>()\"'.\\[\\]]++";
 
   /** Where nothing follows the path, only the path's own punctuation ends a name. */
   private static final String LONE_NAME = "(?![\"'])[^.\\[\\]]++";

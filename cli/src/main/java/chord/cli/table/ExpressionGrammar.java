@@ -71,8 +71,10 @@ final class ExpressionGrammar {
     return Patterns.regex(regex).toScanner(description).source();
   }
 
+  /** No-break spaces too, which come along with text that is pasted. */
   static Parser<Void> spaces() {
-    return Patterns.many(Character::isWhitespace).toScanner("a space");
+    return Patterns.many(c -> Character.isWhitespace(c) || Character.isSpaceChar(c))
+        .toScanner("a space");
   }
 
   /** A path such as {@code a."b.c"[2]}, whose names need no quotes if they match {@code bare}. */

@@ -166,12 +166,13 @@ final class OperationLine {
     sets.forEach(
         (path, value) -> changes.add(Expression.changeAt("\"set\"", path).setSet(value).build()));
     for (Map.Entry<String, AttributeValue> addition : additions.entrySet()) {
-      require(
-          addition.getValue().hasNumberValue(),
-          "\"add\" needs a number for " + quoted(addition.getKey()));
+      AttributeValue given = addition.getValue();
+      AttributeValue amount =
+          given.hasStringValue() ? ValueType.NUMBER.read(given.getStringValue()) : given;
+      require(amount.hasNumberValue(), "\"add\" needs a number for " + quoted(addition.getKey()));
       changes.add(
           Expression.changeAt("\"add\"", addition.getKey())
-              .setAdd(addition.getValue().getNumberValue())
+              .setAdd(amount.getNumberValue())
               .build());
     }
     removals.forEach(
