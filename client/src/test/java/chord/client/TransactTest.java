@@ -1,5 +1,10 @@
 package chord.client;
 
+import static chord.client.TransactTest.Ending.BREAKS;
+import static chord.client.TransactTest.Ending.COMMITS;
+import static chord.client.TransactTest.Ending.FAILS_CONDITION;
+import static chord.client.TransactTest.Ending.HANGS;
+import static chord.client.TransactTest.Ending.REFUSES;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.awaitility.Awaitility.await;
@@ -24,7 +29,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,16 +37,21 @@ import org.junit.jupiter.api.Timeout;
 /** Two peers that end the tries of a transaction as a script says, whichever of them is asked. */
 @Timeout(60)
 class TransactTest implements TransactionsGrpc.AsyncService {
-  private interface Ending extends Consumer<StreamObserver<TransactResponse>> {}
+  enum Ending {
+    BREAKS,
+    REFUSES,
+    HANGS,
+    FAILS_CONDITION,
+    COMMITS
+  }
 
-  private static final Ending BREAKS = call -> call.onError(Status.UNAVAILABLE.asException());
-  private static final Ending REFUSES = call -> call.onError(Refusal.of(Status.UNAVAILABLE));
-  private static final Ending HANGS = call -> {};
-  private static final Ending COMMITS =
-      call -> {
-        call.onNext(TransactResponse.getDefaultInstance());
-        call.onCompleted();
-      };
+  private static final Failure MISMATCH =
+      Failure.newBuilder()
+          .setCode(Status.Code.FAILED_PRECONDITION.value())
+          .setReason("no")
+          .setOperation(0)
+          .setPresentItem(PresentItem.newBuilder().setVersionOnly(7).build().toByteString())
+          .build();
 
   private final Transaction write = new Transaction().increment("a", 1);
   private final List<ByteString> tokens = new CopyOnWriteArrayList<>();
@@ -124,14 +133,7 @@ class TransactTest implements TransactionsGrpc.AsyncService {
 
   @Test
   void failedConditionEndsDoubtAndNamesItsOperation() {
-    Failure failure =
-        Failure.newBuilder()
-            .setCode(Status.Code.FAILED_PRECONDITION.value())
-            .setReason("no")
-            .setOperation(0)
-            .setPresentItem(PresentItem.newBuilder().setVersionOnly(7).build().toByteString())
-            .build();
-    assertThat(run(write, BREAKS, call -> call.onError(Refusal.toError(failure))))
+    assertThat(run(write, BREAKS, FAILS_CONDITION))
         .isEqualTo(new Outcome.Mismatch<>("no", new Present.VersionOnly(7), OptionalInt.of(0)));
   }
 
@@ -149,7 +151,16 @@ class TransactTest implements TransactionsGrpc.AsyncService {
   public synchronized void transact(
       TransactRequest request, StreamObserver<TransactResponse> call) {
     tokens.add(request.getToken());
-    script.get(Math.min(tokens.size(), script.size()) - 1).accept(call);
+    switch (script.get(Math.min(tokens.size(), script.size()) - 1)) {
+      case BREAKS -> call.onError(Status.UNAVAILABLE.asException());
+      case REFUSES -> call.onError(Refusal.of(Status.UNAVAILABLE));
+      case HANGS -> {}
+      case FAILS_CONDITION -> call.onError(Refusal.toError(MISMATCH));
+      case COMMITS -> {
+        call.onNext(TransactResponse.getDefaultInstance());
+        call.onCompleted();
+      }
+    }
   }
 
   private Outcome<TransactResponse> run(Transaction transaction, Ending... endings) {
