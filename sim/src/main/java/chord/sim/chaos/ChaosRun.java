@@ -17,6 +17,7 @@ import chord.sim.chaos.fault.Plan;
 import chord.sim.chaos.fault.Saboteur;
 import chord.sim.chaos.fault.Trace;
 import chord.sim.chaos.fault.WrongClocks;
+import chord.sim.chaos.watch.Watchers;
 import chord.sim.chaos.workload.ExpiringItemClient;
 import chord.sim.chaos.workload.FlushClient;
 import chord.sim.chaos.workload.KeyClients;
@@ -82,6 +83,7 @@ public final class ChaosRun {
   private final TableClients tables;
   private final FlushClient flushes;
   private final ExpiringItemClient expiring;
+  private final Watchers watchers;
   private final Nemesis nemesis;
   private final List<String> violations = new ArrayList<>();
 
@@ -106,16 +108,23 @@ public final class ChaosRun {
     tables = new TableClients(plan, cluster, tableRecorder);
     flushes = new FlushClient(plan, cluster, clocks);
     expiring = new ExpiringItemClient(plan, cluster, clocks);
+    watchers = new Watchers(plan, cluster);
+    clients.watched().forEach(watchers::follow);
+    tables.watched().forEach(watchers::follow);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
     networkFaults = new NetworkFaults(plan, cluster, trace);
     Network network = world.network();
-    network.setRewriter(networkFaults);
+    Network.Rewriter faults =
+        (from, to, envelope) -> {
+          watchers.overhear(envelope);
+          return networkFaults.rewrite(from, to, envelope);
+        };
+    network.setRewriter(faults);
 
     if (rule != null) {
       Saboteur saboteur = new Saboteur(rule, plan);
       network.setRewriter(
-          (from, to, envelope) ->
-              networkFaults.rewrite(from, to, saboteur.corrupt(from, to, envelope)));
+          (from, to, envelope) -> faults.rewrite(from, to, saboteur.corrupt(from, to, envelope)));
       cluster.onAdd(saboteur::onNewMachine);
       onHealed = saboteur::onHealed;
     }
@@ -128,6 +137,7 @@ public final class ChaosRun {
     try {
       run.play();
       run.violations.addAll(0, run.nemesis.accidents().violations());
+      run.violations.addAll(0, run.watchers.violations());
       run.violations.addAll(0, run.tableRecorder.violations());
       run.violations.addAll(0, run.recorder.violations());
     } catch (RuntimeException | AssertionError | StackOverflowError e) {
@@ -156,12 +166,14 @@ public final class ChaosRun {
     clients.start();
     tables.start();
     flushes.start();
+    watchers.start();
     expiring.start();
     world.runFor(plan.beats(plan.faultBeats()));
     clients.stop();
     tables.stop();
     flushes.stop();
     expiring.stop();
+    watchers.calmDown();
     nemesis.stopFaults();
     world.runUntil(() -> clients.isIdle() && tables.isIdle(), plan.beats(HEALING_BEATS));
     if (losses.any() && world.forkRandom().nextBoolean()) {
@@ -196,6 +208,9 @@ public final class ChaosRun {
     if (violations.isEmpty()) {
       violations.addAll(new TableCheck(plan, cluster, tables, tableRecorder).problems(horizon()));
     }
+    if (violations.isEmpty()) {
+      watchers.checkAtRest();
+    }
   }
 
   /** Returns the nodes that were declared lost. */
@@ -215,6 +230,7 @@ public final class ChaosRun {
     List<Range> doomed = losses.doomed();
     if (!doomed.isEmpty()) {
       lostMajority = true;
+      watchers.startOver();
       List<KeyRecord> surviving = losses.surviving();
       doomed.forEach(range -> recorder.startOver(range, surviving));
       tableRecorder.startOver(doomed);

@@ -34,6 +34,8 @@ public enum Break {
   MISMATCH,
   /** The same for items. */
   ITEM_MISMATCH,
+  /** A leader leaves every fifth change out of what it tells the nodes with watches. */
+  EVENT,
   /** Once the ring has healed, one leader refuses all writes to plain keys. */
   REFUSAL,
   /** The same for writes to items. */

@@ -27,6 +27,8 @@ import chord.core.table.Expectation;
 import chord.core.table.format.TableKeys;
 import chord.core.table.leader.TableCommand;
 import chord.core.table.leader.TableCommandOutcome.Checked;
+import chord.core.watch.WatchMessage;
+import chord.core.watch.WatchMessage.Updates;
 import chord.sim.cluster.Machine;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,6 +52,7 @@ public final class Saboteur {
   private final Set<Call> refused = new HashSet<>();
   private final Map<Call, Key> written = new HashMap<>();
   private final Map<Key, Message> firstMismatches = new HashMap<>();
+  private int changes;
   private boolean healed;
   private @Nullable String refuser;
 
@@ -93,6 +96,7 @@ public final class Saboteur {
           case ITEM_MISMATCH -> withFirstMismatch(envelope, TableCommand.WriteItem.class);
           case REFUSAL -> refusing(to, envelope, Command.Update.class);
           case ITEM_REFUSAL -> refusing(to, envelope, TableCommand.WriteItem.class);
+          case EVENT -> message instanceof Updates news ? withoutSomeChanges(news) : message;
           case FSYNC -> message;
         };
     return envelope.carrying(result);
@@ -104,6 +108,16 @@ public final class Saboteur {
         ? new Forward(
             new TableCommand.PutEntry(put.table(), put.key(), Value.FOREVER), forward.limit())
         : message;
+  }
+
+  private Message withoutSomeChanges(Updates news) {
+    List<WatchMessage.Update> kept = new ArrayList<>();
+    for (WatchMessage.Update update : news.updates()) {
+      if (!(update instanceof WatchMessage.Changed) || ++changes % 5 != 0) {
+        kept.add(update);
+      }
+    }
+    return new Updates(kept);
   }
 
   private static Message withoutCondition(Message message) {

@@ -16,6 +16,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
+import chord.core.watch.WatchTarget;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
 import chord.sim.cluster.Cluster;
@@ -23,6 +24,7 @@ import chord.sim.history.Operation.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,6 +84,14 @@ public final class KeyClients extends Actor {
     return Stream.of(hot.stream(), cold.stream(), growingKeys.stream().map(growing -> growing.key))
         .flatMap(keys -> keys)
         .toList();
+  }
+
+  /** What to watch, and where to report what a watch shows. */
+  public Map<WatchTarget, Consumer<Sighting>> watched() {
+    Map<WatchTarget, Consumer<Sighting>> watched = new LinkedHashMap<>();
+    Stream.concat(hot.stream(), Stream.of(anyOf(growingKeys).key))
+        .forEach(key -> watched.put(new WatchTarget.OfKey(key), seen -> recorder.see(key, seen)));
+    return watched;
   }
 
   public void get(Key key, Consumer<CommandOutcome> done) {

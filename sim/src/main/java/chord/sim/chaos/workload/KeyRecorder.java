@@ -216,7 +216,17 @@ public final class KeyRecorder {
     return readUntouched(key, start, outcome);
   }
 
-  /** The same without a look at the deadline found, which a touch may have set to the past. */
+  /** A write that is slow may show on a watch after its deadline, so that is not looked at. */
+  void see(Key key, Sighting seen) {
+    if (growingKeys.containsKey(key)) {
+      read(key, seen.start(), seen.outcome());
+    } else {
+      String value = valueIn(key, seen.start(), seen.outcome());
+      add(key, Kind.GET, seen.start(), Result.OK, null, value);
+    }
+  }
+
+  /** A read without a look at the deadline found, which a touch may have set to the past. */
   private @Nullable String readUntouched(Key key, long start, CommandOutcome outcome) {
     String value = valueIn(key, start, outcome);
     Offer offer = value == null ? null : offered.get(value);

@@ -30,13 +30,13 @@ import org.jspecify.annotations.Nullable;
  * Carries clients' requests to any node, even one that is paused or leaving. A third of those for
  * plain keys go straight to an owner, as the Java client's do.
  */
-final class RequestSender extends Actor {
+public final class RequestSender extends Actor {
   private final List<Machine> machines;
   private final List<Host> unanswered = new ArrayList<>();
   private int inFlight;
   private boolean stopping;
 
-  RequestSender(Plan plan, Cluster cluster) {
+  public RequestSender(Plan plan, Cluster cluster) {
     this(plan, cluster, cluster.machines());
   }
 
@@ -60,7 +60,7 @@ final class RequestSender extends Actor {
     return inFlight == 0 && unanswered.stream().noneMatch(Host::isAlive);
   }
 
-  void send(Command command, Consumer<CommandOutcome> done) {
+  public void send(Command command, Consumer<CommandOutcome> done) {
     Duration timeout = plan.beats(stopping ? 40 : random.nextDouble(1, 8));
     List<Machine> owners = random.nextInt(3) == 0 ? owners(command.key().point()) : List.of();
     send(
@@ -128,7 +128,8 @@ final class RequestSender extends Actor {
   }
 
   /** Follows the cursors, and hands over one page with all the items, or the first failure. */
-  void readAll(Function<@Nullable Bytes, TableRequest> request, Consumer<TableOutcome> done) {
+  public void readAll(
+      Function<@Nullable Bytes, TableRequest> request, Consumer<TableOutcome> done) {
     readOn(request, null, new ArrayList<>(), done);
   }
 

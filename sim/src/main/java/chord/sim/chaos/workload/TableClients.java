@@ -25,6 +25,7 @@ import chord.core.table.TableRequest.PutItem;
 import chord.core.table.TableRequest.Query;
 import chord.core.table.TableRequest.Scan;
 import chord.core.table.TableRequest.UpdateItem;
+import chord.core.watch.WatchTarget;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
 import chord.sim.cluster.Cluster;
@@ -36,6 +37,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +86,18 @@ public final class TableClients extends Actor {
 
   public boolean isIdle() {
     return sender.isIdle();
+  }
+
+  /** What to watch, and where to report what a watch shows: two partitions and a hot item. */
+  public Map<WatchTarget, Consumer<Sighting>> watched() {
+    Map<WatchTarget, Consumer<Sighting>> watched = new LinkedHashMap<>();
+    Stream.of(
+            new ItemKey(Decimal.of(0), null),
+            new ItemKey(Decimal.of(1), null),
+            new ItemKey(anyPartition(), Decimal.of(0)))
+        .forEach(
+            key -> watched.put(new WatchTarget.OfItems(TableAdmin.TABLE, key, 0), recorder::see));
+    return watched;
   }
 
   public long indexQueries() {

@@ -3,6 +3,7 @@ package chord.sim.chaos.workload;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.id.Range;
+import chord.core.replication.CommandOutcome;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
@@ -17,6 +18,7 @@ import chord.core.table.TableOutcome.Written;
 import chord.core.table.TableRequest;
 import chord.core.table.TableRequest.GetItem;
 import chord.core.table.TableRequest.Query;
+import chord.core.table.format.ItemFormat;
 import chord.core.table.format.TableKeys;
 import chord.sim.chaos.workload.TableHistory.Reading;
 import chord.sim.world.World;
@@ -138,6 +140,14 @@ public final class TableRecorder {
         expectNoRefusal(first, outcome);
       }
     };
+  }
+
+  void see(Sighting seen) {
+    Item item =
+        seen.outcome() instanceof CommandOutcome.Found found
+            ? ItemFormat.item(found.value().bytes())
+            : null;
+    items.read(requireNonNull(seen.item()), item, seen.start(), world.nanoTime());
   }
 
   private void record(Reading reading) {
