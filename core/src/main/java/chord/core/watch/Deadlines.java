@@ -106,7 +106,7 @@ final class Deadlines {
 
   /** A key stays listed, and is read again, until an announcement shows that it has changed. */
   private void readDueKeys() {
-    OptionalLong now = clock.latest();
+    OptionalLong now = clock.now();
     while (now.isPresent()
         && reading < settings.batchLimit()
         && !byTime.isEmpty()

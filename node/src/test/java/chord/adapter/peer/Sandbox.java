@@ -27,6 +27,9 @@ import chord.core.table.ItemKey;
 import chord.core.table.ItemPath;
 import chord.core.table.KeySchema;
 import chord.core.table.TableRequest;
+import chord.core.watch.Notice;
+import chord.core.watch.WatchTarget;
+import chord.core.watch.Watcher;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -103,6 +106,18 @@ final class Sandbox implements Scheduler {
     for (TableRequest request : List.of(CREATE_TABLE, update(now))) {
       node.execute(request, Duration.ofSeconds(1), outcome -> {});
     }
+    Watcher watcher =
+        new Watcher() {
+          @Override
+          public boolean hasRoom(int bytes) {
+            return true;
+          }
+
+          @Override
+          public void tell(Notice notice) {}
+        };
+    node.watch(new WatchTarget.OfKey(key), watcher);
+    node.watch(new WatchTarget.OfItems("t", new ItemKey(Decimal.of(now), null), 0), watcher);
   }
 
   /** An update with each kind of condition, change and step. */
