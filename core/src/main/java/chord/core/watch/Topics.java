@@ -16,8 +16,10 @@ import chord.core.watch.WatchMessage.Changed;
 import chord.core.watch.WatchMessage.Dropped;
 import chord.core.watch.WatchMessage.Lost;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -177,14 +179,20 @@ final class Topics {
 
   /** Goes from range to range, so the cost does not grow with the number of subscriptions. */
   private void confirm() {
+    Set<Range> unconfirmed = new LinkedHashSet<>();
     Key key = byKey.ceilingKey(Key.firstAt(Point.ZERO));
     while (key != null) {
       Range led = leaderApi.ledAround(key.point());
       Range range = led == null ? Range.of(key.point()) : led;
-      leaderApi.confirm(key.point(), confirmed -> {}, () -> lose(range, NO_QUORUM));
+      unconfirmed.add(range);
+      leaderApi.confirm(key.point(), confirmed -> unconfirmed.remove(range), () -> {});
       Point last = range.last();
       key = last.equals(Point.MAX) ? null : byKey.ceilingKey(Key.firstAt(last.next()));
     }
+    // A round that no member answers takes longer than this to fail.
+    scheduler.after(
+        settings.probeTimeout().multipliedBy(2),
+        () -> unconfirmed.forEach(range -> lose(range, NO_QUORUM)));
     confirming = false;
     keepConfirming();
   }

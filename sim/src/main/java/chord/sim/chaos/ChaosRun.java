@@ -114,17 +114,14 @@ public final class ChaosRun {
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
     networkFaults = new NetworkFaults(plan, cluster, trace);
     Network network = world.network();
-    Network.Rewriter faults =
-        (from, to, envelope) -> {
-          watchers.overhear(envelope);
-          return networkFaults.rewrite(from, to, envelope);
-        };
-    network.setRewriter(faults);
+    network.setRewriter(networkFaults);
+    network.addObserver((from, to, envelope) -> watchers.overhear(envelope));
 
     if (rule != null) {
       Saboteur saboteur = new Saboteur(rule, plan);
       network.setRewriter(
-          (from, to, envelope) -> faults.rewrite(from, to, saboteur.corrupt(from, to, envelope)));
+          (from, to, envelope) ->
+              networkFaults.rewrite(from, to, saboteur.corrupt(from, to, envelope)));
       cluster.onAdd(saboteur::onNewMachine);
       onHealed = saboteur::onHealed;
     }

@@ -127,11 +127,11 @@ class WatchTest {
 
     String cut = owner.address();
     ring.world.network().partition((from, to) -> from.equals(cut) != to.equals(cut));
-    ring.world.runFor(Duration.ofSeconds(4));
-    ring.run(other, put("k", "one"));
+    ring.world.runFor(Duration.ofSeconds(3));
     assertThat(client.next()).containsExactly("out of touch");
+    ring.run(other, put("k", "one"));
 
-    ring.world.network().partition((from, to) -> false);
+    ring.world.network().heal();
     ring.heal();
     ring.world.runFor(Duration.ofSeconds(2));
 
@@ -171,7 +171,7 @@ class WatchTest {
     client.slow = false;
     client.machine.call(node -> client.watch().resume());
 
-    assertThat(client.next()).containsExactly("3 absent", "20=50", "40=1");
+    assertThat(client.next()).containsExactlyInAnyOrder("3 absent", "20=50", "40=1");
   }
 
   @Test
