@@ -152,9 +152,8 @@ final class ClientWatch implements WatchHandle {
 
   private void onChange(ItemChange change) {
     long latest = change.hasFound() ? change.getVersion() : ABSENT;
-    if (change.getKey().hasSort() && !target.getItems().getKey().hasSort()
-        ? isNews(change.getKey(), latest)
-        : isNews(latest)) {
+    boolean ofPartition = change.getKey().hasSort() && !target.getItems().getKey().hasSort();
+    if (ofPartition ? isNews(change.getKey(), latest) : isNews(latest)) {
       var found = change.hasFound() ? change.getFound() : null;
       tell(new WatchEvent.ItemChanged(change.getKey(), found, change.getVersion()));
     }
