@@ -12,9 +12,10 @@ public record Peer(NodeId id, String address, int generation) {
     return id.equals(other.id);
   }
 
+  /** Goes by index, since each round asks this many times, and an iterator would be allocated. */
   public boolean isAmong(List<Peer> peers) {
-    for (Peer peer : peers) {
-      if (is(peer)) {
+    for (int i = 0; i < peers.size(); i++) {
+      if (is(peers.get(i))) {
         return true;
       }
     }

@@ -75,8 +75,8 @@ public record Group(Term term, List<Peer> old, List<Peer> next) {
 
   private static int countAmong(List<Peer> members, List<Peer> peers) {
     int count = 0;
-    for (Peer member : members) {
-      count += member.isAmong(peers) ? 1 : 0;
+    for (int i = 0; i < members.size(); i++) {
+      count += members.get(i).isAmong(peers) ? 1 : 0;
     }
     return count;
   }

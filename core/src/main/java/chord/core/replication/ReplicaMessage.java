@@ -82,8 +82,8 @@ public sealed interface ReplicaMessage extends Message {
 
     public int weight() {
       int weight = 0;
-      for (Entry entry : entries) {
-        weight += entry.record().weight();
+      for (int i = 0; i < entries.size(); i++) {
+        weight += entries.get(i).record().weight();
       }
       return weight;
     }
