@@ -317,6 +317,19 @@ class TransactionFaultsTest {
         .noneMatch(result -> result.value().expiresAt() == Value.FOREVER);
   }
 
+  /** A replica that has just stored it and one that reads it back must give it the same size. */
+  @Test
+  void largeRecordWithAnIntentIsReadByANewLeader() {
+    String large = "x".repeat(20_000);
+    drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
+    start(withToken(token, put(a, large), put(b, large)));
+    leaderOfA.crash(Host.Crash.PROCESS);
+    ring.restart(leaderOfA);
+    drop(message -> false);
+
+    assertThat(ring.get(a)).isEqualTo(large);
+  }
+
   private void start(Transaction transaction) {
     coordinator.call(
         node -> node.execute(transaction, Duration.ofMinutes(1), Recipient.ANY, outcomes::add));

@@ -77,7 +77,11 @@ public final class Records {
     }
     for (KeyRecord record : newest) {
       forget(record.key());
-      remember(record, record.valueBytes());
+      // An intent has another size in the store, and a read must be told the one that it must ask
+      // for.
+      if (record.intent() == null) {
+        remember(record, record.valueBytes());
+      }
     }
     for (KeyRecord record : others) {
       forget(record.key());
