@@ -2,6 +2,7 @@ package chord.sim.chaos;
 
 import chord.core.port.Event;
 import chord.sim.chaos.fault.Break;
+import chord.sim.chaos.transactions.Tally;
 import chord.sim.history.Operation;
 import java.util.EnumMap;
 import java.util.HexFormat;
@@ -29,6 +30,7 @@ public final class Campaign {
       long violations,
       String traceHash,
       Map<Operation.Result, Long> results,
+      Map<Tally, Long> transactions,
       Map<Event, Long> events,
       long lostMajorities,
       List<FailedSeed> failures) {}
@@ -56,10 +58,14 @@ public final class Campaign {
           Event.INDEX_READY,
           Event.RECLAIM,
           Event.EXPIRED_ENTRY,
-          Event.STALE_ENTRY);
+          Event.STALE_ENTRY,
+          Event.TRANSACTION_RETRY,
+          Event.ORPHANED_INTENT,
+          Event.ORPHANED_DECISION);
 
   private final Map<Event, Long> events = new EnumMap<>(Event.class);
   private final Map<Operation.Result, Long> results = new EnumMap<>(Operation.Result.class);
+  private final Map<Tally, Long> transactions = new EnumMap<>(Tally.class);
   private final Map<Long, FailedSeed> failures = new TreeMap<>();
   private long seeds;
   private long lostMajorities;
@@ -67,6 +73,7 @@ public final class Campaign {
   private long traceHash;
 
   private Campaign() {
+    Stream.of(Tally.values()).forEach(tally -> transactions.put(tally, 0L));
     Stream.of(Event.values()).forEach(event -> events.put(event, 0L));
     Stream.of(Operation.Result.values()).forEach(result -> results.put(result, 0L));
   }
@@ -89,6 +96,7 @@ public final class Campaign {
     lostMajorities += result.lostMajority() ? 1 : 0;
     indexQueries += result.indexQueries();
     traceHash += result.traceHash();
+    result.transactions().forEach((tally, count) -> transactions.merge(tally, count, Long::sum));
     result.events().forEach((event, count) -> events.merge(event, count, Long::sum));
     result.history().forEach(operation -> results.merge(operation.result(), 1L, Long::sum));
     if (!result.violations().isEmpty()) {
@@ -106,6 +114,7 @@ public final class Campaign {
         failures.size(),
         HexFormat.of().toHexDigits(traceHash),
         results,
+        transactions,
         events,
         lostMajorities,
         List.copyOf(failures.values()));

@@ -17,6 +17,8 @@ import chord.sim.chaos.fault.Plan;
 import chord.sim.chaos.fault.Saboteur;
 import chord.sim.chaos.fault.Trace;
 import chord.sim.chaos.fault.WrongClocks;
+import chord.sim.chaos.transactions.Tally;
+import chord.sim.chaos.transactions.TransactionClients;
 import chord.sim.chaos.watch.Watchers;
 import chord.sim.chaos.workload.ExpiringItemClient;
 import chord.sim.chaos.workload.FlushClient;
@@ -59,6 +61,7 @@ public final class ChaosRun {
       List<String> violations,
       List<Operation> history,
       long indexQueries,
+      Map<Tally, Long> transactions,
       Map<Event, Long> events,
       boolean lostMajority,
       long traceHash,
@@ -81,6 +84,7 @@ public final class ChaosRun {
   private final KeyClients clients;
   private final TableRecorder tableRecorder;
   private final TableClients tables;
+  private final TransactionClients transactions;
   private final FlushClient flushes;
   private final ExpiringItemClient expiring;
   private final Watchers watchers;
@@ -106,6 +110,7 @@ public final class ChaosRun {
     clients = new KeyClients(plan, cluster, recorder);
     tableRecorder = new TableRecorder(world);
     tables = new TableClients(plan, cluster, tableRecorder);
+    transactions = new TransactionClients(plan, cluster, clocks, clients, tables);
     flushes = new FlushClient(plan, cluster, clocks);
     expiring = new ExpiringItemClient(plan, cluster, clocks);
     watchers = new Watchers(plan, cluster);
@@ -134,6 +139,7 @@ public final class ChaosRun {
     try {
       run.play();
       run.violations.addAll(0, run.nemesis.accidents().violations());
+      run.violations.addAll(0, run.transactions.violations());
       run.violations.addAll(0, run.watchers.violations());
       run.violations.addAll(0, run.tableRecorder.violations());
       run.violations.addAll(0, run.recorder.violations());
@@ -147,6 +153,7 @@ public final class ChaosRun {
         run.violations,
         run.recorder.history(),
         run.tables.indexQueries(),
+        run.transactions.tally(),
         run.cluster.counts(),
         run.lostMajority,
         run.world.traceHash(),
@@ -162,17 +169,19 @@ public final class ChaosRun {
     nemesis.begin();
     clients.start();
     tables.start();
+    transactions.start();
     flushes.start();
     watchers.start();
     expiring.start();
     world.runFor(plan.beats(plan.faultBeats()));
     clients.stop();
     tables.stop();
+    transactions.stop();
     flushes.stop();
     expiring.stop();
     watchers.calmDown();
     nemesis.stopFaults();
-    world.runUntil(() -> clients.isIdle() && tables.isIdle(), plan.beats(HEALING_BEATS));
+    world.runUntil(this::areClientsIdle, plan.beats(HEALING_BEATS));
     if (losses.any() && world.forkRandom().nextBoolean()) {
       nemesis.replaceLostDisks();
       long horizon = horizon();
@@ -200,6 +209,7 @@ public final class ChaosRun {
     world.network().timeOutDeadMachines();
     awaitIdleLeaders();
     onHealed.run();
+    transactions.checkAtRest();
     clients.keys().forEach(this::readAtRest);
     writeAtRest();
     if (violations.isEmpty()) {
@@ -208,6 +218,10 @@ public final class ChaosRun {
     if (violations.isEmpty()) {
       watchers.checkAtRest();
     }
+  }
+
+  private boolean areClientsIdle() {
+    return clients.isIdle() && tables.isIdle() && transactions.isIdle();
   }
 
   /** Returns the nodes that were declared lost. */
@@ -224,13 +238,14 @@ public final class ChaosRun {
 
   /** Only where no majority survives may writes be lost, whatever the recovery does or says. */
   private void allowLosses() {
-    List<Range> doomed = losses.doomed();
-    if (!doomed.isEmpty()) {
+    List<Range> atRisk = losses.atRisk();
+    if (!atRisk.isEmpty()) {
       lostMajority = true;
       watchers.startOver();
       List<KeyRecord> surviving = losses.surviving();
-      doomed.forEach(range -> recorder.startOver(range, surviving));
-      tableRecorder.startOver(doomed);
+      atRisk.forEach(range -> recorder.startOver(range, surviving));
+      tableRecorder.startOver(atRisk);
+      transactions.startOver(atRisk);
       expiring.onLostMajority();
     }
   }
@@ -238,12 +253,14 @@ public final class ChaosRun {
   private void recoverByMistake() {
     clients.start();
     tables.resume();
+    transactions.resume();
     violations.addAll(
         new MistakenRecovery(plan, cluster, losses, recorder, networkFaults, trace)
             .play(this::recover));
     clients.stop();
     tables.stop();
-    world.runUntil(() -> clients.isIdle() && tables.isIdle(), plan.beats(HEALING_BEATS));
+    transactions.stop();
+    world.runUntil(this::areClientsIdle, plan.beats(HEALING_BEATS));
     heal();
   }
 

@@ -50,7 +50,7 @@ final class ChaosCommand implements Callable<Integer> {
       description =
           "Break a rule, to see it caught: sweep, promise, fsync, tombstone, quorum, rerun,"
               + " touch, clock, backfill, cleaning, entries, condition, mismatch, item_mismatch,"
-              + " refusal or item_refusal.")
+              + " intent, commit, refusal or item_refusal.")
   @Nullable Break rule;
 
   @Option(names = "--trace", description = "With --seed: print every fault and event, on stderr.")
@@ -128,7 +128,11 @@ final class ChaosCommand implements Callable<Integer> {
             .append(row("  with a majority lost", summary.lostMajorities()))
             .append(row("operations", summary.operations()));
     summary.results().forEach((result, count) -> text.append(row("  " + word(result), count)));
-    text.append(row("index queries", summary.indexQueries())).append("rare paths\n");
+    text.append(row("index queries", summary.indexQueries())).append("transactions\n");
+    summary
+        .transactions()
+        .forEach((tally, count) -> text.append(row("  " + word(tally).replace('_', ' '), count)));
+    text.append("rare paths\n");
     for (Event path : Campaign.RARE_PATHS) {
       text.append(
           row("  " + word(path).replace('_', ' '), summary.events().getOrDefault(path, 0L)));

@@ -115,6 +115,8 @@ public final class Audit {
               + holders
               + ", stamped "
               + copies.stream().map(copy -> copy.record().stamp()).toList());
+    } else if (copies.get(0).record().isUnfinished()) {
+      problems.add(key + " still has an intent, or a decision with no deadline, on " + holders);
     } else if (isDueBy(copies.get(0).record(), horizon)) {
       problems.add(key + " still has a tombstone, or a value with a deadline, on " + holders);
     }

@@ -2,6 +2,7 @@ package chord.sim.chaos.fault;
 
 import chord.sim.cluster.Cluster;
 import chord.sim.world.World;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
@@ -24,6 +25,16 @@ public abstract class Actor {
 
   protected final <T> T anyOf(List<T> choices) {
     return choices.get(random.nextInt(choices.size()));
+  }
+
+  /** This many different ones, or all there are, in any order. */
+  protected final <T> List<T> someOf(List<T> choices, int count) {
+    List<T> left = new ArrayList<>(choices);
+    List<T> drawn = new ArrayList<>();
+    while (drawn.size() < count && !left.isEmpty()) {
+      drawn.add(left.remove(random.nextInt(left.size())));
+    }
+    return drawn;
   }
 
   /** Runs the task at a random time within this many probe timeouts. */

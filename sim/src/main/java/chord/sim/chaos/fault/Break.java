@@ -34,6 +34,10 @@ public enum Break {
   MISMATCH,
   /** The same for items. */
   ITEM_MISMATCH,
+  /** A blind write overwrites an intent. */
+  INTENT,
+  /** A transaction commits although one of its prepares met a conflict. */
+  COMMIT,
   /** A leader leaves every fifth change out of what it tells the nodes with watches. */
   EVENT,
   /** Once the ring has healed, one leader refuses all writes to plain keys. */

@@ -4,12 +4,14 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
 import chord.core.replication.Group;
+import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.sim.cluster.Audit;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The disks that have been destroyed, and the ranges that are beyond saving because of it. */
@@ -46,6 +48,22 @@ public final class LostDisks {
    */
   public List<Range> doomed() {
     return lost.isEmpty() ? List.of() : doomed(lost);
+  }
+
+  /**
+   * Where a recovery may lose writes: the doomed ranges, and the point of each other key that holds
+   * an intent whose decision is in one. That transaction may have committed, and yet be dropped.
+   */
+  public List<Range> atRisk() {
+    List<Range> doomed = doomed();
+    Predicate<Key> isDoomed = key -> doomed.stream().anyMatch(range -> range.contains(key.point()));
+    Stream<Range> torn =
+        surviving().stream()
+            .filter(r -> r.intent() != null && isDoomed.test(r.intent().attempt().decision()))
+            .map(KeyRecord::key)
+            .filter(isDoomed.negate())
+            .map(key -> Range.of(key.point()));
+    return Stream.concat(doomed.stream(), torn.distinct()).toList();
   }
 
   /** The records that the remaining machines hold as members of their ranges' newest groups. */

@@ -117,6 +117,11 @@ public record Plan(
     return faults.contains(Fault.CLOCK_JUMP) ? beats(3) : Duration.ZERO;
   }
 
+  /** About how long a quorum write takes on a good network, in probe timeouts. */
+  public double roundBeats() {
+    return (double) longestLatency.plus(longestSync.dividedBy(2)).toNanos() / beat.toNanos();
+  }
+
   /** This many probe timeouts. */
   public Duration beats(double count) {
     return Duration.ofNanos((long) (count * beat.toNanos()));

@@ -48,6 +48,7 @@ public final class Saboteur {
   private final Set<Term> jointTerms = new HashSet<>();
   private final Set<Call> copyScans = new HashSet<>();
   private final IgnoredPromises promises = new IgnoredPromises();
+  private final IgnoredIntents intents = new IgnoredIntents();
 
   private final Set<Call> refused = new HashSet<>();
   private final Map<Call, Key> written = new HashMap<>();
@@ -96,6 +97,8 @@ public final class Saboteur {
           case ITEM_MISMATCH -> withFirstMismatch(envelope, TableCommand.WriteItem.class);
           case REFUSAL -> refusing(to, envelope, Command.Update.class);
           case ITEM_REFUSAL -> refusing(to, envelope, TableCommand.WriteItem.class);
+          case INTENT -> intents.overwrite(envelope);
+          case COMMIT -> intents.commitEarly(envelope);
           case EVENT -> message instanceof Updates news ? withoutSomeChanges(news) : message;
           case FSYNC -> message;
         };

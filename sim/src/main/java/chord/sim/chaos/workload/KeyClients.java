@@ -16,6 +16,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
+import chord.core.transaction.Operation;
 import chord.core.watch.WatchTarget;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
@@ -30,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -120,6 +122,41 @@ public final class KeyClients extends Actor {
         });
   }
 
+  /** Operations for a transaction that is about to be sent, on up to this many keys. */
+  public List<Part> parts(int count) {
+    List<Supplier<Part>> choices = new ArrayList<>();
+    hot.forEach(key -> choices.add(() -> partOn(key)));
+    GrowingKey growing = anyOf(growingKeys);
+    choices.add(() -> partThatGrows(growing));
+    return someOf(choices, count).stream().map(Supplier::get).toList();
+  }
+
+  private Part partOn(Key key) {
+    long start = world.nanoTime();
+    int dice = random.nextInt(10);
+    if (dice < 3) {
+      return new Part(
+          new Operation.ReadKey(key, Condition.ALWAYS, true),
+          outcome -> recorder.read(key, start, outcome));
+    }
+    boolean conditional = random.nextInt(3) == 0;
+    String expect = conditional ? lastSeen.get(key) : null;
+    Update update =
+        new Update(
+            key, dice < 9 ? newValue(key) : null, conditional ? ifStill(expect) : Condition.ALWAYS);
+    return new Part(
+        new Operation.WriteKey(key, update.value(), update.condition()),
+        outcome -> recorder.update(update, expect, start, outcome));
+  }
+
+  private Part partThatGrows(GrowingKey growing) {
+    long start = world.nanoTime();
+    Edit edit = growing.nextEdit();
+    return new Part(
+        new Operation.EditKey(growing.key, edit, Condition.ALWAYS),
+        outcome -> recorder.grow(growing, edit, start, outcome));
+  }
+
   private void think() {
     within(random.nextBoolean() ? 0.02 : 1, this::act);
   }
@@ -207,11 +244,7 @@ public final class KeyClients extends Actor {
 
   private void update(Key key, @Nullable Value value, boolean conditional) {
     String expect = conditional ? lastSeen.get(key) : null;
-    Condition ifUnchanged =
-        expect == null
-            ? new Condition.IfAbsent()
-            : new Condition.IfVersion(recorder.versionOf(expect));
-    Update update = new Update(key, value, conditional ? ifUnchanged : Condition.ALWAYS);
+    Update update = new Update(key, value, conditional ? ifStill(expect) : Condition.ALWAYS);
     send(
         update,
         (outcome, start) -> {
@@ -220,6 +253,12 @@ public final class KeyClients extends Actor {
             lastSeen.put(key, KeyRecorder.textOf(value));
           }
         });
+  }
+
+  private Condition ifStill(@Nullable String value) {
+    return value == null
+        ? new Condition.IfAbsent()
+        : new Condition.IfVersion(recorder.versionOf(value));
   }
 
   /** A page is a read of every hot key that it covers, whether it lists the key or not. */

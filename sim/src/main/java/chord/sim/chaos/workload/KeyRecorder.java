@@ -355,7 +355,9 @@ public final class KeyRecorder {
     if (outcome instanceof Written || outcome instanceof Edited) {
       Stamp version =
           outcome instanceof Edited edited ? edited.version() : ((Written) outcome).version();
-      versionOrder.add(key.name().toString(), start, world.nanoTime(), version);
+      if (!version.equals(Part.UNTOLD)) {
+        versionOrder.add(key.name().toString(), start, world.nanoTime(), version);
+      }
       return Result.OK;
     } else if (outcome instanceof Mismatch || outcome instanceof NotFound) {
       return Result.MISMATCH;

@@ -7,11 +7,13 @@ import chord.core.id.Point;
 import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.Recipient;
 import chord.core.ring.state.Neighbours;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Found;
 import chord.core.table.TableOutcome.Page;
 import chord.core.table.TableRequest;
+import chord.core.transaction.Transaction;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
 import chord.sim.cluster.Cluster;
@@ -47,16 +49,16 @@ public final class RequestSender extends Actor {
   }
 
   /** Once the faults have stopped, clients start nothing new, and requests get a long timeout. */
-  void setStopping(boolean stopping) {
+  public void setStopping(boolean stopping) {
     this.stopping = stopping;
   }
 
-  boolean isStopping() {
+  public boolean isStopping() {
     return stopping;
   }
 
   /** Whether all is answered, also what a client gave up on while a node was paused. */
-  boolean isIdle() {
+  public boolean isIdle() {
     return inFlight == 0 && unanswered.stream().noneMatch(Host::isAlive);
   }
 
@@ -72,7 +74,18 @@ public final class RequestSender extends Actor {
         done);
   }
 
-  void send(TableRequest request, Consumer<TableOutcome> done) {
+  public void send(Transaction transaction, Consumer<CommandOutcome> done) {
+    Duration timeout = plan.beats(stopping ? 40 : random.nextDouble(1, 12));
+    send(
+        machines,
+        (node, end) -> node.execute(transaction, timeout, Recipient.ANY, end),
+        timeout,
+        CommandOutcome.Unavailable::new,
+        CommandOutcome.Unknown::new,
+        done);
+  }
+
+  public void send(TableRequest request, Consumer<TableOutcome> done) {
     Duration timeout = plan.beats(stopping ? 40 : random.nextDouble(1, 12));
     send(
         machines,

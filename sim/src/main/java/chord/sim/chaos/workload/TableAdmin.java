@@ -1,6 +1,7 @@
 package chord.sim.chaos.workload;
 
 import chord.core.id.Bytes;
+import chord.core.table.Attribute;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
@@ -25,6 +26,8 @@ import chord.core.table.TableRequest.DropIndex;
 import chord.core.table.TableRequest.DropTable;
 import chord.core.table.TableRequest.PutItem;
 import chord.core.table.TableRequest.Query;
+import chord.core.transaction.Operation;
+import chord.core.transaction.Transaction;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
 import chord.sim.cluster.Cluster;
@@ -33,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,7 +155,16 @@ final class TableAdmin extends Actor {
         && page.items().stream().map(Found::item).anyMatch(dropped::contains)) {
       violation.accept("a new table holds an item of a dropped one: " + page);
     }
-    putScratch(() -> sender.send(new DropTable(SCRATCH), this::afterDrop));
+    putScratch(
+        () -> {
+          // The drop races a transaction, whose intents and decision must not outlast the table.
+          List<Operation> puts =
+              Stream.of(newScratchPut(0), newScratchPut(1))
+                  .<Operation>map(Operation.WriteItem::new)
+                  .toList();
+          sender.send(new Transaction(puts, null), outcome -> {});
+          sender.send(new DropTable(SCRATCH), this::afterDrop);
+        });
   }
 
   private void afterDrop(TableOutcome outcome) {
@@ -170,13 +183,18 @@ final class TableAdmin extends Actor {
         });
   }
 
+  private PutItem newScratchPut(int partition) {
+    Map<String, Attribute> key = Map.of("p", Decimal.of(partition), "s", Decimal.of(++serial));
+    return new PutItem(SCRATCH, new Item(new TreeMap<>(key)), Expectation.NONE);
+  }
+
   private void putScratch(Runnable then) {
-    Item item = new Item(new TreeMap<>(Map.of("p", Decimal.of(0), "s", Decimal.of(++serial))));
+    PutItem put = newScratchPut(0);
     sender.send(
-        new PutItem(SCRATCH, item, Expectation.NONE),
+        put,
         outcome -> {
           if (outcome instanceof Written) {
-            written.add(item);
+            written.add(put.item());
           }
           then.run();
         });

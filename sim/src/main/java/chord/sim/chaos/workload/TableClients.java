@@ -25,6 +25,7 @@ import chord.core.table.TableRequest.PutItem;
 import chord.core.table.TableRequest.Query;
 import chord.core.table.TableRequest.Scan;
 import chord.core.table.TableRequest.UpdateItem;
+import chord.core.transaction.Operation;
 import chord.core.watch.WatchTarget;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
@@ -50,6 +51,9 @@ public final class TableClients extends Actor {
     UPDATE,
     DELETE
   }
+
+  /** A write that is about to be sent, and where to report its outcome. */
+  private record ItemWrite(TableRequest.Write request, Consumer<TableOutcome> recorder) {}
 
   private static final int CLIENTS = 2;
   static final int PARTITIONS = 3;
@@ -104,6 +108,35 @@ public final class TableClients extends Actor {
     return indexQueries;
   }
 
+  /** Operations for a transaction that is about to be sent, on up to this many items. */
+  public List<Part> parts(int count) {
+    return Stream.generate(this::anyKey)
+        .limit(admin.hasCreated() ? count : 0)
+        .distinct()
+        .map(this::partOn)
+        .toList();
+  }
+
+  private Part partOn(ItemKey key) {
+    int dice = random.nextInt(10);
+    if (dice < 2) {
+      return Part.ofItem(
+          new Operation.ReadItem(TableAdmin.TABLE, key, Expectation.NONE, true),
+          recorder.startGet(new GetItem(TableAdmin.TABLE, key)));
+    }
+    // One failed condition fails all parts, so half of the puts have none.
+    ItemWrite write =
+        dice < 5
+            ? newWrite(key, Verb.PUT, Expectation.NONE, null)
+            : newWrite(key, dice < 7 ? Verb.UPDATE : dice < 9 ? Verb.PUT : Verb.DELETE);
+    return Part.ofItem(new Operation.WriteItem(write.request()), write.recorder());
+  }
+
+  /** Low sort keys are fought over, and high ones are mostly written once and left alone. */
+  private ItemKey anyKey() {
+    return new ItemKey(anyPartition(), Decimal.of(random.nextInt(random.nextBoolean() ? 1 : 5)));
+  }
+
   private void think() {
     within(random.nextBoolean() ? 0.1 : 3, this::act);
   }
@@ -112,12 +145,11 @@ public final class TableClients extends Actor {
     if (sender.isStopping()) {
       return;
     }
-    // Low sort keys are fought over, and high ones are mostly written once and left alone.
-    ItemKey key =
-        new ItemKey(anyPartition(), Decimal.of(random.nextInt(random.nextBoolean() ? 1 : 5)));
+    ItemKey key = anyKey();
     int dice = random.nextInt(100);
     if (dice < 55) {
-      write(key, dice < 20 ? Verb.UPDATE : dice < 48 ? Verb.PUT : Verb.DELETE);
+      Verb verb = dice < 20 ? Verb.UPDATE : dice < 48 ? Verb.PUT : Verb.DELETE;
+      send(newWrite(key, verb), outcome -> think());
     } else if (dice < 62) {
       get(key);
     } else if (dice < 68) {
@@ -136,9 +168,9 @@ public final class TableClients extends Actor {
   }
 
   /** Most writes are conditional: an unconditional one in doubt could land at any later time. */
-  private void write(ItemKey key, Verb verb) {
+  private ItemWrite newWrite(ItemKey key, Verb verb) {
     Found seen = random.nextInt(8) == 0 ? recorder.firstSeen(key) : recorder.lastSeen(key);
-    write(key, verb, anyCondition(seen), seen, outcome -> think());
+    return newWrite(key, verb, anyCondition(seen), seen);
   }
 
   private Expectation anyCondition(@Nullable Found seen) {
@@ -154,12 +186,7 @@ public final class TableClients extends Actor {
         dice == 8 ? Presence.PRESENT : Presence.ABSENT, null, ItemCondition.ALWAYS);
   }
 
-  private void write(
-      ItemKey key,
-      Verb verb,
-      Expectation expected,
-      @Nullable Found seen,
-      Consumer<TableOutcome> done) {
+  private ItemWrite newWrite(ItemKey key, Verb verb, Expectation expected, @Nullable Found seen) {
     Map<String, Attribute> fresh = new LinkedHashMap<>();
     Decimal number = Decimal.of(++writes);
     fresh.put(ItemHistories.WRITE, number);
@@ -182,13 +209,17 @@ public final class TableClients extends Actor {
     Item item = verb == Verb.DELETE ? null : new Item(attributes);
     List<Change> changes = new ArrayList<>(NestedValue.changes(number));
     fresh.forEach((name, value) -> changes.add(new Change.Assign(ItemPath.of(name), value)));
-    TableRequest request =
+    TableRequest.Write request =
         item == null
             ? new DeleteItem(TableAdmin.TABLE, key, expected)
             : update
                 ? new UpdateItem(TableAdmin.TABLE, key, changes, expected)
                 : new PutItem(TableAdmin.TABLE, item, expected);
-    sender.send(request, recorder.startWrite(request, key, item, expected, seen).andThen(done));
+    return new ItemWrite(request, recorder.startWrite(request, key, item, expected, seen));
+  }
+
+  private void send(ItemWrite write, Consumer<TableOutcome> done) {
+    sender.send(write.request(), write.recorder().andThen(done));
   }
 
   private void get(ItemKey key) {
@@ -223,7 +254,7 @@ public final class TableClients extends Actor {
   }
 
   void overwrite(ItemKey key, Consumer<TableOutcome> done) {
-    write(key, Verb.PUT, Expectation.NONE, null, done);
+    send(newWrite(key, Verb.PUT, Expectation.NONE, null), done);
   }
 
   void describe(Consumer<TableOutcome> done) {

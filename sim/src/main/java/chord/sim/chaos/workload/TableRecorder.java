@@ -102,7 +102,10 @@ public final class TableRecorder {
       expectNoRefusal(request, outcome);
       ending.accept(outcome, world.nanoTime());
       Collection<TableHistory> spanned = histories.tailMap(histories.floorKey(start)).values();
-      TableOutcome told = spanned.size() > 1 ? new Unknown("it spans a recovery") : outcome;
+      boolean unplaced =
+          spanned.size() > 1 || (outcome instanceof Written w && w.version().equals(Part.UNTOLD));
+      TableOutcome told =
+          unplaced ? new Unknown("it spans a recovery, or has no version") : outcome;
       spanned.forEach(history -> history.wrote(key, item, expected, start, world.nanoTime(), told));
       if (outcome instanceof Written written && item != null) {
         lastSeen.put(key, new Found(item, written.version()));

@@ -1,0 +1,245 @@
+package chord.sim.chaos.transactions;
+
+import static java.util.Objects.requireNonNull;
+
+import chord.core.id.Bytes;
+import chord.core.id.Range;
+import chord.core.replication.Command;
+import chord.core.replication.CommandOutcome;
+import chord.core.replication.Condition;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.table.Attribute.Decimal;
+import chord.core.table.ItemCondition;
+import chord.core.table.SortRange;
+import chord.core.table.TableOutcome;
+import chord.core.table.TableRequest;
+import chord.sim.chaos.fault.Actor;
+import chord.sim.chaos.fault.Plan;
+import chord.sim.chaos.transactions.Cell.PlainKey;
+import chord.sim.chaos.transactions.Cell.TableItem;
+import chord.sim.chaos.transactions.ListRecorder.Step;
+import chord.sim.chaos.workload.RequestSender;
+import chord.sim.cluster.Cluster;
+import chord.sim.serializability.Access;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Transactions and single requests on a few lists. Blind writes are aimed at the keys of the
+ * transactions that are under way, since a leader must hold them back without having read the key.
+ */
+final class ListClients extends Actor {
+  private final Ledger ledger;
+  private final ListRecorder recorder;
+  private final RequestSender sender;
+  private final SingleRequests singles;
+  private final TransactionSender transactions;
+
+  /** The keys that may hold an intent, each with all the cells of its transaction. */
+  private final Map<PlainKey, List<Cell>> unsettled = new LinkedHashMap<>();
+
+  private int words;
+
+  ListClients(
+      Plan plan,
+      Cluster cluster,
+      Ledger ledger,
+      ListRecorder recorder,
+      RequestSender sender,
+      TransactionSender transactions) {
+    super(plan, cluster);
+    this.ledger = ledger;
+    this.recorder = recorder;
+    this.sender = sender;
+    this.singles = new SingleRequests(sender);
+    this.transactions = transactions;
+  }
+
+  void act() {
+    Cell cell = anyOf(ledger.lists());
+    int dice = random.nextInt(100);
+    if (dice < 50) {
+      write(someOf(ledger.lists(), random.nextInt(1, 5) + random.nextInt(2)));
+    } else if (dice < 68) {
+      List<Cell> cells = someOf(ledger.lists(), random.nextInt(2, 6));
+      transact(cells.stream().map(this::anyRead).toList(), outcome -> {});
+    } else if (dice < 78) {
+      sendAlone(get(cell), () -> {});
+    } else if (dice < 92) {
+      sendAlone(anyWrite(cell), () -> {});
+    } else if (cell instanceof PlainKey plain) {
+      list(plain.key());
+    } else {
+      query();
+    }
+  }
+
+  /** A new leader has yet to learn of the intents that the last one wrote. */
+  void onTakeover(Range range) {
+    for (PlainKey plain : List.copyOf(unsettled.keySet())) {
+      if (range.contains(plain.key().point())) {
+        List<Cell> cells = requireNonNull(unsettled.remove(plain));
+        world.after(Duration.ZERO, () -> overwrite(plain, cells));
+      }
+    }
+  }
+
+  void readAll(Consumer<CommandOutcome> done) {
+    transact(ledger.lists().stream().map(this::get).toList(), done);
+  }
+
+  void writeAll(Consumer<CommandOutcome> done) {
+    transact(ledger.lists().stream().map(cell -> put(cell, Condition.ALWAYS)).toList(), done);
+  }
+
+  private void write(List<Cell> cells) {
+    List<Step> steps = new ArrayList<>();
+    for (Cell cell : cells) {
+      steps.add(steps.isEmpty() || random.nextInt(3) > 0 ? anyWrite(cell) : anyRead(cell));
+      if (cell instanceof PlainKey plain) {
+        unsettled.put(plain, cells);
+      }
+    }
+    transact(
+        steps,
+        outcome -> {
+          if (!(outcome instanceof CommandOutcome.Unknown)) {
+            unsettled.values().removeIf(cells::equals);
+          }
+        });
+    if (random.nextBoolean()) {
+      Cell target = anyOf(cells);
+      within(plan.roundBeats() * 3, () -> overwrite(target, cells));
+    }
+  }
+
+  /**
+   * Writes blindly, and then at once reads another of a transaction's cells. If the write has
+   * passed a transaction that is still pending, the read finds that transaction yet to come.
+   */
+  private void overwrite(Cell target, List<Cell> cells) {
+    if (!sender.isStopping()) {
+      Cell other = cells.get((cells.indexOf(target) + 1) % cells.size());
+      sendAlone(put(target, Condition.ALWAYS), () -> sendAlone(get(other), () -> {}));
+    }
+  }
+
+  private Step anyRead(Cell cell) {
+    int dice = random.nextInt(10);
+    Condition condition = dice < 2 ? recorder.ifUnchanged(cell) : Condition.ALWAYS;
+    return new Step(cell, cell.read(condition, dice > 0), condition, null);
+  }
+
+  private Step anyWrite(Cell cell) {
+    Condition unchanged = recorder.ifUnchanged(cell);
+    Condition condition = random.nextInt(5) == 0 ? unchanged : Condition.ALWAYS;
+    int dice = random.nextInt(100);
+    if (dice < 12 || unchanged instanceof Condition.IfAbsent) {
+      return put(cell, condition);
+    } else if (dice < 20) {
+      // Mostly on a condition: a blind delete in doubt would explain every later absence.
+      Condition guard = dice < 14 ? Condition.ALWAYS : unchanged;
+      return new Step(cell, cell.delete(guard), guard, Access.delete(cell.name()));
+    }
+    String word = newWord();
+    return new Step(
+        cell, cell.append(word, condition), condition, Access.append(cell.name(), word));
+  }
+
+  private Step put(Cell cell, Condition condition) {
+    String word = newWord();
+    return new Step(cell, cell.put(word, condition), condition, Access.put(cell.name(), word));
+  }
+
+  private Step get(Cell cell) {
+    return new Step(cell, cell.read(Condition.ALWAYS, true), Condition.ALWAYS, null);
+  }
+
+  private String newWord() {
+    return "w" + ++words;
+  }
+
+  private void transact(List<Step> steps, Consumer<CommandOutcome> done) {
+    long start = world.nanoTime();
+    transactions.send(
+        steps.stream().map(Step::operation).toList(),
+        outcome -> {
+          recorder.record(steps, start, outcome);
+          done.accept(outcome);
+        });
+  }
+
+  private void sendAlone(Step step, Runnable then) {
+    long start = world.nanoTime();
+    singles.send(
+        step.operation(),
+        outcome -> {
+          recorder.record(List.of(step), start, outcome);
+          then.run();
+        });
+  }
+
+  /** A page is no snapshot, but a read of its own of every key that it covers. */
+  private void list(Key from) {
+    long start = world.nanoTime();
+    sender.send(
+        new Command.ListFrom(from, Bytes.utf8(Ledger.LIST)),
+        outcome -> {
+          if (outcome instanceof CommandOutcome.Listing page) {
+            for (Key key : ledger.plainLists()) {
+              if (key.compareTo(from) >= 0
+                  && (page.next() == null || key.compareTo(page.next()) < 0)) {
+                Optional<KeyRecord> listed =
+                    page.records().stream().filter(record -> record.key().equals(key)).findAny();
+                CommandOutcome read =
+                    SingleRequests.verdictOf(CommandOutcome.of(listed.orElse(null)));
+                recorder.record(List.of(get(new PlainKey(key))), start, read);
+              }
+            }
+          }
+        });
+  }
+
+  /** So is a query, of every item in the partition. */
+  private void query() {
+    long start = world.nanoTime();
+    boolean descending = random.nextBoolean();
+    int limit = random.nextInt(2);
+    sender.readAll(
+        cursor ->
+            new TableRequest.Query(
+                Ledger.TABLE,
+                null,
+                Decimal.of(Ledger.LIST_PARTITION),
+                SortRange.ALL,
+                descending,
+                ItemCondition.ALWAYS,
+                limit,
+                cursor),
+        outcome -> {
+          for (Cell cell : ledger.lists()) {
+            if (cell instanceof TableItem item) {
+              CommandOutcome read = SingleRequests.verdictOf(findIn(outcome, item));
+              recorder.record(List.of(get(cell)), start, read);
+            }
+          }
+        });
+  }
+
+  private static TableOutcome findIn(TableOutcome outcome, TableItem item) {
+    if (!(outcome instanceof TableOutcome.Page page)) {
+      return outcome;
+    }
+    return page.items().stream()
+        .filter(found -> item.is(found.item()))
+        .<TableOutcome>map(found -> found)
+        .findAny()
+        .orElse(new TableOutcome.NotFound());
+  }
+}
