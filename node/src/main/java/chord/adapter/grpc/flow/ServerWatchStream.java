@@ -167,7 +167,7 @@ public final class ServerWatchStream implements StreamObserver<WatchRequest> {
   private void flushSoon() {
     if (!flushDue) {
       flushDue = true;
-      loop.execute(this::flush);
+      loop.whenIdle(this::flush);
     }
   }
 
