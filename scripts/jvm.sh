@@ -91,6 +91,8 @@ run_chord() {
         flags+=(-XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=50 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
+        # A node has no long loops to optimise, and warms up sooner if the compiler does less.
+        flags+=(-XX:LoopOptsCount=5 -XX:TypeProfileLevel=0)
         flags+=(-Dio.netty.leakDetection.level=disabled)
         ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
           flags+=(-XX:+UseTransparentHugePages)
