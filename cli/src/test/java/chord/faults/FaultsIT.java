@@ -57,7 +57,9 @@ class FaultsIT {
     endure(
         new Nemesis(servers, null, Duration.ofSeconds(4), random),
         List.of(Fault.KILL_ONE, Fault.FREEZE_ONE),
-        Duration.ofSeconds(8));
+        Long.getLong("faults.minutes") == null
+            ? Duration.ofSeconds(8)
+            : Duration.ofMinutes(Long.getLong("faults.minutes")));
   }
 
   @Test
@@ -88,7 +90,11 @@ class FaultsIT {
     List<Operation> history = new ArrayList<>();
     try (ChordClient client = ChordClient.connect(ClientSettings.of(nodes))) {
       awaitHealthy(client);
+      Bank bank = new Bank(client);
+      LockContest contest = new LockContest();
       try (Workload workload = new Workload(nodes, random)) {
+        bank.jobs().forEach(workload::repeat);
+        contest.jobs().forEach(workload::repeat);
         System.out.println("faults: " + nemesis.run(faults, length));
         history.addAll(workload.finish());
       }
@@ -101,6 +107,8 @@ class FaultsIT {
       }
       System.out.print(check(file));
       assertEnoughSucceeded(underFaults);
+      bank.check(client);
+      contest.check(client);
     }
     servers.forEach(Server::assertAlive);
     servers.forEach(Server::assertLoggedNoError);

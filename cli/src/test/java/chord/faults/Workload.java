@@ -19,25 +19,54 @@ import java.util.concurrent.Future;
  * cut off. A few more know all the nodes, and fail over.
  */
 final class Workload implements AutoCloseable {
+  /** One step of work that checks itself, and throws if it finds a violation. */
+  interface Job {
+    void step(ChordClient client, Random random) throws InterruptedException;
+  }
+
+  private static final int LONGEST_PAUSE_MILLIS = 60;
   private static final int ROAMERS = 3;
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<ChordClient> clients = new ArrayList<>();
   private final List<Future<List<Operation>>> histories = new ArrayList<>();
+  private final List<Future<?>> jobs = new ArrayList<>();
+  private final List<HostPort> order;
+  private final Random random;
 
   Workload(List<HostPort> nodes, Random random) {
-    nodes.forEach(node -> start(List.of(node), random));
-    List<HostPort> order = new ArrayList<>(nodes);
+    this.order = new ArrayList<>(nodes);
+    this.random = random;
+    nodes.forEach(node -> start(List.of(node)));
     for (int i = 0; i < ROAMERS; i++) {
       Collections.rotate(order, 1);
-      start(order, random);
+      start(order);
     }
+  }
+
+  /** Repeats a job until the end, on a client of its own that knows all the nodes. */
+  void repeat(Job job) {
+    Collections.rotate(order, 1);
+    ChordClient client = connect(order);
+    Random own = new Random(random.nextLong());
+    jobs.add(
+        threads.submit(
+            () -> {
+              while (!threads.isShutdown()) {
+                job.step(client, own);
+                Thread.sleep(own.nextInt(LONGEST_PAUSE_MILLIS));
+              }
+              return null;
+            }));
   }
 
   /** Lets each worker end its request, and returns what they all saw. */
   List<Operation> finish() throws ExecutionException, InterruptedException {
     threads.shutdown();
+    for (Future<?> job : jobs) {
+      job.get();
+    }
     List<Operation> all = new ArrayList<>();
     for (Future<List<Operation>> history : histories) {
       all.addAll(history.get());
@@ -51,9 +80,14 @@ final class Workload implements AutoCloseable {
     clients.forEach(ChordClient::close);
   }
 
-  private void start(List<HostPort> peers, Random random) {
+  private ChordClient connect(List<HostPort> peers) {
     ChordClient client = ChordClient.connect(ClientSettings.of(peers).withTimeout(TIMEOUT));
     clients.add(client);
+    return client;
+  }
+
+  private void start(List<HostPort> peers) {
+    ChordClient client = connect(peers);
     Worker worker = new Worker("c" + clients.size(), client, new Random(random.nextLong()));
     histories.add(threads.submit(() -> worker.workUntil(threads::isShutdown)));
   }
