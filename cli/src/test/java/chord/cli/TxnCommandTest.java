@@ -81,8 +81,12 @@ class TxnCommandTest extends TableFixture {
 
     Run run =
         txn(
-            "\uFEFF{'op': 'put', 'key': '@', 'value': '1'}\r\n\r\n  \r\n"
-                + "{'op': 'check', 'table': '@', 'key': ['a', 1], 'if': 'balance >= 5'}\r\n",
+            String.join(
+                "\r\n",
+                "\uFEFF{'op': 'put', 'key': '@', 'value': '1'}",
+                "",
+                "  ",
+                "{'op': 'check', 'table': '@', 'key': ['a', 1], 'if': 'balance >= 5'}"),
             "--json");
 
     run.failsWith(3, "chord: line 4: the condition did not hold");
