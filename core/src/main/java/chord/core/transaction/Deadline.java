@@ -12,12 +12,14 @@ import java.util.function.Consumer;
 final class Deadline {
   private final Scheduler scheduler;
   private final CommandSender.Router router;
-  private final long end;
+  private final long began;
+private final long end;
 
   Deadline(Scheduler scheduler, CommandSender.Router router, Duration timeout) {
     this.scheduler = scheduler;
     this.router = router;
-    this.end = scheduler.nanoTime() + timeout.toNanos();
+    this.began = scheduler.nanoTime();
+this.end = began + timeout.toNanos();
   }
 
   /** The time that is left, or the given one if that is shorter. */
@@ -25,7 +27,11 @@ final class Deadline {
     return Duration.ofNanos(Math.max(0, Math.min(most.toNanos(), end - scheduler.nanoTime())));
   }
 
-  boolean hasPassed() {
+  Duration age() {
+return Duration.ofNanos(scheduler.nanoTime() - began);
+}
+
+boolean hasPassed() {
     return end - scheduler.nanoTime() <= 0;
   }
 

@@ -37,7 +37,7 @@ final class TransactionCodec {
     if (command instanceof TransactionCommand.Prepare prepare) {
       return out.setAttempt(IntentCodec.encode(prepare.claim().attempt()))
           .setWithinNanos(prepare.claim().patience().toNanos())
-          .setPrepare(OwnerCodec.encodeWithoutKey(prepare.command()));
+          .setAgeNanos(prepare.claim().age().toNanos()).setPrepare(OwnerCodec.encodeWithoutKey(prepare.command()));
     } else if (command instanceof TransactionCommand.Resolve resolve) {
       return out.setAttempt(IntentCodec.encode(resolve.attempt())).setResolve(resolve.committed());
     } else if (command instanceof TransactionCommand.LookUp lookUp) {
@@ -49,8 +49,7 @@ final class TransactionCodec {
   }
 
   static TransactionCommand decode(Key key, OwnerProto.TransactionCommand in) {
-    Duration within = Duration.ofNanos(in.getWithinNanos());
-    require(!within.isNegative() && within.compareTo(LONGEST) <= 0, "a time is out of range");
+    Duration within = duration(in.getWithinNanos());
     return switch (in.getKindCase()) {
       case EXECUTE ->
           new TransactionCommand.Execute(
@@ -58,7 +57,7 @@ final class TransactionCodec {
       case PREPARE ->
           new TransactionCommand.Prepare(
               OwnerCodec.command(key, in.getPrepare()),
-              new Claim(IntentCodec.attempt(in.getAttempt()), within));
+              new Claim(IntentCodec.attempt(in.getAttempt()), within, duration(in.getAgeNanos())));
       case RESOLVE ->
           new TransactionCommand.Resolve(
               key, IntentCodec.attempt(in.getAttempt()), in.getResolve());
@@ -68,7 +67,12 @@ final class TransactionCodec {
     };
   }
 
-  private static OwnerProto.Transaction.Builder encode(Transaction transaction) {
+  private static Duration duration(long nanos) {
+require(nanos >= 0 && nanos <= LONGEST.toNanos(), "a time is out of range");
+return Duration.ofNanos(nanos);
+}
+
+private static OwnerProto.Transaction.Builder encode(Transaction transaction) {
     var out =
         OwnerProto.Transaction.newBuilder()
             .addAllOperations(each(transaction.operations(), TransactionCodec::encode));

@@ -1,5 +1,6 @@
 package chord.core.replication.leader.register;
 
+import java.util.OptionalLong;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
@@ -65,7 +66,8 @@ final class KeyBatch implements KeyQueues.Operation {
   private final Settings settings;
   private final Registers registers;
   private final List<Entry> entries = new ArrayList<>();
-  private int largestLimit;
+  private OptionalLong waitingSince = OptionalLong.empty();
+private int largestLimit;
   private boolean needsRead;
   private boolean needsRoom;
 
@@ -159,7 +161,8 @@ final class KeyBatch implements KeyQueues.Operation {
 
   private void awaitIntent(Runnable unlock) {
     if (!entries.isEmpty()) {
-      registers.intents().await(key, this, why -> refuse(why, () -> {}));
+      waitingSince = waitingSince.isPresent() ? waitingSince : OptionalLong.of(registers.now());
+registers.intents().await(key, this, waitingSince.getAsLong(), why -> refuse(why, () -> {}));
     }
     unlock.run();
   }

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KnownIntents {
   /** An operation that has left its key's queue, and the way to answer it if it waits in vain. */
-  record Waiter(Operation operation, Consumer<Message> giveUp) {}
+  record Waiter(Operation operation, long since, Consumer<Message> giveUp) {}
 
   /** The intent on one key. */
   static final class Entry {
@@ -136,14 +136,18 @@ public final class KnownIntents {
     return entries.values();
   }
 
-  /** Puts the operation back in the key's queue once the known intent there is gone. */
-  void await(Key key, Operation operation, Consumer<Message> giveUp) {
-    requireNonNull(on(key)).waiters.add(new Waiter(operation, giveUp));
+  /** Puts the operation back in the key's queue once the known intent there is gone.
+   *
+   * @param since when its request began. The oldest goes first, or a transaction that holds one busy key would queue all over again for the next, and keep the first from everyone meanwhile
+   */
+  void await(Key key, Operation operation, long since, Consumer<Message> giveUp) {
+    requireNonNull(on(key)).waiters.add(new Waiter(operation, since, giveUp));
   }
 
   /** Lets the waiters try again, ahead of all that came to the key after them. */
   void wake(Entry entry) {
-    List<Operation> operations = entry.waiters.stream().map(Waiter::operation).toList();
+    entry.waiters.sort((a, b) -> Long.signum(a.since() - b.since()));
+List<Operation> operations = entry.waiters.stream().map(Waiter::operation).toList();
     entry.waiters.clear();
     queues.addFirst(entry.key, operations);
   }

@@ -102,7 +102,11 @@ public final class Registers {
     return prepares;
   }
 
-  NotLeader notLeader(Key key) {
+  long now() {
+return scheduler.nanoTime();
+}
+
+NotLeader notLeader(Key key) {
     return notLeader.apply(key.point());
   }
 
@@ -158,13 +162,13 @@ public final class Registers {
 
   /** Locks the key for a layer's work once it has no intent. The answer goes to {@code reply}. */
   public void lock(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
-    queues.add(key, new LockRequest(key, Long.MAX_VALUE, reply, work));
+    queues.add(key, new LockRequest(key, null, reply, work));
   }
 
   /** The same for work that will add an intent, and that waits only so long for another to go. */
   public void lock(Key key, Claim claim, Consumer<Message> reply, Consumer<LockedKey> work) {
     if (intents.hasRoom()) {
-      queues.add(key, new LockRequest(key, claim.patience().toNanos(), reply, work));
+      queues.add(key, new LockRequest(key, claim, reply, work));
     } else {
       reply.accept(new CommandOutcome.Overloaded());
     }
@@ -261,13 +265,13 @@ public final class Registers {
   private final class LockRequest implements KeyQueues.Operation {
     private final Key key;
     private final long arrived = scheduler.nanoTime();
-    private final long patienceNanos;
+    private final @Nullable Claim claim;
     private final Consumer<Message> reply;
     private final Consumer<LockedKey> work;
 
-    LockRequest(Key key, long patienceNanos, Consumer<Message> reply, Consumer<LockedKey> work) {
+    LockRequest(Key key, @Nullable Claim claim, Consumer<Message> reply, Consumer<LockedKey> work) {
       this.key = key;
-      this.patienceNanos = patienceNanos;
+      this.claim = claim;
       this.reply = reply;
       this.work = work;
     }
@@ -278,11 +282,7 @@ public final class Registers {
         hand(key, led, unlock, reply, work);
         return;
       }
-      if (scheduler.nanoTime() - arrived >= patienceNanos) {
-        reply.accept(new CommandOutcome.Conflict());
-      } else {
-        intents.await(key, this, reply);
-      }
+      if (claim == null) { intents.await(key, this, arrived, reply); } else if (now() - arrived < claim.patience().toNanos()) { intents.await(key, this, arrived - claim.age().toNanos(), reply); } else { reply.accept(new CommandOutcome.Conflict()); }
       unlock.run();
     }
   }
