@@ -36,7 +36,10 @@ public sealed interface ReplicaMessage extends Message {
   /** Asks for a promise: Paxos's phase 1. */
   record Prepare(Range range, Ballot ballot) implements ReplicaMessage, Request<Promised> {}
 
-  /** The range's acceptor states once promised, and whether the store has ever held an intent. */
+  /**
+   * The range's acceptor states once promised, and whether the store has ever held an intent or a
+   * decision.
+   */
   record Promised(List<Run<AcceptorState>> acceptorStates, boolean mayHoldIntents)
       implements ReplicaMessage {}
 

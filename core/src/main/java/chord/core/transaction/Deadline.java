@@ -13,13 +13,13 @@ final class Deadline {
   private final Scheduler scheduler;
   private final CommandSender.Router router;
   private final long began;
-private final long end;
+  private final long end;
 
   Deadline(Scheduler scheduler, CommandSender.Router router, Duration timeout) {
     this.scheduler = scheduler;
     this.router = router;
     this.began = scheduler.nanoTime();
-this.end = began + timeout.toNanos();
+    this.end = began + timeout.toNanos();
   }
 
   /** The time that is left, or the given one if that is shorter. */
@@ -28,10 +28,10 @@ this.end = began + timeout.toNanos();
   }
 
   Duration age() {
-return Duration.ofNanos(scheduler.nanoTime() - began);
-}
+    return Duration.ofNanos(scheduler.nanoTime() - began);
+  }
 
-boolean hasPassed() {
+  boolean hasPassed() {
     return end - scheduler.nanoTime() <= 0;
   }
 

@@ -5,6 +5,7 @@ import static chord.core.table.format.MalformedRecordException.guard;
 import chord.core.Settings;
 import chord.core.clock.RingClock;
 import chord.core.port.Message;
+import chord.core.port.Ports;
 import chord.core.replication.Attempt;
 import chord.core.replication.Attempt.State;
 import chord.core.replication.Ballot;
@@ -35,15 +36,37 @@ final class Decisions {
   private final RingClock clock;
   private final RandomGenerator random;
   private final Settings settings;
+  private final Finisher finisher;
+  private final RecentTokens recent;
 
   /** The attempts that run here, but for those whose commit is being written or is in doubt. */
   private final Map<Attempt, State> running = new HashMap<>();
 
-  Decisions(LeaderApi leaderApi, RingClock clock, RandomGenerator random, Settings settings) {
+  Decisions(
+      Ports ports, Settings settings, LeaderApi leaderApi, RingClock clock, Finisher finisher) {
     this.leaderApi = leaderApi;
     this.clock = clock;
-    this.random = random;
+    this.random = ports.random();
+    this.finisher = finisher;
+    this.recent = new RecentTokens(ports.scheduler(), settings);
     this.settings = settings;
+  }
+
+  void onDecision(KeyRecord record) {
+    recent.add(record.key().point());
+    if (record.isUnfinished()) {
+      finisher.onUnfinished(record.key());
+    }
+  }
+
+  /**
+   * Whether the token has no decision that must be kept. This is as good as a read, if a write
+   * under the key's lock follows: that shows that this node still leads.
+   */
+  boolean isSurelyNew(Key key) {
+    return !recent.mayHave(key.point())
+        && !finisher.isUnfinished(key)
+        && leaderApi.hasSearched(key.point());
   }
 
   Attempt begin(Key key) {
@@ -102,7 +125,7 @@ final class Decisions {
           if (!locked.ballot().equals(began)) {
             locked.refuse();
           } else if (decision.hasToken()) {
-            ifUndecided(locked, write);
+            ifUndecided(attempt.decision(), locked, write);
           } else {
             write.accept(locked);
           }
@@ -124,11 +147,15 @@ final class Decisions {
             locked.write(
                 decision.finished(now.getAsLong()),
                 version -> locked.end(new CommandOutcome.Written(version)));
-    leaderApi.withKey(key, reply, locked -> ifUndecided(locked, write));
+    leaderApi.withKey(key, reply, locked -> ifUndecided(key, locked, write));
   }
 
   /** An earlier leader's half-written decision may have surfaced since the token was first read. */
-  private static void ifUndecided(LockedKey locked, Consumer<LockedKey> write) {
+  private void ifUndecided(Key key, LockedKey locked, Consumer<LockedKey> write) {
+    if (isSurelyNew(key)) {
+      write.accept(locked);
+      return;
+    }
     locked.recall(
         record -> {
           if (record == null || record.isTombstone()) {

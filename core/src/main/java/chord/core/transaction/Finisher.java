@@ -73,6 +73,10 @@ final class Finisher {
     sweepSoon();
   }
 
+  boolean isUnfinished(Key decision) {
+    return unfinished.containsKey(decision);
+  }
+
   /** Drops an aborted attempt's intents. The leader of one that this misses will look it up. */
   void release(Attempt attempt, List<Key> keys, Runnable done) {
     resolve(attempt, keys, false, done, done);

@@ -63,7 +63,8 @@ final class PrepareRound {
       return;
     }
     deadline.send(
-        new TransactionCommand.Prepare(step.command(), new Claim(attempt, patience, deadline.age())),
+        new TransactionCommand.Prepare(
+            step.command(), new Claim(attempt, patience, deadline.age())),
         patience.plus(settings.roundTimeout()),
         answer -> {
           if (mayHaveWritten(answer)) {

@@ -71,8 +71,9 @@ public final class TransactionLayer {
     this.tables = tables;
     this.router = router;
     this.planner = new Planner(tables.definitions(), clock);
-    this.decisions = new Decisions(leaderApi, clock, ports.random(), settings);
+
     this.finisher = new Finisher(ports, settings, leaderApi, clock, router);
+    this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher);
     this.coordinated = new Allowance(settings);
     this.prepares = new Allowance(settings);
     this.cleanUp = new Allowance(settings);
@@ -80,7 +81,7 @@ public final class TransactionLayer {
     leaderApi.decideBy(
         (attempt, done) ->
             router.send(new LookUp(attempt), settings.roundTimeout(), Recipient.ANY, done),
-        finisher::onUnfinished);
+        decisions::onDecision);
   }
 
   /** Why the transaction cannot be carried out, as far as that shows without its tables. */

@@ -89,7 +89,7 @@ final class TwoPhaseCommit {
 
   void start() {
     Runnable plan = () -> planner.plan(transaction.operations(), this::attempt, this::onStopped);
-    if (transaction.token() == null) {
+    if (transaction.token() == null || decisions.isSurelyNew(key)) {
       plan.run();
       return;
     }

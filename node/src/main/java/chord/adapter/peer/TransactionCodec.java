@@ -37,7 +37,8 @@ final class TransactionCodec {
     if (command instanceof TransactionCommand.Prepare prepare) {
       return out.setAttempt(IntentCodec.encode(prepare.claim().attempt()))
           .setWithinNanos(prepare.claim().patience().toNanos())
-          .setAgeNanos(prepare.claim().age().toNanos()).setPrepare(OwnerCodec.encodeWithoutKey(prepare.command()));
+          .setAgeNanos(prepare.claim().age().toNanos())
+          .setPrepare(OwnerCodec.encodeWithoutKey(prepare.command()));
     } else if (command instanceof TransactionCommand.Resolve resolve) {
       return out.setAttempt(IntentCodec.encode(resolve.attempt())).setResolve(resolve.committed());
     } else if (command instanceof TransactionCommand.LookUp lookUp) {
@@ -68,11 +69,11 @@ final class TransactionCodec {
   }
 
   private static Duration duration(long nanos) {
-require(nanos >= 0 && nanos <= LONGEST.toNanos(), "a time is out of range");
-return Duration.ofNanos(nanos);
-}
+    require(nanos >= 0 && nanos <= LONGEST.toNanos(), "a time is out of range");
+    return Duration.ofNanos(nanos);
+  }
 
-private static OwnerProto.Transaction.Builder encode(Transaction transaction) {
+  private static OwnerProto.Transaction.Builder encode(Transaction transaction) {
     var out =
         OwnerProto.Transaction.newBuilder()
             .addAllOperations(each(transaction.operations(), TransactionCodec::encode));

@@ -3,8 +3,8 @@ package chord.sim.cluster;
 import static chord.sim.cluster.TestRing.key;
 import static chord.sim.cluster.Transactions.add;
 import static chord.sim.cluster.Transactions.get;
-import static chord.sim.cluster.Transactions.of;
 import static chord.sim.cluster.Transactions.put;
+import static chord.sim.cluster.Transactions.together;
 import static chord.sim.cluster.Transactions.values;
 import static chord.sim.cluster.Transactions.withToken;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -96,7 +96,7 @@ class TransactionFaultsTest {
     coordinator.crash(Host.Crash.MACHINE);
     drop(message -> false);
 
-    assertThat(values(ring.run(of(add(a, 0), add(b, 0))))).containsExactly("10", "20");
+    assertThat(values(ring.run(together(add(a, 0), add(b, 0))))).containsExactly("10", "20");
     assertThat(Duration.ofNanos(ring.world.nanoTime() - began)).isLessThan(Duration.ofSeconds(3));
   }
 
@@ -140,7 +140,7 @@ class TransactionFaultsTest {
 
   @Test
   void blindWritesReadNothingOnceTheNewLeaderHasSearchedItsRange() {
-    ring.run(of(add(a, 1), add(b, 1)));
+    ring.run(together(add(a, 1), add(b, 1)));
     leaderOfA.crash(Host.Crash.PROCESS);
     ring.restart(leaderOfA);
     ring.heal();
@@ -237,7 +237,7 @@ class TransactionFaultsTest {
     ring.await(() -> !outcomes.isEmpty());
 
     assertThat(values(outcomes.get(0))).containsExactly("9", "1");
-    assertThat(values(ring.run(of(get(a), get(token))))).containsExactly("9", "1");
+    assertThat(values(ring.run(together(get(a), get(token))))).containsExactly("9", "1");
   }
 
   @Test
@@ -263,10 +263,26 @@ class TransactionFaultsTest {
   }
 
   @Test
+  void newTokenIsNotReadButOneThatAnEarlierLeaderDecidedIs() {
+    CommandOutcome first = ring.run(transfer);
+    coordinator.crash(Host.Crash.PROCESS);
+    ring.world.runFor(A_WHILE.multipliedBy(30));
+
+    assertThat(ring.run(transfer)).isEqualTo(first);
+    ring.restart(coordinator);
+    ring.world.runFor(A_WHILE.multipliedBy(100));
+    assertThat(ring.run(transfer)).isEqualTo(first);
+
+    drop(message -> message instanceof Read read && read.key().space() == Key.DECISIONS);
+    assertThat(values(ring.run(withToken("new", add(a, -1), add(b, 1)))))
+        .containsExactly("8", "22");
+  }
+
+  @Test
   void indexThatIsBuiltOverAnIntentHoldsItsItem() {
     Chat chat = new Chat(ring);
     drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
-    start(of(new Operation.WriteItem(Chat.say("ann", 1, "lobby"))));
+    start(together(new Operation.WriteItem(Chat.say("ann", 1, "lobby"))));
     ring.run(Chat.BY_ROOM);
     ring.world.runFor(Duration.ofSeconds(3));
     drop(message -> false);
@@ -279,7 +295,7 @@ class TransactionFaultsTest {
   void tableThatIsDroppedOverAnIntentLeavesNothing() {
     Chat chat = new Chat(ring);
     drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
-    start(of(new Operation.WriteItem(Chat.say("ann", 1, "lobby")), add(a, 1)));
+    start(together(new Operation.WriteItem(Chat.say("ann", 1, "lobby")), add(a, 1)));
     ring.run(new TableRequest.DropTable("chat"));
     ring.world.runFor(Duration.ofSeconds(3));
     drop(message -> false);
@@ -306,7 +322,7 @@ class TransactionFaultsTest {
     AtomicInteger readsOfB = new AtomicInteger();
     List<Runnable> second =
         hold(message -> is(Command.Get.class, message, b) && readsOfB.incrementAndGet() == 2);
-    start(of(get(a), get(b)));
+    start(together(get(a), get(b)));
     for (String name : List.of(a, b)) {
       Edit touch = new Edit.Touch(Ttl.ofMillis(60_000), false);
       ring.run(new Command.Modify(key(name), touch, Condition.ALWAYS));

@@ -17,7 +17,7 @@ import java.util.List;
 final class Transactions {
   private Transactions() {}
 
-  static Transaction of(Operation... operations) {
+  static Transaction together(Operation... operations) {
     return new Transaction(List.of(operations), null);
   }
 

@@ -1,12 +1,10 @@
 package chord.sim.cluster;
 
-import java.util.Collections;
-import java.util.function.Consumer;
 import static chord.sim.cluster.TestRing.key;
 import static chord.sim.cluster.Transactions.add;
 import static chord.sim.cluster.Transactions.get;
-import static chord.sim.cluster.Transactions.of;
 import static chord.sim.cluster.Transactions.put;
+import static chord.sim.cluster.Transactions.together;
 import static chord.sim.cluster.Transactions.values;
 import static chord.sim.cluster.Transactions.withToken;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,7 +31,9 @@ import chord.core.transaction.TransactionOutcome.Failed;
 import chord.core.transaction.TransactionOutcome.Invalid;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -50,7 +50,7 @@ class TransactionsTest {
     Committed committed =
         (Committed)
             ring.run(
-                of(
+                together(
                     put("new", "1"),
                     new Operation.WriteKey(key("key0"), null, Condition.ALWAYS),
                     get("key1"),
@@ -70,7 +70,7 @@ class TransactionsTest {
     Stamp version = ((Written) ring.run(TestRing.put("a", "1"))).version();
     Condition same = new Condition.IfVersion(version);
 
-    ring.run(of(new Operation.ReadKey(key("a"), same, false), put("b", "2")));
+    ring.run(together(new Operation.ReadKey(key("a"), same, false), put("b", "2")));
 
     assertThat(ring.run(new Command.Update(key("a"), null, same))).isInstanceOf(Written.class);
   }
@@ -80,7 +80,7 @@ class TransactionsTest {
     ring.fill(1);
 
     CommandOutcome outcome =
-        ring.run(of(put("a", "1"), new Operation.ReadKey(key("key0"), ABSENT, false)));
+        ring.run(together(put("a", "1"), new Operation.ReadKey(key("key0"), ABSENT, false)));
 
     assertThat(((Failed) outcome).operation()).isEqualTo(1);
     assertThat(((Failed) outcome).present()).isInstanceOf(CurrentValue.Whole.class);
@@ -92,7 +92,7 @@ class TransactionsTest {
   void incrementOfAnAbsentKeyFailsAConditionOnItsVersion() {
     Condition exists = new Condition.IfVersion(new Stamp(1));
 
-    assertThat(ring.run(of(new Operation.EditKey(key("n"), new Edit.Add(1), exists))))
+    assertThat(ring.run(together(new Operation.EditKey(key("n"), new Edit.Add(1), exists))))
         .isEqualTo(new Failed(0, new CurrentValue.Absent<>()));
   }
 
@@ -104,12 +104,12 @@ class TransactionsTest {
         IntStream.rangeClosed(0, 100).mapToObj(i -> put("k" + i, "")).toList();
     String large = "x".repeat(3 << 20);
 
-    assertInvalid(of(put("a", "1"), get("a")), 1, Reason.INVALID);
-    assertInvalid(of(put("a", "1"), inNoTable), 1, Reason.UNKNOWN_TABLE);
-    assertInvalid(of(put("a", "1"), add("key0", 1)), 1, Reason.INVALID);
-    assertInvalid(of(), Invalid.WHOLE, Reason.INVALID);
+    assertInvalid(together(put("a", "1"), get("a")), 1, Reason.INVALID);
+    assertInvalid(together(put("a", "1"), inNoTable), 1, Reason.UNKNOWN_TABLE);
+    assertInvalid(together(put("a", "1"), add("key0", 1)), 1, Reason.INVALID);
+    assertInvalid(together(), Invalid.WHOLE, Reason.INVALID);
     assertInvalid(new Transaction(tooMany, null), Invalid.WHOLE, Reason.TOO_LARGE);
-    assertInvalid(of(put("a", large), put("b", large)), 1, Reason.TOO_LARGE);
+    assertInvalid(together(put("a", large), put("b", large)), 1, Reason.TOO_LARGE);
     assertThat(ring.get("a")).isEqualTo(new NotFound());
   }
 
@@ -122,7 +122,7 @@ class TransactionsTest {
 
     assertThat(values(ring.run(once))).containsExactly(large, "1");
     assertThat(values(ring.run(ring.machine(1), once))).containsExactly(large, "1");
-    assertInvalid(of(get("a"), get("b"), add("n", 1)), Invalid.WHOLE, Reason.TOO_LARGE);
+    assertInvalid(together(get("a"), get("b"), add("n", 1)), Invalid.WHOLE, Reason.TOO_LARGE);
     assertThat(ring.get("n")).isEqualTo("1");
   }
 
@@ -153,14 +153,15 @@ class TransactionsTest {
   void sixtyFourThatFightOverFourKeysAllCommit() {
     List<CommandOutcome> outcomes = new ArrayList<>();
     for (int i = 0; i < 64; i++) {
-      Transaction move = of(add("k" + i % 4, -1), add("k" + (i + 1 + i / 4 % 3) % 4, 1));
+      Transaction move = together(add("k" + i % 4, -1), add("k" + (i + 1 + i / 4 % 3) % 4, 1));
       ring.machine(i % 4)
           .call(node -> node.execute(move, TestRing.TIMEOUT, Recipient.ANY, outcomes::add));
     }
     ring.await(() -> outcomes.size() == 64);
 
     assertThat(outcomes).hasOnlyElementsOfType(Committed.class);
-    assertThat(values(ring.run(of(get("k0"), get("k1"), get("k2"), get("k3"))))).containsOnly("0");
+    assertThat(values(ring.run(together(get("k0"), get("k1"), get("k2"), get("k3")))))
+        .containsOnly("0");
   }
 
   @Test
@@ -169,18 +170,21 @@ class TransactionsTest {
     IntStream.range(0, 64).forEach(client -> keepMoving(client, waits));
     ring.await(() -> waits.size() >= 400);
 
+    System.out.println("MEAN " + waits.stream().mapToLong(Long::longValue).summaryStatistics());
     double mean = waits.stream().mapToLong(Long::longValue).average().orElseThrow();
     assertThat((double) Collections.max(waits)).isLessThan(2 * mean);
   }
 
   private void keepMoving(int turn, List<Long> waits) {
     long began = ring.world.nanoTime();
-    Transaction move = of(add("k" + turn % 4, -1), add("k" + (turn + 1 + turn / 4 % 3) % 4, 1));
-    Consumer<CommandOutcome> done = outcome -> {
-      assertThat(outcome).isInstanceOf(Committed.class);
-      waits.add(ring.world.nanoTime() - began);
-      keepMoving(turn + 5, waits);
-    };
+    Transaction move =
+        together(add("k" + turn % 4, -1), add("k" + (turn + 1 + turn / 4 % 3) % 4, 1));
+    Consumer<CommandOutcome> done =
+        outcome -> {
+          assertThat(outcome).isInstanceOf(Committed.class);
+          waits.add(ring.world.nanoTime() - began);
+          keepMoving(turn + 5, waits);
+        };
     ring.machine(turn % 4).call(node -> node.execute(move, TestRing.TIMEOUT, Recipient.ANY, done));
   }
 
@@ -194,7 +198,10 @@ class TransactionsTest {
         .call(
             node ->
                 node.execute(
-                    of(get("key0"), get("key1")), TestRing.TIMEOUT, Recipient.ANY, outcomes::add));
+                    together(get("key0"), get("key1")),
+                    TestRing.TIMEOUT,
+                    Recipient.ANY,
+                    outcomes::add));
 
     assertThat(ring.countSent(ReplicaMessage.Write.class, Duration.ofSeconds(1))).isZero();
     assertThat(values(outcomes.get(0))).containsExactly("value0", "value1");
@@ -209,13 +216,13 @@ class TransactionsTest {
     ring.run(Chat.say("ann", 1, "hall"));
     Expectation absent = new Expectation(Expectation.Presence.ABSENT, null, ItemCondition.ALWAYS);
 
-    ring.run(of(say("ann", "lobby"), say("bob", "lobby"), put("k", "v")));
+    ring.run(together(say("ann", "lobby"), say("bob", "lobby"), put("k", "v")));
     assertThat(chat.room("lobby")).hasSize(2);
     assertThat(chat.room("hall")).isEmpty();
 
     assertThat(
             ring.run(
-                of(
+                together(
                     say("ann", "attic"),
                     new Operation.ReadItem("chat", Chat.key("bob", 1), absent, false))))
         .isInstanceOf(Failed.class);
@@ -232,9 +239,10 @@ class TransactionsTest {
     Operation delete0 = new Operation.WriteKey(key("key0"), null, Condition.ALWAYS);
     Operation delete1 = new Operation.WriteKey(key("key1"), null, Condition.ALWAYS);
 
-    assertThat(ring.run(of(delete0, put("a", "1")))).isInstanceOf(CommandOutcome.Full.class);
+    assertThat(ring.run(together(delete0, put("a", "1")))).isInstanceOf(CommandOutcome.Full.class);
     assertThat(ring.get("key0")).isEqualTo("value0");
-    assertThat(values(ring.run(of(get("key0"), get("absent"))))).containsExactly("value0", null);
+    assertThat(values(ring.run(together(get("key0"), get("absent")))))
+        .containsExactly("value0", null);
     assertThat(ring.run(withToken("t", delete0, delete1))).isInstanceOf(Committed.class);
   }
 

@@ -250,12 +250,18 @@ public final class LeaderApi {
    * Names the layer that decides on attempts.
    *
    * @param lookUp gives {@code LookedUp} or a failure, never inline
-   * @param onUnfinished hears of each unfinished decision that this node writes or meets
+   * @param onDecision is shown each decision that this node writes or meets, perhaps without its
+   *     bytes
    */
   public void decideBy(
-      BiConsumer<Attempt, Consumer<CommandOutcome>> lookUp, Consumer<Key> onUnfinished) {
+      BiConsumer<Attempt, Consumer<CommandOutcome>> lookUp, Consumer<KeyRecord> onDecision) {
     registers.resolver().decideBy(lookUp::accept);
-    registers.intents().onUnfinishedDecision(onUnfinished);
+    registers.intents().onDecision(onDecision);
+  }
+
+  /** Whether this node leads the point, and has met every decision that a quorum holds there. */
+  public boolean hasSearched(Point point) {
+    return leads(point) && registers.intents().hasSearched(point);
   }
 
   /** The ballot under which this node leads the point, if it does. */

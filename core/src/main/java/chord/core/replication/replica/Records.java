@@ -70,7 +70,7 @@ public final class Records {
   void write(Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
     for (KeyRecord record : others.isEmpty() ? newest : winners(store, newest, others)) {
       store.put(StoreFormat.recordKey(record.key()), StoreFormat.record(record));
-      if (record.intent() != null && !markedForIntents) {
+      if (!markedForIntents && (record.intent() != null || record.key().space() == Key.DECISIONS)) {
         store.put(new byte[] {StoreFormat.HELD_INTENTS}, new byte[0]);
         markedForIntents = true;
       }

@@ -38,7 +38,7 @@ import java.util.List;
  * 'o'              peers: this node, and one of an older ring that it gave way to
  * 'p' first:20     last:20 ballot peer [ballot step:8 peers peers]
  * 'r' key          record
- * 't'              nothing: present once the store has held an intent
+ * 't'              nothing: present once the store has held an intent or a decision
  *
  * record  stamp:8 version:8 kind:1 [flags:4 origin:1 expiry:8 [writtenAt:8] value]
  *         | stamp:8 version:8 3 attempt:8 length:2 key length:4 record [record]

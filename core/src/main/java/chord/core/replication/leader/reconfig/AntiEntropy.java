@@ -167,6 +167,7 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
    * says of it was read without the key's lock, and may be out of date.
    */
   private void inspect(KeyRecord record) {
+    registers.intents().noteDecision(record);
     if (record.isUnfinished()) {
       garbage.add(record.key());
     } else if (!record.isTombstone() && expiry.judge(record) != Verdict.PASSED) {

@@ -1,6 +1,5 @@
 package chord.core.replication.leader.register;
 
-import java.util.OptionalLong;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
@@ -19,6 +18,7 @@ import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.MemberHealth;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +67,7 @@ final class KeyBatch implements KeyQueues.Operation {
   private final Registers registers;
   private final List<Entry> entries = new ArrayList<>();
   private OptionalLong waitingSince = OptionalLong.empty();
-private int largestLimit;
+  private int largestLimit;
   private boolean needsRead;
   private boolean needsRoom;
 
@@ -162,7 +162,7 @@ private int largestLimit;
   private void awaitIntent(Runnable unlock) {
     if (!entries.isEmpty()) {
       waitingSince = waitingSince.isPresent() ? waitingSince : OptionalLong.of(registers.now());
-registers.intents().await(key, this, waitingSince.getAsLong(), why -> refuse(why, () -> {}));
+      registers.intents().await(key, this, waitingSince.getAsLong(), why -> refuse(why, () -> {}));
     }
     unlock.run();
   }

@@ -3,6 +3,7 @@ package chord.core.replication.leader.register;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.Settings;
+import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.port.Message;
@@ -72,7 +73,7 @@ public final class KnownIntents {
   private final RangeMap<WonBallot> unsearched = new RangeMap<>();
 
   private Runnable onIntent = () -> {};
-  private Consumer<Key> onDecision = key -> {};
+  private Consumer<KeyRecord> onDecision = record -> {};
   private long bytes;
 
   KnownIntents(Scheduler scheduler, Settings settings, KeyQueues queues) {
@@ -87,8 +88,8 @@ public final class KnownIntents {
     onIntent = listener;
   }
 
-  /** Tells the listener of each unfinished decision that is written or read. */
-  public void onUnfinishedDecision(Consumer<Key> listener) {
+  /** Shows the listener each decision that is written, settled or met by a search. */
+  public void onDecision(Consumer<KeyRecord> listener) {
     onDecision = listener;
   }
 
@@ -106,6 +107,18 @@ public final class KnownIntents {
     unsearched.update(range, ballot -> by.equals(ballot) ? null : ballot);
   }
 
+  /** Whether this leader has met all that earlier ones left at the point on a quorum. */
+  public boolean hasSearched(Point point) {
+    return unsearched.size() == 0 || unsearched.get(point) == null;
+  }
+
+  /** Takes note of a record if it is a decision. Unlike an intent, that needs no lock. */
+  public void noteDecision(KeyRecord record) {
+    if (record.key().space() == Key.DECISIONS && !record.isTombstone()) {
+      onDecision.accept(record);
+    }
+  }
+
   /** Takes note of a record before it is sent, since it may land even if its round fails. */
   void beforeWrite(KeyRecord record) {
     note(record, graceNanos);
@@ -113,9 +126,10 @@ public final class KnownIntents {
 
   /** Takes note of what a quorum holds for a key that is locked. */
   void established(Key key, @Nullable KeyRecord record) {
-    if (record != null && record.isUnfinished()) {
+    if (record != null) {
       note(record, 0);
-    } else if (!entries.isEmpty()) {
+    }
+    if (!entries.isEmpty() && (record == null || record.intent() == null)) {
       forget(key);
     }
   }
@@ -125,7 +139,7 @@ public final class KnownIntents {
   }
 
   boolean mayHold(Key key) {
-    return on(key) != null || (unsearched.size() > 0 && unsearched.get(key.point()) != null);
+    return on(key) != null || !hasSearched(key.point());
   }
 
   boolean hasRoom() {
@@ -136,9 +150,12 @@ public final class KnownIntents {
     return entries.values();
   }
 
-  /** Puts the operation back in the key's queue once the known intent there is gone.
+  /**
+   * Puts the operation back in the key's queue once the known intent there is gone.
    *
-   * @param since when its request began. The oldest goes first, or a transaction that holds one busy key would queue all over again for the next, and keep the first from everyone meanwhile
+   * @param since when its request began. The oldest goes first, or a transaction that holds one
+   *     busy key would queue all over again for the next, and keep the first from everyone
+   *     meanwhile
    */
   void await(Key key, Operation operation, long since, Consumer<Message> giveUp) {
     requireNonNull(on(key)).waiters.add(new Waiter(operation, since, giveUp));
@@ -147,7 +164,7 @@ public final class KnownIntents {
   /** Lets the waiters try again, ahead of all that came to the key after them. */
   void wake(Entry entry) {
     entry.waiters.sort((a, b) -> Long.signum(a.since() - b.since()));
-List<Operation> operations = entry.waiters.stream().map(Waiter::operation).toList();
+    List<Operation> operations = entry.waiters.stream().map(Waiter::operation).toList();
     entry.waiters.clear();
     queues.addFirst(entry.key, operations);
   }
@@ -165,9 +182,7 @@ List<Operation> operations = entry.waiters.stream().map(Waiter::operation).toLis
   private void note(KeyRecord record, long grace) {
     Intent intent = record.intent();
     if (intent == null) {
-      if (record.isUnfinished()) {
-        onDecision.accept(record.key());
-      }
+      noteDecision(record);
       return;
     }
     Entry known = entries.get(record.key());

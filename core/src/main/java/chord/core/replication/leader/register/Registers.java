@@ -103,10 +103,10 @@ public final class Registers {
   }
 
   long now() {
-return scheduler.nanoTime();
-}
+    return scheduler.nanoTime();
+  }
 
-NotLeader notLeader(Key key) {
+  NotLeader notLeader(Key key) {
     return notLeader.apply(key.point());
   }
 
@@ -282,7 +282,13 @@ NotLeader notLeader(Key key) {
         hand(key, led, unlock, reply, work);
         return;
       }
-      if (claim == null) { intents.await(key, this, arrived, reply); } else if (now() - arrived < claim.patience().toNanos()) { intents.await(key, this, arrived - claim.age().toNanos(), reply); } else { reply.accept(new CommandOutcome.Conflict()); }
+      if (claim == null) {
+        intents.await(key, this, arrived, reply);
+      } else if (now() - arrived < claim.patience().toNanos()) {
+        intents.await(key, this, arrived - claim.age().toNanos(), reply);
+      } else {
+        reply.accept(new CommandOutcome.Conflict());
+      }
       unlock.run();
     }
   }

@@ -1,0 +1,60 @@
+package chord.core.transaction;
+
+import chord.core.Settings;
+import chord.core.id.Point;
+import chord.core.port.Scheduler;
+
+/**
+ * A Bloom filter of the decisions that this node has met within a token's lifetime. Most tokens are
+ * new, and it spares them a quorum read. Its size is fixed, so under more load it only spares
+ * fewer.
+ */
+final class RecentTokens {
+  /** Each of the two generations takes this share of what the read cache may. */
+  private static final int SHARE = 8;
+
+  private static final int BITS_PER_TOKEN = 4;
+
+  private final Scheduler scheduler;
+  private final int words;
+  private long[] current = {};
+  private long[] previous = {};
+  private long currentSince;
+
+  RecentTokens(Scheduler scheduler, Settings settings) {
+    this.scheduler = scheduler;
+    this.words = (int) Math.max(1, settings.cachedBytes() / SHARE / Long.BYTES);
+  }
+
+  /** The point is a hash of the token already. */
+  void add(Point point) {
+    long now = scheduler.nanoTime();
+    if (current.length == 0 || now - currentSince >= Transaction.TOKEN_LIFETIME.toNanos()) {
+      previous = current;
+      current = new long[words];
+      currentSince = now;
+    }
+    current[word(point)] |= bits(point);
+  }
+
+  boolean mayHave(Point point) {
+    return mayHave(current, point) || mayHave(previous, point);
+  }
+
+  private boolean mayHave(long[] generation, Point point) {
+    return generation.length > 0 && (~generation[word(point)] & bits(point)) == 0;
+  }
+
+  private int word(Point point) {
+    return Math.floorMod(point.middle(), words);
+  }
+
+  /** All in one word, so that a test costs one miss of the CPU's cache. */
+  private static long bits(Point point) {
+    long bits = 0;
+    for (int i = 0; i < BITS_PER_TOKEN; i++) {
+      bits |= 1L << (point.low() >>> (Byte.SIZE * i));
+    }
+    return bits;
+  }
+}
