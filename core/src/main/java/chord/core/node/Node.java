@@ -215,7 +215,11 @@ public final class Node {
       Consumer<CommandOutcome> done) {
     TransactionOutcome fault = TransactionLayer.fault(transaction);
     if (fault == null) {
-      execute(transactions.commandFor(transaction, timeout), timeout, recipient, done);
+      execute(
+          transactions.commandFor(transaction, timeout),
+          timeout,
+          recipient,
+          outcome -> done.accept(TransactionLayer.checked(transaction, outcome)));
     } else {
       ports.scheduler().execute(() -> done.accept(fault));
     }

@@ -98,6 +98,14 @@ public final class TransactionLayer {
         decisionKey(transaction), transaction, Duration.ofNanos(timeout.toNanos() / 4 * 3));
   }
 
+  /** The outcome, unless it is a verdict that names operations which the transaction lacks. */
+  public static CommandOutcome checked(Transaction transaction, CommandOutcome outcome) {
+    return outcome instanceof TransactionOutcome verdict
+            && !verdict.fits(transaction.operations().size())
+        ? new CommandOutcome.Unknown("the coordinator's answer does not fit the transaction")
+        : outcome;
+  }
+
   /** How many commands have been let in and not yet ended. */
   public int inFlight() {
     return coordinated.requests() + prepares.requests() + cleanUp.requests();

@@ -13,6 +13,17 @@ import org.jspecify.annotations.Nullable;
  * verdict, as any command may: unavailable, overloaded, full or unknown.
  */
 public sealed interface TransactionOutcome extends CommandOutcome.Answer {
+  /** Whether it can be about a transaction of this many operations. */
+  default boolean fits(int operations) {
+    if (this instanceof Committed committed) {
+      return committed.results().size() == operations;
+    } else if (this instanceof Failed failed) {
+      return failed.operation() >= 0 && failed.operation() < operations;
+    }
+    int operation = ((Invalid) this).operation();
+    return operation >= Invalid.WHOLE && operation < operations;
+  }
+
   /** Every operation has taken effect. The results are in their order. */
   record Committed(List<Result> results) implements TransactionOutcome {
     @Override

@@ -279,6 +279,48 @@ class TransactionFaultsTest {
   }
 
   @Test
+  void keyGoesToTheOldestTransactionAlthoughItCameLast() {
+    List<Envelope> late = new ArrayList<>();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              Message message = envelope.message();
+              boolean held =
+                  late.isEmpty()
+                      && message instanceof Forward forward
+                      && forward.command() instanceof Prepare prepare
+                      && prepare.command() instanceof Command.Update;
+              return (held && late.add(envelope)) || is(Prepare.class, message, b)
+                  ? null
+                  : envelope;
+            });
+    coordinator.call(
+        node -> node.execute(transfer, Duration.ofMillis(600), Recipient.ANY, ended -> {}));
+    ring.world.runFor(A_WHILE);
+    start(withToken(token + " is older", put(a, "older")));
+    start(withToken(token + " is younger", put(a, "younger")));
+    ring.cluster.machines().stream()
+        .filter(m -> m.is(late.get(0).from()))
+        .forEach(m -> m.host().send(leaderOfA.address(), late.get(0)));
+    ring.await(() -> outcomes.size() == 2);
+
+    assertThat(ring.get(a)).isEqualTo("younger");
+  }
+
+  @Test
+  void deadCoordinatorsWaitingTransactionsDoNotTakeTheKeyInTurn() {
+    drop(message -> is(Prepare.class, message, b));
+    start(transfer);
+    allOwnedBy(coordinator).skip(1).limit(10).forEach(other -> start(withToken(other, add(a, 1))));
+    coordinator.crash(Host.Crash.PROCESS);
+    long began = ring.world.nanoTime();
+
+    assertThat(ring.run(TestRing.put(a, "blind"))).isInstanceOf(Written.class);
+    assertThat(Duration.ofNanos(ring.world.nanoTime() - began)).isLessThan(Duration.ofSeconds(1));
+  }
+
+  @Test
   void indexThatIsBuiltOverAnIntentHoldsItsItem() {
     Chat chat = new Chat(ring);
     drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));

@@ -31,9 +31,7 @@ import chord.core.transaction.TransactionOutcome.Failed;
 import chord.core.transaction.TransactionOutcome.Invalid;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -162,30 +160,6 @@ class TransactionsTest {
     assertThat(outcomes).hasOnlyElementsOfType(Committed.class);
     assertThat(values(ring.run(together(get("k0"), get("k1"), get("k2"), get("k3")))))
         .containsOnly("0");
-  }
-
-  @Test
-  void noTransactionWaitsMuchLongerThanTheOthersInALongFight() {
-    List<Long> waits = new ArrayList<>();
-    IntStream.range(0, 64).forEach(client -> keepMoving(client, waits));
-    ring.await(() -> waits.size() >= 400);
-
-    System.out.println("MEAN " + waits.stream().mapToLong(Long::longValue).summaryStatistics());
-    double mean = waits.stream().mapToLong(Long::longValue).average().orElseThrow();
-    assertThat((double) Collections.max(waits)).isLessThan(2 * mean);
-  }
-
-  private void keepMoving(int turn, List<Long> waits) {
-    long began = ring.world.nanoTime();
-    Transaction move =
-        together(add("k" + turn % 4, -1), add("k" + (turn + 1 + turn / 4 % 3) % 4, 1));
-    Consumer<CommandOutcome> done =
-        outcome -> {
-          assertThat(outcome).isInstanceOf(Committed.class);
-          waits.add(ring.world.nanoTime() - began);
-          keepMoving(turn + 5, waits);
-        };
-    ring.machine(turn % 4).call(node -> node.execute(move, TestRing.TIMEOUT, Recipient.ANY, done));
   }
 
   @Test

@@ -12,6 +12,7 @@ import chord.core.port.Scheduler;
 import chord.core.replication.Attempt;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CommandOutcome.LookedUp;
+import chord.core.replication.Intent;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage;
@@ -107,7 +108,12 @@ public final class IntentResolver {
    */
   void read(KeyRecord record, Consumer<KeyRecord> then, Runnable again, Consumer<Message> failed) {
     Key key = record.key();
-    Attempt attempt = requireNonNull(record.intent()).attempt();
+    Intent intent = requireNonNull(record.intent());
+    Attempt attempt = intent.attempt();
+    if (intent.version() == null && expiry.judge(record) == Verdict.AHEAD) {
+      then.accept(record.resolved(false)); // It only reads, so the value is the same either way.
+      return;
+    }
     Consumer<Attempt.State> onState =
         state -> {
           KeyRecord visible = record.resolved(state == Attempt.State.COMMITTED);
@@ -192,9 +198,7 @@ public final class IntentResolver {
     Consumer<Message> failed =
         why -> {
           end.run();
-          List<Waiter> waiters = List.copyOf(entry.waiters);
-          entry.waiters.clear();
-          waiters.forEach(waiter -> waiter.giveUp().accept(why));
+          intents.sendAway(entry, waiter -> true, why);
         };
     Consumer<Attempt.State> onState =
         state -> {
@@ -203,6 +207,8 @@ public final class IntentResolver {
             intents.wake(entry); // So that those whose patience has run out can leave.
           } else {
             events.report(Event.ORPHANED_INTENT, entry.key.point());
+            // Their coordinator may be the same dead one, and each would be an orphan in its turn.
+            intents.sendAway(entry, Waiter::prepares, new CommandOutcome.Conflict());
             Consumer<Message> onResolved = answer -> afterResolving(answer, end, failed);
             resolve(entry.key, entry.attempt, state == Attempt.State.COMMITTED, onResolved);
           }

@@ -162,7 +162,12 @@ final class KeyBatch implements KeyQueues.Operation {
   private void awaitIntent(Runnable unlock) {
     if (!entries.isEmpty()) {
       waitingSince = waitingSince.isPresent() ? waitingSince : OptionalLong.of(registers.now());
-      registers.intents().await(key, this, waitingSince.getAsLong(), why -> refuse(why, () -> {}));
+      registers
+          .intents()
+          .await(
+              key,
+              new KnownIntents.Waiter(
+                  this, waitingSince.getAsLong(), false, why -> refuse(why, () -> {})));
     }
     unlock.run();
   }

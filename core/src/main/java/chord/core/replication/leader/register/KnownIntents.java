@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +34,15 @@ import org.jspecify.annotations.Nullable;
  * attempt cannot commit.
  */
 public final class KnownIntents {
-  /** An operation that has left its key's queue, and the way to answer it if it waits in vain. */
-  record Waiter(Operation operation, long since, Consumer<Message> giveUp) {}
+  /**
+   * An operation that has left its key's queue, and the way to answer it if it waits in vain.
+   *
+   * @param since when its request began. The oldest goes first, or a transaction that holds one
+   *     busy key would queue all over again for the next, and keep the first from everyone
+   *     meanwhile
+   * @param prepares whether it will add an intent of its own
+   */
+  record Waiter(Operation operation, long since, boolean prepares, Consumer<Message> giveUp) {}
 
   /** The intent on one key. */
   static final class Entry {
@@ -150,15 +158,16 @@ public final class KnownIntents {
     return entries.values();
   }
 
-  /**
-   * Puts the operation back in the key's queue once the known intent there is gone.
-   *
-   * @param since when its request began. The oldest goes first, or a transaction that holds one
-   *     busy key would queue all over again for the next, and keep the first from everyone
-   *     meanwhile
-   */
-  void await(Key key, Operation operation, long since, Consumer<Message> giveUp) {
-    requireNonNull(on(key)).waiters.add(new Waiter(operation, since, giveUp));
+  /** Puts the operation back in the key's queue once the known intent there is gone. */
+  void await(Key key, Waiter waiter) {
+    requireNonNull(on(key)).waiters.add(waiter);
+  }
+
+  /** Answers some of the waiters, which leave. */
+  void sendAway(Entry entry, Predicate<Waiter> which, Message answer) {
+    List<Waiter> leaving = entry.waiters.stream().filter(which).toList();
+    entry.waiters.removeIf(which);
+    leaving.forEach(waiter -> waiter.giveUp().accept(answer));
   }
 
   /** Lets the waiters try again, ahead of all that came to the key after them. */

@@ -283,9 +283,10 @@ public final class Registers {
         return;
       }
       if (claim == null) {
-        intents.await(key, this, arrived, reply);
+        intents.await(key, new KnownIntents.Waiter(this, arrived, false, reply));
       } else if (now() - arrived < claim.patience().toNanos()) {
-        intents.await(key, this, arrived - claim.age().toNanos(), reply);
+        intents.await(
+            key, new KnownIntents.Waiter(this, arrived - claim.age().toNanos(), true, reply));
       } else {
         reply.accept(new CommandOutcome.Conflict());
       }
