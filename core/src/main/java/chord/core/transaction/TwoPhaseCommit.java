@@ -133,6 +133,17 @@ final class TwoPhaseCommit {
           Message outcome = votes.outcome();
           if (outcome instanceof Committed results) {
             commit(attempt, began, round.touched(), results);
+          } else if (outcome instanceof ReplicaMessage.TooLarge) {
+            // The request comes again at once, and must not find this one in its way.
+            decisions.abort(attempt);
+            Runnable released = whileResolving(attempt);
+            finisher.release(
+                attempt,
+                round.touched(),
+                () -> {
+                  released.run();
+                  answer(outcome);
+                });
           } else {
             abort(attempt, round.touched());
             retryOrStop(steps, outcome);

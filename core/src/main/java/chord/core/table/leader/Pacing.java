@@ -18,9 +18,10 @@ public final class Pacing {
     return settings.moment().multipliedBy(4L << Math.min(failures, 8));
   }
 
-  /** The most commands in flight. Several operations together still fit a leader's limit. */
+  /** The most commands in flight. Several operations together still fit a leader's limits. */
   public static int width(Settings settings) {
-    return Math.max(1, Math.min(settings.pageRecords(), settings.requestLimit() / 4));
+    long admitted = Math.min(settings.requestLimit(), settings.byteLimit() / settings.smallRead());
+    return (int) Math.max(1, Math.min(settings.pageRecords(), admitted / 4));
   }
 
   /** A page of keys that background work can handle all at once. */
