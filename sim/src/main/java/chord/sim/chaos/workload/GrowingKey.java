@@ -103,9 +103,12 @@ abstract class GrowingKey {
       return new Edit.Extend(Bytes.utf8("<" + ++entries + ">"), false, Integer.MAX_VALUE, 0);
     }
 
+    /** The put at the end of a run, which a watch may show, is no state of the log. */
     @Override
     void see(@Nullable String value) {
-      longest = value != null && value.length() > longest.length() ? value : longest;
+      if (value != null && value.startsWith("<") && value.length() > longest.length()) {
+        longest = value;
+      }
     }
 
     /** An entry that nobody saw made a value that nobody saw, whatever came before it. */
