@@ -116,6 +116,7 @@ public final class ChaosRun {
     watchers = new Watchers(plan, cluster);
     clients.watched().forEach(watchers::follow);
     tables.watched().forEach(watchers::follow);
+    transactions.watched().forEach(watchers::follow);
     cluster.addListener((machine, event, subject) -> trace.add(machine.address(), event, subject));
     networkFaults = new NetworkFaults(plan, cluster, trace);
     Network network = world.network();
@@ -170,6 +171,7 @@ public final class ChaosRun {
     clients.start();
     tables.start();
     transactions.start();
+    networkFaults.setDelayingPrepares(true);
     flushes.start();
     watchers.start();
     expiring.start();
@@ -180,6 +182,7 @@ public final class ChaosRun {
     flushes.stop();
     expiring.stop();
     watchers.calmDown();
+    networkFaults.setDelayingPrepares(false);
     nemesis.stopFaults();
     world.runUntil(this::areClientsIdle, plan.beats(HEALING_BEATS));
     if (losses.any() && world.forkRandom().nextBoolean()) {

@@ -49,8 +49,8 @@ final class ChaosCommand implements Callable<Integer> {
       paramLabel = "RULE",
       description =
           "Break a rule, to see it caught: sweep, promise, fsync, tombstone, quorum, rerun,"
-              + " touch, clock, backfill, cleaning, entries, condition, mismatch, item_mismatch,"
-              + " intent, commit, refusal or item_refusal.")
+              + " touch, clock, backfill, cleaning, entries, entry_deadline, condition, mismatch,"
+              + " item_mismatch, intent, commit, event, refusal or item_refusal.")
   @Nullable Break rule;
 
   @Option(names = "--trace", description = "With --seed: print every fault and event, on stderr.")

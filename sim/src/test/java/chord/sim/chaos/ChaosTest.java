@@ -8,6 +8,7 @@ import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -21,6 +22,7 @@ class ChaosTest {
     assertThat(campaign.results().get(Operation.Result.OK))
         .isGreaterThan(campaign.operations() / 2);
     assertThat(campaign.indexQueries()).isGreaterThan(campaign.seeds());
+    assertThat(campaign.transactions().values()).allMatch(count -> count > campaign.seeds());
     assertThat(campaign.lostMajorities()).isLessThan(campaign.seeds() / 5);
   }
 
@@ -38,6 +40,21 @@ class ChaosTest {
             .count();
 
     assertThat(seeds).isGreaterThanOrEqualTo(3);
+  }
+
+  /** Other checks may catch these first, so this asks for the verdict of the one that is meant. */
+  @ParameterizedTest
+  @CsvSource({
+    "INTENT, Not strictly serializable",
+    "COMMIT, Not strictly serializable",
+    "COMMIT, the bank should hold"
+  })
+  void brokenTransactionIsSeenByItsOwnCheck(Break rule, String verdict) {
+    assertThat(
+            LongStream.rangeClosed(1, 100)
+                .anyMatch(
+                    seed -> ChaosRun.run(seed, rule).violations().toString().contains(verdict)))
+        .isTrue();
   }
 
   /**

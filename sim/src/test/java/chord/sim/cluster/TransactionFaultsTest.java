@@ -26,6 +26,7 @@ import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.Recipient;
 import chord.core.replication.ReplicaMessage.Digest;
 import chord.core.replication.ReplicaMessage.Digested;
+import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Ttl;
@@ -41,7 +42,9 @@ import chord.core.transaction.TransactionOutcome.Committed;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -375,17 +378,31 @@ class TransactionFaultsTest {
         .noneMatch(result -> result.value().expiresAt() == Value.FOREVER);
   }
 
-  /** A replica that has just stored it and one that reads it back must give it the same size. */
+  /** A leader that is told the smaller of two sizes asks for too little, again and again. */
   @Test
-  void largeRecordWithAnIntentIsReadByANewLeader() {
+  void largeRecordWithAnIntentHasOneSizeAtAReplicaThatWroteItAndOneThatReadItBack() {
     String large = "x".repeat(20_000);
+    Set<Integer> sizes = new HashSet<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof Held held
+                  && !held.whole()
+                  && held.record().key().equals(key(a))
+                  && held.record().intent() != null) {
+                sizes.add(held.omittedBytes());
+              }
+            });
     drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
     start(withToken(token, put(a, large), put(b, large)));
-    leaderOfA.crash(Host.Crash.PROCESS);
+    leaderOfA.crash(Host.Crash.MACHINE);
     ring.restart(leaderOfA);
+    ring.await(() -> leads(leaderOfA, a));
     drop(message -> false);
 
     assertThat(ring.get(a)).isEqualTo(large);
+    assertThat(sizes).hasSize(1);
   }
 
   private void start(Transaction transaction) {

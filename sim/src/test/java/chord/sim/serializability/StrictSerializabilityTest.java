@@ -174,7 +174,8 @@ class StrictSerializabilityTest {
     Map<String, Access> state = new HashMap<>();
     List<ListTransaction> history = new ArrayList<>();
     for (long now = 0; now < 40; now++) {
-      Outcome outcome = Outcome.values()[Math.max(0, random.nextInt(6) - 3)];
+      int dice = random.nextInt(6);
+      Outcome outcome = dice < 4 ? Outcome.COMMITTED : dice < 5 ? Outcome.ABORTED : Outcome.UNKNOWN;
       boolean happens =
           outcome == Outcome.UNKNOWN ? random.nextBoolean() : outcome == Outcome.COMMITTED;
       List<Access> accesses = new ArrayList<>();

@@ -1,6 +1,5 @@
 package chord.sim.chaos.fault;
 
-
 import chord.core.id.NodeId;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
@@ -14,6 +13,8 @@ import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Value;
+import chord.core.table.Expectation;
+import chord.core.table.leader.TableCommand;
 import chord.core.transaction.TransactionCommand.Prepare;
 import chord.core.transaction.TransactionCommand.Resolve;
 import java.util.HashMap;
@@ -40,15 +41,14 @@ final class IgnoredIntents {
     if (envelope.isReply()) {
       return answered(envelope) == null ? message : new NotLeader(null, List.of());
     }
-    if (message instanceof Forward forward
-        && forward.command() instanceof Command.Update update
-        && update.condition().equals(Condition.ALWAYS)) {
-      KeyRecord record = records.get(update.key());
+    if (message instanceof Forward forward && isBlindWrite(forward.command())) {
+      Command write = forward.command();
+      KeyRecord record = records.get(write.key());
       if (record != null && record.intent() != null) {
-        records.remove(update.key());
-        tampered.put(new Call(envelope.from().id(), envelope.call()), update);
+        records.remove(write.key());
+        tampered.put(new Call(envelope.from().id(), envelope.call()), write);
         return new Forward(
-            new Resolve(update.key(), record.intent().attempt(), false), forward.limit());
+            new Resolve(write.key(), record.intent().attempt(), false), forward.limit());
       }
     }
     return message;
@@ -73,6 +73,13 @@ final class IgnoredIntents {
       return new CommandOutcome.Edited(sum, record.stamp(), Value.FOREVER);
     }
     return command instanceof Command.Update ? new CommandOutcome.Written(record.stamp()) : message;
+  }
+
+  private static boolean isBlindWrite(Command command) {
+    return (command instanceof Command.Update update && update.condition().equals(Condition.ALWAYS))
+        || (command instanceof TableCommand.WriteItem write
+            && write.changes().isEmpty()
+            && write.expectation().equals(Expectation.NONE));
   }
 
   private Message watch(Envelope envelope) {

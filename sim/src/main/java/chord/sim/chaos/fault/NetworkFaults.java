@@ -6,8 +6,11 @@ import chord.core.port.Scheduler;
 import chord.core.replication.OwnerMessage;
 import chord.core.ring.state.RingMessage;
 import chord.core.rpc.RpcMessage;
+import chord.core.transaction.TransactionCommand;
 import chord.sim.cluster.Cluster;
+import chord.sim.cluster.Machine;
 import chord.sim.world.Faults;
+import chord.sim.world.Host;
 import chord.sim.world.Network;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class NetworkFaults extends Actor implements Network.Rewriter {
   private final Trace trace;
   private final List<String> shunned = new ArrayList<>();
+  private boolean delayingPrepares;
   private Scheduler.Timer healing = () -> {};
   private Scheduler.Timer recovering = () -> {};
 
@@ -72,8 +76,21 @@ public final class NetworkFaults extends Actor implements Network.Rewriter {
     world.after(time, () -> shunned.remove(address));
   }
 
+  /** Holds back some of the prepares of transactions, which leaves others time to meet intents. */
+  public void setDelayingPrepares(boolean delaying) {
+    delayingPrepares = delaying;
+  }
+
   @Override
   public @Nullable Envelope rewrite(String from, String to, Envelope envelope) {
+    if (delayingPrepares
+        && envelope.message() instanceof OwnerMessage.Forward forward
+        && forward.command() instanceof TransactionCommand.Prepare
+        && !from.equals(to)
+        && random.nextInt(4) == 0) {
+      sendLate(from, to, envelope);
+      return null;
+    }
     if (shunned.isEmpty() || envelope.isReply()) {
       return envelope;
     }
@@ -96,6 +113,17 @@ public final class NetworkFaults extends Actor implements Network.Rewriter {
     recovering.cancel();
     heal();
     recover();
+  }
+
+  private void sendLate(String from, String to, Envelope envelope) {
+    double most = random.nextInt(4) == 0 ? 2 : 16 * plan.roundBeats();
+    Duration delay = plan.beats(random.nextDouble(most));
+    for (Machine machine : cluster.machines()) {
+      Host host = machine.host();
+      if (host != null && machine.address().equals(from)) {
+        host.after(delay, () -> host.send(to, envelope));
+      }
+    }
   }
 
   private void heal() {

@@ -7,6 +7,7 @@ import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
+import chord.core.table.ItemKey;
 import chord.core.table.KeySchema;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
@@ -106,6 +107,13 @@ final class Ledger extends Actor {
     return lists.stream()
         .flatMap(cell -> cell instanceof PlainKey plain ? Stream.of(plain.key()) : Stream.empty())
         .toList();
+  }
+
+  Cell listAt(ItemKey key) {
+    return lists.stream()
+        .filter(cell -> cell instanceof TableItem item && item.key().equals(key))
+        .findAny()
+        .orElseThrow();
   }
 
   /** No request to a cell is at fault, unless a recovery has lost the table. */

@@ -11,15 +11,18 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.ItemCondition;
+import chord.core.table.ItemKey;
 import chord.core.table.SortRange;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
+import chord.core.watch.WatchTarget;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
 import chord.sim.chaos.transactions.Cell.PlainKey;
 import chord.sim.chaos.transactions.Cell.TableItem;
 import chord.sim.chaos.transactions.ListRecorder.Step;
 import chord.sim.chaos.workload.RequestSender;
+import chord.sim.chaos.workload.Sighting;
 import chord.sim.cluster.Cluster;
 import chord.sim.serializability.Access;
 import java.time.Duration;
@@ -90,6 +93,18 @@ final class ListClients extends Actor {
     }
   }
 
+  /** What to watch: a plain list, and the partition of the others. Each state shown is a read. */
+  Map<WatchTarget, Consumer<Sighting>> watched() {
+    Map<WatchTarget, Consumer<Sighting>> watched = new LinkedHashMap<>();
+    Key key = anyOf(ledger.plainLists());
+    watched.put(new WatchTarget.OfKey(key), seen -> see(new PlainKey(key), seen));
+    ItemKey partition = new ItemKey(Decimal.of(Ledger.LIST_PARTITION), null);
+    watched.put(
+        new WatchTarget.OfItems(Ledger.TABLE, partition, 0),
+        seen -> see(ledger.listAt(requireNonNull(seen.item())), seen));
+    return watched;
+  }
+
   void readAll(Consumer<CommandOutcome> done) {
     transact(ledger.lists().stream().map(this::get).toList(), done);
   }
@@ -101,7 +116,8 @@ final class ListClients extends Actor {
   private void write(List<Cell> cells) {
     List<Step> steps = new ArrayList<>();
     for (Cell cell : cells) {
-      steps.add(steps.isEmpty() || random.nextInt(3) > 0 ? anyWrite(cell) : anyRead(cell));
+      boolean isLast = steps.size() == cells.size() - 1;
+      steps.add(isLast || random.nextInt(3) > 0 ? anyWrite(cell) : anyRead(cell));
       if (cell instanceof PlainKey plain) {
         unsettled.put(plain, cells);
       }
@@ -113,19 +129,21 @@ final class ListClients extends Actor {
             unsettled.values().removeIf(cells::equals);
           }
         });
-    if (random.nextBoolean()) {
-      Cell target = anyOf(cells);
-      within(plan.roundBeats() * 3, () -> overwrite(target, cells));
+    if (cells.size() > 1 && random.nextInt(4) > 0) {
+      Cell target = anyOf(cells.subList(0, cells.size() - 1));
+      Duration untilPrepared = plan.beats(plan.roundBeats() * random.nextDouble(1, 4));
+      world.after(untilPrepared, () -> overwrite(target, cells));
     }
   }
 
   /**
-   * Writes blindly, and then at once reads another of a transaction's cells. If the write has
-   * passed a transaction that is still pending, the read finds that transaction yet to come.
+   * Writes blindly, and then at once reads a transaction's last cell, which that writes. If the
+   * write has passed a transaction that is still pending, the read finds that transaction yet to
+   * come.
    */
   private void overwrite(Cell target, List<Cell> cells) {
     if (!sender.isStopping()) {
-      Cell other = cells.get((cells.indexOf(target) + 1) % cells.size());
+      Cell other = cells.get(cells.size() - 1);
       sendAlone(put(target, Condition.ALWAYS), () -> sendAlone(get(other), () -> {}));
     }
   }
@@ -183,6 +201,10 @@ final class ListClients extends Actor {
           recorder.record(List.of(step), start, outcome);
           then.run();
         });
+  }
+
+  private void see(Cell cell, Sighting seen) {
+    recorder.record(List.of(get(cell)), seen.start(), SingleRequests.verdictOf(seen.outcome()));
   }
 
   /** A page is no snapshot, but a read of its own of every key that it covers. */

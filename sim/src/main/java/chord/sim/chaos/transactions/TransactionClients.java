@@ -10,6 +10,7 @@ import chord.core.transaction.Operation;
 import chord.core.transaction.TransactionOutcome;
 import chord.core.transaction.TransactionOutcome.Committed;
 import chord.core.transaction.TransactionOutcome.Result;
+import chord.core.watch.WatchTarget;
 import chord.sim.chaos.fault.Actor;
 import chord.sim.chaos.fault.Plan;
 import chord.sim.chaos.fault.WrongClocks;
@@ -17,12 +18,14 @@ import chord.sim.chaos.transactions.TransactionSender.Request;
 import chord.sim.chaos.workload.KeyClients;
 import chord.sim.chaos.workload.Part;
 import chord.sim.chaos.workload.RequestSender;
+import chord.sim.chaos.workload.Sighting;
 import chord.sim.chaos.workload.TableClients;
 import chord.sim.cluster.Cluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -65,6 +68,11 @@ public final class TransactionClients extends Actor {
             lists.onTakeover(((LedRange) subject).range());
           }
         });
+  }
+
+  /** What to watch, and where to report what a watch shows. */
+  public Map<WatchTarget, Consumer<Sighting>> watched() {
+    return lists.watched();
   }
 
   public void start() {
