@@ -10,7 +10,6 @@ import chord.proto.v1.TransactResponse;
 import chord.proto.v1.TransactionOperation;
 import chord.proto.v1.TransactionsGrpc;
 import com.google.protobuf.ByteString;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -20,9 +19,6 @@ import java.util.concurrent.CompletableFuture;
 final class TransactCall {
   /** Half of the ten minutes for which a token is kept: a repeat must not find it forgotten. */
   private static final Duration LONGEST = Duration.ofMinutes(5);
-
-  private static final int TOKEN_BYTES = 16;
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private static final Piped<TransactRequest, TransactResponse> PIPED =
       new Piped<>(
@@ -37,7 +33,7 @@ final class TransactCall {
     boolean writes = Operations.writes(request);
     TransactRequest sent =
         writes && request.getToken().isEmpty()
-            ? request.toBuilder().setToken(randomToken()).build()
+            ? request.toBuilder().setToken(Operations.randomToken()).build()
             : request;
     Optional<Outcome<TransactResponse>> invalid = check(sent);
     if (invalid.isPresent()) {
@@ -68,18 +64,9 @@ final class TransactCall {
     return broken.map(Outcome.Invalid::new);
   }
 
-  private static ByteString randomToken() {
-    byte[] token = new byte[TOKEN_BYTES];
-    RANDOM.nextBytes(token);
-    return ByteString.copyFrom(token);
-  }
-
-  /** Only nodes know where an item lives, so a read that starts with one goes to any of them. */
+  /** Only nodes know where an item lives, so a read of items alone goes to any of them. */
   private static ByteString routingKey(TransactRequest request) {
-    TransactionOperation first = request.getOperations(0);
-    if (!request.getToken().isEmpty()) {
-      return request.getToken();
-    }
-    return Operations.isOnItem(first) ? first.toByteString() : Operations.keyOf(first);
+    ByteString home = Operations.home(request);
+    return home.isEmpty() ? request.getOperations(0).toByteString() : home;
   }
 }

@@ -5,6 +5,7 @@ import chord.proto.v1.TransactionOperation;
 import chord.proto.v1.WriteCondition;
 import com.google.protobuf.ByteString;
 import java.util.Optional;
+import java.util.UUID;
 
 /** What both ends need to know of a transaction's operations. A check returns the broken rule. */
 public final class Operations {
@@ -12,7 +13,30 @@ public final class Operations {
   public static final String TOO_LARGE =
       "a transaction may have at most 4 MiB + 1 KiB of keys, values and items";
 
+  /** Begins a token that was drawn at random, and so is never given to other operations. */
+  private static final ByteString RANDOM_TOKEN = ByteString.copyFromUtf8("random:");
+
   private Operations() {}
+
+  public static ByteString randomToken() {
+    return RANDOM_TOKEN.concat(ByteString.copyFromUtf8(UUID.randomUUID().toString()));
+  }
+
+  /**
+   * The bytes whose owner carries the transaction out: its token or its first plain key. Empty if
+   * any node may.
+   */
+  public static ByteString home(TransactRequest request) {
+    ByteString token = request.getToken();
+    if (token.isEmpty() || token.startsWith(RANDOM_TOKEN)) {
+      for (TransactionOperation operation : request.getOperationsList()) {
+        if (!isOnItem(operation)) {
+          return keyOf(operation);
+        }
+      }
+    }
+    return token;
+  }
 
   public static boolean writes(TransactRequest request) {
     for (TransactionOperation operation : request.getOperationsList()) {

@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.OptionalInt;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -71,7 +70,9 @@ public final class TxnCommand extends ClientCommand {
     TransactRequest request = input.request();
     // The token is made here, so that the user can be told it.
     String name =
-        token == null && Operations.writes(request) ? UUID.randomUUID().toString() : token;
+        token == null && Operations.writes(request)
+            ? Operations.randomToken().toStringUtf8()
+            : token;
     if (name != null) {
       request = request.toBuilder().setToken(ByteString.copyFromUtf8(name)).build();
     }

@@ -15,6 +15,9 @@ import java.util.List;
  * @param verdict what a repeat is told; with no token, it has no results
  */
 record Decision(long attempt, List<Key> keys, Bytes fingerprint, TransactionOutcome verdict) {
+  /** The sort key of a token's decision. Any other has none. */
+  static final Bytes OF_TOKEN = Bytes.utf8("t");
+
   boolean commits(Attempt asked) {
     return verdict instanceof TransactionOutcome.Committed && attempt == asked.id();
   }

@@ -53,7 +53,9 @@ final class Decisions {
   }
 
   void onDecision(KeyRecord record) {
-    recent.add(record.key().point());
+    if (record.key().sortKey().equals(Decision.OF_TOKEN)) {
+      recent.add(record.key().point());
+    }
     if (record.isUnfinished()) {
       finisher.onUnfinished(record.key());
     }

@@ -26,7 +26,7 @@ final class RecentTokens {
     this.words = (int) Math.max(1, settings.cachedBytes() / SHARE / Long.BYTES);
   }
 
-  /** The point is a hash of the token already. */
+  /** The low bits of a decision's point are a hash of its token already. */
   void add(Point point) {
     long now = scheduler.nanoTime();
     if (current.length == 0 || now - currentSince >= Transaction.TOKEN_LIFETIME.toNanos()) {
@@ -46,7 +46,7 @@ final class RecentTokens {
   }
 
   private int word(Point point) {
-    return Math.floorMod(point.middle(), words);
+    return (int) ((point.low() >>> (Byte.SIZE * BITS_PER_TOKEN)) % words);
   }
 
   /** All in one word, so that a test costs one miss of the CPU's cache. */

@@ -44,10 +44,17 @@ public record Transaction(List<Operation> operations, @Nullable Token token) {
   /**
    * Names a transaction across its repeats.
    *
-   * @param name the client's choice. The leader of its SHA-1 carries the transaction out
+   * @param name the client's choice
    * @param fingerprint a hash of the request, which tells a repeat from a misuse of the name
    */
   public record Token(Bytes name, Bytes fingerprint) {
     public static final int MOST_BYTES = 256;
+
+    private static final Bytes RANDOM = Bytes.utf8("random:");
+
+    /** Whether the client has drawn it at random, and so gives it to no other transaction. */
+    boolean isRandom() {
+      return name.startsWith(RANDOM);
+    }
   }
 }

@@ -40,9 +40,6 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionLayer {
   private static final int RANDOM_NAME_BYTES = 16;
 
-  /** Tells the names of tokens' decisions from the random ones. */
-  private static final Bytes OF_TOKEN = Bytes.utf8("t");
-
   private final Ports ports;
   private final Settings settings;
   private final LeaderApi leaderApi;
@@ -112,22 +109,29 @@ public final class TransactionLayer {
   }
 
   /**
-   * With no token, the decision lies beside a key of the transaction, so no other range must be up.
+   * A decision lies just beside the first plain key. That saves hops, and no other range need be
+   * up. But a token that a user chose has one place, whatever the operations, so that its misuse
+   * shows.
    */
   private Key decisionKey(Transaction transaction) {
-    if (transaction.token() != null) {
-      Bytes name = transaction.token().name();
-      return new Key(Point.hash(name.unwrap()), Key.DECISIONS, name, OF_TOKEN);
+    Transaction.Token token = transaction.token();
+    Bytes name = token == null ? randomName() : token.name();
+    Point point = Point.hash(name.unwrap());
+    if (token == null || token.isRandom()) {
+      for (Operation operation : transaction.operations()) {
+        if (operation instanceof Operation.OnKey first) {
+          point = new Point(first.key().point().high(), first.key().point().middle(), point.low());
+          break;
+        }
+      }
     }
+    return new Key(point, Key.DECISIONS, name, token == null ? Bytes.EMPTY : Decision.OF_TOKEN);
+  }
+
+  private Bytes randomName() {
     byte[] name = new byte[RANDOM_NAME_BYTES];
     ports.random().nextBytes(name);
-    Point point =
-        transaction.operations().stream()
-            .filter(Operation.OnKey.class::isInstance)
-            .map(operation -> ((Operation.OnKey) operation).key().point())
-            .findFirst()
-            .orElseGet(() -> Point.hash(name));
-    return new Key(point, Key.DECISIONS, Bytes.wrap(name), Bytes.EMPTY);
+    return Bytes.wrap(name);
   }
 
   private void serve(TransactionCommand command, int limit, Consumer<Message> reply) {

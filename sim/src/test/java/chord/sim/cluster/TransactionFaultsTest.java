@@ -324,6 +324,23 @@ class TransactionFaultsTest {
   }
 
   @Test
+  void randomTokenIsDecidedByTheLeaderOfTheFirstKeyAndOnlyOnce() {
+    Transaction random = withToken("random:1", add(a, -1), add(b, 1));
+    List<String> coordinators = new ArrayList<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, envelope) -> {
+              if (is(Prepare.class, envelope.message(), b)) {
+                coordinators.add(from);
+              }
+            });
+
+    assertThat(ring.run(random)).isEqualTo(ring.run(coordinator, random));
+    assertThat(coordinators).containsExactly(leaderOfA.address());
+  }
+
+  @Test
   void indexThatIsBuiltOverAnIntentHoldsItsItem() {
     Chat chat = new Chat(ring);
     drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));

@@ -58,10 +58,7 @@ public final class TransactionsService extends TransactionsGrpc.TransactionsImpl
         caller,
         () -> TransactionRequests.of(request),
         (node, transaction) -> {
-          ByteString home =
-              request.getToken().isEmpty()
-                  ? Operations.keyOf(request.getOperations(0))
-                  : request.getToken();
+          ByteString home = Operations.home(request);
           if (!home.isEmpty()) {
             caller.concerns(KeyCodec.key(home));
           }

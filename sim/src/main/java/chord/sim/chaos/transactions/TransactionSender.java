@@ -58,7 +58,8 @@ final class TransactionSender extends Actor {
   void send(List<Operation> operations, Consumer<CommandOutcome> done) {
     Transaction.Token token = null;
     if (random.nextInt(new Transaction(operations, null).writes() ? 2 : 8) == 0) {
-      Bytes name = Bytes.utf8("token" + withTokens.size());
+      Bytes name =
+          Bytes.utf8((withTokens.size() % 2 == 0 ? "token" : "random:") + withTokens.size());
       token = new Transaction.Token(name, name);
     }
     Call call = new Call(new Transaction(operations, token), done);
