@@ -59,14 +59,10 @@ final class OutgoingFeed {
     return subscribers;
   }
 
-  /** The most bytes of records that may wait in one feed. */
-  static long limit(Settings settings) {
-    return settings.byteLimit() / 4;
-  }
-
   /** Queues an update with records of this weight, if there is room or no other records wait. */
   boolean offer(Update update, long weight) {
-    boolean fits = !closed && bytes + weight <= limit(settings) && shared.take(weight);
+    long limit = settings.byteLimit() / 4;
+    boolean fits = !closed && bytes + weight <= limit && shared.take(weight);
     if (fits || bytes == 0) {
       add(new Waiting(update, weight, fits ? weight : 0));
       return true;

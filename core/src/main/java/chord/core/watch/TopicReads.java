@@ -86,8 +86,11 @@ final class TopicReads {
 
   private Span pageFrom(Key low) {
     Key high = low.withSortKey(Collation.END);
-    int bytes = Math.min(PAGE_BYTES, settings.pageBytes());
-    return new Span(low, high, low.space(), low.name(), false, settings.pageRecords(), bytes);
+    return new Span(low, high, low.space(), low.name(), false, settings.pageRecords(), pageBytes());
+  }
+
+  private int pageBytes() {
+    return Math.min(PAGE_BYTES, settings.pageBytes());
   }
 
   /** One read, and the announcements that have come since it began. */
@@ -97,7 +100,9 @@ final class TopicReads {
     private final Key from;
     private final NavigableMap<Key, KeyRecord> announced = new TreeMap<>();
     private long announcedBytes;
-    private boolean overflowed;
+
+    /** The lowest key whose announcement did not fit. The page ends there at the latest. */
+    private @Nullable Key cut;
 
     Reading(Subscriber subscriber, long number, Key from) {
       this.subscriber = subscriber;
@@ -107,11 +112,19 @@ final class TopicReads {
 
     @Override
     public void accept(KeyRecord record) {
-      if (!overflowed && record.key().compareTo(from) >= 0) {
+      if (record.key().compareTo(from) >= 0 && isBeforeCut(record.key())) {
         KeyRecord replaced = announced.put(record.key(), record);
         announcedBytes += record.weight() - (replaced == null ? 0 : replaced.weight());
-        overflowed = announced.size() > 1 && announcedBytes > OutgoingFeed.limit(settings);
       }
+      while (announced.size() > 1 && announcedBytes > pageBytes()) {
+        KeyRecord last = announced.pollLastEntry().getValue();
+        announcedBytes -= last.weight();
+        cut = last.key();
+      }
+    }
+
+    private boolean isBeforeCut(Key key) {
+      return cut == null || key.compareTo(cut) < 0;
     }
 
     void end(Message answer) {
@@ -120,7 +133,7 @@ final class TopicReads {
       if (answer instanceof Outdated) {
         topics.drop(subscriber);
       }
-      if (!subscriber.isLive() || overflowed || answer instanceof CommandOutcome.Overloaded) {
+      if (!subscriber.isLive() || answer instanceof CommandOutcome.Overloaded) {
         fail(BUSY);
       } else if (answer instanceof Found found) {
         send(List.of(KeyRecord.of(key, found.version(), found.value())), null);
@@ -135,7 +148,8 @@ final class TopicReads {
       }
     }
 
-    private void send(List<KeyRecord> found, @Nullable Key next) {
+    private void send(List<KeyRecord> found, @Nullable Key unread) {
+      Key next = unread != null && isBeforeCut(unread) ? unread : cut;
       found.forEach(record -> announced.putIfAbsent(record.key(), record));
       List<KeyRecord> records =
           List.copyOf((next == null ? announced : announced.headMap(next)).values());

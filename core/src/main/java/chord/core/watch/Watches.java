@@ -6,8 +6,11 @@ import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
 import chord.core.ring.Locator;
 import chord.core.rpc.Rpc;
+import chord.core.table.Attribute;
 import chord.core.table.KeySchema;
+import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome;
+import chord.core.table.TableOutcome.Reason;
 import chord.core.table.TableOutcome.Refused;
 import chord.core.table.TableRequest;
 import chord.core.table.eval.Checks;
@@ -92,11 +95,19 @@ final class Watches {
     Definition cached = definitions.cached(items.table());
     if (badName != null) {
       watch.end(badName);
+    } else if (!items.key().values().stream().allMatch(Watches::fitsSomeTable)) {
+      String rule = "a key's value must be a number, or a string or binary of at most %s bytes";
+      watch.end(new Refused(Reason.INVALID, rule.formatted(TableLimits.KEY_BYTES)));
     } else if (cached != null && cached.serves(items.tableId())) {
       follow(watch, items, cached);
     } else {
       load(watch, items, 0);
     }
+  }
+
+  /** Tested at once, since a watch keeps its key, uncharged, while it waits for the definition. */
+  private static boolean fitsSomeTable(Attribute value) {
+    return KeySchema.Type.of(value) != null && !TableKeys.isTooLong(value);
   }
 
   /** A cached definition will not do for a new watch, which would end if it were out of date. */

@@ -33,11 +33,15 @@ import chord.core.watch.WatchMessage;
 import chord.core.watch.WatchTarget;
 import chord.core.watch.Watcher;
 import chord.sim.world.Host.Crash;
+import chord.sim.world.Latency;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -172,6 +176,54 @@ class WatchTest {
     client.machine.call(node -> client.watch().resume());
 
     assertThat(client.next()).containsExactlyInAnyOrder("3 absent", "20=50", "40=1");
+  }
+
+  @Test
+  void pageStaysSmallHoweverMuchIsWrittenWhileItIsRead() {
+    createTable();
+    // The read takes two more rounds to delete this item, and the puts overtake it.
+    putItem(-1, 1, Map.of("ttl", Decimal.of(ring.world.wallMillis() / 1000 + 2)));
+    ring.world.runFor(Duration.ofSeconds(2));
+    ring.world.network().setLatency(Latency.constant(Duration.ofMillis(10)));
+    List<Integer> pageBytes = new ArrayList<>();
+    AtomicBoolean reading = new AtomicBoolean();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof ReplicaMessage.Scanned
+                  && !reading.getAndSet(true)) {
+                IntStream.range(0, 20).forEach(this::startLargePut);
+              } else if (envelope.message() instanceof WatchMessage.Updates news) {
+                for (WatchMessage.Update update : news.updates()) {
+                  if (update instanceof WatchMessage.Page page) {
+                    pageBytes.add(page.records().stream().mapToInt(KeyRecord::weight).sum());
+                  }
+                }
+              }
+              return envelope;
+            });
+    Client client = new Client(ring.machine(1), new WatchTarget.OfItems("t", PARTITION, 0));
+
+    ring.await(() -> client.lines.size() > 20);
+    assertThat(client.next())
+        .containsAll(IntStream.range(0, 20).mapToObj(sort -> sort + "=1").toList())
+        .hasSize(21);
+    assertThat(Collections.max(pageBytes)).isBetween(50_000, 320_000);
+  }
+
+  @Test
+  void keyThatFitsNoTableIsRefusedWithoutWaitingForTheDefinition() {
+    createTable();
+    ring.world.network().partition((from, to) -> !from.equals(to));
+    for (Attribute unfit :
+        List.of(new Attribute.Text("x".repeat(200_000)), new Attribute.ListOf(List.of()))) {
+      WatchTarget target = new WatchTarget.OfItems("t", new ItemKey(Decimal.of(0), unfit), 0);
+      assertThat(new Client(ring.machine(0), target).next())
+          .singleElement()
+          .asString()
+          .startsWith("a key's value must be");
+    }
   }
 
   @Test
@@ -311,6 +363,16 @@ class WatchTest {
     item.putAll(Map.of("p", Decimal.of(0), "s", Decimal.of(sort), "v", Decimal.of(value)));
     assertThat(ring.run(new TableRequest.PutItem("t", new Item(item), Expectation.NONE)))
         .isInstanceOf(TableOutcome.Written.class);
+  }
+
+  private void startLargePut(int sort) {
+    byte[] noise = new byte[50_000];
+    new SplittableRandom(sort).nextBytes(noise);
+    Map<String, Attribute> item = new TreeMap<>();
+    item.putAll(Map.of("p", Decimal.of(0), "s", Decimal.of(sort), "v", Decimal.of(1)));
+    item.put("noise", new Attribute.Binary(Bytes.wrap(noise)));
+    TableRequest put = new TableRequest.PutItem("t", new Item(item), Expectation.NONE);
+    ring.machine(0).call(node -> node.execute(put, TestRing.TIMEOUT, outcome -> {}));
   }
 
   /** Keeps a line for each notice. */
