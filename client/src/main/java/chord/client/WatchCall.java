@@ -32,7 +32,6 @@ final class WatchCall extends ClientCall.Listener<WatchResponse> {
   private final Queue<WatchRequest> unsent = new ArrayDeque<>();
   private @Nullable ManagedChannel channel;
   private @Nullable ClientCall<WatchRequest, WatchResponse> call;
-  private boolean gotState;
   private boolean closed;
 
   WatchCall(HostPort address, NodeChannels peers, ClientLoop loop, Listener listener) {
@@ -51,13 +50,6 @@ final class WatchCall extends ClientCall.Listener<WatchResponse> {
 
   HostPort address() {
     return address;
-  }
-
-  /** Whether the node has given any state since this was last asked, and so can reach the ring. */
-  boolean isCatchingUp() {
-    boolean got = gotState;
-    gotState = false;
-    return got;
   }
 
   void send(WatchRequest request) {
@@ -82,7 +74,6 @@ final class WatchCall extends ClientCall.Listener<WatchResponse> {
   @Override
   public void onMessage(WatchResponse response) {
     if (!closed && call != null) {
-      gotState |= response.getNoticesList().stream().anyMatch(n -> n.hasKey() || n.hasItem());
       listener.onResponse(response.getNoticesList());
       call.request(1);
     }

@@ -125,6 +125,9 @@ final class WatchStream implements ClientLoop.TimedCall, WatchCall.Listener {
       if (watch != null && notice.hasEnded()) {
         onEnded(watch, CallResult.ofFailure(notice.getEnded()));
       } else if (watch != null) {
+        if (watch.isOutOfTouch() && (notice.hasKey() || notice.hasItem())) {
+          cutOffTicks = 0; // It is catching up, which can take long.
+        }
         watch.onNotice(notice);
         recount(watch);
       }
@@ -167,7 +170,7 @@ final class WatchStream implements ClientLoop.TimedCall, WatchCall.Listener {
   }
 
   private void tick(WatchCall current) {
-    cutOffTicks = outOfTouch.isEmpty() || current.isCatchingUp() ? 0 : cutOffTicks + 1;
+    cutOffTicks = outOfTouch.isEmpty() ? 0 : cutOffTicks + 1;
     int patience = outOfTouch.size() == ids.size() ? CUT_OFF_TICKS : PARTLY_CUT_OFF_TICKS;
     if (++silentTicks > SILENT_TICKS) {
       onBroken(current.address() + ": no answer in time");
