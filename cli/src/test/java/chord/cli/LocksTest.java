@@ -125,6 +125,28 @@ class LocksTest extends TableFixture {
   }
 
   @Test
+  void putThatMayHaveTakenTheLockIsSettledBeforeItsSenderQueues() throws Exception {
+    try (LossyProxy proxy = new LossyProxy(node.address());
+        ChordClient client = ChordClient.connect(proxy.address())) {
+      proxy.answersToLose.set(3);
+      assertThat(client.locks().acquire(name, LONG).orThrow().isHeld()).isTrue();
+      assertThat(chord.get("chord-lock/tickets/" + name)).isInstanceOf(Outcome.NotFound.class);
+    }
+  }
+
+  @Test
+  void freeLockIsTakenThoughItsQueueCannotBeJoined() throws Exception {
+    chord.increment("chord-lock/tickets/" + name, 1, LONG).orThrow();
+    try (LossyProxy proxy = new LossyProxy(node.address());
+        ChordClient client = ChordClient.connect(proxy.address())) {
+      proxy.refusesIncrements = true;
+      Future<Outcome<Lease>> waiter = threads.submit(() -> client.locks().acquire(name, LONG));
+      await().until(waiter::isDone);
+      assertThat(waiter.get().orThrow().isHeld()).isTrue();
+    }
+  }
+
+  @Test
   void renewalGoesPastATouchThatHangsAndThatTouchCannotShortenTheLease() throws Exception {
     try (LossyProxy proxy = new LossyProxy(node.address());
         ChordClient client = ChordClient.connect(proxy.address())) {

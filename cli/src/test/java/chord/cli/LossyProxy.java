@@ -1,12 +1,15 @@
 package chord.cli;
 
 import chord.proto.HostPort;
+import chord.proto.Refusal;
 import chord.proto.v1.DeleteRequest;
 import chord.proto.v1.DeleteResponse;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
 import chord.proto.v1.IdentifyRequest;
 import chord.proto.v1.IdentifyResponse;
+import chord.proto.v1.IncrementRequest;
+import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.PutResponse;
@@ -36,6 +39,9 @@ final class LossyProxy extends KeyValueGrpc.KeyValueImplBase implements AutoClos
 
   /** So many of the next touches are neither passed on nor answered. */
   final AtomicInteger touchesToHold = new AtomicInteger();
+
+  /** Whether increments are refused, as if their range had no quorum. */
+  volatile boolean refusesIncrements;
 
   final List<TouchRequest> heldTouches = new CopyOnWriteArrayList<>();
 
@@ -78,6 +84,15 @@ final class LossyProxy extends KeyValueGrpc.KeyValueImplBase implements AutoClos
   @Override
   public void delete(DeleteRequest request, StreamObserver<DeleteResponse> reply) {
     pass(reply, takeOne(answersToLose), () -> node.delete(request));
+  }
+
+  @Override
+  public void increment(IncrementRequest request, StreamObserver<IncrementResponse> reply) {
+    if (refusesIncrements) {
+      reply.onError(Refusal.of(Status.UNAVAILABLE));
+    } else {
+      pass(reply, false, () -> node.increment(request));
+    }
   }
 
   @Override

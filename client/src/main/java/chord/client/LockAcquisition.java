@@ -92,20 +92,22 @@ final class LockAcquisition {
    */
   private @Nullable Outcome<Lease> waitInQueue(@Nullable Outcome<Lease> latest)
       throws InterruptedException {
+    if (latest instanceof Outcome.Unknown) {
+      // The lock may be ours already, and those ahead in the queue would wait for it to expire.
+      return tryOutOfTurn(latest);
+    }
     if (queue == null) {
       Outcome<LockQueue> joined = LockQueue.join(client, loop, name, put.getValue(), ttl);
       if (joined instanceof Outcome.Invalid) {
         return notALock(name.ticketsKey());
       } else if (joined instanceof Outcome.Failure) {
-        wait.pause();
-        return latest;
+        return tryOutOfTurn(latest);
       }
       queue = joined.orThrow();
     }
     Outcome<Optional<ByteString>> ahead = queue.ahead();
     if (ahead instanceof Outcome.Failure) {
-      wait.pause();
-      return latest;
+      return tryOutOfTurn(latest);
     } else if (ahead.orThrow().isPresent()) {
       wait.untilGoneOr(ahead.orThrow().get(), place -> false);
       return latest;
@@ -125,6 +127,13 @@ final class LockAcquisition {
       tried = tryOnce();
     }
     return tried;
+  }
+
+  /** Also stands in for a queue that is out of reach, so that a lock needs only its own key. */
+  private @Nullable Outcome<Lease> tryOutOfTurn(@Nullable Outcome<Lease> latest)
+      throws InterruptedException {
+    wait.pause();
+    return wait.isOver() ? latest : tryOnce();
   }
 
   private Outcome<Lease> tryOnce() throws InterruptedException {
