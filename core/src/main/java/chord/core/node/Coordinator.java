@@ -78,6 +78,7 @@ final class Coordinator {
     private final Duration timeout;
     private final @Nullable ReadReservation reservation;
     private final Consumer<CommandOutcome> done;
+    private final long began = scheduler.nanoTime();
     private final Scheduler.Timer deadline;
     private Command command;
     private String obstacle = NO_LEADER;
@@ -139,8 +140,9 @@ final class Coordinator {
       }
     }
 
+    /** After a pause, a retry can be due before the deadline's timer, although both are past. */
     private void forward(Peer leader, boolean redirected) {
-      if (ended) {
+      if (ended || scheduler.nanoTime() - began > timeout.toNanos()) {
         return;
       }
       if (rpc.failureDetector().isSilent(leader) || rpc.recoveries().isBanned(leader)) {
@@ -232,7 +234,6 @@ final class Coordinator {
     private final ReadBudget budget;
     private final ReadBudget.Reservation held;
     private final Recipient recipient;
-    private final long began = scheduler.nanoTime();
 
     ReadReservation(Delivery read, ReadBudget budget, Recipient recipient) {
       this.read = read;
@@ -285,7 +286,7 @@ final class Coordinator {
 
     /** Keeps a quarter back, or a long queue would serve only reads that are about to expire. */
     private Duration timeLeft() {
-      long waitUntil = began + read.timeout.toNanos() / 4 * 3;
+      long waitUntil = read.began + read.timeout.toNanos() / 4 * 3;
       return Duration.ofNanos(Math.max(0, waitUntil - scheduler.nanoTime()));
     }
   }

@@ -213,15 +213,15 @@ public final class Node {
       Duration timeout,
       Recipient recipient,
       Consumer<CommandOutcome> done) {
-    TransactionOutcome fault = TransactionLayer.fault(transaction);
-    if (fault == null) {
+    CommandOutcome refusal = transactions.refusal(transaction);
+    if (refusal == null) {
       execute(
           transactions.commandFor(transaction, timeout),
           timeout,
           recipient,
           outcome -> done.accept(TransactionLayer.checked(transaction, outcome)));
     } else {
-      ports.scheduler().execute(() -> done.accept(fault));
+      ports.scheduler().execute(() -> done.accept(refusal));
     }
   }
 

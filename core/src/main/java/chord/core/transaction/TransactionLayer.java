@@ -48,6 +48,7 @@ public final class TransactionLayer {
   private final Planner planner;
   private final Decisions decisions;
   private final Finisher finisher;
+  private final LongPauses pauses;
   private final Allowance coordinated;
   private final Allowance prepares;
   private final Allowance cleanUp;
@@ -71,6 +72,7 @@ public final class TransactionLayer {
 
     this.finisher = new Finisher(ports, settings, leaderApi, clock, router);
     this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher);
+    this.pauses = new LongPauses(ports.scheduler(), settings);
     this.coordinated = new Allowance(settings);
     this.prepares = new Allowance(settings);
     this.cleanUp = new Allowance(settings);
@@ -81,13 +83,15 @@ public final class TransactionLayer {
         decisions::onDecision);
   }
 
-  /** Why the transaction cannot be carried out, as far as that shows without its tables. */
-  public static TransactionOutcome.@Nullable Invalid fault(Transaction transaction) {
-    return TransactionChecks.fault(transaction);
+  /** Why this node will not take the transaction, as far as that shows without its tables. */
+  public @Nullable CommandOutcome refusal(Transaction transaction) {
+    return pauses.mayBeStale(transaction)
+        ? LongPauses.REFUSAL
+        : TransactionChecks.fault(transaction);
   }
 
   /**
-   * The command that carries out a transaction with no {@link #fault}. The coordinator gets less
+   * The command that carries out a transaction with no {@link #refusal}. The coordinator gets less
    * than the whole timeout, so that its answer arrives in time.
    */
   public Command commandFor(Transaction transaction, Duration timeout) {
@@ -180,9 +184,9 @@ public final class TransactionLayer {
 
   /** A transaction keeps its room until its intents are resolved, so that these cannot pile up. */
   private void coordinate(Execute request, int limit, Consumer<Message> reply) {
-    TransactionOutcome fault = fault(request.transaction());
-    if (fault != null) {
-      reply.accept(fault);
+    CommandOutcome refusal = refusal(request.transaction());
+    if (refusal != null) {
+      reply.accept(refusal);
       return;
     }
     int results =

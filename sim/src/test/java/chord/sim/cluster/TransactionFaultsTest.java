@@ -341,6 +341,22 @@ class TransactionFaultsTest {
   }
 
   @Test
+  void requestThatWaitedInAFrozenNodeUntilItsTokenWasForgottenDoesNotRunAgain() {
+    Machine frozen = ring.machine(4);
+    frozen.host().pause();
+    frozen.call(node -> node.execute(transfer, TestRing.TIMEOUT, Recipient.ANY, outcomes::add));
+    ring.world.runFor(Duration.ofSeconds(5));
+    ring.run(transfer);
+    ring.world.runFor(Duration.ofMinutes(11));
+    frozen.host().resume();
+    ring.await(() -> !outcomes.isEmpty());
+
+    assertThat(ring.get(a)).isEqualTo("9");
+    ring.world.runFor(Duration.ofSeconds(10));
+    assertThat(ring.run(frozen, withToken("later", add(a, 1)))).isInstanceOf(Committed.class);
+  }
+
+  @Test
   void indexThatIsBuiltOverAnIntentHoldsItsItem() {
     Chat chat = new Chat(ring);
     drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));

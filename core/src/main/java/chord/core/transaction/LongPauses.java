@@ -1,0 +1,49 @@
+package chord.core.transaction;
+
+import chord.core.Settings;
+import chord.core.port.Scheduler;
+import chord.core.replication.CommandOutcome;
+import java.time.Duration;
+
+/**
+ * Notices when this process has been frozen for about as long as a token is kept. A request that
+ * waited in its sockets meanwhile may have been repeated through another node, committed and
+ * forgotten, and must not run now.
+ */
+final class LongPauses {
+  static final CommandOutcome REFUSAL =
+      new CommandOutcome.Unavailable("the node has just woken from a long pause");
+
+  private static final Duration TICK = Transaction.TOKEN_LIFETIME.dividedBy(20);
+  private static final long LONG_NANOS = Transaction.TOKEN_LIFETIME.toNanos() / 4;
+
+  private final Scheduler scheduler;
+  private final Settings settings;
+  private long lastTick;
+  private boolean draining;
+
+  LongPauses(Scheduler scheduler, Settings settings) {
+    this.scheduler = scheduler;
+    this.settings = settings;
+    this.lastTick = scheduler.nanoTime();
+    scheduler.after(TICK, this::tick);
+  }
+
+  /** Whether the transaction has a token, and may have been sent before such a pause. */
+  boolean mayBeStale(Transaction transaction) {
+    return transaction.token() != null && (draining || isOverdue());
+  }
+
+  private boolean isOverdue() {
+    return scheduler.nanoTime() - lastTick > LONG_NANOS;
+  }
+
+  private void tick() {
+    if (isOverdue()) {
+      draining = true;
+      scheduler.after(settings.roundTimeout(), () -> draining = false);
+    }
+    lastTick = scheduler.nanoTime();
+    scheduler.after(TICK, this::tick);
+  }
+}
