@@ -128,7 +128,7 @@ class RecipesTest extends TableFixture {
   }
 
   private void runCommands(String heading) throws IOException {
-    String section = page().split("(?m)^## " + heading + "\n")[1].split("(?m)^## ")[0];
+    String section = page().split("(?m)^## " + heading + "\n", 2)[1].split("(?m)^## ", 2)[0];
     List<MatchResult> steps = STEP.matcher(section).results().toList();
     assertThat(steps).isNotEmpty();
     for (MatchResult step : steps) {
