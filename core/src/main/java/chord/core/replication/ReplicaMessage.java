@@ -98,8 +98,12 @@ public sealed interface ReplicaMessage extends Message {
     }
   }
 
-  /** Removes a tombstone if it has this stamp. */
-  record Remove(Term term, Key key, Stamp stamp) implements ReplicaMessage, Request<Ack> {}
+  /** Removes each of these records if it is still there with its stamp, or refuses them all. */
+  record Remove(Term term, List<KeyRecord> records) implements ReplicaMessage, Request<Ack> {
+    public int weight() {
+      return records.stream().mapToInt(KeyRecord::weight).sum();
+    }
+  }
 
   /**
    * Reads a page of a span.

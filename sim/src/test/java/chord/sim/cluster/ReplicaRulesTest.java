@@ -103,7 +103,8 @@ class ReplicaRulesTest {
     assertThat(ask(Write.of(group(1, 3, SELF).term(), record(9)))).isInstanceOf(Refused.class);
     assertThat(ask(Write.of(group.term(), record(7)))).isEqualTo(new Ack());
     assertThat(ask(Write.of(group.term(), record(6)))).isEqualTo(new Ack());
-    assertThat(ask(new Remove(group.term(), KEY, new Stamp(6)))).isEqualTo(new Ack());
+    assertThat(ask(new Remove(group.term(), List.of(KeyRecord.of(KEY, new Stamp(6), null)))))
+        .isEqualTo(new Ack());
     crashAndRestart();
     assertThat(ask(new Read(group.term(), KEY, 100))).isEqualTo(new Held(record(7), 0));
 

@@ -17,6 +17,7 @@ import chord.core.replication.CommandOutcome.Written;
 import chord.core.replication.Condition;
 import chord.core.replication.CurrentValue;
 import chord.core.replication.Edit;
+import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Recipient;
 import chord.core.replication.ReplicaMessage;
@@ -133,7 +134,11 @@ class TransactionsTest {
     assertThat(ring.run(ring.machine(2), transfer)).isEqualTo(first);
     assertInvalid(withToken("t", add("a", -2)), Invalid.WHOLE, Reason.INVALID);
     assertThat(ring.get("b")).isEqualTo("1");
-    ring.heal();
+    assertThat(ring.countSent(ReplicaMessage.Write.class, Duration.ofMinutes(1)))
+        .as("writes of tombstones")
+        .isZero();
+    assertThat(ring.cluster.machines())
+        .allSatisfy(m -> assertThat(m.records()).noneMatch(r -> r.key().space() == Key.DECISIONS));
   }
 
   @Test

@@ -11,9 +11,9 @@ import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.Span;
-import chord.core.replication.Stamp;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -105,13 +105,17 @@ public final class Records {
     return winners.values();
   }
 
-  void remove(Transaction store, Key key, Stamp stamp) {
-    byte[] stored = StoreFormat.recordKey(key);
-    byte[] present = store.get(stored);
-    if (present != null && StoreFormat.readStamp(present).equals(stamp)) {
-      store.delete(stored);
+  void remove(Transaction store, List<KeyRecord> records) {
+    List<byte[]> unchanged = new ArrayList<>();
+    for (KeyRecord record : records) {
+      byte[] stored = StoreFormat.recordKey(record.key());
+      byte[] present = store.get(stored);
+      if (present != null && StoreFormat.readStamp(present).equals(record.stamp())) {
+        unchanged.add(stored);
+      }
+      forget(record.key());
     }
-    forget(key);
+    unchanged.forEach(store::delete);
   }
 
   void drop(Transaction store, Range range) {

@@ -83,7 +83,7 @@ public final class Replica {
           .on(Clear.class, stored(Replica::clear, clear -> 0))
           .on(Release.class, stored(Replica::release, release -> 0))
           .on(Write.class, stored(Replica::write, Write::weight))
-          .on(Remove.class, stored(Replica::remove, remove -> 0))
+          .on(Remove.class, stored(Replica::remove, Remove::weight))
           .on(Read.class, stored(Replica::read, Read::limit))
           .on(Peek.class, stored(Replica::peek, Peek::limit))
           .on(PeekSpan.class, stored(Replica::peekSpan, PeekSpan::limit))
@@ -198,8 +198,13 @@ public final class Replica {
   }
 
   private Work remove(Peer from, Remove remove) {
-    Work work = acked(store -> records.remove(store, remove.key(), remove.stamp()));
-    return at(remove.term(), Range.of(remove.key().point()), work);
+    for (KeyRecord record : remove.records()) {
+      Range range = Range.of(record.key().point());
+      if (!acceptorStates.serves(range, remove.term())) {
+        return refuse(range);
+      }
+    }
+    return acked(store -> records.remove(store, remove.records()));
   }
 
   private Work select(Peer from, Select select) {

@@ -58,7 +58,7 @@ final class IgnoredPromises {
       return new Read(termAt(terms, read.key().point(), read.term()), read.key(), read.limit());
     } else if (message instanceof Remove remove) {
       return new Remove(
-          termAt(terms, remove.key().point(), remove.term()), remove.key(), remove.stamp());
+          termAt(terms, remove.records().get(0).key().point(), remove.term()), remove.records());
     } else if (message instanceof Digest digest) {
       return new Digest(termAt(terms, digest.span().range().first(), digest.term()), digest.span());
     } else if (message instanceof Select select) {

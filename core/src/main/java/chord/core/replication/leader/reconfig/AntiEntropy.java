@@ -145,14 +145,28 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
     Runnable onDigests =
         () -> {
           if (tracker.replies().stream().distinct().count() == 1) {
-            tracker.replies().get(0).upkeep().forEach(this::inspect);
-            goOn.accept(tracker.replies().get(0).next());
+            onAgreed(tracker.replies().get(0), goOn);
           } else {
             copy.page(led, members, span, page -> onCopied(page, goOn), failed);
           }
         };
     Digest digest = new Digest(led.term(), span);
     rounds.read(led, span.low().point(), tracker, peer -> digest, ifReached(onDigests, failed));
+  }
+
+  /** Every transaction with a token leaves a decision, so those take a shorter way out. */
+  private void onAgreed(Digested page, Consumer<@Nullable Key> goOn) {
+    List<KeyRecord> expiredDecisions = new ArrayList<>();
+    for (KeyRecord record : page.upkeep()) {
+      if (complete
+          && record.key().space() == Key.DECISIONS
+          && expiry.judge(record) == Verdict.PASSED) {
+        expiredDecisions.add(record);
+      } else {
+        inspect(record);
+      }
+    }
+    purge.removeExpiredDecisions(led, expiredDecisions, () -> goOn.accept(page.next()), failed);
   }
 
   private void onCopied(QuorumPage page, Consumer<@Nullable Key> goOn) {

@@ -65,6 +65,20 @@ public final class Purge {
     registers.settleAll(led, keys, everyone, sort, renew, failed);
   }
 
+  /**
+   * Removes expired decisions in one round, with no tombstones. Every member must hold them, and
+   * have installed this term before it said so. Then no older write can surface, and one of these
+   * that does is only expired again.
+   */
+  void removeExpiredDecisions(
+      LedRange led, List<KeyRecord> decisions, Runnable then, Runnable failed) {
+    rounds.tell(
+        decisions.isEmpty() ? List.of() : led.group().members(),
+        new Remove(led.term(), decisions),
+        then,
+        failed);
+  }
+
   private AllOf.Step<KeyRecord> removalAt(LedRange led) {
     return (record, then, failed) ->
         registers.lockAtTerm(
@@ -73,7 +87,7 @@ public final class Purge {
 
   private void remove(
       LedRange led, KeyRecord record, Runnable unlock, Runnable then, Runnable failed) {
-    Remove remove = new Remove(led.term(), record.key(), record.stamp());
+    Remove remove = new Remove(led.term(), List.of(record.withoutBytes()));
     rounds.change(
         led,
         record.key(),
