@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  */
 public final class TransactionClients extends Actor {
   /** The longest pause between two bursts, in probe timeouts. */
-  private static final double PAUSE_BEATS = 3;
+  private static final double PAUSE_BEATS = 4;
 
   private static final int LARGEST_BURST = 4;
   private static final int PATIENCE_BEATS = 400;
