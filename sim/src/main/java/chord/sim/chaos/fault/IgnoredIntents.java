@@ -39,7 +39,7 @@ final class IgnoredIntents {
   Message overwrite(Envelope envelope) {
     Message message = watch(envelope);
     if (envelope.isReply()) {
-      return answered(envelope) == null ? message : new NotLeader(null, List.of());
+      return answered(envelope) == null ? message : new NotLeader(envelope.from(), List.of());
     }
     if (message instanceof Forward forward && isBlindWrite(forward.command())) {
       Command write = forward.command();

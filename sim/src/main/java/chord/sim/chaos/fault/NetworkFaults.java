@@ -116,8 +116,7 @@ public final class NetworkFaults extends Actor implements Network.Rewriter {
   }
 
   private void sendLate(String from, String to, Envelope envelope) {
-    double most = random.nextInt(4) == 0 ? 2 : 16 * plan.roundBeats();
-    Duration delay = plan.beats(random.nextDouble(most));
+    Duration delay = plan.beats(Math.min(2, plan.roundBeats() * random.nextDouble(4, 24)));
     for (Machine machine : cluster.machines()) {
       Host host = machine.host();
       if (host != null && machine.address().equals(from)) {

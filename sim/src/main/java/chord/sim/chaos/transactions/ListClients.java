@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import chord.core.id.Bytes;
 import chord.core.id.Range;
+import chord.core.port.Message;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.ItemCondition;
 import chord.core.table.ItemKey;
@@ -27,10 +29,12 @@ import chord.sim.cluster.Cluster;
 import chord.sim.serializability.Access;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -46,6 +50,9 @@ final class ListClients extends Actor {
 
   /** The keys that may hold an intent, each with all the cells of its transaction. */
   private final Map<PlainKey, List<Cell>> unsettled = new LinkedHashMap<>();
+
+  /** Those of them that get a blind write as soon as they have their intent. */
+  private final Set<Key> aimedAt = new HashSet<>();
 
   private int words;
 
@@ -85,10 +92,19 @@ final class ListClients extends Actor {
 
   /** A new leader has yet to learn of the intents that the last one wrote. */
   void onTakeover(Range range) {
-    for (PlainKey plain : List.copyOf(unsettled.keySet())) {
-      if (range.contains(plain.key().point())) {
-        List<Cell> cells = requireNonNull(unsettled.remove(plain));
-        world.after(Duration.ZERO, () -> overwrite(plain, cells));
+    List.copyOf(unsettled.keySet()).stream()
+        .filter(plain -> range.contains(plain.key().point()))
+        .forEach(this::strike);
+  }
+
+  /** Must be shown each message as it is sent, to know when an intent is being written. */
+  void overhear(Message message) {
+    if (message instanceof ReplicaMessage.Write write && !aimedAt.isEmpty()) {
+      for (ReplicaMessage.Write.Entry entry : write.entries()) {
+        KeyRecord record = entry.record();
+        if (record.intent() != null && aimedAt.remove(record.key())) {
+          strike(new PlainKey(record.key()));
+        }
       }
     }
   }
@@ -120,6 +136,9 @@ final class ListClients extends Actor {
       steps.add(isLast || random.nextInt(3) > 0 ? anyWrite(cell) : anyRead(cell));
       if (cell instanceof PlainKey plain) {
         unsettled.put(plain, cells);
+        if (!isLast && random.nextInt(4) > 0) {
+          aimedAt.add(plain.key());
+        }
       }
     }
     transact(
@@ -129,10 +148,12 @@ final class ListClients extends Actor {
             unsettled.values().removeIf(cells::equals);
           }
         });
-    if (cells.size() > 1 && random.nextInt(4) > 0) {
-      Cell target = anyOf(cells.subList(0, cells.size() - 1));
-      Duration untilPrepared = plan.beats(plan.roundBeats() * random.nextDouble(1, 4));
-      world.after(untilPrepared, () -> overwrite(target, cells));
+  }
+
+  private void strike(PlainKey target) {
+    List<Cell> cells = unsettled.remove(target);
+    if (cells != null) {
+      world.after(Duration.ZERO, () -> overwrite(target, cells));
     }
   }
 

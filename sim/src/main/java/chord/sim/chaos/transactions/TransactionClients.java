@@ -62,6 +62,7 @@ public final class TransactionClients extends Actor {
     recorder = new ListRecorder(world, ledger, violations::add);
     lists = new ListClients(plan, cluster, ledger, recorder, sender, transactions);
     bank = new Bank(plan, cluster, ledger, transactions, violations::add);
+    world.network().addObserver((from, to, envelope) -> lists.overhear(envelope.message()));
     cluster.addListener(
         (machine, event, subject) -> {
           if (event == Event.TAKEOVER || event == Event.JOINT_TAKEOVER) {
