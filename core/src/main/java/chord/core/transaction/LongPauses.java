@@ -3,7 +3,6 @@ package chord.core.transaction;
 import chord.core.Settings;
 import chord.core.port.Scheduler;
 import chord.core.replication.CommandOutcome;
-import java.time.Duration;
 
 /**
  * Notices when this process has been frozen for about as long as a token is kept. A request that
@@ -14,7 +13,6 @@ final class LongPauses {
   static final CommandOutcome REFUSAL =
       new CommandOutcome.Unavailable("the node has just woken from a long pause");
 
-  private static final Duration TICK = Transaction.TOKEN_LIFETIME.dividedBy(20);
   private static final long LONG_NANOS = Transaction.TOKEN_LIFETIME.toNanos() / 4;
 
   private final Scheduler scheduler;
@@ -26,7 +24,7 @@ final class LongPauses {
     this.scheduler = scheduler;
     this.settings = settings;
     this.lastTick = scheduler.nanoTime();
-    scheduler.after(TICK, this::tick);
+    scheduler.after(settings.probeTimeout(), this::tick);
   }
 
   /** Whether the transaction has a token, and may have been sent before such a pause. */
@@ -44,6 +42,6 @@ final class LongPauses {
       scheduler.after(settings.roundTimeout(), () -> draining = false);
     }
     lastTick = scheduler.nanoTime();
-    scheduler.after(TICK, this::tick);
+    scheduler.after(settings.probeTimeout(), this::tick);
   }
 }

@@ -438,6 +438,14 @@ class TransactionFaultsTest {
     assertThat(sizes).hasSize(1);
   }
 
+  @Test
+  void nodeWhoseClockHasJumpedTakesTokensAgainWithinSeconds() {
+    ring.cluster.machines().forEach(machine -> machine.host().jumpClock(Duration.ofHours(1)));
+    ring.world.runFor(Duration.ofSeconds(6));
+
+    assertThat(ring.run(transfer)).isInstanceOf(Committed.class);
+  }
+
   private void start(Transaction transaction) {
     coordinator.call(
         node -> node.execute(transaction, Duration.ofMinutes(1), Recipient.ANY, outcomes::add));
