@@ -21,6 +21,7 @@ import chord.sim.chaos.workload.RequestSender;
 import chord.sim.chaos.workload.Sighting;
 import chord.sim.chaos.workload.TableClients;
 import chord.sim.cluster.Cluster;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,10 @@ public final class TransactionClients extends Actor {
   private static final double PAUSE_BEATS = 4;
 
   private static final int LARGEST_BURST = 4;
+
+  /** For so long after a jump of its clock, a node may refuse tokens, as after a long pause. */
+  private static final int WAKING_BEATS = 6;
+
   private static final int PATIENCE_BEATS = 400;
   private static final int MOST_TRIES = 20;
 
@@ -50,6 +55,7 @@ public final class TransactionClients extends Actor {
   private final KeyClients keys;
   private final TableClients tables;
   private Scheduler.Timer nextBurst = () -> {};
+  private long stoppedAt;
 
   public TransactionClients(
       Plan plan, Cluster cluster, WrongClocks clocks, KeyClients keys, TableClients tables) {
@@ -90,6 +96,7 @@ public final class TransactionClients extends Actor {
 
   public void stop() {
     nextBurst.cancel();
+    stoppedAt = world.nanoTime();
     sender.setStopping(true);
   }
 
@@ -105,6 +112,8 @@ public final class TransactionClients extends Actor {
 
   /** On a healed ring, tokens must give verdicts, and all cells must be read and written. */
   public void checkAtRest() {
+    long awakeAt = stoppedAt + plan.beats(WAKING_BEATS).toNanos();
+    world.runFor(Duration.ofNanos(Math.max(0, awakeAt - world.nanoTime())));
     for (Request repeat : transactions.repeats()) {
       expect(TransactionOutcome.class, "get a token's verdict", repeat);
     }
