@@ -3,10 +3,12 @@ package chord.core.transaction;
 import chord.core.Settings;
 import chord.core.id.Point;
 import chord.core.port.Scheduler;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * A Bloom filter of the decisions that this node has met within a token's lifetime. Most tokens are
- * new, and it spares them a quorum read. Its size is fixed, so under more load it only spares
+ * new, and it spares them a quorum read. Its size is bounded, so under more load it only spares
  * fewer.
  */
 final class RecentTokens {
@@ -15,10 +17,13 @@ final class RecentTokens {
 
   private static final int BITS_PER_TOKEN = 4;
 
+  /** A block is made when it is first written, so a few tokens take little memory. */
+  private static final int BLOCK_WORDS = 512;
+
   private final Scheduler scheduler;
   private final int words;
-  private long[] current = {};
-  private long[] previous = {};
+  private Map<Integer, long[]> current = new HashMap<>();
+  private Map<Integer, long[]> previous = Map.of();
   private long currentSince;
 
   RecentTokens(Scheduler scheduler, Settings settings) {
@@ -29,20 +34,24 @@ final class RecentTokens {
   /** The low bits of a decision's point are a hash of its token already. */
   void add(Point point) {
     long now = scheduler.nanoTime();
-    if (current.length == 0 || now - currentSince >= Transaction.TOKEN_LIFETIME.toNanos()) {
+    if (current.isEmpty() || now - currentSince >= Transaction.TOKEN_LIFETIME.toNanos()) {
       previous = current;
-      current = new long[words];
+      current = new HashMap<>();
       currentSince = now;
     }
-    current[word(point)] |= bits(point);
+    int word = word(point);
+    long[] block = current.computeIfAbsent(word / BLOCK_WORDS, index -> new long[BLOCK_WORDS]);
+    block[word % BLOCK_WORDS] |= bits(point);
   }
 
   boolean mayHave(Point point) {
     return mayHave(current, point) || mayHave(previous, point);
   }
 
-  private boolean mayHave(long[] generation, Point point) {
-    return generation.length > 0 && (~generation[word(point)] & bits(point)) == 0;
+  private boolean mayHave(Map<Integer, long[]> generation, Point point) {
+    int word = word(point);
+    long[] block = generation.get(word / BLOCK_WORDS);
+    return block != null && (~block[word % BLOCK_WORDS] & bits(point)) == 0;
   }
 
   private int word(Point point) {
