@@ -151,7 +151,7 @@ final class Coordinator {
         return;
       }
       mayHaveWritten = command.isWrite();
-      Duration limit = mayHaveWritten ? timeout : settings.roundTimeout();
+      Duration limit = command.isAwaitedToTheEnd() ? timeout : settings.roundTimeout();
       int bytes = reservation == null ? ReadBudget.NO_LIMIT : reservation.held.limit();
       Forward forward = new Forward(command, bytes);
       rpc.call(leader, forward, limit, this::end, reply -> onRefusal(leader, redirected, reply));

@@ -13,6 +13,11 @@ public sealed interface Command {
     return this instanceof Update || this instanceof Modify;
   }
 
+  /** Whether its leader gets all of its time. Any other is sent again after a round's time. */
+  default boolean isAwaitedToTheEnd() {
+    return isWrite();
+  }
+
   /**
    * What its outcome may bring back from the store, and so which {@link ReadBudget} it draws on.
    */

@@ -21,6 +21,12 @@ public sealed interface TransactionCommand extends Command.LayerCommand {
       return transaction.writes() || transaction.token() != null;
     }
 
+    /** Even one that only reads may take many rounds, and a repeat would start from nothing. */
+    @Override
+    public boolean isAwaitedToTheEnd() {
+      return true;
+    }
+
     @Override
     public Fetches fetches() {
       return transaction.operations().stream().anyMatch(Operation::givesValue)

@@ -40,6 +40,7 @@ import chord.core.transaction.TransactionCommand.Prepare;
 import chord.core.transaction.TransactionCommand.Resolve;
 import chord.core.transaction.TransactionOutcome.Committed;
 import chord.sim.world.Host;
+import chord.sim.world.Latency;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -354,6 +355,22 @@ class TransactionFaultsTest {
     assertThat(ring.get(a)).isEqualTo("9");
     ring.world.runFor(Duration.ofSeconds(10));
     assertThat(ring.run(frozen, withToken("later", add(a, 1)))).isInstanceOf(Committed.class);
+  }
+
+  @Test
+  void readThatTakesLongerThanARoundIsNotGivenUp() {
+    ring.world.network().setLatency(Latency.constant(Duration.ofMillis(20)));
+    drop(
+        message ->
+            message instanceof Forward forward
+                && forward.command() instanceof Prepare prepare
+                && prepare.claim().patience().isZero()
+                && prepare.key().equals(key(a)));
+
+    start(together(get(a), get("absent")));
+    ring.await(() -> !outcomes.isEmpty());
+
+    assertThat(values(outcomes.get(0))).containsExactly("10", null);
   }
 
   @Test
