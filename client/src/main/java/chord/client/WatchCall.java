@@ -32,6 +32,7 @@ final class WatchCall extends ClientCall.Listener<WatchResponse> {
   private final Queue<WatchRequest> unsent = new ArrayDeque<>();
   private @Nullable ManagedChannel channel;
   private @Nullable ClientCall<WatchRequest, WatchResponse> call;
+  private boolean answered;
   private boolean closed;
 
   WatchCall(HostPort address, NodeChannels peers, ClientLoop loop, Listener listener) {
@@ -74,6 +75,7 @@ final class WatchCall extends ClientCall.Listener<WatchResponse> {
   @Override
   public void onMessage(WatchResponse response) {
     if (!closed && call != null) {
+      answered = true;
       listener.onResponse(response.getNoticesList());
       call.request(1);
     }
@@ -82,7 +84,9 @@ final class WatchCall extends ClientCall.Listener<WatchResponse> {
   @Override
   public void onClose(Status status, Metadata trailers) {
     if (!closed) {
-      listener.onBroken(address + ": " + new CallResult.Unsent<>(status).reason());
+      CallResult.Miss<?> miss =
+          answered ? new CallResult.Inconclusive<>(status) : new CallResult.Unsent<>(status);
+      listener.onBroken(address + ": " + miss.reason());
     }
   }
 }

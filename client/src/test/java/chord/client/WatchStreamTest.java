@@ -11,6 +11,7 @@ import chord.proto.v1.WatchRequest;
 import chord.proto.v1.WatchResponse;
 import chord.proto.v1.WatchesGrpc;
 import io.grpc.Server;
+import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -75,6 +76,20 @@ class WatchStreamTest implements WatchesGrpc.AsyncService {
     assertThat(event)
         .isInstanceOfSatisfying(
             WatchEvent.OutOfTouch.class, left -> assertThat(left.reason()).contains("the ring"));
+  }
+
+  @Test
+  void peerThatHasAnsweredAndThenHangsUpIsNotSuspectedOfUsingTls() throws InterruptedException {
+    List<HostPort> first = List.of(new HostPort("127.0.0.1", servers.get(0).getPort()));
+    Watch watch =
+        watch(new WatchStream(new NodeChannels(ClientSettings.of(first), loop), loop), "k");
+    StreamObserver<WatchResponse> call = calls.take();
+    send(call, WatchNotice.newBuilder().setId(1).setKey(KeyChange.getDefaultInstance()));
+    assertThat(watch.take()).isInstanceOf(WatchEvent.KeyChanged.class);
+
+    call.onError(Status.UNAVAILABLE.withDescription("Network closed").asException());
+
+    assertThat(((WatchEvent.OutOfTouch) watch.take()).reason()).doesNotContain("--tls");
   }
 
   @Override
