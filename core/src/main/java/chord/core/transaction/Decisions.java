@@ -43,12 +43,17 @@ final class Decisions {
   private final Map<Attempt, State> running = new HashMap<>();
 
   Decisions(
-      Ports ports, Settings settings, LeaderApi leaderApi, RingClock clock, Finisher finisher) {
+      Ports ports,
+      Settings settings,
+      LeaderApi leaderApi,
+      RingClock clock,
+      Finisher finisher,
+      RecentTokens recent) {
     this.leaderApi = leaderApi;
     this.clock = clock;
     this.random = ports.random();
     this.finisher = finisher;
-    this.recent = new RecentTokens(ports.scheduler(), settings);
+    this.recent = recent;
     this.settings = settings;
   }
 

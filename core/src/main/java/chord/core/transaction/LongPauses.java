@@ -18,6 +18,7 @@ final class LongPauses {
   private final Scheduler scheduler;
   private final Settings settings;
   private long lastTick;
+  private long ticks;
   private boolean draining;
 
   LongPauses(Scheduler scheduler, Settings settings) {
@@ -32,11 +33,17 @@ final class LongPauses {
     return transaction.token() != null && (draining || isOverdue());
   }
 
+  /** How long this process has surely run. It counts ticks, so no jump of a clock adds to it. */
+  long awakeNanos() {
+    return ticks * settings.probeTimeout().toNanos();
+  }
+
   private boolean isOverdue() {
     return scheduler.nanoTime() - lastTick > LONG_NANOS;
   }
 
   private void tick() {
+    ticks++;
     if (isOverdue()) {
       draining = true;
       scheduler.after(settings.roundTimeout(), () -> draining = false);

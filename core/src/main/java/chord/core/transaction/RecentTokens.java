@@ -2,9 +2,9 @@ package chord.core.transaction;
 
 import chord.core.Settings;
 import chord.core.id.Point;
-import chord.core.port.Scheduler;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /**
  * A Bloom filter of the decisions that this node has met within a token's lifetime. Most tokens are
@@ -20,20 +20,21 @@ final class RecentTokens {
   /** A block is made when it is first written, so a few tokens take little memory. */
   private static final int BLOCK_WORDS = 512;
 
-  private final Scheduler scheduler;
+  private final LongSupplier awakeNanos;
   private final int words;
   private Map<Integer, long[]> current = new HashMap<>();
   private Map<Integer, long[]> previous = Map.of();
   private long currentSince;
 
-  RecentTokens(Scheduler scheduler, Settings settings) {
-    this.scheduler = scheduler;
+  /** The time must never run ahead, or a token would be forgotten while its decision stands. */
+  RecentTokens(LongSupplier awakeNanos, Settings settings) {
+    this.awakeNanos = awakeNanos;
     this.words = (int) Math.max(1, settings.cachedBytes() / SHARE / Long.BYTES);
   }
 
   /** The low bits of a decision's point are a hash of its token already. */
   void add(Point point) {
-    long now = scheduler.nanoTime();
+    long now = awakeNanos.getAsLong();
     if (current.isEmpty() || now - currentSince >= Transaction.TOKEN_LIFETIME.toNanos()) {
       previous = current;
       current = new HashMap<>();

@@ -71,8 +71,10 @@ public final class TransactionLayer {
     this.planner = new Planner(tables.definitions(), clock);
 
     this.finisher = new Finisher(ports, settings, leaderApi, clock, router);
-    this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher);
     this.pauses = new LongPauses(ports.scheduler(), settings);
+    RecentTokens recent = new RecentTokens(pauses::awakeNanos, settings);
+    this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher, recent);
+
     this.coordinated = new Allowance(settings);
     this.prepares = new Allowance(settings);
     this.cleanUp = new Allowance(settings);

@@ -374,6 +374,18 @@ class TransactionFaultsTest {
   }
 
   @Test
+  void jumpsOfTheMonotonicClockDoNotMakeALeaderForgetAToken() {
+    CommandOutcome first = ring.run(transfer);
+    for (String other : allOwnedBy(coordinator).skip(1).limit(2).toList()) {
+      coordinator.host().jumpClock(Duration.ofHours(1));
+      ring.world.runFor(Duration.ofSeconds(6));
+      ring.run(withToken(other, add("other", 1)));
+    }
+
+    assertThat(ring.run(transfer)).isEqualTo(first);
+  }
+
+  @Test
   void indexThatIsBuiltOverAnIntentHoldsItsItem() {
     Chat chat = new Chat(ring);
     drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
