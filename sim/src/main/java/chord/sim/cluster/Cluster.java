@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The machines of one ring, up or down, and a count of what their nodes have done. */
 public final class Cluster {
@@ -31,6 +32,7 @@ public final class Cluster {
   private final int replicas;
   private final Duration longestSync;
   private final List<Machine> machines = new ArrayList<>();
+  private final List<Machine> removed = new ArrayList<>();
   private final Map<Event, Long> counts = new EnumMap<>(Event.class);
   private final List<Listener> listeners = new ArrayList<>();
   private BiConsumer<Machine, UnfitStore> onVerdict = (machine, verdict) -> {};
@@ -58,6 +60,8 @@ public final class Cluster {
   /** Takes a machine that is down out of the cluster, with its disk. */
   public void remove(Machine machine) {
     machines.remove(machine);
+    removed.removeIf(other -> other.host() == null);
+    removed.add(machine);
   }
 
   /**
@@ -106,8 +110,18 @@ public final class Cluster {
 
   /** For each range, the newest group on any machine's disk. */
   public RangeMap<Group> newestGroups() {
+    return newestGroups(machines.stream());
+  }
+
+  /** The same, counting also the machines that were taken for lost and yet run on. */
+  public RangeMap<Group> newestGroupsAnywhere() {
+    return newestGroups(
+        Stream.concat(machines.stream(), removed.stream().filter(m -> m.host() != null)));
+  }
+
+  private static RangeMap<Group> newestGroups(Stream<Machine> disks) {
     RangeMap<Group> newest = new RangeMap<>();
-    machines.forEach(machine -> machine.addGroupsTo(newest));
+    disks.forEach(machine -> machine.addGroupsTo(newest));
     return newest;
   }
 

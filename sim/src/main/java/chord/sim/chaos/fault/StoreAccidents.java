@@ -134,7 +134,7 @@ public final class StoreAccidents extends Actor {
       violations.add(machine + " serves from a restored or cloned store");
     } else if (event == Event.STORE_DISCARDED) {
       for (NodeId id : formerIds.getOrDefault(machine, List.of())) {
-        if (cluster.newestGroups().runs().stream()
+        if (cluster.newestGroupsAnywhere().runs().stream()
             .flatMap(run -> run.value().members().stream())
             .anyMatch(member -> member.id().equals(id))) {
           violations.add(
