@@ -23,7 +23,16 @@ public final class TableLimits {
   public static final int NAME_BYTES = 255;
 
   /** The indexes of one table. */
-  public static final int INDEXES = 20;
+  public static final int INDEXES = 25;
+
+  /** The labels of one table. */
+  public static final int LABELS = 256;
+
+  /** The size of all a table's labels, names and values. */
+  public static final int LABEL_BYTES = 64 << 10;
+
+  /** The segments of a scan. */
+  public static final int SEGMENTS = 1_000_000;
 
   /** The tests of a filter or a condition, and the changes of an update. */
   public static final int TERMS = 100;

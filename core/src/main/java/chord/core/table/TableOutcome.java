@@ -35,9 +35,14 @@ public sealed interface TableOutcome {
    * bounded, so it may be short or empty although more follow: only a null cursor marks the end.
    *
    * @param read how many items were read, before the filter
+   * @param readBytes their size, by the measure of the request's {@link Paging}
+   * @param lastKey the key attributes of the last of them, as {@link Paging#after} takes them; null
+   *     if none was read
    * @param cursor opaque
    */
-  record Page(List<Found> items, int read, @Nullable Bytes cursor) implements TableOutcome {}
+  record Page(
+      List<Found> items, int read, int readBytes, @Nullable Item lastKey, @Nullable Bytes cursor)
+      implements TableOutcome {}
 
   /** The request is at fault, and nothing was written. The message is for its user. */
   record Refused(Reason reason, String message) implements TableOutcome {}
@@ -67,7 +72,10 @@ public sealed interface TableOutcome {
     /** An item, key, number or condition is past its limit, or there are too many indexes. */
     TOO_LARGE,
     TOO_DEEP,
+    /** A cursor, or a key to start after, lies outside what the query or scan covers. */
     BAD_CURSOR,
+    /** The table's labels are not those that the change expected. */
+    LABELS_DIFFER,
     /** Anything else: a bad name, a change to a key attribute, adding to a string. */
     INVALID
   }

@@ -184,7 +184,7 @@ class TablesTest {
     }
     ring.run(Chat.CREATE);
     assertThat(ring.run(ring.machine(3), new Scan("chat", ItemCondition.ALWAYS, 0, null)))
-        .isEqualTo(new Page(List.of(), 0, null));
+        .isEqualTo(new Page(List.of(), 0, 0, null, null));
     ring.healTables();
     assertThat(chat.stored(TableKeys.ITEMS) + chat.stored(TableKeys.ENTRIES)).isZero();
   }

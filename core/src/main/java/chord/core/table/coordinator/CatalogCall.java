@@ -111,6 +111,8 @@ final class CatalogCall {
       call.end(Refusals.unknownTable(request.table()));
     } else if (request instanceof TableRequest.AddIndex add) {
       add(definition, Keyspace.index(newId(), add.index(), add.key()), store);
+    } else if (!(request instanceof TableRequest.DropIndex)) {
+      call.end(new Refused(Reason.INVALID, "this change to a table is not supported"));
     } else {
       String name = ((TableRequest.DropIndex) request).index();
       Keyspace index = definition.named(name);

@@ -72,11 +72,13 @@ final class ItemCall {
     } else if (!definition.isOpen()) {
       return Refusals.unknownTable(request.table());
     } else if (request instanceof TableRequest.Scan scan) {
-      return collect(PageQuery.of(definition, scan), scan.cursor());
+      return collect(PageQuery.of(definition, scan), scan.paging().cursor());
     }
     TableRequest.Query query = (TableRequest.Query) request;
     Refused refusal = PageQuery.fault(definition, query);
-    return refusal != null ? refusal : collect(PageQuery.of(definition, query), query.cursor());
+    return refusal != null
+        ? refusal
+        : collect(PageQuery.of(definition, query), query.paging().cursor());
   }
 
   private @Nullable Refused collect(PageQuery query, @Nullable Bytes cursor) {

@@ -190,6 +190,6 @@ final class PageCollector {
 
   private void finish(@Nullable Key next) {
     Bytes cursor = next == null ? null : Cursors.encode(query.span(), next);
-    call.end(new TableOutcome.Page(List.copyOf(items), read, cursor));
+    call.end(new TableOutcome.Page(List.copyOf(items), read, (int) bytesRead, null, cursor));
   }
 }

@@ -41,14 +41,14 @@ record PageQuery(
   static PageQuery of(Definition definition, TableRequest.Scan scan) {
     Keyspace items = requireNonNull(definition.items());
     Span span = Span.onwards(Keyspace.START, TableKeys.ITEMS, TableKeys.prefix(items.id()), 1, 0);
-    return new PageQuery(definition, items, span, scan.filter(), scan.limit());
+    return new PageQuery(definition, items, span, scan.filter(), scan.paging().limit());
   }
 
   /** The query must have no {@link #fault}. */
   static PageQuery of(Definition definition, TableRequest.Query query) {
     Keyspace keyspace = requireNonNull(definition.named(requireNonNullElse(query.index(), "")));
     return new PageQuery(
-        definition, keyspace, span(keyspace, query), query.filter(), query.limit());
+        definition, keyspace, span(keyspace, query), query.filter(), query.paging().limit());
   }
 
   /** Why the query does not fit the definition; null if it does. */

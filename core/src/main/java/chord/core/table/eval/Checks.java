@@ -105,9 +105,9 @@ public final class Checks {
       if (query.index() != null) {
         name("an index", query.index());
       }
-      page(query.filter(), query.limit());
+      page(query.filter(), query.paging().limit());
     } else if (request instanceof TableRequest.Scan scan) {
-      page(scan.filter(), scan.limit());
+      page(scan.filter(), scan.paging().limit());
     }
   }
 

@@ -121,8 +121,11 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
             name,
             items.key(),
             items.ttlAttribute(),
+            false,
             !isOpen(),
-            indexes().stream().map(Definition::describe).toList());
+            indexes().stream().map(Definition::describe).toList(),
+            0,
+            java.util.Map.of());
   }
 
   private static IndexDefinition describe(Keyspace index) {

@@ -160,7 +160,7 @@ public final class RequestSender extends Actor {
           }
           items.addAll(page.items());
           if (page.cursor() == null) {
-            done.accept(new Page(items, items.size(), null));
+            done.accept(new Page(items, items.size(), 0, null, null));
           } else {
             readOn(request, page.cursor(), items, done);
           }

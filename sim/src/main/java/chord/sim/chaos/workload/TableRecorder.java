@@ -121,9 +121,10 @@ public final class TableRecorder {
     return outcome -> {
       if (outcome instanceof NotFound) {
         items.read(get.key(), null, start, world.nanoTime());
-        asPage.accept(new Page(List.of(), 0, null));
+        asPage.accept(new Page(List.of(), 0, 0, null, null));
       } else {
-        asPage.accept(outcome instanceof Found found ? new Page(List.of(found), 1, null) : outcome);
+        asPage.accept(
+            outcome instanceof Found found ? new Page(List.of(found), 1, 0, null, null) : outcome);
       }
     };
   }
