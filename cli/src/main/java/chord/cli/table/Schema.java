@@ -178,7 +178,7 @@ public record Schema(TableDescription table) {
           role + Wording.quoted(key.getName()) + " must be of type " + wanted + ", not " + given);
     }
     if (value.getStringValueBytes().size() + value.getBinaryValue().size()
-        > TableLimits.KEY_BYTES) {
+        > TableLimits.PARTITION_KEY_BYTES) {
       throw new MalformedException(
           role + Wording.quoted(key.getName()) + " is over the limit of 1,024 bytes");
     }

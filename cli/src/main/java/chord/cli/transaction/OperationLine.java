@@ -161,7 +161,7 @@ final class OperationLine {
     List<String> removals = fields.texts("remove");
     int count = sets.size() + additions.size() + removals.size();
     require(count > 0, "nothing to change; give \"set\", \"add\" or \"remove\"");
-    require(count <= TableLimits.TERMS, "an update may have at most 100 changes");
+    require(count <= TableLimits.CHANGES, "an update may have at most 2,048 changes");
     List<AttributeChange> changes = new ArrayList<>();
     sets.forEach(
         (path, value) -> changes.add(Expression.changeAt("\"set\"", path).setSet(value).build()));

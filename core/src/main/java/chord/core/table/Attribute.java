@@ -2,28 +2,56 @@ package chord.core.table;
 
 import chord.core.id.Bytes;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The value of one of an item's attributes. */
-public sealed interface Attribute {
-  /** What users call this type. */
-  default String typeName() {
+public sealed interface Attribute extends Operand {
+  /** The types of values. */
+  enum Type {
+    STRING,
+    NUMBER,
+    BINARY,
+    BOOLEAN,
+    NULL,
+    LIST,
+    MAP,
+    STRING_SET,
+    NUMBER_SET,
+    BINARY_SET
+  }
+
+  default Type type() {
     if (this instanceof Text) {
-      return "string";
+      return Type.STRING;
     } else if (this instanceof Decimal) {
-      return "number";
+      return Type.NUMBER;
     } else if (this instanceof Binary) {
-      return "binary";
+      return Type.BINARY;
     } else if (this instanceof Bool) {
-      return "boolean";
+      return Type.BOOLEAN;
     } else if (this instanceof ListOf) {
-      return "list";
+      return Type.LIST;
+    } else if (this instanceof SetOf set) {
+      return switch (set.memberType()) {
+        case STRING -> Type.STRING_SET;
+        case NUMBER -> Type.NUMBER_SET;
+        case BINARY -> Type.BINARY_SET;
+      };
     }
-    return this instanceof MapOf ? "map" : "null";
+    return this instanceof MapOf ? Type.MAP : Type.NULL;
+  }
+
+  /** What users call its type. */
+  default String typeName() {
+    return type().name().toLowerCase(Locale.ROOT);
   }
 
   /** A string. Strings sort by their UTF-8 bytes. */
@@ -58,8 +86,17 @@ public sealed interface Attribute {
       return value.precision() <= TableLimits.DIGITS && isInRange(value);
     }
 
+    /** The power of ten of its first digit. */
+    public long exponent() {
+      return exponent(value);
+    }
+
+    private static long exponent(BigDecimal value) {
+      return (long) value.precision() - value.scale() - 1;
+    }
+
     private static boolean isInRange(BigDecimal value) {
-      long exponent = (long) value.precision() - value.scale() - 1;
+      long exponent = exponent(value);
       return exponent >= TableLimits.MIN_EXPONENT && exponent <= TableLimits.MAX_EXPONENT;
     }
   }
@@ -84,6 +121,44 @@ public sealed interface Attribute {
   record MapOf(Map<String, Attribute> values) implements Attribute {
     public MapOf {
       values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
+    }
+  }
+
+  /**
+   * Strings, numbers or binaries, each once. A table holds no empty set.
+   *
+   * @param members all of that type; they are put in their {@link ValueOrder}, and repeats dropped
+   */
+  record SetOf(KeySchema.Type memberType, List<Attribute> members) implements Attribute {
+    public SetOf {
+      List<Attribute> sorted = new ArrayList<>(members);
+      if (!sorted.stream().allMatch(member -> KeySchema.Type.of(member) == memberType)) {
+        throw new IllegalArgumentException("a member of a set has another type");
+      }
+      sorted.sort(ValueOrder::compare);
+      members =
+          IntStream.range(0, sorted.size())
+              .filter(i -> i == 0 || ValueOrder.compare(sorted.get(i - 1), sorted.get(i)) != 0)
+              .mapToObj(sorted::get)
+              .toList();
+    }
+
+    public boolean contains(Attribute value) {
+      return KeySchema.Type.of(value) == memberType
+          && Collections.binarySearch(members, value, ValueOrder::compare) >= 0;
+    }
+
+    /** Whether their members have the same type. */
+    public boolean isLike(SetOf other) {
+      return memberType == other.memberType;
+    }
+
+    public SetOf union(SetOf like) {
+      return new SetOf(memberType, Stream.concat(members.stream(), like.members.stream()).toList());
+    }
+
+    public SetOf without(SetOf other) {
+      return new SetOf(memberType, members.stream().filter(each -> !other.contains(each)).toList());
     }
   }
 }

@@ -1,8 +1,8 @@
 package chord.core.table;
 
 /**
- * One action of an update, at a path outside the table's key. The map or list that the path ends in
- * must exist.
+ * One action of an {@link ItemUpdate}, at a path outside the table's key. The map or list that the
+ * path ends in must exist.
  *
  * <p>No element of a list moves until the whole update is done. Then the gaps close, so elements
  * that were put past the end follow the others in the order of their indexes.
@@ -11,11 +11,17 @@ public sealed interface Change {
   ItemPath path();
 
   /** Puts this value there. */
-  record Assign(ItemPath path, Attribute value) implements Change {}
+  record Assign(ItemPath path, Operand value) implements Change {}
 
   /** Removes the value, if there is one. */
   record Remove(ItemPath path) implements Change {}
 
-  /** Adds to a number, exactly. A missing one counts as zero. */
-  record Add(ItemPath path, Attribute.Decimal amount) implements Change {}
+  /**
+   * Adds a number to a number, exactly, or a set's members to a set of the same type. A missing
+   * value counts as zero, or as having no members.
+   */
+  record Add(ItemPath path, Attribute amount) implements Change {}
+
+  /** Takes a set's members out of a set of the same type, and removes it if none is left. */
+  record Delete(ItemPath path, Attribute members) implements Change {}
 }

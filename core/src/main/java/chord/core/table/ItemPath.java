@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A place in an item: a top-level attribute, and the steps from there into maps and lists. Names
  * are literal, so a dot in one is part of the name.
  */
-public record ItemPath(String attribute, List<Step> steps) {
+public record ItemPath(String attribute, List<Step> steps) implements Operand {
   /** One level down. */
   public sealed interface Step {
     /** What is there; null if nothing is, or if the parent is of another type. */

@@ -30,6 +30,11 @@ public record KeySchema(Part partition, @Nullable Part sort) {
     return sort == null ? List.of(partition) : List.of(partition, sort);
   }
 
+  /** The size limit of one of its parts. */
+  public int mostBytes(Part part) {
+    return part.equals(partition) ? TableLimits.PARTITION_KEY_BYTES : TableLimits.SORT_KEY_BYTES;
+  }
+
   /** Whether the attribute may hold a number: it is no part of this key, or a part of that type. */
   public boolean admitsNumberIn(String attribute) {
     return parts().stream()

@@ -24,8 +24,19 @@ public sealed interface TableOutcome {
   /** The key has no item. */
   record NotFound() implements TableOutcome {}
 
-  /** The write is durable and in every index. The item is given only after an update. */
-  record Written(Stamp version, @Nullable Item item) implements TableOutcome {}
+  /**
+   * The write is durable and in every index. The rest is as its {@link Returning} asked.
+   *
+   * @param item the new one; null if there is none, or it was not asked for
+   * @param old likewise, the one that it replaced
+   * @param size 0 if it was not asked for
+   */
+  record Written(Stamp version, @Nullable Item item, @Nullable Item old, int size)
+      implements TableOutcome {
+    public Written(Stamp version) {
+      this(version, null, null, 0);
+    }
+  }
 
   /** The expectation did not hold, and nothing was written. */
   record Mismatch(CurrentValue<Item> present) implements TableOutcome {}
@@ -69,14 +80,31 @@ public sealed interface TableOutcome {
     /** A key attribute of the table or of an index has the wrong type. */
     WRONG_KEY_TYPE,
     MISSING_KEY,
-    /** An item, key, number or condition is past its limit, or there are too many indexes. */
+    /** A key attribute of the table or of an index is past its limit. */
+    KEY_TOO_LONG,
+    /** An update names a key attribute of the table. */
+    KEY_CHANGED,
+    /** An operand of an update names a value that the item lacks. */
+    MISSING_OPERAND,
+    /** A value does not suit its operator, as when a number is added to a string. */
+    WRONG_OPERAND_TYPE,
+    /** A map or list on the way to a change is missing, or has another type. */
+    INVALID_PATH,
+    NUMBER_OVERFLOW,
+    NUMBER_UNDERFLOW,
+    TOO_MANY_DIGITS,
+    /** The item that is put, or that an update would make. */
+    ITEM_TOO_LARGE,
+    /** Anything else is past its limit, such as an expression or the number of indexes. */
     TOO_LARGE,
     TOO_DEEP,
     /** A cursor, or a key to start after, lies outside what the query or scan covers. */
     BAD_CURSOR,
+    /** A transaction's token was first given with other operations. */
+    TOKEN_REUSED,
     /** The table's labels are not those that the change expected. */
     LABELS_DIFFER,
-    /** Anything else: a bad name, a change to a key attribute, adding to a string. */
+    /** Anything else: a bad name, an empty set, a string that is not Unicode. */
     INVALID
   }
 }

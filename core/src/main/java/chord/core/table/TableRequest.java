@@ -29,6 +29,8 @@ public sealed interface TableRequest {
   /** A put, a delete or an update. */
   sealed interface Write extends OfItem {
     Expectation expectation();
+
+    Returning returning();
   }
 
   /** Lists a page of tables by name, from this one on; "" starts. Gives {@code Tables}. */
@@ -116,22 +118,35 @@ public sealed interface TableRequest {
    * @param skipUnfitIndexes leaves the item out of an index whose key it does not fit, where it
    *     would otherwise be refused
    */
-  record PutItem(String table, Item item, Expectation expectation, boolean skipUnfitIndexes)
+  record PutItem(
+      String table,
+      Item item,
+      Expectation expectation,
+      boolean skipUnfitIndexes,
+      Returning returning)
       implements Write {
     public PutItem(String table, Item item, Expectation expectation) {
-      this(table, item, expectation, false);
+      this(table, item, expectation, false, Returning.NOTHING);
     }
   }
 
   /** Gives {@code Written}, also if there was no such item, or {@code Mismatch}. */
-  record DeleteItem(String table, ItemKey key, Expectation expectation) implements Write, ByKey {}
+  record DeleteItem(String table, ItemKey key, Expectation expectation, Returning returning)
+      implements Write, ByKey {
+    public DeleteItem(String table, ItemKey key, Expectation expectation) {
+      this(table, key, expectation, Returning.NOTHING);
+    }
+  }
 
-  /**
-   * Makes the changes in order, all or none. An absent item starts as its key alone. Gives {@code
-   * Written} with the new item, or {@code Mismatch}.
-   */
-  record UpdateItem(String table, ItemKey key, List<Change> changes, Expectation expectation)
-      implements Write, ByKey {}
+  /** Gives {@code Written} or {@code Mismatch}. */
+  record UpdateItem(
+      String table, ItemKey key, ItemUpdate update, Expectation expectation, Returning returning)
+      implements Write, ByKey {
+    /** One that creates an absent item, and returns the new one. */
+    public UpdateItem(String table, ItemKey key, List<Change> changes, Expectation expectation) {
+      this(table, key, ItemUpdate.of(changes), expectation, Returning.NEW_ITEM);
+    }
+  }
 
   /** A query or a scan. Gives {@code Page}. */
   sealed interface Paged extends OfItems {

@@ -25,6 +25,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +35,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * decision  attempt:8 count (length key)... length fingerprint verdict
- * verdict   0 count result... | 1 operation:4 result | 2 operation:4 length reason length message
+ * verdict   0 count result... | 1 count (operation:4 result)...
+ *           | 2 operation:4 length reason length message
  * result    0 | 1 version:8 | 2 version:8 flags:4 origin:1 expiry:8 length value
+ *           | 3 size:4 length oldItem result
  * </pre>
  */
 public final class DecisionFormat {
@@ -46,6 +49,7 @@ public final class DecisionFormat {
   private static final int ABSENT = 0;
   private static final int VERSION_ONLY = 1;
   private static final int WHOLE = 2;
+  private static final int WITH_OLD = 3;
 
   private DecisionFormat() {}
 
@@ -93,8 +97,11 @@ public final class DecisionFormat {
       committed.results().forEach(result -> writeResult(out, result));
     } else if (verdict instanceof Failed failed) {
       out.write(FAILED);
-      writeFixed(out, failed.operation(), 4);
-      writeResult(out, asResult(failed.present()));
+      writeCount(out, failed.all().size());
+      for (Failed each : failed.all()) {
+        writeFixed(out, each.operation(), 4);
+        writeResult(out, asResult(each.present()));
+      }
     } else {
       Invalid invalid = (Invalid) verdict;
       out.write(INVALID);
@@ -109,7 +116,10 @@ public final class DecisionFormat {
     if (kind == COMMITTED) {
       return new Committed(readList(in, DecisionFormat::readResult));
     } else if (kind == FAILED) {
-      return new Failed(in.getInt(), asCurrent(readResult(in)));
+      List<Failed> all =
+          readList(in, each -> new Failed(each.getInt(), asCurrent(readResult(each))));
+      require(!all.isEmpty(), "no condition failed");
+      return Failed.of(all);
     }
     require(kind == INVALID, "unknown kind of verdict");
     return new Invalid(
@@ -118,6 +128,11 @@ public final class DecisionFormat {
   }
 
   private static void writeResult(ByteArrayOutputStream out, Result result) {
+    if (result.old() != null || result.size() != 0) {
+      out.write(WITH_OLD);
+      writeFixed(out, result.size(), 4);
+      writeBytes(out, Objects.requireNonNullElse(result.old(), Bytes.EMPTY).unwrap());
+    }
     Value value = result.value();
     if (result.version() == null) {
       out.write(ABSENT);
@@ -135,6 +150,17 @@ public final class DecisionFormat {
 
   private static Result readResult(ByteBuffer in) {
     int kind = in.get();
+    if (kind != WITH_OLD) {
+      return readState(kind, in);
+    }
+    int size = in.getInt();
+    byte[] old = readBytes(in);
+    Result state = readState(in.get(), in);
+    return new Result(
+        state.version(), state.value(), old.length == 0 ? null : Bytes.wrap(old), size);
+  }
+
+  private static Result readState(int kind, ByteBuffer in) {
     if (kind == ABSENT) {
       return Result.ABSENT;
     }

@@ -22,8 +22,18 @@ public sealed interface Operation {
   /** Whether its result has a value. */
   boolean givesValue();
 
-  /** The size of the keys and values that it carries. */
+  /** Whether its result, or the failure of its condition, may bring back more than a small read. */
+  default boolean fetches() {
+    return givesValue();
+  }
+
+  /** The bytes of the keys and values that it carries. */
   int bytes();
+
+  /** Their size as the limit of a transaction counts it. */
+  default int size() {
+    return bytes();
+  }
 
   /** An operation on a plain key. */
   sealed interface OnKey extends Operation {
@@ -43,6 +53,11 @@ public sealed interface Operation {
     @Override
     default int bytes() {
       return checks().bytes();
+    }
+
+    @Override
+    default int size() {
+      return checks().size();
     }
 
     /** Validates its values, as far as that needs no definition. */
@@ -105,7 +120,9 @@ public sealed interface Operation {
     }
   }
 
-  /** Puts, deletes or updates an item. The result of an update has the new item. */
+  /**
+   * Puts, deletes or updates an item. Its result has what the write's {@code Returning} asks for.
+   */
   record WriteItem(TableRequest.Write write) implements OnItem {
     @Override
     public TableRequest.OfItem request() {
@@ -119,13 +136,32 @@ public sealed interface Operation {
 
     @Override
     public boolean givesValue() {
-      return write instanceof TableRequest.UpdateItem;
+      return write.returning().newItem();
+    }
+
+    @Override
+    public boolean fetches() {
+      return write.returning().bringsItems();
     }
   }
 
-  /** Gets an item, or without its value only checks it. */
-  record ReadItem(String table, ItemKey key, Expectation expectation, boolean withValue)
+  /**
+   * Gets an item, or without its value only checks it.
+   *
+   * @param itemOnMismatch whether a failed condition brings the item even if it is large
+   */
+  record ReadItem(
+      String table, ItemKey key, Expectation expectation, boolean withValue, boolean itemOnMismatch)
       implements OnItem {
+    public ReadItem(String table, ItemKey key, Expectation expectation, boolean withValue) {
+      this(table, key, expectation, withValue, false);
+    }
+
+    @Override
+    public boolean fetches() {
+      return withValue || itemOnMismatch;
+    }
+
     @Override
     public TableRequest.OfItem request() {
       return new TableRequest.GetItem(table, key);

@@ -80,7 +80,7 @@ final class PrepareRound {
         || answer instanceof CommandOutcome.Found
         || answer instanceof CommandOutcome.NotFound
         || answer instanceof CommandOutcome.Edited
-        || answer instanceof TableCommandOutcome.Updated
+        || answer instanceof TableCommandOutcome.Replaced
         || answer instanceof CommandOutcome.Unknown;
   }
 }

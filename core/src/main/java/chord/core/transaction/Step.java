@@ -1,13 +1,16 @@
 package chord.core.transaction;
 
+import chord.core.id.Bytes;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CurrentValue;
 import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.ReadBudget;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
+import chord.core.table.ItemSize;
 import chord.core.table.TableOutcome;
 import chord.core.table.eval.Conditions;
 import chord.core.table.format.ItemFormat;
@@ -24,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * @param index the operation's place in the transaction
  */
 record Step(int index, Operation operation, Command command) {
+  private static final int SMALL_ITEM = 1024;
+
   /** What a leader's answer means for the transaction. */
   sealed interface Meaning {}
 
@@ -47,8 +52,10 @@ record Step(int index, Operation operation, Command command) {
       return new Ready(deletes() ? Result.ABSENT : new Result(written.version(), null));
     } else if (answer instanceof CommandOutcome.Edited edited) {
       return new Ready(new Result(edited.version(), edited.value()));
-    } else if (answer instanceof TableCommandOutcome.Updated updated) {
-      return new Ready(new Result(updated.version(), Value.of(updated.item())));
+    } else if (answer instanceof TableCommandOutcome.Replaced replaced) {
+      Value item = replaced.item() == null ? null : Value.of(replaced.item());
+      Stamp version = replaced.exists() ? replaced.version() : null;
+      return new Ready(new Result(version, item, replaced.old(), replaced.size()));
     } else if (answer instanceof CommandOutcome.Mismatch mismatch) {
       return new Stopped(new Failed(index, mismatch.present()));
     } else if (answer instanceof TableCommandOutcome.Rejected rejected) {
@@ -62,14 +69,24 @@ record Step(int index, Operation operation, Command command) {
 
   /** The size of the result's value as a client gets it. An item may be stored compressed. */
   int bytesOf(Result result) {
-    return operation instanceof Operation.OnItem && result.value() != null
-        ? ItemFormat.size(result.value().bytes())
-        : result.valueBytes();
+    if (!(operation instanceof Operation.OnItem)) {
+      return result.valueBytes();
+    }
+    return (result.value() == null ? 0 : sizeOf(result.value().bytes()))
+        + (result.old() == null ? 0 : sizeOf(result.old()));
+  }
+
+  /** As limits count it. A small item is not worth decoding for that. */
+  private static int sizeOf(Bytes item) {
+    int stored = ItemFormat.size(item);
+    return stored <= SMALL_ITEM ? stored : Math.min(stored, ItemSize.of(ItemFormat.item(item)));
   }
 
   private Meaning ofRead(@Nullable KeyRecord present, int smallRead) {
     if (!isMetBy(present)) {
-      return new Stopped(new Failed(index, CurrentValue.of(present, smallRead)));
+      boolean whole = operation instanceof Operation.ReadItem read && read.itemOnMismatch();
+      return new Stopped(
+          new Failed(index, CurrentValue.of(present, whole ? ReadBudget.NO_LIMIT : smallRead)));
     }
     return new Ready(
         present == null

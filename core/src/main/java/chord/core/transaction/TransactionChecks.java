@@ -31,7 +31,7 @@ final class TransactionChecks {
       if (refusal != null) {
         return new Invalid(i, refusal);
       }
-      bytes += operations.get(i).bytes();
+      bytes += operations.get(i).size();
       if (bytes > Transaction.MOST_BYTES) {
         String limit = "the keys and values of a transaction have at most 4 MiB in all";
         return new Invalid(i, new Refused(Reason.TOO_LARGE, limit));

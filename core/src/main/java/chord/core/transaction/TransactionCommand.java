@@ -29,7 +29,7 @@ public sealed interface TransactionCommand extends Command.LayerCommand {
 
     @Override
     public Fetches fetches() {
-      return transaction.operations().stream().anyMatch(Operation::givesValue)
+      return transaction.operations().stream().anyMatch(Operation::fetches)
           ? Fetches.RESULTS
           : Fetches.NOTHING;
     }
@@ -69,9 +69,9 @@ public sealed interface TransactionCommand extends Command.LayerCommand {
 
     @Override
     public Fetches fetches() {
-      boolean updatesItem =
-          command instanceof TableCommand.WriteItem write && !write.changes().isEmpty();
-      return updatesItem ? Fetches.VALUE : command.fetches();
+      boolean bringsItems =
+          command instanceof TableCommand.WriteItem write && write.returning().bringsItems();
+      return bringsItems ? Fetches.VALUE : command.fetches();
     }
   }
 

@@ -241,7 +241,7 @@ final class TwoPhaseCommit {
     int bytes = first.verdict().fetchedBytes();
     if (!first.fingerprint().equals(fingerprint())) {
       String misuse = "the token was used for another transaction; give each its own";
-      answer(TransactionChecks.whole(TableOutcome.Reason.INVALID, misuse));
+      answer(TransactionChecks.whole(TableOutcome.Reason.TOKEN_REUSED, misuse));
     } else {
       answer(bytes <= limit ? first.verdict() : new ReplicaMessage.TooLarge(bytes));
     }

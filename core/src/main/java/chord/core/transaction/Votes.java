@@ -2,7 +2,9 @@ package chord.core.transaction;
 
 import chord.core.port.Message;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.CurrentValue;
 import chord.core.replication.ReplicaMessage;
+import chord.core.replication.Value;
 import chord.core.table.TableOutcome;
 import chord.core.table.format.MalformedRecordException;
 import chord.core.table.leader.TableCommandOutcome;
@@ -10,6 +12,8 @@ import chord.core.transaction.TransactionOutcome.Committed;
 import chord.core.transaction.TransactionOutcome.Failed;
 import chord.core.transaction.TransactionOutcome.Invalid;
 import chord.core.transaction.TransactionOutcome.Result;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,11 @@ final class Votes {
   private final int smallRead;
   private @Nullable CommandOutcome obstacle;
   private long bytes;
+
+  /** The conditions that failed, and the bytes of the large values that they found. */
+  private final List<Failed> failures = new ArrayList<>();
+
+  private long failureBytes;
 
   /** The limit is the most bytes of values that the results may have. */
   Votes(int steps, int limit, int smallRead) {
@@ -40,7 +49,11 @@ final class Votes {
       bytes += Math.max(ready.result().valueBytes(), step.bytesOf(ready.result()));
       results[step.index()] = bytes <= limit ? ready.result() : Result.ABSENT;
     } else {
-      addObstacle(((Step.Stopped) meaning).outcome());
+      CommandOutcome outcome = ((Step.Stopped) meaning).outcome();
+      if (outcome instanceof Failed failed) {
+        addFailure(step, failed);
+      }
+      addObstacle(outcome);
     }
   }
 
@@ -48,6 +61,16 @@ final class Votes {
     if (obstacle == null || rank(outcome) < rank(obstacle)) {
       obstacle = outcome;
     }
+  }
+
+  /** Every operation has room for a small value. Past the limit, a large one is left out. */
+  private void addFailure(Step step, Failed failed) {
+    boolean large = failed.fetchedBytes() > smallRead;
+    failureBytes += large ? failed.fetchedBytes() : 0;
+    failures.add(
+        large && failureBytes > limit && failed.present() instanceof CurrentValue.Whole<Value> whole
+            ? new Failed(step.index(), new CurrentValue.VersionOnly<>(whole.version()))
+            : failed);
   }
 
   /** Whether the steps that have not been sent need not be. */
@@ -63,6 +86,11 @@ final class Votes {
     if (bytes > Transaction.MOST_BYTES && !(obstacle instanceof TransactionOutcome)) {
       return TransactionChecks.whole(
           TableOutcome.Reason.TOO_LARGE, "the results of a transaction have at most 4 MiB in all");
+    } else if (obstacle instanceof Failed) {
+      failures.sort(Comparator.comparingInt(Failed::operation));
+      return failureBytes > limit && limit < Transaction.MOST_BYTES
+          ? new ReplicaMessage.TooLarge((int) Math.min(failureBytes, Transaction.MOST_BYTES))
+          : Failed.of(failures);
     } else if (obstacle != null) {
       return obstacle;
     }

@@ -7,6 +7,7 @@ import chord.core.replication.Key;
 import chord.core.ring.Locator;
 import chord.core.rpc.Rpc;
 import chord.core.table.Attribute;
+import chord.core.table.ItemSize;
 import chord.core.table.KeySchema;
 import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome;
@@ -97,7 +98,7 @@ final class Watches {
       watch.end(badName);
     } else if (!items.key().values().stream().allMatch(Watches::fitsSomeTable)) {
       String rule = "a key's value must be a number, or a string or binary of at most %s bytes";
-      watch.end(new Refused(Reason.INVALID, rule.formatted(TableLimits.KEY_BYTES)));
+      watch.end(new Refused(Reason.INVALID, rule.formatted(TableLimits.PARTITION_KEY_BYTES)));
     } else if (cached != null && cached.serves(items.tableId())) {
       follow(watch, items, cached);
     } else {
@@ -107,7 +108,8 @@ final class Watches {
 
   /** Tested at once, since a watch keeps its key, uncharged, while it waits for the definition. */
   private static boolean fitsSomeTable(Attribute value) {
-    return KeySchema.Type.of(value) != null && !TableKeys.isTooLong(value);
+    return KeySchema.Type.of(value) != null
+        && ItemSize.of(value) <= TableLimits.PARTITION_KEY_BYTES;
   }
 
   /** A cached definition will not do for a new watch, which would end if it were out of date. */

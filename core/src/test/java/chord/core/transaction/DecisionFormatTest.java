@@ -45,7 +45,7 @@ class DecisionFormatTest {
     assertStored(
         new Decision(
             0, List.of(), Bytes.EMPTY, new Failed(4, new CurrentValue.VersionOnly<>(new Stamp(7)))),
-        head + "01" + "00000004" + "01" + SEVEN);
+        head + "01" + "01" + "00000004" + "01" + SEVEN);
     assertStored(
         new Decision(0, List.of(), Bytes.EMPTY, new Invalid(Invalid.WHOLE, refusal)),
         head + "02" + "ffffffff" + "07" + "494e56414c4944" + "016d");

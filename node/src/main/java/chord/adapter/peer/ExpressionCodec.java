@@ -7,79 +7,75 @@ import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.table.Attribute;
 import chord.core.table.Change;
-import chord.core.table.ItemCondition;
 import chord.core.table.ItemPath;
+import chord.core.table.ItemUpdate;
+import chord.core.table.Projection;
+import chord.core.table.Returning;
 import chord.core.table.TableLimits;
 import chord.core.table.format.ItemFormat;
 import chord.proto.peer.v1.TableCommandProto;
 import com.google.protobuf.ByteString;
 
-/** The condition and the changes of a write to an item, with their paths. */
+/** The changes of a write to an item and what it returns, with their paths and values. */
 final class ExpressionCodec {
   private ExpressionCodec() {}
 
-  static TableCommandProto.ItemCondition encode(ItemCondition condition) {
-    var out = TableCommandProto.ItemCondition.newBuilder();
-    if (condition instanceof ItemCondition.And and) {
-      out.getAndBuilder().addAllConditions(each(and.conditions(), ExpressionCodec::encode));
-    } else if (condition instanceof ItemCondition.Not not) {
-      out.setNot(encode(not.condition()));
-    } else if (condition instanceof ItemCondition.Exists exists) {
-      out.setExists(encodePath(exists.path()));
-    } else if (condition instanceof ItemCondition.Comparison comparison) {
-      out.getComparisonBuilder()
-          .setPath(encodePath(comparison.path()))
-          .setOperator(comparison.operator().name())
-          .setOperand(encodeValue(comparison.operand()));
-    } else {
-      throw unknownKind("condition");
-    }
-    return out.build();
+  static TableCommandProto.ItemUpdate.Builder encode(ItemUpdate update) {
+    return TableCommandProto.ItemUpdate.newBuilder()
+        .addAllChanges(each(update.changes(), ExpressionCodec::encodeChange))
+        .setCreatesItem(update.createsItem())
+        .setMaxSize(update.maxSize());
   }
 
-  static TableCommandProto.ItemChange encode(Change change) {
+  static TableCommandProto.Returning.Builder encode(Returning returning) {
+    return TableCommandProto.Returning.newBuilder()
+        .setOldItem(returning.oldItem())
+        .setNewItem(returning.newItem())
+        .addAllProjection(each(returning.projection().paths(), ExpressionCodec::encodePath))
+        .setSize(returning.size())
+        .setItemOnMismatch(returning.itemOnMismatch());
+  }
+
+  static ItemUpdate update(TableCommandProto.ItemUpdate in) {
+    return new ItemUpdate(
+        each(in.getChangesList(), ExpressionCodec::change), in.getCreatesItem(), in.getMaxSize());
+  }
+
+  static Returning returning(TableCommandProto.Returning in) {
+    return new Returning(
+        in.getOldItem(),
+        in.getNewItem(),
+        new Projection(each(in.getProjectionList(), ExpressionCodec::path)),
+        in.getSize(),
+        in.getItemOnMismatch());
+  }
+
+  private static TableCommandProto.ItemChange encodeChange(Change change) {
     var out = TableCommandProto.ItemChange.newBuilder().setPath(encodePath(change.path()));
     if (change instanceof Change.Assign assign) {
-      out.setAssign(encodeValue(assign.value()));
+      out.getAssignBuilder().addAllNodes(TreeCodec.encode(assign.value()));
     } else if (change instanceof Change.Add add) {
       out.setAdd(encodeValue(add.amount()));
+    } else if (change instanceof Change.Delete delete) {
+      out.setDelete(encodeValue(delete.members()));
     } else {
       out.setRemove(EMPTY);
     }
     return out.build();
   }
 
-  /** The recursion is no deeper than protobuf let the message be. */
-  static ItemCondition condition(TableCommandProto.ItemCondition in) {
-    return switch (in.getKindCase()) {
-      case AND ->
-          new ItemCondition.And(each(in.getAnd().getConditionsList(), ExpressionCodec::condition));
-      case NOT -> new ItemCondition.Not(condition(in.getNot()));
-      case EXISTS -> new ItemCondition.Exists(path(in.getExists()));
-      case COMPARISON ->
-          new ItemCondition.Comparison(
-              path(in.getComparison().getPath()),
-              ItemCondition.Operator.valueOf(in.getComparison().getOperator()),
-              value(in.getComparison().getOperand()));
-      case KIND_NOT_SET -> throw unknownKind("condition");
-    };
-  }
-
-  static Change change(TableCommandProto.ItemChange in) {
+  private static Change change(TableCommandProto.ItemChange in) {
     ItemPath path = path(in.getPath());
     return switch (in.getKindCase()) {
-      case ASSIGN -> new Change.Assign(path, value(in.getAssign()));
+      case ASSIGN -> new Change.Assign(path, TreeCodec.operand(in.getAssign().getNodesList()));
       case REMOVE -> new Change.Remove(path);
-      case ADD -> {
-        Attribute amount = value(in.getAdd());
-        require(amount instanceof Attribute.Decimal, "only a number can be added");
-        yield new Change.Add(path, (Attribute.Decimal) amount);
-      }
+      case ADD -> new Change.Add(path, value(in.getAdd()));
+      case DELETE -> new Change.Delete(path, value(in.getDelete()));
       case KIND_NOT_SET -> throw unknownKind("change");
     };
   }
 
-  private static TableCommandProto.ItemPath encodePath(ItemPath path) {
+  static TableCommandProto.ItemPath encodePath(ItemPath path) {
     var out = TableCommandProto.ItemPath.newBuilder().setAttribute(path.attribute());
     for (ItemPath.Step step : path.steps()) {
       if (step instanceof ItemPath.Name name) {
@@ -91,7 +87,7 @@ final class ExpressionCodec {
     return out.build();
   }
 
-  private static ItemPath path(TableCommandProto.ItemPath in) {
+  static ItemPath path(TableCommandProto.ItemPath in) {
     require(in.getStepsCount() <= TableLimits.DEPTH, "a path is too deep");
     return new ItemPath(in.getAttribute(), each(in.getStepsList(), ExpressionCodec::step));
   }
@@ -105,11 +101,11 @@ final class ExpressionCodec {
     };
   }
 
-  private static ByteString encodeValue(Attribute value) {
+  static ByteString encodeValue(Attribute value) {
     return RecordCodec.encode(ItemFormat.encode(value));
   }
 
-  private static Attribute value(ByteString in) {
+  static Attribute value(ByteString in) {
     return ItemFormat.attribute(TableCommandCodec.bytes(in));
   }
 }

@@ -1,7 +1,6 @@
 package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.EMPTY;
-import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unknownKind;
 
@@ -9,12 +8,15 @@ import chord.core.id.Bytes;
 import chord.core.replication.Key;
 import chord.core.replication.Stamp;
 import chord.core.table.Expectation;
+import chord.core.table.ItemUpdate;
+import chord.core.table.Returning;
 import chord.core.table.TableLimits;
 import chord.core.table.format.DefinitionFormat;
 import chord.core.table.format.Keyspace;
 import chord.core.table.leader.TableCommand;
 import chord.proto.peer.v1.TableCommandProto;
 import com.google.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
 
 /** What tables ask of the leader of a key. */
 final class TableCommandCodec {
@@ -99,17 +101,23 @@ final class TableCommandCodec {
 
   private static TableCommandProto.WriteItem.Builder encodeWrite(TableCommand.WriteItem write) {
     var out =
-        encode(write.expectation())
-            .addAllChanges(each(write.changes(), ExpressionCodec::encode))
+        encode(write.expectation(), write.update(), write.returning())
             .setSkipUnfitIndexes(write.skipUnfitIndexes());
     return write.item() == null ? out : out.setItem(RecordCodec.encode(write.item()));
   }
 
-  static TableCommandProto.WriteItem.Builder encode(Expectation expectation) {
+  static TableCommandProto.WriteItem.Builder encode(
+      Expectation expectation, @Nullable ItemUpdate update, Returning returning) {
     var out =
         TableCommandProto.WriteItem.newBuilder()
             .setPresence(expectation.presence().name())
-            .setCondition(ExpressionCodec.encode(expectation.condition()));
+            .addAllCondition(TreeCodec.encode(expectation.condition()));
+    if (update != null) {
+      out.setUpdate(ExpressionCodec.encode(update));
+    }
+    if (!returning.equals(Returning.NOTHING)) {
+      out.setReturning(ExpressionCodec.encode(returning));
+    }
     return expectation.version() == null ? out : out.setVersion(expectation.version().bits());
   }
 
@@ -119,15 +127,16 @@ final class TableCommandCodec {
         table,
         key,
         in.hasItem() ? bytes(in.getItem()) : null,
-        each(in.getChangesList(), ExpressionCodec::change),
+        in.hasUpdate() ? ExpressionCodec.update(in.getUpdate()) : null,
         expectation(in),
-        in.getSkipUnfitIndexes());
+        in.getSkipUnfitIndexes(),
+        ExpressionCodec.returning(in.getReturning()));
   }
 
   static Expectation expectation(TableCommandProto.WriteItem in) {
     return new Expectation(
         Expectation.Presence.valueOf(in.getPresence()),
         in.hasVersion() ? new Stamp(in.getVersion()) : null,
-        ExpressionCodec.condition(in.getCondition()));
+        TreeCodec.condition(in.getConditionList()));
   }
 }

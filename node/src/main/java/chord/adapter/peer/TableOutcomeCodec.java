@@ -7,6 +7,7 @@ import chord.core.replication.Stamp;
 import chord.core.table.TableOutcome;
 import chord.core.table.leader.TableCommandOutcome;
 import chord.proto.peer.v1.TableCommandProto;
+import java.util.Optional;
 
 /** How a command of the tables ended. */
 final class TableOutcomeCodec {
@@ -16,11 +17,15 @@ final class TableOutcomeCodec {
     var out = TableCommandProto.TableCommandOutcome.newBuilder();
     if (answer instanceof TableCommandOutcome.Done) {
       return out.setDone(EMPTY);
-    } else if (answer instanceof TableCommandOutcome.Updated m) {
-      return out.setUpdated(
-          TableCommandProto.Updated.newBuilder()
+    } else if (answer instanceof TableCommandOutcome.Replaced m) {
+      var replaced =
+          TableCommandProto.Replaced.newBuilder()
               .setVersion(m.version().bits())
-              .setItem(RecordCodec.encode(m.item())));
+              .setExists(m.exists())
+              .setSize(m.size());
+      Optional.ofNullable(m.item()).map(RecordCodec::encode).ifPresent(replaced::setItem);
+      Optional.ofNullable(m.old()).map(RecordCodec::encode).ifPresent(replaced::setOld);
+      return out.setReplaced(replaced);
     } else if (answer instanceof TableCommandOutcome.Checked m) {
       return out.setChecked(
           TableCommandProto.Checked.newBuilder()
@@ -45,10 +50,7 @@ final class TableOutcomeCodec {
   static TableCommandOutcome decode(TableCommandProto.TableCommandOutcome in) {
     return switch (in.getKindCase()) {
       case DONE -> new TableCommandOutcome.Done();
-      case UPDATED ->
-          new TableCommandOutcome.Updated(
-              new Stamp(in.getUpdated().getVersion()),
-              TableCommandCodec.bytes(in.getUpdated().getItem()));
+      case REPLACED -> replaced(in.getReplaced());
       case CHECKED ->
           new TableCommandOutcome.Checked(
               in.getChecked().getStale(), in.getChecked().getItemExpiresAt());
@@ -66,5 +68,14 @@ final class TableOutcomeCodec {
   private static TableCommandOutcome.Progress progress(TableCommandProto.Progress in) {
     return new TableCommandOutcome.Progress(
         in.hasNext() ? RecordCodec.key(in.getNext()) : null, in.getIndexed(), in.getSkipped());
+  }
+
+  private static TableCommandOutcome.Replaced replaced(TableCommandProto.Replaced in) {
+    return new TableCommandOutcome.Replaced(
+        new Stamp(in.getVersion()),
+        in.getExists(),
+        in.hasItem() ? TableCommandCodec.bytes(in.getItem()) : null,
+        in.hasOld() ? TableCommandCodec.bytes(in.getOld()) : null,
+        in.getSize());
   }
 }

@@ -10,10 +10,10 @@ import chord.core.replication.Claim;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.table.Attribute;
-import chord.core.table.Change;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
+import chord.core.table.Returning;
 import chord.core.table.TableRequest;
 import chord.core.table.format.ItemFormat;
 import chord.core.transaction.Operation;
@@ -126,7 +126,13 @@ final class TransactionCodec {
   private static TableCommandProto.ItemOperation.Builder encodeOnItem(Operation.OnItem operation) {
     TableRequest.OfItem request = operation.request();
     var out = TableCommandProto.ItemOperation.newBuilder().setTable(request.table());
-    var write = TableCommandCodec.encode(operation.expectation());
+    var write =
+        TableCommandCodec.encode(
+            operation.expectation(),
+            request instanceof TableRequest.UpdateItem update ? update.update() : null,
+            operation instanceof Operation.ReadItem read
+                ? Returning.NOTHING.withItemOnMismatch(read.itemOnMismatch())
+                : ((TableRequest.Write) request).returning());
     if (request instanceof TableRequest.PutItem put) {
       write
           .setItem(RecordCodec.encode(ItemFormat.encode(put.item())))
@@ -137,9 +143,6 @@ final class TransactionCodec {
           .values()
           .forEach(value -> out.addKey(RecordCodec.encode(ItemFormat.encode(value))));
     }
-    if (request instanceof TableRequest.UpdateItem update) {
-      write.addAllChanges(each(update.changes(), ExpressionCodec::encode));
-    }
     return out.setWrite(write);
   }
 
@@ -148,20 +151,22 @@ final class TransactionCodec {
     String table = in.getTable();
     TableCommandProto.WriteItem write = in.getWrite();
     Expectation expectation = TableCommandCodec.expectation(write);
+    Returning returning = ExpressionCodec.returning(write.getReturning());
     if (write.hasItem()) {
       Item item = ItemFormat.item(bytes(write.getItem()));
       return new Operation.WriteItem(
-          new TableRequest.PutItem(table, item, expectation, write.getSkipUnfitIndexes()));
+          new TableRequest.PutItem(
+              table, item, expectation, write.getSkipUnfitIndexes(), returning));
     }
     ItemKey key = itemKey(in.getKeyList());
     if (onlyReads) {
-      return new Operation.ReadItem(table, key, expectation, withValue);
+      return new Operation.ReadItem(table, key, expectation, withValue, returning.itemOnMismatch());
     }
-    List<Change> changes = each(write.getChangesList(), ExpressionCodec::change);
     return new Operation.WriteItem(
-        changes.isEmpty()
-            ? new TableRequest.DeleteItem(table, key, expectation)
-            : new TableRequest.UpdateItem(table, key, changes, expectation));
+        write.hasUpdate()
+            ? new TableRequest.UpdateItem(
+                table, key, ExpressionCodec.update(write.getUpdate()), expectation, returning)
+            : new TableRequest.DeleteItem(table, key, expectation, returning));
   }
 
   private static ItemKey itemKey(List<ByteString> in) {

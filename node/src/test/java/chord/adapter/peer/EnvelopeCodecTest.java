@@ -26,6 +26,8 @@ import chord.core.rpc.Failure;
 import chord.core.table.Change;
 import chord.core.table.Expectation;
 import chord.core.table.ItemPath;
+import chord.core.table.ItemUpdate;
+import chord.core.table.Returning;
 import chord.core.table.TableLimits;
 import chord.core.table.leader.TableCommand;
 import chord.proto.Limits;
@@ -135,7 +137,8 @@ class EnvelopeCodecTest {
   private static Message removal(Key key, List<ItemPath.Step> steps) {
     List<Change> changes = List.of(new Change.Remove(new ItemPath("a", steps)));
     return new OwnerMessage.Forward(
-        new TableCommand.WriteItem("t", key, null, changes, Expectation.NONE, false),
+        new TableCommand.WriteItem(
+            "t", key, null, ItemUpdate.of(changes), Expectation.NONE, false, Returning.NOTHING),
         ReadBudget.NO_LIMIT);
   }
 

@@ -30,11 +30,14 @@ import chord.core.ring.state.Neighbours;
 import chord.core.ring.state.VirtualNode;
 import chord.core.rpc.RingConfig;
 import chord.core.table.Attribute;
-import chord.core.table.Change;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
+import chord.core.table.ItemPath;
+import chord.core.table.ItemUpdate;
 import chord.core.table.KeySchema;
+import chord.core.table.Operand;
+import chord.core.table.Returning;
 import chord.core.table.TableRequest;
 import chord.core.table.format.Definition;
 import chord.core.table.format.Keyspace;
@@ -115,7 +118,12 @@ final class Samples {
       return Duration.ofMillis(random.nextInt(3000));
     } else if (type == Attribute.class || type == Attribute.Decimal.class) {
       Attribute number = new Attribute.Decimal(BigDecimal.valueOf(random.nextLong(), 3));
-      return type == Attribute.class ? new Attribute.ListOf(List.of(number)) : number;
+      return type == Attribute.class
+          ? new Attribute.ListOf(
+              List.of(number, new Attribute.SetOf(KeySchema.Type.NUMBER, List.of(number))))
+          : number;
+    } else if (type == Operand.class && random.nextBoolean()) {
+      return of(ItemPath.class); // So that the tree ends.
     } else if (type.isEnum()) {
       return pick(type.getEnumConstants());
     } else if (type.isSealed()) {
@@ -169,10 +177,16 @@ final class Samples {
       Value value = random.nextBoolean() ? null : of(Value.class);
       return random.nextBoolean()
           ? TransactionOutcome.Result.ABSENT
-          : new TransactionOutcome.Result(of(Stamp.class), value);
+          : new TransactionOutcome.Result(
+              of(Stamp.class),
+              value,
+              random.nextBoolean() ? null : Bytes.utf8("old"),
+              random.nextInt(2));
     } else if (type == TransactionOutcome.Failed.class) {
       return new TransactionOutcome.Failed(
-          random.nextInt(100), of(CommandOutcome.Mismatch.class).present());
+          random.nextInt(100),
+          of(CommandOutcome.Mismatch.class).present(),
+          list(0, () -> new TransactionOutcome.Failed(100, new CurrentValue.Absent<>())));
     } else if (type == Group.class) {
       return new Group(
           of(Term.class), list(1, () -> of(Peer.class)), list(0, () -> of(Peer.class)));
@@ -215,18 +229,21 @@ final class Samples {
     String table = of(String.class);
     Expectation expected = of(Expectation.class);
     Item item = new Item(Map.of("a", of(Attribute.class)));
-    List<Change> changes = list(1, () -> of(Change.class));
+    Returning returning = of(Returning.class);
     return pick(
         new Operation[] {
           new Operation.WriteKey(key, of(Command.Update.class).value(), of(Condition.class)),
           new Operation.EditKey(key, of(Edit.class), of(Condition.class)),
           new Operation.ReadKey(key, of(Condition.class), random.nextBoolean()),
-          new Operation.ReadItem(table, of(ItemKey.class), expected, random.nextBoolean()),
+          new Operation.ReadItem(
+              table, of(ItemKey.class), expected, random.nextBoolean(), random.nextBoolean()),
           new Operation.WriteItem(
-              new TableRequest.PutItem(table, item, expected, random.nextBoolean())),
-          new Operation.WriteItem(new TableRequest.DeleteItem(table, of(ItemKey.class), expected)),
+              new TableRequest.PutItem(table, item, expected, random.nextBoolean(), returning)),
           new Operation.WriteItem(
-              new TableRequest.UpdateItem(table, of(ItemKey.class), changes, expected))
+              new TableRequest.DeleteItem(table, of(ItemKey.class), expected, returning)),
+          new Operation.WriteItem(
+              new TableRequest.UpdateItem(
+                  table, of(ItemKey.class), of(ItemUpdate.class), expected, returning))
         });
   }
 

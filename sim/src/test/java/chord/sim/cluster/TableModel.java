@@ -80,7 +80,7 @@ final class TableModel {
     } else if (filter instanceof ItemCondition.Exists exists) {
       return places(item).containsKey(exists.path());
     }
-    return passes(places(item).get(((Comparison) filter).path()), (Comparison) filter);
+    return passes(places(item).get(((Comparison) filter).left()), (Comparison) filter);
   }
 
   /** Every value of the item, by its path. */
@@ -110,7 +110,7 @@ final class TableModel {
   }
 
   private static boolean passes(Attribute value, Comparison comparison) {
-    Attribute operand = comparison.operand();
+    Attribute operand = (Attribute) comparison.right();
     boolean alike = value != null && value.getClass() == operand.getClass();
     return switch (comparison.operator()) {
       case EQUAL -> operand.equals(value);

@@ -71,25 +71,25 @@ class TablesTest {
     assertRefused(new PutItem("chat", keyless, Expectation.NONE), Reason.MISSING_KEY);
     assertRefused(put("ann", 1, "time", new Text("noon")), Reason.WRONG_KEY_TYPE);
     assertRefused(put("ann", 1, "room", Decimal.of(7)), Reason.WRONG_KEY_TYPE);
-    assertRefused(say("a".repeat(1025), 1, "lobby"), Reason.TOO_LARGE);
-    assertRefused(say("ann", 1, "é".repeat(513)), Reason.TOO_LARGE);
-    assertRefused(put("ann", 1, "text", new Text("a".repeat(400 << 10))), Reason.TOO_LARGE);
-    assertRefused(put("ann", 1, "n", Decimal.parse("1".repeat(39))), Reason.TOO_LARGE);
-    assertRefused(put("ann", 1, "n", Decimal.parse("1e126")), Reason.TOO_LARGE);
+    assertRefused(say("a".repeat(2049), 1, "lobby"), Reason.KEY_TOO_LONG);
+    assertRefused(say("ann", 1, "é".repeat(1025)), Reason.KEY_TOO_LONG);
+    assertRefused(put("ann", 1, "text", new Text("a".repeat(400 << 10))), Reason.ITEM_TOO_LARGE);
+    assertRefused(put("ann", 1, "n", Decimal.parse("1".repeat(39))), Reason.TOO_MANY_DIGITS);
+    assertRefused(put("ann", 1, "n", Decimal.parse("1e126")), Reason.NUMBER_OVERFLOW);
     assertRefused(put("ann", 1, "deep", nested(33)), Reason.TOO_DEEP);
     assertRefused(put("ann", 1, "deep", nested(100_000)), Reason.TOO_DEEP);
     assertRefused(put("ann", 1, "text", new Text("\ud83d")), Reason.INVALID);
-    assertRefused(update(new Change.Remove(ItemPath.of("time"))), Reason.INVALID);
+    assertRefused(update(new Change.Remove(ItemPath.of("time"))), Reason.KEY_CHANGED);
     assertRefused(
         update(
             new Change.Assign(ItemPath.of("n"), new Null()),
             new Change.Add(ItemPath.of("n"), Decimal.of(1))),
-        Reason.INVALID);
+        Reason.WRONG_OPERAND_TYPE);
     assertRefused(
         update(
             new Change.Add(ItemPath.of("n"), Decimal.parse("1e40")),
             new Change.Add(ItemPath.of("n"), Decimal.of(1))),
-        Reason.TOO_LARGE);
+        Reason.TOO_MANY_DIGITS);
     assertRefused(query(null, "ann", 0, Bytes.utf8("nonsense")), Reason.BAD_CURSOR);
 
     assertThat(chat.stored(TableKeys.ITEMS) + chat.stored(TableKeys.ENTRIES)).isZero();
@@ -98,7 +98,7 @@ class TablesTest {
   @Test
   void itemsAtTheLimitsComeBackWhole() {
     ring.run(Chat.BY_ROOM);
-    String longest = "\0".repeat(1024);
+    String longest = "\0".repeat(2048);
     for (PutItem put :
         List.of(
             put("ann", 1, "deep", nested(32)),

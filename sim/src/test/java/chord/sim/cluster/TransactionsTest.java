@@ -132,7 +132,7 @@ class TransactionsTest {
     ring.world.runFor(Duration.ofSeconds(590));
 
     assertThat(ring.run(ring.machine(2), transfer)).isEqualTo(first);
-    assertInvalid(withToken("t", add("a", -2)), Invalid.WHOLE, Reason.INVALID);
+    assertInvalid(withToken("t", add("a", -2)), Invalid.WHOLE, Reason.TOKEN_REUSED);
     assertThat(ring.get("b")).isEqualTo("1");
     assertThat(ring.countSent(ReplicaMessage.Write.class, Duration.ofMinutes(1)))
         .as("writes of tombstones")

@@ -5,6 +5,7 @@ import chord.core.id.Bytes;
 import chord.core.port.Scheduler;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Span;
+import chord.core.table.Item;
 import chord.core.table.TableOutcome.Found;
 import chord.core.table.TableOutcome.Mismatch;
 import chord.core.table.TableOutcome.NotFound;
@@ -105,9 +106,11 @@ final class ItemCall {
     } else if (outcome instanceof CommandOutcome.NotFound) {
       call.end(new NotFound());
     } else if (outcome instanceof CommandOutcome.Written written) {
-      call.end(new Written(written.version(), null));
-    } else if (outcome instanceof TableCommandOutcome.Updated updated) {
-      call.end(new Written(updated.version(), ItemFormat.item(updated.item())));
+      call.end(new Written(written.version()));
+    } else if (outcome instanceof TableCommandOutcome.Replaced replaced) {
+      call.end(
+          new Written(
+              replaced.version(), item(replaced.item()), item(replaced.old()), replaced.size()));
     } else if (outcome instanceof CommandOutcome.Mismatch mismatch) {
       call.end(new Mismatch(mismatch.present().map(value -> ItemFormat.item(value.bytes()))));
     } else if (outcome instanceof TableCommandOutcome.Rejected rejected) {
@@ -115,6 +118,10 @@ final class ItemCall {
     } else {
       onFailure(outcome);
     }
+  }
+
+  private static @Nullable Item item(@Nullable Bytes stored) {
+    return stored == null ? null : ItemFormat.item(stored);
   }
 
   private void onFailure(CommandOutcome outcome) {

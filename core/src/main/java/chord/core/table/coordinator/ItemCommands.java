@@ -8,6 +8,7 @@ import chord.core.table.Attribute;
 import chord.core.table.Change;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
+import chord.core.table.ItemUpdate;
 import chord.core.table.KeySchema.Part;
 import chord.core.table.TableOutcome.Reason;
 import chord.core.table.TableOutcome.Refused;
@@ -19,7 +20,6 @@ import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
 import chord.core.table.leader.TableCommand;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +46,7 @@ public final class ItemCommands {
     } else if (request instanceof TableRequest.PutItem put) {
       return put(items, put);
     } else if (request instanceof TableRequest.DeleteItem delete) {
-      return write(items, delete, delete.key(), null, List.of());
+      return write(items, delete, delete.key(), null, null);
     }
     return update(items, (TableRequest.UpdateItem) request);
   }
@@ -58,7 +58,7 @@ public final class ItemCommands {
       return new Unfit(requireNonNull(Refusals.ofKeyValue(items, items.key().partition(), null)));
     }
     ItemKey key = new ItemKey(partition, sort == null ? null : put.item().get(sort.attribute()));
-    return write(items, put, key, put.item(), List.of());
+    return write(items, put, key, put.item(), null);
   }
 
   private static Result update(Keyspace items, TableRequest.UpdateItem update) {
@@ -67,14 +67,14 @@ public final class ItemCommands {
     if (items.key().sort() != null && update.key().sort() != null) {
       seed.put(items.key().sort().attribute(), update.key().sort());
     }
-    for (Change change : update.changes()) {
+    for (Change change : update.update().changes()) {
       if (seed.containsKey(change.path().attribute())) {
         String name = Refusals.quote(change.path().attribute());
         return new Unfit(
-            new Refused(Reason.INVALID, "an update cannot change the key attribute " + name));
+            new Refused(Reason.KEY_CHANGED, "an update cannot change the key attribute " + name));
       }
     }
-    return write(items, update, update.key(), new Item(seed), update.changes());
+    return write(items, update, update.key(), new Item(seed), update.update());
   }
 
   private static Result write(
@@ -82,7 +82,7 @@ public final class ItemCommands {
       TableRequest.Write request,
       ItemKey key,
       @Nullable Item item,
-      List<Change> changes) {
+      @Nullable ItemUpdate update) {
     boolean skipUnfit = request instanceof TableRequest.PutItem put && put.skipUnfitIndexes();
     return at(
         items,
@@ -90,7 +90,13 @@ public final class ItemCommands {
         at -> {
           Bytes stored = item == null ? null : ItemFormat.encode(item);
           return new TableCommand.WriteItem(
-              request.table(), at, stored, changes, request.expectation(), skipUnfit);
+              request.table(),
+              at,
+              stored,
+              update,
+              request.expectation(),
+              skipUnfit,
+              request.returning());
         });
   }
 

@@ -1,22 +1,19 @@
 package chord.core.table.eval;
 
+import static chord.core.table.eval.CannotUpdateException.wrongType;
+
 import chord.core.table.Attribute;
 import chord.core.table.Attribute.Decimal;
-import chord.core.table.Attribute.ListOf;
 import chord.core.table.Attribute.MapOf;
+import chord.core.table.Attribute.SetOf;
 import chord.core.table.Change;
 import chord.core.table.Item;
 import chord.core.table.ItemPath;
-import chord.core.table.ItemPath.Element;
 import chord.core.table.ItemPath.Name;
 import chord.core.table.ItemPath.Step;
-import chord.core.table.TableOutcome;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import chord.core.table.ItemUpdate;
+import chord.core.table.TableOutcome.Reason;
+import chord.core.table.TableOutcome.Refused;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the changes of an update to an item. */
@@ -28,35 +25,44 @@ public final class Changes {
   public record Applied(Item item) implements Result {}
 
   /** The update cannot be made to this item. */
-  public record Failed(TableOutcome.Refused refusal) implements Result {}
+  public record Failed(Refused refusal) implements Result {}
 
-  private Changes() {}
+  private final Draft item;
+  private final Operands operands;
 
-  /** The value that the change sets or adds; null for a removal. */
-  public static @Nullable Attribute operand(Change change) {
-    if (change instanceof Change.Assign assign) {
-      return assign.value();
-    }
-    return change instanceof Change.Add add ? add.amount() : null;
+  private Changes(Item old) {
+    this.item = new Draft(new MapOf(old.attributes()));
+    this.operands = new Operands(old);
   }
 
   /** Makes the changes in order. */
-  public static Result apply(List<Change> changes, Item old) {
-    Draft draft = new Draft(new MapOf(old.attributes()));
-    for (Change change : changes) {
-      String fault = apply(change, draft);
-      if (fault != null) {
-        String message = "cannot " + verb(change) + " " + change.path() + ": " + fault;
-        return new Failed(new TableOutcome.Refused(TableOutcome.Reason.INVALID, message));
+  public static Result apply(ItemUpdate update, Item old) {
+    Changes changes = new Changes(old);
+    for (Change change : update.changes()) {
+      try {
+        changes.make(change);
+      } catch (CannotUpdateException fault) {
+        String message = "cannot " + verb(change) + " " + change.path() + ": " + fault.getMessage();
+        return new Failed(new Refused(fault.reason(), message));
       }
     }
-    Item item = new Item(((MapOf) draft.build()).values());
-    TableOutcome.Refused refusal = Checks.of(item).refusal();
+    Item item = new Item(((MapOf) changes.item.build()).values());
+    ValueChecks checks = new ValueChecks();
+    checks.item(item, update.maxSize());
+    Refused refusal = checks.refusal();
     return refusal == null ? new Applied(item) : new Failed(refusal);
   }
 
-  /** Returns why it cannot be done, or null. */
-  private static @Nullable String apply(Change change, Draft item) {
+  static String verb(Change change) {
+    if (change instanceof Change.Assign) {
+      return "set";
+    } else if (change instanceof Change.Add) {
+      return "add to";
+    }
+    return change instanceof Change.Delete ? "delete from" : "remove";
+  }
+
+  private void make(Change change) throws CannotUpdateException {
     ItemPath path = change.path();
     Draft parent = item;
     Step step = new Name(path.attribute());
@@ -65,111 +71,45 @@ public final class Changes {
       step = path.steps().get(depth);
       String needed = step instanceof Name ? "map" : "list";
       if (child == null) {
-        return "the item has no " + needed + " at " + path.prefix(depth);
+        throw new CannotUpdateException(
+            Reason.INVALID_PATH, "the item has no " + needed + " at " + path.prefix(depth));
       } else if (!child.takes(step)) {
-        return path.prefix(depth) + hasType(child.original, needed);
+        throw wrongType(Reason.INVALID_PATH, path.prefix(depth), child.original(), needed);
       }
       parent = child;
     }
-    if (change instanceof Change.Add add) {
-      return add(add.amount(), parent, step);
+    Draft present = parent.child(step);
+    parent.set(step, changed(change, present == null ? null : present.original()));
+  }
+
+  /** What the change leaves at its path; null for nothing. */
+  private @Nullable Attribute changed(Change change, @Nullable Attribute present)
+      throws CannotUpdateException {
+    if (change instanceof Change.Assign assign) {
+      return operands.valueOf(assign.value());
+    } else if (change instanceof Change.Add add) {
+      return present == null ? add.amount() : add(present, add.amount());
+    } else if (change instanceof Change.Delete delete && present != null) {
+      return delete(present, delete.members());
     }
-    parent.set(step, operand(change));
     return null;
   }
 
-  private static @Nullable String add(Decimal amount, Draft parent, Step step) {
-    Draft child = parent.child(step);
-    Attribute present = child == null ? Decimal.of(0) : child.original;
-    if (!(present instanceof Decimal number)) {
-      return "it" + hasType(present, "number");
+  private Attribute add(Attribute present, Attribute amount) throws CannotUpdateException {
+    if (present instanceof Decimal number && amount instanceof Decimal more) {
+      return Operands.exact(number.value().add(more.value()));
+    } else if (present instanceof SetOf set && amount instanceof SetOf more && set.isLike(more)) {
+      return operands.copy(set).union(more);
     }
-    parent.set(step, new Decimal(number.value().add(amount.value())));
-    return null;
+    throw wrongType(Reason.WRONG_OPERAND_TYPE, "it", present, amount.typeName());
   }
 
-  private static String hasType(Attribute value, String needed) {
-    return " is of type " + value.typeName() + ", not " + needed;
-  }
-
-  private static String verb(Change change) {
-    if (change instanceof Change.Assign) {
-      return "set";
+  private @Nullable Attribute delete(Attribute present, Attribute members)
+      throws CannotUpdateException {
+    if (present instanceof SetOf set && members instanceof SetOf fewer && set.isLike(fewer)) {
+      SetOf rest = operands.copy(set).without(fewer);
+      return rest.members().isEmpty() ? null : rest;
     }
-    return change instanceof Change.Add ? "add to" : "remove";
-  }
-
-  /**
-   * A value in the middle of an update. Edits to a map or a list are kept beside it until the end,
-   * so the elements of a list keep their indexes, and each is copied once however many edits it
-   * gets.
-   */
-  private static final class Draft {
-    /** The value without its edits, which never change its type. */
-    private final Attribute original;
-
-    /** Null for a child that has been removed. */
-    private final Map<Step, @Nullable Draft> edits = new LinkedHashMap<>();
-
-    Draft(Attribute original) {
-      this.original = original;
-    }
-
-    /** Whether it is a map and the step a name, or a list and the step an index. */
-    boolean takes(Step step) {
-      return step instanceof Name ? original instanceof MapOf : original instanceof ListOf;
-    }
-
-    /** What is at that step now, open to edits; null if nothing is. */
-    @Nullable Draft child(Step step) {
-      Attribute value = step.in(original);
-      if (value != null && !edits.containsKey(step)) {
-        set(step, value);
-      }
-      return edits.get(step);
-    }
-
-    /** Needs a step that it {@link #takes}. Null removes the child. */
-    void set(Step step, @Nullable Attribute value) {
-      edits.put(step, value == null ? null : new Draft(value));
-    }
-
-    /** The value with all its edits. */
-    Attribute build() {
-      if (edits.isEmpty()) {
-        return original;
-      }
-      return original instanceof MapOf map ? buildMap(map) : buildList((ListOf) original);
-    }
-
-    private MapOf buildMap(MapOf map) {
-      Map<String, Attribute> values = new LinkedHashMap<>(map.values());
-      for (Step step : edits.keySet()) {
-        values.compute(((Name) step).name(), (name, old) -> buildChild(step));
-      }
-      return new MapOf(values);
-    }
-
-    private ListOf buildList(ListOf list) {
-      List<@Nullable Attribute> values = new ArrayList<>(list.values());
-      List<Element> edited =
-          edits.keySet().stream()
-              .map(Element.class::cast)
-              .sorted(Comparator.comparingInt(Element::index))
-              .toList();
-      for (Element element : edited) {
-        if (element.index() < list.values().size()) {
-          values.set(element.index(), buildChild(element));
-        } else {
-          values.add(buildChild(element));
-        }
-      }
-      return new ListOf(values.stream().filter(Objects::nonNull).toList());
-    }
-
-    private @Nullable Attribute buildChild(Step step) {
-      Draft child = edits.get(step);
-      return child == null ? null : child.build();
-    }
+    throw wrongType(Reason.WRONG_OPERAND_TYPE, "it", present, members.typeName());
   }
 }

@@ -8,27 +8,21 @@ import chord.core.table.Attribute.Text;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
 import chord.core.table.ItemCondition;
-import chord.core.table.KeySchema;
+import chord.core.table.ItemCondition.Operator;
+import chord.core.table.Operand;
+import chord.core.table.ValueOrder;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Evaluates filters, and the conditions of writes. */
+/** Evaluates filters, and the conditions of writes. No test takes more than linear time. */
 public final class Conditions {
   private static final Item ABSENT = new Item(Map.of());
 
   private Conditions() {}
-
-  /** Why the operand does not suit the operator; null if it does. */
-  static @Nullable String fault(ItemCondition.Comparison comparison) {
-    Attribute operand = comparison.operand();
-    return switch (comparison.operator()) {
-      case EQUAL, CONTAINS -> null;
-      case PREFIX ->
-          operand instanceof Text || operand instanceof Binary ? null : "needs a string or binary";
-      case LESS, AT_MOST, GREATER, AT_LEAST ->
-          KeySchema.Type.of(operand) != null ? null : "needs a string, a number or binary";
-    };
-  }
 
   /** The item and its version are both null if there is none. */
   public static boolean isMet(Expectation expected, @Nullable Item item, @Nullable Stamp version) {
@@ -40,40 +34,77 @@ public final class Conditions {
 
   public static boolean holds(ItemCondition condition, Item item) {
     if (condition instanceof ItemCondition.And and) {
-      return and.conditions().stream().allMatch(each -> holds(each, item));
+      return !anyGives(false, and.conditions(), item);
+    } else if (condition instanceof ItemCondition.Or or) {
+      return anyGives(true, or.conditions(), item);
     } else if (condition instanceof ItemCondition.Not not) {
       return !holds(not.condition(), item);
     } else if (condition instanceof ItemCondition.Exists exists) {
       return exists.path().in(item) != null;
+    } else if (condition instanceof ItemCondition.HasType test) {
+      Attribute value = Operands.find(test.value(), item);
+      return value != null && value.type() == test.type();
+    } else if (condition instanceof ItemCondition.Between between) {
+      return compares(between.value(), Operator.AT_LEAST, between.low(), item)
+          && compares(between.value(), Operator.AT_MOST, between.high(), item);
+    } else if (condition instanceof ItemCondition.In in) {
+      return isAmong(Operands.find(in.value(), item), in.candidates(), item);
     }
     ItemCondition.Comparison comparison = (ItemCondition.Comparison) condition;
-    Attribute value = comparison.path().in(item);
-    return value != null && compares(value, comparison.operator(), comparison.operand());
+    return compares(comparison.left(), comparison.operator(), comparison.right(), item);
   }
 
-  private static boolean compares(
-      Attribute value, ItemCondition.Operator operator, Attribute operand) {
-    KeySchema.Type type = KeySchema.Type.of(value);
-    boolean ordered = type != null && type == KeySchema.Type.of(operand);
-    boolean bytewise = ordered && type != KeySchema.Type.NUMBER;
+  /** A loop, since a stream would take many frames of the stack for each level of the tree. */
+  private static boolean anyGives(boolean answer, List<ItemCondition> conditions, Item item) {
+    for (ItemCondition condition : conditions) {
+      if (holds(condition, item) == answer) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A large part of the item is compared once, however many candidates name it. */
+  private static boolean isAmong(@Nullable Attribute value, List<Operand> candidates, Item item) {
+    Set<Attribute> tried = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (Operand operand : candidates) {
+      Attribute candidate = Operands.find(operand, item);
+      if (candidate != null && tried.add(candidate) && candidate.equals(value)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean compares(Operand first, Operator operator, Operand second, Item item) {
+    Attribute left = Operands.find(first, item);
+    Attribute right = Operands.find(second, item);
+    if (left == null || right == null) {
+      return false;
+    }
+    boolean ordered = ValueOrder.areComparable(left, right);
     return switch (operator) {
-      case EQUAL -> value.equals(operand);
-      case LESS -> ordered && compare(value, operand) < 0;
-      case AT_MOST -> ordered && compare(value, operand) <= 0;
-      case GREATER -> ordered && compare(value, operand) > 0;
-      case AT_LEAST -> ordered && compare(value, operand) >= 0;
-      case PREFIX -> bytewise && bytes(value).startsWith(bytes(operand));
-      case CONTAINS ->
-          value instanceof Attribute.ListOf list
-              ? list.values().stream().anyMatch(element -> element.equals(operand))
-              : bytewise && contains(bytes(value).unwrap(), bytes(operand).unwrap());
+      case EQUAL -> left.equals(right);
+      case LESS -> ordered && ValueOrder.compare(left, right) < 0;
+      case AT_MOST -> ordered && ValueOrder.compare(left, right) <= 0;
+      case GREATER -> ordered && ValueOrder.compare(left, right) > 0;
+      case AT_LEAST -> ordered && ValueOrder.compare(left, right) >= 0;
+      case PREFIX -> areBytewise(left, right) && bytes(left).startsWith(bytes(right));
+      case CONTAINS -> contains(left, right);
     };
   }
 
-  private static int compare(Attribute left, Attribute right) {
-    return left instanceof Attribute.Decimal number
-        ? number.value().compareTo(((Attribute.Decimal) right).value())
-        : bytes(left).compareTo(bytes(right));
+  private static boolean contains(Attribute whole, Attribute part) {
+    if (whole instanceof Attribute.ListOf list) {
+      return list.values().contains(part);
+    } else if (whole instanceof Attribute.SetOf set) {
+      return set.contains(part);
+    }
+    return areBytewise(whole, part) && contains(bytes(whole).unwrap(), bytes(part).unwrap());
+  }
+
+  private static boolean areBytewise(Attribute left, Attribute right) {
+    return ValueOrder.areComparable(left, right) && !(left instanceof Attribute.Decimal);
   }
 
   private static Bytes bytes(Attribute value) {

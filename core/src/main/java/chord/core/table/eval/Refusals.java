@@ -3,23 +3,18 @@ package chord.core.table.eval;
 import chord.core.table.Attribute;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
+import chord.core.table.ItemSize;
 import chord.core.table.KeySchema;
 import chord.core.table.KeySchema.Part;
 import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome.Reason;
 import chord.core.table.TableOutcome.Refused;
 import chord.core.table.format.Keyspace;
-import chord.core.table.format.TableKeys;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The refusals that several requests share. A method that tests gives null if all is well. */
 public final class Refusals {
-  static final Refused NUMBER =
-      new Refused(
-          Reason.TOO_LARGE,
-          "a number has at most 38 significant digits, and a size from 1e-130 to below 1e126");
-
   private Refusals() {}
 
   public static Refused unknownTable(String table) {
@@ -29,6 +24,19 @@ public final class Refusals {
   public static Refused unknownIndex(String table, String index) {
     return new Refused(
         Reason.UNKNOWN_INDEX, "table " + quote(table) + " has no index " + quote(index));
+  }
+
+  static @Nullable Refused ofNumber(Attribute.Decimal number) {
+    if (number.isWithinLimits()) {
+      return null;
+    }
+    long exponent = number.exponent();
+    Reason outOfRange = exponent > 0 ? Reason.NUMBER_OVERFLOW : Reason.NUMBER_UNDERFLOW;
+    return new Refused(
+        exponent < TableLimits.MIN_EXPONENT || exponent > TableLimits.MAX_EXPONENT
+            ? outOfRange
+            : Reason.TOO_MANY_DIGITS,
+        "a number has at most 38 significant digits, and a size from 1e-130 to below 1e126");
   }
 
   /** Half a surrogate pair has no UTF-8, and would be stored as a question mark. */
@@ -52,11 +60,12 @@ public final class Refusals {
       String type = part.type().name().toLowerCase(Locale.ROOT);
       String fault = " must be of type " + type + ", not " + value.typeName();
       return new Refused(Reason.WRONG_KEY_TYPE, describe(keyspace, part) + fault);
-    } else if (TableKeys.isTooLong(value)) {
-      String fault = " is longer than " + TableLimits.KEY_BYTES + " bytes";
-      return new Refused(Reason.TOO_LARGE, describe(keyspace, part) + fault);
-    } else if (value instanceof Attribute.Decimal number && !number.isWithinLimits()) {
-      return NUMBER;
+    } else if (ItemSize.of(value) > keyspace.key().mostBytes(part)
+        && part.type() != KeySchema.Type.NUMBER) {
+      String fault = " is longer than " + keyspace.key().mostBytes(part) + " bytes";
+      return new Refused(Reason.KEY_TOO_LONG, describe(keyspace, part) + fault);
+    } else if (value instanceof Attribute.Decimal number) {
+      return ofNumber(number);
     }
     return value instanceof Attribute.Text text ? ofText(text.value()) : null;
   }

@@ -1,9 +1,12 @@
 package chord.core.table.format;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.id.Bytes;
 import chord.core.replication.KeyRecord;
 import chord.core.table.Attribute;
 import chord.core.table.Item;
+import chord.core.table.KeySchema;
 import chord.core.table.TableLimits;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
@@ -26,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  * item    0 fields | 1 size:4 deflate(fields)
  * fields  count (length name value)...
  * value   0 null | 1 false | 2 true | 3 length utf8 | 4 length bytes
- *         | 5 scale:2 length unscaled | 6 count value... | 7 fields
+ *         | 5 scale:2 length unscaled | 6 count value... | 7 fields | 8 count value...
  * </pre>
  *
- * Lengths and counts are varints, low bits first.
+ * The last is a set. Lengths and counts are varints, low bits first.
  */
 public final class ItemFormat {
   private static final byte PLAIN = 0;
@@ -43,18 +46,19 @@ public final class ItemFormat {
   private static final byte NUMBER = 5;
   private static final byte LIST = 6;
   private static final byte MAP = 7;
+  private static final byte SET = 8;
 
   /** Below this, compressing costs more time than its few bytes are worth. */
   private static final int WORTH_DEFLATING = 512;
 
   private ItemFormat() {}
 
-  /** The size that limits count: the fields before compression. */
+  /** The size of its stored form before compression. */
   public static int size(Item item) {
     return fields(item.attributes()).length;
   }
 
-  /** The size that limits count, read from a stored item without decoding it. */
+  /** The same, read from a stored item without decoding it. */
   public static int size(Bytes stored) {
     byte[] bytes = stored.unwrap();
     return bytes[0] == PLAIN ? bytes.length - 1 : ByteBuffer.wrap(bytes).getInt(1);
@@ -134,14 +138,21 @@ public final class ItemFormat {
       out.write(bool.value() ? TRUE : FALSE);
     } else if (value instanceof Attribute.ListOf list) {
       out.write(LIST);
-      Parsing.writeCount(out, list.values().size());
-      list.values().forEach(element -> write(out, element));
+      writeAll(out, list.values());
+    } else if (value instanceof Attribute.SetOf set) {
+      out.write(SET);
+      writeAll(out, set.members());
     } else if (value instanceof Attribute.MapOf map) {
       out.write(MAP);
       writeFields(out, map.values());
     } else {
       out.write(NULL);
     }
+  }
+
+  private static void writeAll(ByteArrayOutputStream out, List<Attribute> values) {
+    Parsing.writeCount(out, values.size());
+    values.forEach(value -> write(out, value));
   }
 
   private static Map<String, Attribute> readFields(ByteBuffer in, int depth) {
@@ -154,21 +165,42 @@ public final class ItemFormat {
 
   private static Attribute read(ByteBuffer in, int depth) {
     Parsing.require(depth <= TableLimits.DEPTH, "a value is too deep");
-    return switch (in.get()) {
+    byte kind = in.get();
+    return switch (kind) {
       case NULL -> new Attribute.Null();
       case FALSE -> new Attribute.Bool(false);
       case TRUE -> new Attribute.Bool(true);
+      case LIST -> new Attribute.ListOf(readAll(in, depth + 1));
+      case SET -> readSet(in);
+      case MAP -> new Attribute.MapOf(readFields(in, depth + 1));
+      default -> readMember(kind, in);
+    };
+  }
+
+  private static List<Attribute> readAll(ByteBuffer in, int depth) {
+    List<Attribute> values = new ArrayList<>();
+    for (int left = Parsing.readCount(in); left > 0; left--) {
+      values.add(read(in, depth));
+    }
+    return values;
+  }
+
+  private static Attribute.SetOf readSet(ByteBuffer in) {
+    int count = Parsing.readCount(in);
+    Parsing.require(count > 0, "a set is empty");
+    List<Attribute> members = new ArrayList<>();
+    while (members.size() < count) {
+      members.add(readMember(in.get(), in));
+    }
+    return new Attribute.SetOf(requireNonNull(KeySchema.Type.of(members.get(0))), members);
+  }
+
+  /** Reads a value of one of the kinds that a set can hold. */
+  private static Attribute readMember(byte kind, ByteBuffer in) {
+    return switch (kind) {
       case TEXT -> new Attribute.Text(Parsing.readText(in));
       case BINARY -> new Attribute.Binary(Bytes.wrap(Parsing.readBytes(in)));
       case NUMBER -> readNumber(in);
-      case LIST -> {
-        List<Attribute> values = new ArrayList<>();
-        for (int left = Parsing.readCount(in); left > 0; left--) {
-          values.add(read(in, depth + 1));
-        }
-        yield new Attribute.ListOf(values);
-      }
-      case MAP -> new Attribute.MapOf(readFields(in, depth + 1));
       default -> throw new MalformedRecordException("unknown kind of attribute", null);
     };
   }
@@ -185,7 +217,7 @@ public final class ItemFormat {
 
   private static Bytes inflate(ByteBuffer in) {
     int size = in.getInt();
-    Parsing.require(size >= 0 && size <= TableLimits.ITEM_BYTES, "an item is too large");
+    Parsing.require(size >= 0 && size <= TableLimits.STORED_ITEM_BYTES, "an item is too large");
     // The spare byte lets the inflater reach the end of its stream.
     byte[] fields = new byte[size + 1];
     Inflater inflater = new Inflater(true);

@@ -6,8 +6,8 @@ import chord.core.replication.Key;
 import chord.core.table.Attribute;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
+import chord.core.table.ItemSize;
 import chord.core.table.KeySchema;
-import chord.core.table.TableLimits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,7 +76,9 @@ public final class TableKeys {
     List<Attribute> values = new ArrayList<>(2);
     for (KeySchema.Part part : index.key().parts()) {
       Attribute value = item == null ? null : item.get(part.attribute());
-      if (value == null || KeySchema.Type.of(value) != part.type() || isTooLong(value)) {
+      if (value == null
+          || KeySchema.Type.of(value) != part.type()
+          || ItemSize.of(value) > index.key().mostBytes(part)) {
         return null;
       }
       values.add(value);
@@ -94,12 +96,6 @@ public final class TableKeys {
     int end = Collation.end(sort.unwrap(), start);
     return at(ITEMS, join(prefix(items.id()), slice(sort, start, end)))
         .withSortKey(slice(sort, end, sort.size()));
-  }
-
-  public static boolean isTooLong(Attribute value) {
-    return value instanceof Attribute.Text text
-        ? Bytes.utf8(text.value()).size() > TableLimits.KEY_BYTES
-        : value instanceof Attribute.Binary binary && binary.value().size() > TableLimits.KEY_BYTES;
   }
 
   private static Key at(int space, Bytes name) {

@@ -23,6 +23,8 @@ import chord.core.replication.leader.register.LockedKey;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
 import chord.core.table.ItemDeadline;
+import chord.core.table.ItemUpdate;
+import chord.core.table.Returning;
 import chord.core.table.TableOutcome.Refused;
 import chord.core.table.eval.Changes;
 import chord.core.table.eval.Conditions;
@@ -68,6 +70,9 @@ final class ItemWrite {
   private @Nullable Attempt attempt;
 
   private int limit = ReadBudget.NO_LIMIT;
+
+  /** Null if the item was not read. */
+  private @Nullable WriteAnswer answer;
 
   /** Why an entry could not be written or marked. */
   private @Nullable CommandOutcome failure;
@@ -131,7 +136,8 @@ final class ItemWrite {
     boolean blind =
         attempt == null
             && indexes.isEmpty()
-            && !isUpdate()
+            && write.update() == null
+            && write.returning().equals(Returning.NOTHING)
             && write.expectation().equals(Expectation.NONE);
     Consumer<@Nullable KeyRecord> apply = guard(record -> apply(locked, record), locked::end);
     // With a member silent, reading first makes a failure "unavailable", not "unknown".
@@ -144,28 +150,32 @@ final class ItemWrite {
     }
   }
 
-  private boolean isUpdate() {
-    return !write.changes().isEmpty();
-  }
-
   private void apply(LockedKey locked, @Nullable KeyRecord record) {
     Item old = ItemFormat.item(record);
     Item item = write.item() == null ? null : ItemFormat.item(write.item());
     Stamp version = old == null ? null : requireNonNull(record).version();
+    ItemUpdate update = write.update();
     if (!Conditions.isMet(write.expectation(), old, version)) {
-      locked.end(new CommandOutcome.Mismatch(CurrentValue.of(record, settings.smallRead())));
-      return;
-    }
-    if (item == null || !isUpdate()) {
+      locked.end(mismatch(record));
+    } else if (item == null || update == null) {
       replace(locked, old, item);
-      return;
-    }
-    Changes.Result result = Changes.apply(write.changes(), old == null ? item : old);
-    if (result instanceof Changes.Applied applied) {
-      replace(locked, old, applied.item());
     } else {
-      locked.end(new TableCommandOutcome.Rejected(((Changes.Failed) result).refusal()));
+      Changes.Result result = Changes.apply(update, old == null ? item : old);
+      if (result instanceof Changes.Applied applied) {
+        replace(locked, old, old != null || update.createsItem() ? applied.item() : null);
+      } else {
+        locked.end(new TableCommandOutcome.Rejected(((Changes.Failed) result).refusal()));
+      }
     }
+  }
+
+  private Message mismatch(@Nullable KeyRecord record) {
+    boolean whole = write.returning().itemOnMismatch();
+    int bytes = record == null || record.value() == null ? 0 : record.value().bytes().size();
+    return whole && bytes > limit
+        ? new ReplicaMessage.TooLarge(bytes)
+        : new CommandOutcome.Mismatch(
+            CurrentValue.of(record, whole ? limit : settings.smallRead()));
   }
 
   private void replace(LockedKey locked, @Nullable Item old, @Nullable Item item) {
@@ -186,9 +196,11 @@ final class ItemWrite {
       return;
     }
     expired = deadline == Verdict.PASSED;
-    Bytes stored = item != null && isUpdate() ? ItemFormat.encode(item) : write.item();
-    if (stored != null && isUpdate() && stored.size() > limit) {
-      locked.end(new ReplicaMessage.TooLarge(stored.size()));
+    Bytes stored =
+        item == null ? null : write.update() == null ? write.item() : ItemFormat.encode(item);
+    answer = new WriteAnswer(write, old, item, stored);
+    if (answer.bytes() > limit) {
+      locked.end(new ReplicaMessage.TooLarge(answer.bytes()));
       return;
     }
     List<TableCommand> commands = entryCommands(old, expired ? null : item);
@@ -254,17 +266,14 @@ final class ItemWrite {
 
   private void store(LockedKey locked, @Nullable Bytes stored) {
     Value value = stored == null || expired ? null : new Value(stored, 0, Value.NATIVE, expiresAt);
-    Consumer<Stamp> answer =
+    Consumer<Stamp> reply =
         version ->
-            locked.end(
-                stored != null && isUpdate()
-                    ? new TableCommandOutcome.Updated(version, stored)
-                    : new CommandOutcome.Written(version));
+            locked.end(answer == null ? new CommandOutcome.Written(version) : answer.at(version));
     Runnable tidyEntries = sender.later(afterwards);
     if (attempt == null) {
-      locked.write(value, answer.andThen(version -> tidyEntries.run()));
+      locked.write(value, reply.andThen(version -> tidyEntries.run()));
     } else {
-      locked.prepare(attempt, value, tidyEntries, answer);
+      locked.prepare(attempt, value, tidyEntries, reply);
     }
   }
 }

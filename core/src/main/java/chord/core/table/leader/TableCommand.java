@@ -5,12 +5,12 @@ import chord.core.replication.Command;
 import chord.core.replication.Key;
 import chord.core.replication.Span;
 import chord.core.replication.Stamp;
-import chord.core.table.Change;
 import chord.core.table.Expectation;
+import chord.core.table.ItemUpdate;
+import chord.core.table.Returning;
 import chord.core.table.format.Definition;
 import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,20 +72,21 @@ public sealed interface TableCommand extends Command.LayerCommand {
   }
 
   /**
-   * Puts, deletes or updates an item. Gives {@code Written}, or for an update {@code Updated}; or
-   * else {@code Mismatch} or {@code Rejected}.
+   * Puts, deletes or updates an item. Gives {@code Written}, or {@code Replaced} if that cannot say
+   * all that was asked; or else {@code Mismatch} or {@code Rejected}.
    *
    * @param item as stored; null to delete; in an update, the key attributes alone
-   * @param changes empty unless it is an update
+   * @param update null for a put or a delete
    * @param skipUnfitIndexes whether the item may be given a value that does not fit an index's key
    */
   record WriteItem(
       String table,
       Key key,
       @Nullable Bytes item,
-      List<Change> changes,
+      @Nullable ItemUpdate update,
       Expectation expectation,
-      boolean skipUnfitIndexes)
+      boolean skipUnfitIndexes,
+      Returning returning)
       implements TableCommand {
     @Override
     public boolean isWrite() {

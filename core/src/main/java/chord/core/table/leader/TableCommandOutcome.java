@@ -4,6 +4,7 @@ import chord.core.id.Bytes;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
 import chord.core.replication.Stamp;
+import chord.core.table.Returning;
 import chord.core.table.TableOutcome;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +16,19 @@ public sealed interface TableCommandOutcome extends CommandOutcome.Answer {
   /** The command was carried out, and has no result. */
   record Done() implements TableCommandOutcome {}
 
-  /** The update is durable, and gave this item, as stored. */
-  record Updated(Stamp version, Bytes item) implements TableCommandOutcome {}
+  /**
+   * The write is durable. The items are in their stored form, and as its {@link Returning} asked.
+   *
+   * @param exists whether it has left an item
+   */
+  record Replaced(
+      Stamp version, boolean exists, @Nullable Bytes item, @Nullable Bytes old, int size)
+      implements TableCommandOutcome {
+    @Override
+    public int fetchedBytes() {
+      return (item == null ? 0 : item.size()) + (old == null ? 0 : old.size());
+    }
+  }
 
   /** The write is at fault, and nothing was written. */
   record Rejected(TableOutcome.Refused refusal) implements TableCommandOutcome {}

@@ -15,6 +15,7 @@ import chord.core.table.ItemCondition.Operator;
 import chord.core.table.ItemKey;
 import chord.core.table.ItemPath;
 import chord.core.table.KeySchema;
+import chord.core.table.Returning;
 import chord.core.table.SortRange;
 import chord.core.table.TableLimits;
 import chord.core.table.TableRequest;
@@ -119,7 +120,8 @@ public final class TableRequests {
               request.getTable(),
               ItemCodec.item(item.getValuesMap()),
               Expectation.NONE,
-              request.getSkipUnfitIndexes()));
+              request.getSkipUnfitIndexes(),
+              Returning.NOTHING));
     }
     return puts;
   }

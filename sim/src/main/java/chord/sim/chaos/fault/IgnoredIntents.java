@@ -78,7 +78,7 @@ final class IgnoredIntents {
   private static boolean isBlindWrite(Command command) {
     return (command instanceof Command.Update update && update.condition().equals(Condition.ALWAYS))
         || (command instanceof TableCommand.WriteItem write
-            && write.changes().isEmpty()
+            && write.update() == null
             && write.expectation().equals(Expectation.NONE));
   }
 

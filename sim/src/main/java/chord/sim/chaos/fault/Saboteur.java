@@ -128,7 +128,13 @@ public final class Saboteur {
             && forward.command() instanceof TableCommand.WriteItem write
         ? new Forward(
             new TableCommand.WriteItem(
-                write.table(), write.key(), write.item(), write.changes(), Expectation.NONE, false),
+                write.table(),
+                write.key(),
+                write.item(),
+                write.update(),
+                Expectation.NONE,
+                false,
+                write.returning()),
             ReadBudget.NO_LIMIT)
         : message;
   }

@@ -68,7 +68,7 @@ public record Part(Operation operation, Consumer<CommandOutcome> recorder) {
     } else if (outcome instanceof CommandOutcome.NotFound) {
       return new TableOutcome.NotFound();
     } else if (outcome instanceof CommandOutcome.Written written) {
-      return new TableOutcome.Written(written.version(), null);
+      return new TableOutcome.Written(written.version());
     } else if (outcome instanceof CommandOutcome.Mismatch mismatch) {
       return new TableOutcome.Mismatch(mismatch.present().map(Part::itemIn));
     } else if (outcome instanceof Invalid invalid) {

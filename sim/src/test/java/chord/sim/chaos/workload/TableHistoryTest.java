@@ -26,9 +26,8 @@ class TableHistoryTest {
   private final TableHistory history = new TableHistory(item -> KEY);
 
   TableHistoryTest() {
-    history.wrote(KEY, FIRST.item(), Expectation.NONE, 1, 2, new Written(FIRST.version(), null));
-    history.wrote(
-        KEY, SECOND.item(), Expectation.NONE, 10, 12, new Written(SECOND.version(), null));
+    history.wrote(KEY, FIRST.item(), Expectation.NONE, 1, 2, new Written(FIRST.version()));
+    history.wrote(KEY, SECOND.item(), Expectation.NONE, 10, 12, new Written(SECOND.version()));
   }
 
   @Test

@@ -1,0 +1,34 @@
+package chord.core.table;
+
+/**
+ * Where a test or a change gets a value: a constant {@link Attribute}, what is at an {@link
+ * ItemPath}, or a function of those. In an update it reads the item as it was before any change.
+ *
+ * <p>A test takes only constants, paths and {@link Size}.
+ */
+public sealed interface Operand
+    permits Attribute,
+        ItemPath,
+        Operand.Size,
+        Operand.IfMissing,
+        Operand.Sum,
+        Operand.Difference,
+        Operand.Concatenation {
+  /**
+   * The UTF-16 code units of a string, the bytes of binary, or the elements of a list, map or set.
+   * Other types have no size.
+   */
+  record Size(ItemPath path) implements Operand {}
+
+  /** What is at the path, or the fallback if nothing is. */
+  record IfMissing(ItemPath path, Operand fallback) implements Operand {}
+
+  /** Of two numbers, exactly. */
+  record Sum(Operand left, Operand right) implements Operand {}
+
+  /** Of two numbers, exactly. */
+  record Difference(Operand left, Operand right) implements Operand {}
+
+  /** The elements of one list, and then those of another. */
+  record Concatenation(Operand left, Operand right) implements Operand {}
+}
