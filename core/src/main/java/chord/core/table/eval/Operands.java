@@ -34,7 +34,7 @@ final class Operands {
     } else if (operand instanceof ItemPath path) {
       return path.in(item);
     }
-    return operand instanceof Operand.Size size ? sizeOf(size.path().in(item)) : null;
+    return operand instanceof Operand.Size size ? Operand.Size.of(size.path().in(item)) : null;
   }
 
   Attribute valueOf(Operand operand) throws CannotUpdateException {
@@ -44,7 +44,7 @@ final class Operands {
       return copy(at(path));
     } else if (operand instanceof Operand.Size size) {
       Attribute value = at(size.path());
-      Attribute count = sizeOf(value);
+      Attribute count = Operand.Size.of(value);
       if (count == null) {
         throw wrongType(size.path(), value, "one that has a size");
       }
@@ -108,19 +108,6 @@ final class Operands {
       throw new CannotUpdateException(Reason.MISSING_OPERAND, "the item has nothing at " + path);
     }
     return value;
-  }
-
-  private static @Nullable Attribute sizeOf(@Nullable Attribute value) {
-    if (value instanceof Attribute.Text text) {
-      return Decimal.of(text.value().length());
-    } else if (value instanceof Attribute.Binary binary) {
-      return Decimal.of(binary.value().size());
-    } else if (value instanceof Attribute.SetOf set) {
-      return Decimal.of(set.members().size());
-    } else if (value instanceof ListOf list) {
-      return Decimal.of(list.values().size());
-    }
-    return value instanceof Attribute.MapOf map ? Decimal.of(map.values().size()) : null;
   }
 
   private static CannotUpdateException wrongType(Operand operand, Attribute value, String needed) {
