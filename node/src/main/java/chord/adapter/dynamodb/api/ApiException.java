@@ -16,6 +16,7 @@ public final class ApiException extends RuntimeException {
   private static final String SERVICE = "com.amazon.coral.service";
   private static final String DYNAMODB = "com.amazonaws.dynamodb.v20120810";
   private static final String CHORD = "chord";
+  private static final String UNKNOWN = "OutcomeUnknownException";
 
   private static final int BAD_REQUEST = 400;
   private static final int INTERNAL_ERROR = 500;
@@ -99,7 +100,7 @@ public final class ApiException extends RuntimeException {
     String message = "The write may or may not have happened: " + reason;
     return repeatable
         ? internal(message)
-        : new ApiException(BAD_REQUEST, CHORD, "OutcomeUnknownException", message);
+        : new ApiException(BAD_REQUEST, CHORD, UNKNOWN, message);
   }
 
   public static ApiException internal(String message) {
@@ -130,6 +131,11 @@ public final class ApiException extends RuntimeException {
   /** Whether it says that nothing was written, and that the request may succeed later. */
   public boolean isUnavailable() {
     return status == UNAVAILABLE;
+  }
+
+  /** Whether it leaves open what became of a write. */
+  public boolean isUnknown() {
+    return status == INTERNAL_ERROR || type.equals(UNKNOWN);
   }
 
   public ObjectNode body() {

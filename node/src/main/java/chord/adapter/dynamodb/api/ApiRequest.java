@@ -12,4 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param region the one that the client has signed for, which matters only in ARNs
  */
 public record ApiRequest(
-    Members body, @Nullable String invocationId, int attempt, Bytes fingerprint, String region) {}
+    Members body, @Nullable String invocationId, int attempt, Bytes fingerprint, String region) {
+  /** Whether an earlier attempt may have written, so that refusing this one proves nothing. */
+  public boolean mayBeResend() {
+    return attempt > 1 || (attempt == 0 && invocationId != null);
+  }
+}
