@@ -138,6 +138,11 @@ public final class Expressions {
     return condition;
   }
 
+  /** The top-level attributes that the condition or filter reads. */
+  public Set<String> tested() {
+    return tested;
+  }
+
   /** Their paths do not overlap. */
   public List<Change> changes() {
     return changes;
