@@ -10,7 +10,7 @@ import java.util.Map;
  * string, binary  its bytes
  * number          1, and 1 for each two significant digits
  * boolean, null   1
- * set             its members
+ * set             its members, and at least 1
  * list, map       3, and its names and values with 1 more for each
  * </pre>
  */
@@ -31,7 +31,7 @@ public final class ItemSize {
     } else if (value instanceof Attribute.Binary binary) {
       return binary.value().size();
     } else if (value instanceof Attribute.SetOf set) {
-      return sum(set.members());
+      return Math.max(1, sum(set.members()));
     } else if (value instanceof Attribute.ListOf list) {
       return CONTAINER + list.values().size() + sum(list.values());
     } else if (value instanceof Attribute.MapOf map) {

@@ -5,10 +5,12 @@ public final class TableLimits {
   /** The size of an item: its {@link ItemSize}, or its stored form before compression if less. */
   public static final int ITEM_BYTES = 400 << 10;
 
-  /** No stored form takes more than two and a half times its {@link ItemSize}. */
-  public static final int STORED_ITEM_BYTES = 1 << 20;
+  /** No stored form takes more than three and a half times its {@link ItemSize}. */
+  public static final int STORED_ITEM_BYTES = 4 * ITEM_BYTES;
 
-  /** How deep lists and maps may nest inside an item, and so how many steps a path may take. */
+  /**
+   * How deep lists, maps and sets may nest inside an item, and so how many steps a path may take.
+   */
   public static final int DEPTH = 32;
 
   /** The significant digits of a number. */

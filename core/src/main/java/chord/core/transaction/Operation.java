@@ -50,6 +50,9 @@ public sealed interface Operation {
 
     Expectation expectation();
 
+    /** Whether a failed condition brings the item even if it is large. */
+    boolean itemOnMismatch();
+
     @Override
     default int bytes() {
       return checks().bytes();
@@ -143,13 +146,14 @@ public sealed interface Operation {
     public boolean fetches() {
       return write.returning().bringsItems();
     }
+
+    @Override
+    public boolean itemOnMismatch() {
+      return write.returning().itemOnMismatch();
+    }
   }
 
-  /**
-   * Gets an item, or without its value only checks it.
-   *
-   * @param itemOnMismatch whether a failed condition brings the item even if it is large
-   */
+  /** Gets an item, or without its value only checks it. */
   record ReadItem(
       String table, ItemKey key, Expectation expectation, boolean withValue, boolean itemOnMismatch)
       implements OnItem {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param index the operation's place in the transaction
  */
 record Step(int index, Operation operation, Command command) {
-  private static final int SMALL_ITEM = 1024;
+  private static final int SMALL_ITEM = 16 << 10;
 
   /** What a leader's answer means for the transaction. */
   sealed interface Meaning {}

@@ -26,7 +26,7 @@ final class Votes {
   private @Nullable CommandOutcome obstacle;
   private long bytes;
 
-  /** The conditions that failed, and the bytes of the large values that they found. */
+  /** The conditions that failed, and the bytes of the items that were asked of them. */
   private final List<Failed> failures = new ArrayList<>();
 
   private long failureBytes;
@@ -63,12 +63,13 @@ final class Votes {
     }
   }
 
-  /** Every operation has room for a small value. Past the limit, a large one is left out. */
+  /** Keeps the item only if it was asked for, and is within the limit. */
   private void addFailure(Step step, Failed failed) {
-    boolean large = failed.fetchedBytes() > smallRead;
-    failureBytes += large ? failed.fetchedBytes() : 0;
+    boolean asked = step.operation() instanceof Operation.OnItem on && on.itemOnMismatch();
+    failureBytes += asked ? failed.fetchedBytes() : 0;
     failures.add(
-        large && failureBytes > limit && failed.present() instanceof CurrentValue.Whole<Value> whole
+        !(asked && failureBytes <= limit)
+                && failed.present() instanceof CurrentValue.Whole<Value> whole
             ? new Failed(step.index(), new CurrentValue.VersionOnly<>(whole.version()))
             : failed);
   }
@@ -86,17 +87,26 @@ final class Votes {
     if (bytes > Transaction.MOST_BYTES && !(obstacle instanceof TransactionOutcome)) {
       return TransactionChecks.whole(
           TableOutcome.Reason.TOO_LARGE, "the results of a transaction have at most 4 MiB in all");
-    } else if (obstacle instanceof Failed) {
-      failures.sort(Comparator.comparingInt(Failed::operation));
-      return failureBytes > limit && limit < Transaction.MOST_BYTES
-          ? new ReplicaMessage.TooLarge((int) Math.min(failureBytes, Transaction.MOST_BYTES))
-          : Failed.of(failures);
+    } else if (obstacle instanceof Failed first) {
+      return failure(first);
     } else if (obstacle != null) {
       return obstacle;
     }
     return bytes > limit
         ? new ReplicaMessage.TooLarge((int) bytes)
         : new Committed(List.of(results));
+  }
+
+  /** There is always room for one small value, which is the first failure's. */
+  private Message failure(Failed first) {
+    if (failureBytes > limit && limit < Transaction.MOST_BYTES) {
+      return new ReplicaMessage.TooLarge((int) Math.min(failureBytes, Transaction.MOST_BYTES));
+    }
+    failures.sort(Comparator.comparingInt(Failed::operation));
+    if (first.fetchedBytes() <= smallRead) {
+      failures.set(0, first);
+    }
+    return Failed.of(failures);
   }
 
   /** Whether a new attempt may well get past this. A prepare in doubt only aborts its attempt. */

@@ -25,7 +25,11 @@ import chord.core.table.Expectation;
 import chord.core.table.ItemCondition;
 import chord.core.table.ItemKey;
 import chord.core.table.ItemPath;
+import chord.core.table.ItemUpdate;
 import chord.core.table.KeySchema;
+import chord.core.table.Operand;
+import chord.core.table.Projection;
+import chord.core.table.Returning;
 import chord.core.table.TableRequest;
 import chord.core.watch.Notice;
 import chord.core.watch.WatchTarget;
@@ -130,15 +134,28 @@ final class Sandbox implements Scheduler {
         new ItemCondition.And(
             List.of(
                 new ItemCondition.Comparison(first, ItemCondition.Operator.EQUAL, one),
-                new ItemCondition.Exists(second)));
+                new ItemCondition.Or(
+                    List.of(
+                        new ItemCondition.Exists(second),
+                        new ItemCondition.HasType(first, Attribute.Type.NULL))),
+                new ItemCondition.In(new Operand.Size(first), List.of(one, second)),
+                new ItemCondition.Between(first, one, second)));
+    Attribute set = new Attribute.SetOf(KeySchema.Type.NUMBER, List.of(one));
     return new TableRequest.UpdateItem(
         CREATE_TABLE.table(),
         new ItemKey(Decimal.of(key), null),
-        List.of(
-            new Change.Assign(ItemPath.of("m"), map),
-            new Change.Add(second, one),
-            new Change.Remove(first)),
-        new Expectation(Expectation.Presence.ANY, null, new ItemCondition.Not(both)));
+        ItemUpdate.of(
+            List.of(
+                new Change.Assign(ItemPath.of("m"), map),
+                new Change.Assign(
+                    ItemPath.of("n"),
+                    new Operand.Sum(new Operand.IfMissing(ItemPath.of("n"), one), one)),
+                new Change.Add(ItemPath.of("s"), set),
+                new Change.Delete(ItemPath.of("s"), set),
+                new Change.Add(second, one),
+                new Change.Remove(first))),
+        new Expectation(Expectation.Presence.ANY, null, new ItemCondition.Not(both)),
+        Returning.NEW_ITEM.withOldItem(true).withProjection(new Projection(List.of(first))));
   }
 
   private void boot(Peer peer) {

@@ -115,14 +115,16 @@ final class ValueChecks {
       text(text.value());
     } else if (value instanceof Attribute.Decimal number) {
       refuse(Refusals.ofNumber(number));
+    } else if (depth == TableLimits.DEPTH
+        && (value instanceof Attribute.ListOf
+            || value instanceof Attribute.MapOf
+            || value instanceof Attribute.SetOf)) {
+      refuse(Reason.TOO_DEEP, "lists, maps and sets nest at most %s deep", TableLimits.DEPTH);
     } else if (value instanceof Attribute.SetOf set) {
       if (set.members().isEmpty()) {
         refuse(Reason.INVALID, "a set needs at least one member");
       }
-      set.members().forEach(member -> value(member, depth));
-    } else if ((value instanceof Attribute.ListOf || value instanceof Attribute.MapOf)
-        && depth == TableLimits.DEPTH) {
-      refuse(Reason.TOO_DEEP, "lists and maps nest at most %s deep", TableLimits.DEPTH);
+      set.members().forEach(member -> value(member, depth + 1));
     } else if (value instanceof Attribute.ListOf list) {
       list.values().forEach(element -> value(element, depth + 1));
     } else if (value instanceof Attribute.MapOf map) {
