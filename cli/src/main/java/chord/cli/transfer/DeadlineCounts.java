@@ -11,8 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Counts the imported items whose ttl attribute may not mean what its writer thought. A duration or
- * a 0 has passed long ago, and a date as text or a time in milliseconds never comes.
+ * Counts the imported items whose ttl attribute may not mean what its writer thought. A duration, a
+ * 0, a date as text or a time in milliseconds never makes an item expire.
  */
 final class DeadlineCounts {
   private final Schema schema;
@@ -29,12 +29,14 @@ final class DeadlineCounts {
     if (value == null || value.hasNullValue()) {
       return;
     }
+    long now = System.currentTimeMillis();
     long deadline =
         ItemDeadline.of(
-            value.hasNumberValue() ? Attribute.Decimal.parse(value.getNumberValue()) : null);
+            value.hasNumberValue() ? Attribute.Decimal.parse(value.getNumberValue()) : null,
+            time -> time <= now);
     if (deadline == Value.FOREVER) {
       never++;
-    } else if (deadline <= System.currentTimeMillis()) {
+    } else if (deadline <= now) {
       passed++;
     }
   }
@@ -49,7 +51,7 @@ final class DeadlineCounts {
     }
     if (never > 0) {
       warnings.add(
-          "%s will never expire, since %s is not a number of seconds since 1970"
+          "%s will never expire, since %s is not a time in seconds since 1970, or is over five years past"
               .formatted(Wording.count(never, "item"), name));
     }
     return warnings;

@@ -70,6 +70,16 @@ public record Span(
         : new Span(next, high, space, prefix, false, records, bytes);
   }
 
+  /** What is left of it after this key; null if the key lies outside it. */
+  public @Nullable Span after(Key last) {
+    if (last.compareTo(low) < 0 || last.compareTo(high) >= 0) {
+      return null;
+    }
+    return descending
+        ? new Span(low, last, space, prefix, true, records, bytes)
+        : from(last.successor());
+  }
+
   /** What there is of it up to and including a point. */
   public Span upTo(Point last) {
     return high.point().compareTo(last) <= 0

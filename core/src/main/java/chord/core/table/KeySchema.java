@@ -1,6 +1,7 @@
 package chord.core.table;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The attributes by which a table or an index spreads its items, and orders each partition. */
@@ -33,6 +34,13 @@ public record KeySchema(Part partition, @Nullable Part sort) {
   /** The size limit of one of its parts. */
   public int mostBytes(Part part) {
     return part.equals(partition) ? TableLimits.PARTITION_KEY_BYTES : TableLimits.SORT_KEY_BYTES;
+  }
+
+  /** The values that an item has for this key. It must have them. */
+  public ItemKey of(Item item) {
+    return new ItemKey(
+        Objects.requireNonNull(item.get(partition.attribute())),
+        sort == null ? null : item.get(sort.attribute()));
   }
 
   /** Whether the attribute may hold a number: it is no part of this key, or a part of that type. */

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit the most items to return, counted after the filter
  * @param readLimit the most items to read, counted before the filter
  * @param byteLimit the page ends with the item that brings the size of those read to this
- * @param sizeOf measures an item that was read; null to count as {@link TableLimits#ITEM_BYTES}
- *     does
+ * @param sizeOf measures an item that was read; null for its {@link ItemSize}
  * @param cursor from the previous page of the same query or scan
  * @param after in place of a cursor, the key to start after, which no item need have. It has the
  *     key attributes of the table, those of the index if one is read, and no others

@@ -16,6 +16,7 @@ import chord.core.table.format.Keyspace;
 import chord.core.table.leader.TableCommand;
 import chord.proto.peer.v1.TableCommandProto;
 import com.google.protobuf.ByteString;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What tables ask of the leader of a key. */
@@ -44,8 +45,9 @@ final class TableCommandCodec {
     } else if (command instanceof TableCommand.ApplySchemaChange m) {
       var step =
           TableCommandProto.ApplySchemaChange.newBuilder()
-              .setKeyspace(m.keyspace())
-              .setFloor(m.floor());
+              .addAllKeyspaces(m.keyspaces())
+              .setFloor(m.floor())
+              .setTtlChanges(m.ttlChanges());
       return out.setTable(m.table()).setApplySchemaChange(step.setState(m.state().name()));
     } else if (command instanceof TableCommand.GetDefinition m) {
       return out.setTable(m.table()).setGetDefinition(EMPTY);
@@ -76,13 +78,7 @@ final class TableCommandCodec {
               table, in.getReadPage().getKeyspace(), RecordCodec.span(in.getReadPage().getSpan()));
       case CHECK_ENTRY ->
           new TableCommand.CheckEntry(table, key, RecordCodec.key(in.getCheckEntry()));
-      case APPLY_SCHEMA_CHANGE ->
-          new TableCommand.ApplySchemaChange(
-              table,
-              in.getApplySchemaChange().getKeyspace(),
-              Keyspace.State.valueOf(in.getApplySchemaChange().getState()),
-              in.getApplySchemaChange().getFloor(),
-              key);
+      case APPLY_SCHEMA_CHANGE -> schemaChange(table, key, in.getApplySchemaChange());
       case GET_DEFINITION -> new TableCommand.GetDefinition(table);
       case LIST_DEFINITIONS -> new TableCommand.ListDefinitions(table);
       case PUT_DEFINITION ->
@@ -93,6 +89,20 @@ final class TableCommandCodec {
                   : null);
       case KIND_NOT_SET -> throw unknownKind("table command");
     };
+  }
+
+  private static TableCommand schemaChange(
+      String table, Key key, TableCommandProto.ApplySchemaChange in) {
+    require(
+        in.getKeyspacesCount() <= TableCommand.ApplySchemaChange.MOST_KEYSPACES,
+        "a schema change has too many keyspaces");
+    return new TableCommand.ApplySchemaChange(
+        table,
+        List.copyOf(in.getKeyspacesList()),
+        Keyspace.State.valueOf(in.getState()),
+        in.getFloor(),
+        in.getTtlChanges(),
+        key);
   }
 
   static Bytes bytes(ByteString in) {

@@ -204,7 +204,9 @@ final class Samples {
       return new Definition(
           of(String.class),
           List.of(Keyspace.items(1, of(KeySchema.class)), of(Keyspace.class)),
-          random.nextInt(3));
+          random.nextInt(3),
+          random.nextLong(),
+          Map.of(of(String.class), of(String.class)));
     } else if (type == Neighbours.class) {
       return new Neighbours(of(Position.class), of(Position.class), positions(1));
     } else if (type == VirtualNode.class) {

@@ -53,6 +53,7 @@ import org.junit.jupiter.api.Test;
 /** Sessions by user, which expire by an attribute, and an index of them by room. */
 class ExpiringItemsTest {
   private static final String TABLE = "sessions";
+  private static final int FIVE_YEARS = 1826 * 86_400;
   private static final KeySchema BY_USER =
       new KeySchema(new Part("user", KeySchema.Type.STRING), null);
   private static final AddIndex BY_ROOM =
@@ -125,16 +126,27 @@ class ExpiringItemsTest {
   @Test
   void itemWrittenWithATimeThatHasPassedIsADelete() {
     addIndex();
-    for (String past : List.of("0", "-1", "-1e125", "1e-130", "3600")) {
+    for (int past : List.of(-1, -3600, -FIVE_YEARS + 3600)) {
       put("ann", in(1000));
-      put("ann", Decimal.parse(past));
+      put("ann", in(past));
       ring.world.runFor(Duration.ofMillis(100));
 
       assertThat(ring.cluster.machines().stream().flatMap(machine -> machine.records().stream()))
-          .as(past)
+          .as("%s seconds", past)
           .allMatch(
               record -> record.isTombstone() || record.key().space() == TableKeys.DEFINITIONS);
     }
+  }
+
+  @Test
+  void itemWithATimeOverFiveYearsPastNeverExpires() {
+    addIndex();
+    List<String> ancient = List.of("0", "-1", "-1e125", "1e-130", "3600");
+    ancient.forEach(time -> put(time, Decimal.parse(time)));
+    put("just", in(-FIVE_YEARS - 3600));
+
+    ring.healTables();
+    assertThat(inLobby()).containsAll(ancient).contains("just");
   }
 
   @Test
@@ -146,7 +158,7 @@ class ExpiringItemsTest {
 
     ring.healTables();
     assertThat(scan()).containsExactlyInAnyOrder("text", "millis", "huge", "none");
-    assertThat(ItemDeadline.of(Decimal.parse("1.0001"))).isEqualTo(1001);
+    assertThat(ItemDeadline.of(Decimal.parse("1.0001"), time -> false)).isEqualTo(1001);
   }
 
   @Test
@@ -197,7 +209,7 @@ class ExpiringItemsTest {
     List<Operation> writes =
         List.of(
             new Operation.WriteItem(session("ann", in(30))),
-            new Operation.WriteItem(session("bob", Decimal.of(0))));
+            new Operation.WriteItem(session("bob", in(-1))));
     assertThat(ring.run(new Transaction(writes, null)))
         .isInstanceOf(TransactionOutcome.Committed.class);
     assertThat(inLobby()).containsExactly("ann");

@@ -2,7 +2,6 @@ package chord.core.table.coordinator;
 
 import chord.core.Settings;
 import chord.core.id.Bytes;
-import chord.core.port.Scheduler;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Span;
 import chord.core.table.Item;
@@ -11,12 +10,10 @@ import chord.core.table.TableOutcome.Mismatch;
 import chord.core.table.TableOutcome.NotFound;
 import chord.core.table.TableOutcome.Reason;
 import chord.core.table.TableOutcome.Refused;
-import chord.core.table.TableOutcome.Unavailable;
 import chord.core.table.TableOutcome.Written;
 import chord.core.table.TableRequest;
 import chord.core.table.TableRequest.OfItems;
 import chord.core.table.eval.Refusals;
-import chord.core.table.format.Cursors;
 import chord.core.table.format.Definition;
 import chord.core.table.format.ItemFormat;
 import chord.core.table.leader.Definitions;
@@ -47,22 +44,14 @@ final class ItemCall {
     }
   }
 
-  /** Requests share one read of the definition, so each needs a timer for its own deadline. */
   private void reload() {
-    Unavailable late = new Unavailable("the table's definition could not be read in time");
-    Scheduler.Timer timer = call.after(call.timeLeft(), () -> call.end(late));
-    definitions.load(
+    call.load(
         request.table(),
         fresh -> {
-          timer.cancel();
-          Refused refusal = call.hasEnded() ? null : send(fresh);
+          Refused refusal = send(fresh);
           if (refusal != null) {
             call.end(refusal);
           }
-        },
-        failure -> {
-          timer.cancel();
-          call.fail(failure);
         });
   }
 
@@ -72,21 +61,20 @@ final class ItemCall {
       return send(ItemCommands.of(definition, ofItem));
     } else if (!definition.isOpen()) {
       return Refusals.unknownTable(request.table());
-    } else if (request instanceof TableRequest.Scan scan) {
-      return collect(PageQuery.of(definition, scan), scan.paging().cursor());
     }
-    TableRequest.Query query = (TableRequest.Query) request;
-    Refused refusal = PageQuery.fault(definition, query);
-    return refusal != null
-        ? refusal
-        : collect(PageQuery.of(definition, query), query.paging().cursor());
+    TableRequest.Paged paged = (TableRequest.Paged) request;
+    Refused refusal = PageQuery.fault(definition, paged);
+    return refusal != null ? refusal : collect(PageQuery.of(definition, paged));
   }
 
-  private @Nullable Refused collect(PageQuery query, @Nullable Bytes cursor) {
-    Span rest = cursor == null ? query.span() : Cursors.resume(query.span(), cursor);
+  private @Nullable Refused collect(PageQuery query) {
+    Span rest = query.rest();
     if (rest == null) {
       return new Refused(
-          Reason.BAD_CURSOR, "the cursor is not from this query or scan; start again without it");
+          Reason.BAD_CURSOR,
+          query.paging().after() == null
+              ? "the cursor is not from this query or scan; start again without it"
+              : "the key to start after lies outside what this query or scan covers");
     }
     new PageCollector(settings, call, query, this::onFailure).fetch(rest);
     return null;

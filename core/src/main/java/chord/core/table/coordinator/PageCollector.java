@@ -1,7 +1,5 @@
 package chord.core.table.coordinator;
 
-import static java.util.Objects.requireNonNull;
-
 import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.replication.CommandOutcome;
@@ -12,6 +10,8 @@ import chord.core.replication.Recipient.Room;
 import chord.core.replication.Span;
 import chord.core.table.Item;
 import chord.core.table.ItemCondition;
+import chord.core.table.ItemSize;
+import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome;
 import chord.core.table.eval.Conditions;
 import chord.core.table.format.Cursors;
@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,8 @@ final class PageCollector {
   private int fetches;
   private int passed;
   private int read;
+  private int measured;
+  private @Nullable Item last;
   private long bytesRead;
   private long bytesKept;
 
@@ -70,7 +73,7 @@ final class PageCollector {
 
   /** Reads on through the span. The first fetch asks for the limit, and each later one doubles. */
   void fetch(Span rest) {
-    long wanted = (long) query.limit() << Math.min(fetches++, 16);
+    long wanted = (long) Math.min(mostReturned(), mostRead()) << Math.min(fetches++, 16);
     Span span = rest.withSize((int) Math.min(wanted, settings.pageRecords()), settings.pageBytes());
     call.send(
         new TableCommand.ReadPage(query.definition().name(), query.keyspace().id(), span),
@@ -114,7 +117,17 @@ final class PageCollector {
     long fitting = Math.max(1, settings.byteLimit() / (4L * settings.smallRead()));
     int most = (int) Math.min(fitting, Math.min(MOST_AT_ONCE, Pacing.width(settings)));
     boolean filtered = !query.filter().equals(ItemCondition.ALWAYS);
-    return filtered ? most : Math.min(most, query.limit() - items.size());
+    return Math.min(
+        Math.min(most, mostRead() - read), filtered ? most : mostReturned() - items.size());
+  }
+
+  private int mostReturned() {
+    int limit = query.paging().limit();
+    return limit == 0 ? TableLimits.PAGE_ITEMS : Math.min(limit, TableLimits.PAGE_ITEMS);
+  }
+
+  private int mostRead() {
+    return query.paging().readLimit() == 0 ? Integer.MAX_VALUE : query.paging().readLimit();
   }
 
   private void readItems(Listing listing, int at, int count) {
@@ -167,22 +180,32 @@ final class PageCollector {
         boolean current =
             !keyspace.isIndex() || key.equals(TableKeys.entry(keyspace, itemOf(key), item));
         bytesRead += size;
-        read += current ? 1 : 0;
-        if (current && Conditions.holds(query.filter(), item)) {
-          items.add(new TableOutcome.Found(item, found.version()));
-          bytesKept += size;
+        if (current) {
+          take(new TableOutcome.Found(item, found.version()), size);
         }
       }
     }
     return count;
   }
 
+  private void take(TableOutcome.Found found, int size) {
+    ToIntFunction<Item> sizeOf = query.paging().sizeOf();
+    last = found.item();
+    read++;
+    measured += sizeOf == null ? ItemSize.of(last) : sizeOf.applyAsInt(last);
+    if (Conditions.holds(query.filter(), last)) {
+      items.add(found);
+      bytesKept += size;
+    }
+  }
+
   private Key itemOf(Key entry) {
-    return TableKeys.itemOf(requireNonNull(query.definition().items()), query.keyspace(), entry);
+    return TableKeys.itemOf(query.items(), query.keyspace(), entry);
   }
 
   private boolean isFull() {
-    return items.size() == query.limit()
+    return query.paging().isMet(items.size(), read, measured)
+        || items.size() == TableLimits.PAGE_ITEMS
         || bytesKept >= settings.pageBytes()
         || passed >= PAGES_READ * settings.pageRecords()
         || bytesRead >= (long) PAGES_READ * settings.pageBytes();
@@ -190,6 +213,7 @@ final class PageCollector {
 
   private void finish(@Nullable Key next) {
     Bytes cursor = next == null ? null : Cursors.encode(query.span(), next);
-    call.end(new TableOutcome.Page(List.copyOf(items), read, (int) bytesRead, null, cursor));
+    Item lastKey = last == null ? null : query.keyOf(last);
+    call.end(new TableOutcome.Page(List.copyOf(items), read, measured, lastKey, cursor));
   }
 }

@@ -3,6 +3,7 @@ package chord.core.table.coordinator;
 import static chord.core.table.format.MalformedRecordException.guard;
 
 import chord.core.Settings;
+import chord.core.clock.RingClock;
 import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
@@ -14,6 +15,7 @@ import chord.core.replication.leader.LeaderApi;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
 import chord.core.table.eval.Checks;
+import chord.core.table.format.Definition;
 import chord.core.table.leader.CommandSender;
 import chord.core.table.leader.Definitions;
 import chord.core.table.leader.TableCommand;
@@ -21,29 +23,33 @@ import chord.core.table.leader.TableLeader;
 import chord.core.table.leader.Weights;
 import java.time.Duration;
 import java.util.function.Consumer;
-import java.util.random.RandomGenerator;
 
 /** One node's part in tables: it takes clients' requests, and serves commands as a leader. */
 public final class TableLayer {
   private final Scheduler scheduler;
-  private final RandomGenerator random;
   private final Settings settings;
   private final CommandSender.Router router;
   private final Allowance allowance;
   private final Weights weights;
   private final Definitions definitions;
+  private final DefinitionEdits edits;
   private final TableLeader leader;
 
   public TableLayer(
-      Ports ports, Settings settings, LeaderApi leaderApi, CommandSender.Router router) {
+      Ports ports,
+      Settings settings,
+      LeaderApi leaderApi,
+      RingClock clock,
+      CommandSender.Router router) {
     this.scheduler = ports.scheduler();
-    this.random = ports.random();
     this.settings = settings;
     this.router = router;
     this.allowance = new Allowance(settings);
     this.weights = new Weights(settings);
     CommandSender sender = new CommandSender(router, settings);
     this.definitions = new Definitions(leaderApi, sender);
+    this.edits =
+        new DefinitionEdits(ports.random(), () -> clock.now().orElseGet(scheduler::wallMillis));
     this.leader = new TableLeader(ports, settings, leaderApi, sender, definitions);
   }
 
@@ -62,7 +68,7 @@ public final class TableLayer {
     if (request instanceof TableRequest.OfItems ofItems) {
       new ItemCall(settings, definitions, call, ofItems).start();
     } else {
-      new CatalogCall(settings, random, definitions, call).start(request);
+      new CatalogCall(settings, definitions, edits, call).start(request);
     }
   }
 
@@ -134,6 +140,28 @@ public final class TableLayer {
     }
 
     /**
+     * Hands over a fresh definition, or else ends the request. Requests share one read of it, so
+     * each needs a timer for its own deadline.
+     */
+    void load(String table, Consumer<Definition> then) {
+      TableOutcome late =
+          new TableOutcome.Unavailable("the table's definition could not be read in time");
+      Scheduler.Timer timer = after(timeLeft(), () -> end(late));
+      definitions.load(
+          table,
+          fresh -> {
+            timer.cancel();
+            if (!ended) {
+              then.accept(fresh);
+            }
+          },
+          failure -> {
+            timer.cancel();
+            fail(failure);
+          });
+    }
+
+    /**
      * Charges the request for bytes that it keeps while it waits for more. False if the node has no
      * room, and then it must answer with what it has.
      */
@@ -146,8 +174,9 @@ public final class TableLayer {
       return true;
     }
 
-    boolean hasEnded() {
-      return ended;
+    /** Ends the request, but not inline. */
+    void endSoon(TableOutcome outcome) {
+      scheduler.execute(() -> end(outcome));
     }
 
     void end(TableOutcome outcome) {

@@ -1,12 +1,11 @@
 package chord.core.table.eval;
 
-import chord.core.id.Bytes;
 import chord.core.table.Expectation;
-import chord.core.table.ItemCondition;
 import chord.core.table.ItemUpdate;
-import chord.core.table.KeySchema;
+import chord.core.table.Paging;
 import chord.core.table.Projection;
 import chord.core.table.Returning;
+import chord.core.table.Segment;
 import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome.Reason;
 import chord.core.table.TableOutcome.Refused;
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Checks {
   private final ValueChecks values = new ValueChecks();
   private final ExpressionChecks expressions = new ExpressionChecks(values);
+  private int labelBytes;
 
   private Checks() {}
 
@@ -62,7 +62,7 @@ public final class Checks {
 
   /** Roughly the memory that the values in the request hold, if it is not refused. */
   public int bytes() {
-    return (int) values.bytes();
+    return (int) values.bytes() + labelBytes;
   }
 
   /** Their size as limits count it. */
@@ -71,21 +71,11 @@ public final class Checks {
   }
 
   private void request(TableRequest request) {
-    if (request instanceof TableRequest.OfTable ofTable) {
-      name("a table", ofTable.table());
-    }
-    if (request instanceof TableRequest.ListTables list && !list.from().isEmpty()) {
-      name("a table", list.from());
-    } else if (request instanceof TableRequest.CreateTable create) {
-      schema(create.key());
-      if (create.ttlAttribute() != null) {
-        ttlAttribute(create.ttlAttribute(), create.key());
-      }
-    } else if (request instanceof TableRequest.AddIndex add) {
-      name("an index", add.index());
-      schema(add.key());
-    } else if (request instanceof TableRequest.DropIndex drop) {
-      name("an index", drop.index());
+    Refused fault = DefinitionChecks.of(request);
+    if (fault != null) {
+      refuse(fault.reason(), "%s", fault.message());
+    } else if (!(request instanceof TableRequest.OfItems)) {
+      labelBytes = DefinitionChecks.labelBytes(request);
     } else if (request instanceof TableRequest.PutItem put) {
       write(put.expectation(), null, put.returning());
       values.item(put.item(), ItemUpdate.ANY_SIZE);
@@ -93,60 +83,30 @@ public final class Checks {
       write(delete.expectation(), null, delete.returning());
     } else if (request instanceof TableRequest.UpdateItem update) {
       write(update.expectation(), update.update(), update.returning());
-    } else if (request instanceof TableRequest.Query query) {
-      if (query.index() != null) {
-        name("an index", query.index());
-      }
-      page(query.filter(), query.paging().limit());
-    } else if (request instanceof TableRequest.Scan scan) {
-      page(scan.filter(), scan.paging().limit());
-    }
-  }
-
-  private void name(String of, String name) {
-    boolean fits = !name.isEmpty() && name.length() <= TableLimits.NAME_BYTES;
-    if (!fits || !name.chars().allMatch(Checks::isNameCharacter)) {
-      String rule = "1 to " + TableLimits.NAME_BYTES + " ASCII letters, digits, '_', '-' or '.'";
-      refuse(Reason.INVALID, "the name of %s is %s", of, rule);
-    }
-  }
-
-  private static boolean isNameCharacter(int c) {
-    return c < 128 && (Character.isLetterOrDigit(c) || c == '_' || c == '-' || c == '.');
-  }
-
-  private void ttlAttribute(String name, KeySchema key) {
-    text(name);
-    int size = Bytes.utf8(name).size();
-    if (size == 0 || size > TableLimits.NAME_BYTES) {
-      refuse(
-          Reason.INVALID, "the name of a ttl attribute is 1 to %s bytes", TableLimits.NAME_BYTES);
-    } else if (!key.admitsNumberIn(name)) {
-      refuse(
-          Reason.WRONG_KEY_TYPE,
-          "%s is the ttl attribute, so as a key it must have the type number",
-          Refusals.quote(name));
-    }
-  }
-
-  private void schema(KeySchema key) {
-    for (KeySchema.Part part : key.parts()) {
-      text(part.attribute());
-      int size = Bytes.utf8(part.attribute()).size();
-      if (size == 0 || size > TableLimits.NAME_BYTES) {
-        refuse(
-            Reason.INVALID, "the name of a key attribute is 1 to %s bytes", TableLimits.NAME_BYTES);
+    } else if (request instanceof TableRequest.Paged paged) {
+      expressions.condition(paged.filter());
+      paging(paged.paging());
+      if (paged instanceof TableRequest.Scan scan) {
+        segment(scan.segment());
       }
     }
-    if (key.sort() != null && key.sort().attribute().equals(key.partition().attribute())) {
-      refuse(Reason.INVALID, "the partition key and the sort key must be different attributes");
+  }
+
+  private void paging(Paging paging) {
+    if (paging.limit() < 0 || paging.readLimit() < 0 || paging.byteLimit() < 0) {
+      refuse(Reason.INVALID, "a limit cannot be negative");
+    } else if (paging.after() != null && paging.cursor() != null) {
+      refuse(Reason.INVALID, "give a cursor or a key to start after, not both");
+    } else if (paging.after() != null) {
+      values.item(paging.after(), ItemUpdate.ANY_SIZE);
     }
   }
 
-  private void page(ItemCondition filter, int limit) {
-    expressions.condition(filter);
-    if (limit < 0) {
-      refuse(Reason.INVALID, "the limit cannot be negative");
+  private void segment(Segment segment) {
+    if (segment.total() < 1 || segment.total() > TableLimits.SEGMENTS) {
+      refuse(Reason.INVALID, "a scan has 1 to %s segments", TableLimits.SEGMENTS);
+    } else if (segment.number() < 0 || segment.number() >= segment.total()) {
+      refuse(Reason.INVALID, "the segments of this scan are numbered 0 to %s", segment.total() - 1);
     }
   }
 
@@ -154,10 +114,6 @@ public final class Checks {
     expressions.condition(expectation.condition());
     expressions.changes(update == null ? List.of() : update.changes());
     expressions.projection(returning.projection());
-  }
-
-  private void text(String text) {
-    values.text(text);
   }
 
   private void refuse(Reason reason, String format, Object... arguments) {

@@ -5,6 +5,7 @@ import chord.core.table.TableDefinition;
 import chord.core.table.format.Keyspace.State;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +13,17 @@ import org.jspecify.annotations.Nullable;
  * ones. With no keyspaces, there is no record of it.
  *
  * @param floor the ballot floor of the last recovery that the keyspaces' states take account of
+ * @param createdAt as in {@link TableDefinition}, like the labels
  */
-public record Definition(String name, List<Keyspace> keyspaces, int floor) {
+public record Definition(
+    String name, List<Keyspace> keyspaces, int floor, long createdAt, Map<String, String> labels) {
+  /** About what a keyspace or a label takes in memory, beside its texts. */
+  private static final int OVERHEAD = 128;
+
+  public Definition(String name, List<Keyspace> keyspaces, int floor) {
+    this(name, keyspaces, floor, 0, Map.of());
+  }
+
   /**
    * What this definition means in a ring whose last recovery has this floor. If it is from before
    * that, its indexes must be backfilled again. Every reader works this out for itself, so no write
@@ -22,7 +32,12 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
   public Definition asOf(int ringFloor) {
     return ringFloor <= floor
         ? this
-        : new Definition(name, keyspaces.stream().map(Keyspace::afterRecovery).toList(), ringFloor);
+        : new Definition(
+            name,
+            keyspaces.stream().map(Keyspace::afterRecovery).toList(),
+            ringFloor,
+            createdAt,
+            labels);
   }
 
   /** The table's items, unless it is gone. */
@@ -30,10 +45,9 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
     return named("");
   }
 
-  /** The attribute that says when an item expires, if there is a table and it names one. */
-  public @Nullable String ttlAttribute() {
+  public TtlSetting ttl() {
     Keyspace items = items();
-    return items == null ? null : items.ttlAttribute();
+    return items == null ? TtlSetting.NONE : items.ttl();
   }
 
   /** The index of this name, unless it is gone. */
@@ -74,13 +88,14 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
 
   /** Whether clients may use this keyspace. */
   public boolean serves(long id) {
-    return stateOf(id) == State.READY && isOpen();
+    Keyspace keyspace = withId(id);
+    return keyspace != null && keyspace.isServed() && isOpen();
   }
 
   /** Whether there is a table, and no drop of it has begun. */
   public boolean isOpen() {
     Keyspace items = items();
-    return items != null && items.state() == State.READY;
+    return items != null && items.isServed();
   }
 
   /** Adds the keyspace, or puts it in the place of the one with its id. */
@@ -90,26 +105,47 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
     if (withId(keyspace.id()) == null) {
       changed.add(keyspace);
     }
-    return new Definition(name, List.copyOf(changed), floor);
+    return new Definition(name, List.copyOf(changed), floor, createdAt, labels);
+  }
+
+  /** With the time of a table that is new under this name. */
+  public Definition created(long millis) {
+    return new Definition(name, keyspaces, floor, millis, labels);
+  }
+
+  public Definition withLabels(Map<String, String> others) {
+    return new Definition(name, keyspaces, floor, createdAt, others);
+  }
+
+  /** Roughly its size in a message or in memory. */
+  public int weight() {
+    return DefinitionFormat.encode(this).size() + OVERHEAD * (keyspaces.size() + labels.size());
   }
 
   /**
-   * The definition once every range has applied the keyspace's state. A table takes its indexes
-   * with it.
+   * The definition once every range has applied the keyspace's state. A table takes its indexes and
+   * labels with it.
    */
   public Definition afterSchemaChange(Keyspace keyspace) {
-    if (keyspace.isBackfilling()) {
+    if (keyspace.isBackfilling() || keyspace.state() == State.UPDATING_TTL) {
       return with(keyspace.in(State.READY));
     }
     if (keyspace.state() == State.RECLAIMING) {
       return new Definition(
-          name, keyspaces.stream().filter(s -> s.id() != keyspace.id()).toList(), floor);
+          name,
+          keyspaces.stream().filter(s -> s.id() != keyspace.id()).toList(),
+          floor,
+          createdAt,
+          labels);
     }
     Definition closed = with(keyspace.in(State.RECLAIMING));
-    for (Keyspace index : keyspace.isIndex() ? List.<Keyspace>of() : indexes()) {
+    if (keyspace.isIndex()) {
+      return closed;
+    }
+    for (Keyspace index : indexes()) {
       closed = closed.with(index.in(State.RECLAIMING));
     }
-    return closed;
+    return new Definition(name, closed.keyspaces(), floor);
   }
 
   /** The table as users see it; null if it is gone. */
@@ -120,19 +156,19 @@ public record Definition(String name, List<Keyspace> keyspaces, int floor) {
         : new TableDefinition(
             name,
             items.key(),
-            items.ttlAttribute(),
-            false,
+            items.ttl().attribute(),
+            items.state() == State.UPDATING_TTL,
             !isOpen(),
             indexes().stream().map(Definition::describe).toList(),
-            0,
-            java.util.Map.of());
+            createdAt,
+            labels);
   }
 
   private static IndexDefinition describe(Keyspace index) {
     IndexDefinition.State state =
         switch (index.state()) {
           case BUILDING, REBUILDING -> IndexDefinition.State.BUILDING;
-          case READY -> IndexDefinition.State.READY;
+          case READY, UPDATING_TTL -> IndexDefinition.State.READY;
           case CLOSING, RECLAIMING -> IndexDefinition.State.DROPPING;
         };
     double progress = index.isBackfilling() ? index.next().point().fraction() : 1;

@@ -7,8 +7,11 @@ import chord.core.table.KeySchema.Part;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 
 /**
  * The bytes of a definition. Its name is in its key.
@@ -16,25 +19,25 @@ import java.util.Objects;
  * <pre>
  * definition  0 count keyspace... | 1 floor:4 count keyspace...
  *             | 2 floor:4 count (keyspace length ttlAttribute)...
+ *             | 3 floor:4 count (keyspace length ttlAttribute ttlChanges:4)...
+ *                 createdAt:8 count (length name length value)...
  * keyspace    id:8 indexed:8 skipped:8 state:1 length index count part... length next
  * part        type:1 length attribute
  * </pre>
+ *
+ * <p>Only the last kind is written.
  */
 public final class DefinitionFormat {
   private static final byte PLAIN = 0;
-  private static final byte WITH_FLOOR = 1;
   private static final byte WITH_TTL = 2;
+  private static final byte WITH_LABELS = 3;
 
   private DefinitionFormat() {}
 
   public static Bytes encode(Definition definition) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    boolean hasTtl = definition.keyspaces().stream().anyMatch(k -> k.ttlAttribute() != null);
-    byte kind = hasTtl ? WITH_TTL : definition.floor() == 0 ? PLAIN : WITH_FLOOR;
-    out.write(kind);
-    if (kind != PLAIN) {
-      Parsing.writeFixed(out, definition.floor(), Integer.BYTES);
-    }
+    out.write(WITH_LABELS);
+    Parsing.writeFixed(out, definition.floor(), Integer.BYTES);
     Parsing.writeCount(out, definition.keyspaces().size());
     for (Keyspace keyspace : definition.keyspaces()) {
       Parsing.writeFixed(out, keyspace.id(), Long.BYTES);
@@ -48,32 +51,55 @@ public final class DefinitionFormat {
         Parsing.writeText(out, part.attribute());
       }
       Parsing.writeBytes(out, keyspace.next().toBytes());
-      if (hasTtl) {
-        Parsing.writeText(out, Objects.requireNonNullElse(keyspace.ttlAttribute(), ""));
-      }
+      Parsing.writeText(out, Objects.requireNonNullElse(keyspace.ttl().attribute(), ""));
+      Parsing.writeFixed(out, keyspace.ttl().changes(), Integer.BYTES);
     }
+    Parsing.writeFixed(out, definition.createdAt(), Long.BYTES);
+    Parsing.writeCount(out, definition.labels().size());
+    definition
+        .labels()
+        .forEach(
+            (name, value) -> {
+              Parsing.writeText(out, name);
+              Parsing.writeText(out, value);
+            });
     return Bytes.wrap(out.toByteArray());
   }
 
   /** Throws {@link MalformedRecordException} if the bytes are not a definition. */
   public static Definition decode(String name, Bytes bytes) {
-    return Parsing.whole(bytes, in -> read(name, in));
+    try {
+      return Parsing.whole(bytes, in -> read(name, in));
+    } catch (MalformedRecordException cause) {
+      throw new MalformedRecordException("the definition of table " + name, cause);
+    }
   }
 
   private static Definition read(String name, ByteBuffer in) {
     byte kind = in.get();
-    Parsing.require(kind >= PLAIN && kind <= WITH_TTL, "unknown kind of definition");
+    Parsing.require(kind >= PLAIN && kind <= WITH_LABELS, "unknown kind of definition");
     int floor = kind == PLAIN ? 0 : in.getInt();
     List<Keyspace> keyspaces = new ArrayList<>();
     for (int left = Parsing.readCount(in); left > 0; left--) {
-      keyspaces.add(readKeyspace(in, kind == WITH_TTL));
+      keyspaces.add(readKeyspace(in, kind));
     }
-    Definition read = new Definition(name, List.copyOf(keyspaces), floor);
+    Definition read =
+        kind == WITH_LABELS
+            ? new Definition(name, List.copyOf(keyspaces), floor, in.getLong(), readLabels(in))
+            : new Definition(name, List.copyOf(keyspaces), floor);
     Parsing.require(read.items() != null || read.indexes().isEmpty(), "an index has no table");
     return read;
   }
 
-  private static Keyspace readKeyspace(ByteBuffer in, boolean hasTtl) {
+  private static Map<String, String> readLabels(ByteBuffer in) {
+    Map<String, String> labels = new TreeMap<>();
+    for (int left = Parsing.readCount(in); left > 0; left--) {
+      labels.put(Parsing.readText(in), Parsing.readText(in));
+    }
+    return Collections.unmodifiableMap(labels);
+  }
+
+  private static Keyspace readKeyspace(ByteBuffer in, byte kind) {
     long id = in.getLong();
     long indexed = in.getLong();
     long skipped = in.getLong();
@@ -82,8 +108,11 @@ public final class DefinitionFormat {
     boolean sorted = Parsing.readCount(in) == 2;
     KeySchema key = new KeySchema(readPart(in), sorted ? readPart(in) : null);
     Key next = Key.read(ByteBuffer.wrap(Parsing.readBytes(in)));
-    String ttl = hasTtl ? Parsing.readText(in) : "";
-    return new Keyspace(id, index, key, ttl.isEmpty() ? null : ttl, state, next, indexed, skipped);
+    String attribute = kind >= WITH_TTL ? Parsing.readText(in) : "";
+    TtlSetting ttl =
+        new TtlSetting(
+            attribute.isEmpty() ? null : attribute, kind == WITH_LABELS ? in.getInt() : 0);
+    return new Keyspace(id, index, key, ttl, state, next, indexed, skipped);
   }
 
   private static Part readPart(ByteBuffer in) {

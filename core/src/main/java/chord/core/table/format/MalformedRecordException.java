@@ -1,5 +1,6 @@
 package chord.core.table.format;
 
+import chord.core.port.Message;
 import chord.core.replication.CommandOutcome.Unavailable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +12,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MalformedRecordException extends IllegalArgumentException {
   private static final long serialVersionUID = 1;
+  private static final String MALFORMED = "a stored record is malformed: ";
 
   public MalformedRecordException(String what, @Nullable Throwable cause) {
-    super("a stored record is malformed: " + what, cause);
+    super(MALFORMED + what, cause);
+  }
+
+  /** Whether a {@link #guard}, on any node, gave this answer. Trying again would then not help. */
+  public static boolean isCauseOf(Message answer) {
+    return answer instanceof Unavailable unavailable && unavailable.reason().startsWith(MALFORMED);
   }
 
   /** Wraps a callback that decodes before it acts, so that bad bytes go to {@code failed}. */

@@ -90,8 +90,9 @@ final class Catalog {
           locked.end(new CommandOutcome.Written(version));
           schemaChanges.notice(next);
         };
-    // Only a new table or index needs room. A drop must go through, as the way out of a full store.
-    if (next.keyspaces().size() > old.keyspaces().size()) {
+    // Only a new table, index or label needs room. A drop is the way out of a full store.
+    if (next.keyspaces().size() > old.keyspaces().size()
+        || (next.keyspaces().equals(old.keyspaces()) && next.weight() > old.weight())) {
       locked.write(value, written);
     } else {
       locked.writeEvenIfFull(value, written);
@@ -102,7 +103,7 @@ final class Catalog {
     Consumer<Message> notice =
         answer -> {
           if (answer instanceof CommandOutcome.Listing listing) {
-            definitions.decode(listing).forEach(schemaChanges::notice);
+            definitions.decodeSound(listing).forEach(schemaChanges::notice);
           } else if (answer instanceof CommandOutcome.Found) {
             schemaChanges.notice(requireNonNull(definitions.decode(table, answer)));
           }

@@ -5,9 +5,11 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.port.Message;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.leader.LeaderApi;
 import chord.core.table.format.Definition;
 import chord.core.table.format.DefinitionFormat;
+import chord.core.table.format.MalformedRecordException;
 import chord.core.table.format.TableKeys;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,11 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Definitions {
   /** {@code takeovers} counts those that this node had won when the read began. */
-  private record Known(Definition definition, long takeovers) {}
+  private record Known(Definition definition, long takeovers, int weight) {}
 
   private record Waiter(Consumer<Definition> then, Consumer<CommandOutcome> failed) {}
 
   private static final int MOST_TABLES = 4096;
+  private static final int MOST_BYTES = 16 << 20;
   private static final int MOST_RUNS = 4096;
 
   private final LeaderApi leaderApi;
@@ -46,6 +49,7 @@ public final class Definitions {
   private final RangeMap<Long> wonBy = new RangeMap<>();
 
   private long takeovers;
+  private long knownBytes;
 
   public Definitions(LeaderApi leaderApi, CommandSender sender) {
     this.leaderApi = leaderApi;
@@ -59,6 +63,7 @@ public final class Definitions {
   /** The catalog may be about to go back, and the indexes can no longer be trusted. */
   void onRescue() {
     known.clear();
+    knownBytes = 0;
   }
 
   /** The last one read, however old. */
@@ -129,21 +134,30 @@ public final class Definitions {
         : null;
   }
 
-  public List<Definition> decode(CommandOutcome.Listing listing) {
-    return listing.records().stream()
-        .map(record -> decode(TableKeys.tableOf(record.key()), CommandOutcome.of(record)))
-        .map(Objects::requireNonNull)
-        .toList();
+  /** Throws {@link MalformedRecordException} if the record is no definition. */
+  public Definition decode(KeyRecord record) {
+    return Objects.requireNonNull(
+        decode(TableKeys.tableOf(record.key()), CommandOutcome.of(record)));
+  }
+
+  /** The definitions in the listing that can be decoded. */
+  List<Definition> decodeSound(CommandOutcome.Listing listing) {
+    List<Definition> sound = new ArrayList<>();
+    listing
+        .records()
+        .forEach(MalformedRecordException.guard(record -> sound.add(decode(record)), why -> {}));
+    return sound;
   }
 
   /** Reads the catalog from this name on, uncached, for as long as {@code onPage} returns true. */
-  void listFrom(String from, Predicate<List<Definition>> onPage, Runnable then, Runnable failed) {
+  void listFrom(
+      String from, Predicate<CommandOutcome.Listing> onPage, Runnable then, Runnable failed) {
     sender.send(
         new TableCommand.ListDefinitions(from),
         outcome -> {
           if (!(outcome instanceof CommandOutcome.Listing listing)) {
             failed.run();
-          } else if (onPage.test(decode(listing)) && listing.next() != null) {
+          } else if (onPage.test(listing) && listing.next() != null) {
             listFrom(TableKeys.tableOf(listing.next()), onPage, then, failed);
           } else {
             then.run();
@@ -165,7 +179,7 @@ public final class Definitions {
           } else if (definition == null) {
             waiters.forEach(waiter -> waiter.failed().accept(outcome));
           } else {
-            keep(new Known(definition, takeoversBefore));
+            keep(definition, takeoversBefore);
             waiters.forEach(waiter -> waiter.then().accept(definition));
           }
           if (next.isEmpty()) {
@@ -176,14 +190,20 @@ public final class Definitions {
         });
   }
 
-  private void keep(Known entry) {
-    if (entry.definition().keyspaces().isEmpty()) {
-      known.remove(entry.definition().name());
-    } else {
-      known.put(entry.definition().name(), entry);
+  private void keep(Definition definition, long takeoversBefore) {
+    forget(definition.name());
+    if (!definition.keyspaces().isEmpty()) {
+      Known entry = new Known(definition, takeoversBefore, definition.weight());
+      known.put(definition.name(), entry);
+      knownBytes += entry.weight();
     }
-    if (known.size() > MOST_TABLES) {
-      known.remove(known.keySet().iterator().next());
+    while (known.size() > MOST_TABLES || knownBytes > MOST_BYTES) {
+      forget(known.keySet().iterator().next());
     }
+  }
+
+  private void forget(String table) {
+    Known entry = known.remove(table);
+    knownBytes -= entry == null ? 0 : entry.weight();
   }
 }

@@ -16,6 +16,7 @@ import chord.core.replication.leader.LeaderApi;
 import chord.core.table.format.Definition;
 import chord.core.table.format.EntryValue;
 import chord.core.table.format.Keyspace;
+import chord.core.table.format.MalformedRecordException;
 import chord.core.table.format.TableKeys;
 import chord.core.table.leader.TableCommandOutcome.Checked;
 import chord.core.table.leader.TableCommandOutcome.Done;
@@ -87,7 +88,8 @@ final class IndexCleaner {
     definitions.listFrom(
         "",
         page -> {
-          boolean hasIndex = page.stream().anyMatch(table -> !table.indexes().isEmpty());
+          boolean hasIndex =
+              definitions.decodeSound(page).stream().anyMatch(table -> !table.indexes().isEmpty());
           if (hasIndex) {
             ranges.forEach(range -> scan.add(range, TableKeys.ENTRIES));
           }
@@ -104,13 +106,17 @@ final class IndexCleaner {
     return ranges.stream().anyMatch(range -> leaderApi.firstLed(range) != null);
   }
 
-  /** An entry that cannot be decided now goes to the back of the unverified ones. */
+  /**
+   * An entry that cannot be decided now goes to the back of the unverified ones. One that needs a
+   * malformed record is left alone, since it would hold up all the others.
+   */
   private void check(Key entry, Runnable done) {
     Runnable unmark = unverified.unmarker(entry);
     Consumer<Message> end =
         answer -> {
           if (answer instanceof Done
               || answer instanceof Outdated
+              || MalformedRecordException.isCauseOf(answer)
               || !leaderApi.leads(entry.point())) {
             unmark.run();
           } else {

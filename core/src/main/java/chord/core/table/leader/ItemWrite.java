@@ -22,7 +22,6 @@ import chord.core.replication.leader.LeaderApi;
 import chord.core.replication.leader.register.LockedKey;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
-import chord.core.table.ItemDeadline;
 import chord.core.table.ItemUpdate;
 import chord.core.table.Returning;
 import chord.core.table.TableOutcome.Refused;
@@ -35,6 +34,7 @@ import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -105,34 +105,28 @@ final class ItemWrite {
 
   private void ifServed(Consumer<Message> reply, Runnable then) {
     definitions.require(
-        write.table(),
-        write.key().point(),
-        this::isServed,
-        reply,
-        known -> {
-          ttlAttribute = known.ttlAttribute();
-          then.run();
-        });
+        write.table(), write.key().point(), this::isServed, reply, known -> then.run());
   }
 
   private boolean isServed(Definition definition) {
     return definition.serves(TableKeys.keyspaceOf(write.key()));
   }
 
-  /** The indexes to maintain, by what is known at this moment; null if the write may not go on. */
-  private @Nullable List<Keyspace> presentIndexes() {
+  /** What is known at this moment; null if the write may not go on. */
+  private @Nullable Definition presentDefinition() {
     Definition definition = definitions.forLeader(write.table(), write.key().point());
-    return definition != null && isServed(definition) ? definition.indexes() : null;
+    return definition != null && isServed(definition) ? definition : null;
   }
 
   private void onLocked(LockedKey locked) {
-    List<Keyspace> present = presentIndexes();
+    Definition present = presentDefinition();
     // After so long in the key's queue, the client has probably given up.
     if (present == null || scheduler.nanoTime() - arrived >= settings.roundTimeout().toNanos()) {
       locked.refuse();
       return;
     }
-    indexes = present;
+    indexes = present.indexes();
+    ttlAttribute = present.ttl().attribute();
     boolean blind =
         attempt == null
             && indexes.isEmpty()
@@ -187,15 +181,13 @@ final class ItemWrite {
         return;
       }
     }
-    if (item != null && ttlAttribute != null) {
-      expiresAt = ItemDeadline.of(item.get(ttlAttribute));
-    }
-    Verdict deadline = leaderApi.judge(expiresAt);
-    if (deadline == Verdict.UNKNOWN) {
+    JudgedDeadline deadline = JudgedDeadline.of(item, ttlAttribute, leaderApi);
+    if (deadline.verdict() == Verdict.UNKNOWN) {
       locked.refuseWithoutTime();
       return;
     }
-    expired = deadline == Verdict.PASSED;
+    expiresAt = deadline.expiresAt();
+    expired = deadline.verdict() == Verdict.PASSED;
     Bytes stored =
         item == null ? null : write.update() == null ? write.item() : ItemFormat.encode(item);
     answer = new WriteAnswer(write, old, item, stored);
@@ -226,9 +218,9 @@ final class ItemWrite {
     return commands;
   }
 
-  /** Meanwhile a backfill of a new index may have passed, or a recovery may have lost entries. */
+  /** Meanwhile a schema change may have passed, or a recovery may have lost entries. */
   private void afterIndexing(LockedKey locked, int floorBefore, @Nullable Bytes stored) {
-    List<Keyspace> present = floorBefore == leaderApi.rescueFloor() ? presentIndexes() : null;
+    Definition present = floorBefore == leaderApi.rescueFloor() ? presentDefinition() : null;
     if (failure instanceof CommandOutcome.Unavailable cause) {
       locked.end(new CommandOutcome.Unavailable("an index cannot be written: " + cause.reason()));
     } else if (failure instanceof CommandOutcome.Overloaded
@@ -236,7 +228,8 @@ final class ItemWrite {
       locked.end(failure);
     } else if (failure == null
         && present != null
-        && present.stream().allMatch(this::wasMaintained)) {
+        && Objects.equals(present.ttl().attribute(), ttlAttribute)
+        && present.indexes().stream().allMatch(this::wasMaintained)) {
       store(locked, stored);
     } else {
       locked.refuse();

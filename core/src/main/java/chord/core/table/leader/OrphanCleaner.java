@@ -77,8 +77,9 @@ final class OrphanCleaner {
     definitions.listFrom(
         "",
         page -> {
-          page.stream()
-              .flatMap(definition -> definition.keyspaces().stream())
+          // A malformed definition fails the reading, since any keyspace might be one of its own.
+          page.records().stream()
+              .flatMap(record -> definitions.decode(record).keyspaces().stream())
               // Its reclaiming may already have passed the records that a recovery brought back.
               .filter(keyspace -> keyspace.state() != Keyspace.State.RECLAIMING)
               .forEach(keyspace -> found.add(keyspace.id()));

@@ -11,6 +11,7 @@ import chord.core.table.Returning;
 import chord.core.table.format.Definition;
 import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -120,8 +121,22 @@ public sealed interface TableCommand extends Command.LayerCommand {
    * Does part of the schema change that a keyspace's state needs, from a key on. Gives {@code
    * Progress}.
    *
+   * @param keyspaces just one, unless they are being reclaimed
    * @param floor that of the definition, since each recovery starts a backfill afresh
+   * @param ttlChanges those of the first keyspace
    */
-  record ApplySchemaChange(String table, long keyspace, Keyspace.State state, int floor, Key key)
-      implements TableCommand {}
+  record ApplySchemaChange(
+      String table, List<Long> keyspaces, Keyspace.State state, int floor, int ttlChanges, Key key)
+      implements TableCommand {
+    public static final int MOST_KEYSPACES = 64;
+
+    /** Whether the definition is one that calls for this change. */
+    boolean isDueBy(Definition definition) {
+      Keyspace first = keyspaces.isEmpty() ? null : definition.withId(keyspaces.get(0));
+      return first != null
+          && first.ttl().changes() == ttlChanges
+          && definition.floor() == floor
+          && keyspaces.stream().allMatch(id -> definition.stateOf(id) == state);
+    }
+  }
 }

@@ -41,5 +41,10 @@ public sealed interface TableCommandOutcome extends CommandOutcome.Answer {
   record Checked(boolean stale, long itemExpiresAt) implements TableCommandOutcome {}
 
   /** A schema change has got as far as {@code next}, which is null at the end of the ring. */
-  record Progress(@Nullable Key next, long indexed, long skipped) implements TableCommandOutcome {}
+  record Progress(@Nullable Key next, long indexed, long skipped) implements TableCommandOutcome {
+    /** This and the step that followed it, as one. */
+    Progress then(Progress later) {
+      return new Progress(later.next, indexed + later.indexed, skipped + later.skipped);
+    }
+  }
 }

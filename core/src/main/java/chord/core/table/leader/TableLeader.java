@@ -20,6 +20,7 @@ import chord.core.table.format.Definition;
 import chord.core.table.format.Keyspace;
 import chord.core.table.format.TableKeys;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -216,18 +217,32 @@ public final class TableLeader {
   }
 
   private void applySchemaChange(TableCommand.ApplySchemaChange change, Consumer<Message> reply) {
-    long id = change.keyspace();
     definitions.require(
         change.table(),
         change.key().point(),
-        known -> known.floor() == change.floor() && known.stateOf(id) == change.state(),
+        change::isDueBy,
         reply,
-        known -> {
-          if (change.state() == Keyspace.State.CLOSING) {
-            onClosing.accept(id);
-          }
-          new SchemaChangeStep(scheduler, settings, leaderApi, sender, known, id, reply)
-              .start(change.key());
-        });
+        known -> startStep(change, known, reply));
+  }
+
+  private void startStep(
+      TableCommand.ApplySchemaChange change, Definition known, Consumer<Message> reply) {
+    SchemaChangeStep step = new SchemaChangeStep(scheduler, settings, leaderApi, reply);
+    List<Keyspace> keyspaces =
+        change.keyspaces().stream().map(id -> requireNonNull(known.withId(id))).toList();
+    Keyspace first = keyspaces.get(0);
+    if (first.state() == Keyspace.State.RECLAIMING) {
+      step.visit(change.key(), keyspaces, LeaderApi.RangeReservation::erase);
+    } else if (first.state() == Keyspace.State.CLOSING) {
+      onClosing.accept(first.id());
+      step.confirm(change.key());
+    } else {
+      step.visit(
+          change.key(),
+          List.of(requireNonNull(known.items())),
+          first.isBackfilling()
+              ? new Backfill(settings, leaderApi, sender, known.name(), first)
+              : new TtlUpdate(settings, leaderApi, sender, definitions, known.name(), first));
+    }
   }
 }

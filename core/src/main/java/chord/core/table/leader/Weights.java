@@ -40,7 +40,9 @@ public final class Weights {
 
   int of(TableCommand command) {
     int bytes = KeyRecord.weight(command.key(), null);
-    if (command instanceof TableCommand.WriteItem write) {
+    if (command instanceof TableCommand.PutDefinition put) {
+      return bytes + put.definition().weight();
+    } else if (command instanceof TableCommand.WriteItem write) {
       bytes += write.item() == null ? usualItem : write.item().size();
       bytes += write.item() != null && write.returning().bringsItems() ? usualItem : 0;
       return bytes + Checks.of(write.expectation(), write.update(), write.returning()).bytes();

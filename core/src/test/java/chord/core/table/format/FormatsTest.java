@@ -75,7 +75,7 @@ class FormatsTest {
   }
 
   @Test
-  void definitionKeepsItsBytes() {
+  void definitionOfTheFirstKindIsRead() {
     Definition definition =
         new Definition(
             "t",
@@ -93,11 +93,27 @@ class FormatsTest {
                 + "01020162"
                 + start);
 
-    assertThat(hex(DefinitionFormat.encode(definition))).isEqualTo(stored);
     assertThat(DefinitionFormat.decode("t", Bytes.wrap(HEX.parseHex(stored))))
         .isEqualTo(definition);
     assertThat(Arrays.toString(Keyspace.State.values()))
-        .isEqualTo("[BUILDING, READY, CLOSING, RECLAIMING, REBUILDING]");
+        .isEqualTo("[BUILDING, READY, CLOSING, RECLAIMING, REBUILDING, UPDATING_TTL]");
+  }
+
+  @Test
+  void definitionKeepsItsBytes() {
+    Definition definition =
+        new Definition("t", List.of(ITEMS.expiringBy("e")), 7, 258, Map.of("k", "é"));
+    String stored =
+        "03"
+            + "00000007"
+            + "01"
+            + ("0000000000000001" + "00".repeat(16) + "05" + "00" + "02000170010173")
+            + ("17" + "00".repeat(23) + "0165" + "00000001")
+            + ("0000000000000102" + "01" + "016b" + "02c3a9");
+
+    assertThat(hex(DefinitionFormat.encode(definition))).isEqualTo(stored);
+    assertThat(DefinitionFormat.decode("t", Bytes.wrap(HEX.parseHex(stored))))
+        .isEqualTo(definition);
   }
 
   @Test
@@ -111,7 +127,6 @@ class FormatsTest {
             + ("17" + "00".repeat(23))
             + "0165";
 
-    assertThat(hex(DefinitionFormat.encode(definition))).isEqualTo(stored);
     assertThat(DefinitionFormat.decode("t", Bytes.wrap(HEX.parseHex(stored))))
         .isEqualTo(definition);
     assertThat(hex(new EntryValue("t", 0).toValue().bytes())).isEqualTo("74");

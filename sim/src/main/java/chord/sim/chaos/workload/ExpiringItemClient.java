@@ -231,7 +231,7 @@ public final class ExpiringItemClient extends Actor {
   }
 
   private static long deadlineOf(Item item) {
-    return ItemDeadline.of(item.get(EXPIRES));
+    return ItemDeadline.of(item.get(EXPIRES), fiveYearsOn -> false);
   }
 
   private static String name(int id) {
