@@ -23,6 +23,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <awssdk.version>2.59.7</awssdk.version>
     <grpc.version>1.85.1</grpc.version>
     <!-- The version that grpc-netty depends on. Raise the two together. -->
     <netty.version>4.2.17.Final</netty.version>

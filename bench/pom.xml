@@ -49,6 +49,16 @@
       <groupId>net.spy</groupId>
       <artifactId>spymemcached</artifactId>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>dynamodb</artifactId>
+      <version>${awssdk.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>netty-nio-client</artifactId>
+      <version>${awssdk.version}</version>
+    </dependency>
     <!-- For its bar chart. -->
     <dependency>
       <groupId>chord</groupId>

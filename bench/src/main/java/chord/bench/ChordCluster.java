@@ -60,7 +60,7 @@ class ChordCluster extends StoreCluster {
   }
 
   @Override
-  Client connect(Optional<Duration> deadline) throws IOException {
+  Client connect(Optional<Duration> deadline) throws IOException, InterruptedException {
     ChordClient client =
         ChordClient.connect(deadline.map(settings()::withTimeout).orElse(settings()));
     return new Client(
@@ -94,27 +94,55 @@ class ChordCluster extends StoreCluster {
     return ClientSettings.of(addresses.stream().map(HostPort::parse).toList());
   }
 
-  /** The same nodes, reached through their memcached ports. */
-  static final class ThroughMemcached extends ChordCluster {
-    ThroughMemcached(Path directory, String launcher) throws IOException {
+  /** The same nodes, reached through another protocol on their spare ports. */
+  private abstract static class ThroughAdapter extends ChordCluster {
+    private final String option;
+
+    ThroughAdapter(Path directory, String launcher, String option) throws IOException {
       super(directory, launcher);
+      this.option = option;
     }
 
     @Override
     List<String> command(int node) {
-      return Stream.concat(
-              super.command(node).stream(), Stream.of("--memcached", address(NODES + node)))
+      return Stream.concat(super.command(node).stream(), Stream.of(option, address(NODES + node)))
           .toList();
+    }
+
+    final List<String> adapters() {
+      return IntStream.range(NODES, 2 * NODES).mapToObj(this::address).toList();
+    }
+  }
+
+  static final class ThroughMemcached extends ThroughAdapter {
+    ThroughMemcached(Path directory, String launcher) throws IOException {
+      super(directory, launcher, "--memcached");
     }
 
     @Override
     Client connect(Optional<Duration> deadline) throws IOException {
-      return SpyClient.connect(IntStream.range(NODES, 2 * NODES).mapToObj(this::address).toList());
+      return SpyClient.connect(adapters());
     }
 
     @Override
     String version() {
       return super.version() + " through spymemcached";
+    }
+  }
+
+  static final class ThroughDynamoDb extends ThroughAdapter {
+    ThroughDynamoDb(Path directory, String launcher) throws IOException {
+      super(directory, launcher, "--dynamodb");
+    }
+
+    @Override
+    Client connect(Optional<Duration> deadline) throws IOException, InterruptedException {
+      return DynamoClient.connect(adapters());
+    }
+
+    @Override
+    String version() {
+      return super.version() + " through AWS's Java SDK";
     }
   }
 }

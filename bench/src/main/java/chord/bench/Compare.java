@@ -40,7 +40,7 @@ public final class Compare implements Callable<Integer> {
       paramLabel = "NAME",
       split = ",",
       defaultValue =
-          "put-64,get-64,hot,put-1,get-1,watch,idle-watches,"
+          "put-64,get-64,hot,put-1,get-1,add-64,query-64,watch,idle-watches,"
               + "txn-64,txn-contended,txn-increments,kill,freeze,stop,join",
       description = "Any of: ${COMPLETION-CANDIDATES}.")
   List<Workload> workloads = List.of();
@@ -68,6 +68,9 @@ public final class Compare implements Callable<Integer> {
 
   @Option(names = "--etcd", paramLabel = "PROGRAM")
   String etcd = "etcd";
+
+  @Option(names = "--dynalite", paramLabel = "DIR", description = "Its npm package.")
+  Path dynalite = Path.of("node_modules", "dynalite");
 
   @Option(
       names = "--out",
@@ -102,6 +105,10 @@ public final class Compare implements Callable<Integer> {
     }
     if (stores.contains(ComparedStore.MEMCACHED) && !isInstalled(MemcachedCluster.PROGRAM)) {
       return refuse("cannot find memcached; install it, or leave it out of --systems");
+    }
+    if (stores.contains(ComparedStore.DYNALITE)
+        && !(isInstalled("node") && Files.exists(dynalite.resolve(DynaliteServer.PROGRAM)))) {
+      return refuse("cannot find Node.js, or dynalite in " + dynalite + "; see --dynalite");
     }
     Files.createDirectories(out);
     Runtime.getRuntime().addShutdownHook(new Thread(this::abandon));
@@ -161,6 +168,8 @@ public final class Compare implements Callable<Integer> {
           case HAZELCAST -> new HazelcastCluster(directory);
           case CHORD_MEMCACHED -> new ChordCluster.ThroughMemcached(directory, launcher());
           case MEMCACHED -> new MemcachedCluster(directory);
+          case CHORD_DYNAMODB -> new ChordCluster.ThroughDynamoDb(directory, launcher());
+          case DYNALITE -> new DynaliteServer(directory, dynalite);
         };
     running = cluster;
     return cluster;

@@ -6,7 +6,9 @@ enum ComparedStore {
   ETCD("etcd"),
   HAZELCAST("Hazelcast"),
   CHORD_MEMCACHED("chord-memcached"),
-  MEMCACHED("memcached");
+  MEMCACHED("memcached"),
+  CHORD_DYNAMODB("chord-dynamodb"),
+  DYNALITE("dynalite");
 
   private final String title;
 

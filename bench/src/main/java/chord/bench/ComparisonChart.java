@@ -51,6 +51,6 @@ final class ComparisonChart {
               .toArray());
     }
     return new BarChart(FILE, columns)
-        .draw(sheet, metric.title, ComparedStore.CHORD.toString()::equals);
+        .draw(sheet, metric.title, name -> name.startsWith(ComparedStore.CHORD.toString()));
   }
 }

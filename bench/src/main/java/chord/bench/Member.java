@@ -39,9 +39,10 @@ final class Member {
     }
   }
 
-  boolean saidReady() {
+  /** Whether a line of its log starts so. */
+  boolean said(String start) {
     try {
-      return Files.readAllLines(log, ISO_8859_1).stream().anyMatch(l -> l.startsWith("ready"));
+      return Files.readAllLines(log, ISO_8859_1).stream().anyMatch(l -> l.startsWith(start));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

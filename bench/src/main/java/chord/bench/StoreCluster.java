@@ -30,11 +30,16 @@ abstract class StoreCluster implements AutoCloseable {
   private final Path logs;
   private final List<Integer> ports = new ArrayList<>();
   private final Map<Integer, Member> members = new ConcurrentHashMap<>();
-  private int size = NODES;
+  private int size;
   private int starts;
 
-  /** Keeps its logs in the directory, and its data too until it is closed. */
   StoreCluster(Path directory) throws IOException {
+    this(directory, NODES);
+  }
+
+  /** Keeps its logs in the directory, and its data too until it is closed. */
+  StoreCluster(Path directory, int size) throws IOException {
+    this.size = size;
     this.logs = Files.createDirectories(directory);
     this.data = Files.createTempDirectory(directory, "data");
     for (int port = FIRST_PORT; ports.size() < 2 * NODES; port++) {
@@ -54,7 +59,7 @@ abstract class StoreCluster implements AutoCloseable {
   abstract int leaderOf(byte[] key) throws IOException;
 
   /** A client of all nodes. It is given the deadline if it has a way to take one. */
-  abstract Client connect(Optional<Duration> deadline) throws IOException;
+  abstract Client connect(Optional<Duration> deadline) throws IOException, InterruptedException;
 
   /** A client that is given only these nodes. Only for a store with transactions and watches. */
   CoordinationClient connectForCoordination(List<String> addresses) {
@@ -119,7 +124,7 @@ abstract class StoreCluster implements AutoCloseable {
   }
 
   final boolean allSaidReady() {
-    return members.values().stream().allMatch(Member::saidReady);
+    return members.values().stream().allMatch(member -> member.said("ready"));
   }
 
   /** A node's address. Those from {@link #NODES} up to twice that are spare. */

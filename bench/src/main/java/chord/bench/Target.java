@@ -1,7 +1,9 @@
 package chord.bench;
 
 import static chord.bench.ComparedStore.CHORD;
+import static chord.bench.ComparedStore.CHORD_DYNAMODB;
 import static chord.bench.ComparedStore.CHORD_MEMCACHED;
+import static chord.bench.ComparedStore.DYNALITE;
 import static chord.bench.ComparedStore.ETCD;
 import static chord.bench.ComparedStore.HAZELCAST;
 import static chord.bench.MarkdownReport.number;
@@ -10,6 +12,7 @@ import static chord.bench.Metric.P50;
 import static chord.bench.Metric.P99;
 import static chord.bench.Metric.RATE;
 import static chord.bench.Metric.SERVER_CPU_ADDED;
+import static chord.bench.Workload.ADD_64;
 import static chord.bench.Workload.FREEZE;
 import static chord.bench.Workload.GET_1;
 import static chord.bench.Workload.GET_64;
@@ -19,6 +22,7 @@ import static chord.bench.Workload.JOIN;
 import static chord.bench.Workload.KILL;
 import static chord.bench.Workload.PUT_1;
 import static chord.bench.Workload.PUT_64;
+import static chord.bench.Workload.QUERY_64;
 import static chord.bench.Workload.STOP;
 import static chord.bench.Workload.TXN_64;
 import static chord.bench.Workload.WATCH;
@@ -78,6 +82,10 @@ record Target(
               f -> ratio(f, HOT, RATE, CHORD, PUT_64)),
           throughMemcached(PUT_64),
           throughMemcached(GET_64),
+          throughDynamoDb(PUT_64),
+          throughDynamoDb(GET_64),
+          throughDynamoDb(ADD_64),
+          throughDynamoDb(QUERY_64),
           noFailures(STOP),
           noFailures(JOIN));
 
@@ -119,6 +127,19 @@ record Target(
         0.5,
         "× native",
         figures -> ratio(figures, workload, RATE, CHORD_MEMCACHED, workload).map(r -> 1 / r));
+  }
+
+  private static Target throughDynamoDb(Workload workload) {
+    return new Target(
+        title(workload, RATE) + ", through AWS's SDK",
+        false,
+        RATE,
+        1,
+        "× " + DYNALITE,
+        figures ->
+            figures
+                .median(CHORD_DYNAMODB, workload, RATE)
+                .flatMap(ours -> figures.median(DYNALITE, workload, RATE).map(its -> ours / its)));
   }
 
   /** Judged by the worst round, since a median would hide one that failed requests. */

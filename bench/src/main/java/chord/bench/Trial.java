@@ -10,7 +10,9 @@ import chord.load.LoadOperation;
 import chord.load.Result;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -64,6 +66,10 @@ final class Trial implements AutoCloseable {
     if (workload.traffic != null) {
       return traffic(workload, workload.traffic, duration);
     }
+    LoadOperation other = client.others().get(workload);
+    if (other != null) {
+      return rate(workload, USUAL.inFlight(), other, duration);
+    }
     return switch (workload) {
       case WATCH -> watches().delay(settling, duration);
       case IDLE_WATCHES -> watches().idleCpu(settling);
@@ -94,8 +100,13 @@ final class Trial implements AutoCloseable {
         traffic.puts()
             ? n -> client.put(data.key(keys.getAsInt()), data.value())
             : n -> client.get(data.key(keys.getAsInt()));
-    runFor(LEAD_IN, Load.closedLoop(traffic.inFlight(), operation));
-    Result result = runFor(duration, Load.closedLoop(traffic.inFlight(), operation));
+    return rate(workload, traffic.inFlight(), operation, duration);
+  }
+
+  private String rate(Workload workload, int inFlight, LoadOperation operation, Duration duration)
+      throws IOException, InterruptedException {
+    runFor(LEAD_IN, Load.closedLoop(inFlight, operation));
+    Result result = runFor(duration, Load.closedLoop(inFlight, operation));
     String line = recordRate(workload, result);
     figures.add(store, workload, Metric.RESIDENT, cluster.meanResidentMebibytes());
     return line;
@@ -218,13 +229,14 @@ final class Trial implements AutoCloseable {
     }
   }
 
+  /** Puts, gets and the client's other requests, in turn. */
   private LoadOperation mixed() throws IOException, InterruptedException {
     Dataset data = dataFor(USUAL);
     IntSupplier keys = Distribution.UNIFORM.over(USUAL.keys());
-    return n -> {
-      byte[] key = data.key(keys.getAsInt());
-      return n % 2 == 0 ? client.put(key, data.value()) : client.get(key);
-    };
+    List<LoadOperation> kinds = new ArrayList<>(client.others().values());
+    kinds.add(n -> client.put(data.key(keys.getAsInt()), data.value()));
+    kinds.add(n -> client.get(data.key(keys.getAsInt())));
+    return n -> kinds.get((int) (n % kinds.size())).start(n);
   }
 
   /** The keys with values of this size, written when first asked for. */

@@ -15,6 +15,8 @@ enum Workload {
   GET_64K("get 64 KiB, 16 in flight", new Traffic(false, 16, 1_000, 64 << 10)),
   PUT_1M("put 1 MiB, 4 in flight", new Traffic(true, 4, 64, 1 << 20)),
   GET_1M("get 1 MiB, 4 in flight", new Traffic(false, 4, 64, 1 << 20)),
+  ADD_64("update with ADD, 64 in flight", null),
+  QUERY_64("query of 20 items, 64 in flight", null),
   WATCH("from a put to its watcher", null),
   IDLE_WATCHES("10,000 idle watches", null),
   TXN_64("transaction, 64 in flight", null),
@@ -29,6 +31,8 @@ enum Workload {
   @Immutable
   record Traffic(boolean puts, int inFlight, int keys, int valueSize) {}
 
+  private static final int MOST_ITEM_BYTES = 400 << 10;
+
   final String title;
 
   /** Null for those that are not plain puts or gets. */
@@ -40,11 +44,15 @@ enum Workload {
   }
 
   boolean appliesTo(ComparedStore store) {
+    if (this == ADD_64 || this == QUERY_64) {
+      return store == ComparedStore.CHORD_DYNAMODB || store == ComparedStore.DYNALITE;
+    }
     return switch (store) {
       case CHORD -> true;
       case ETCD -> this != TXN_INCREMENTS && this != STOP && this != JOIN;
       case HAZELCAST -> traffic != null || this == KILL || this == FREEZE;
       case CHORD_MEMCACHED, MEMCACHED -> traffic != null;
+      case CHORD_DYNAMODB, DYNALITE -> traffic != null && traffic.valueSize() < MOST_ITEM_BYTES;
     };
   }
 
