@@ -35,8 +35,8 @@ import org.jparsec.Parsers;
  * path        name {"." name | "[" index "]"}
  * </pre>
  *
- * <p>A parenthesis may open an operand or a condition, and the first is tried first. An operand
- * holds no condition, so a token is read at most twice for each level of parentheses around it.
+ * <p>A parenthesis may open an operand or more than one. Trying both would read the inside again at
+ * each level, so the tokens say which it is, and parsing takes linear time.
  */
 final class Grammar {
   static final Parser<Syntax> CONDITION =
@@ -46,7 +46,6 @@ final class Grammar {
 
   private final Parser<Syntax> path;
   private final Parser<Syntax> value = placeholder(':').map(Value::new);
-  private final Parser<Syntax> call;
   private final Parser<Syntax> operand;
 
   private Grammar(String... keywords) {
@@ -58,7 +57,7 @@ final class Grammar {
     path = sequence(name, steps, (first, rest) -> new Path(concat(List.of(first), rest)));
 
     Parser.Reference<Syntax> inner = Parser.newReference();
-    call = sequence(word, inParentheses(list(inner.lazy())), Call::new);
+    Parser<Syntax> call = sequence(word, inParentheses(list(inner.lazy())), Call::new);
     // A path goes on after its parentheses, as in (a.b).c.
     Parser<Syntax> group =
         inParentheses(inner.lazy())
@@ -82,8 +81,13 @@ final class Grammar {
             operation(any("BETWEEN"), sequence(operand, any("AND").next(operand), List::of)),
             operation(any("IN"), inParentheses(list(operand))));
     Parser.Reference<Syntax> inner = Parser.newReference();
-    Parser<Syntax> primary =
-        or(sequence(operand, test, Grammar::withFirst), call, inParentheses(inner.lazy()));
+    Parser<Syntax> comparison =
+        operand.next(
+            first -> {
+              Parser<Syntax> whole = test.map(rest -> withFirst(first, rest));
+              return first instanceof Call ? whole.optional(first) : whole;
+            });
+    Parser<Syntax> primary = enclosedOr(inner.lazy(), comparison);
     Parser<Syntax> negation =
         primary.prefix(any("NOT").retn(negated -> new Operation("NOT", List.of(negated))));
     Parser<Syntax> condition = joined("OR", joined("AND", negation));
@@ -92,10 +96,11 @@ final class Grammar {
   }
 
   private Parser<Syntax> update() {
+    Parser<Operation> term = operation(any("+", "-"), operand.map(List::of));
     Parser<Syntax> arithmetic =
-        sequence(operand, operation(any("+", "-"), operand.map(List::of)), Grammar::withFirst);
+        operand.next(first -> term.map(rest -> withFirst(first, rest)).optional(first));
     Parser.Reference<Syntax> inner = Parser.newReference();
-    Parser<Syntax> sum = or(arithmetic, operand, inParentheses(inner.lazy()));
+    Parser<Syntax> sum = enclosedOr(inner.lazy(), arithmetic);
     inner.set(sum);
     return or(
             section(any("SET"), sequence(path, any("=").next(sum), List::of)),
@@ -130,8 +135,12 @@ final class Grammar {
         element, any(",").next(element).many(), (first, rest) -> concat(List.of(first), rest));
   }
 
+  private static Parser<Syntax> enclosedOr(Parser<Syntax> enclosed, Parser<Syntax> otherwise) {
+    return any(Tokens.OPEN_OPERATION).ifelse(enclosed.followedBy(any(")")), otherwise);
+  }
+
   private static <T> Parser<T> inParentheses(Parser<T> inner) {
-    return sequence(any("("), inner, any(")"), (open, held, close) -> held);
+    return sequence(any("(", Tokens.OPEN_OPERATION), inner, any(")"), (open, held, close) -> held);
   }
 
   /** One of these symbols or keywords, spelled as it is here. */

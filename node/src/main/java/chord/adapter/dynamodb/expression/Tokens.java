@@ -5,10 +5,8 @@ import static org.jparsec.pattern.CharPredicates.IS_ALPHA;
 import static org.jparsec.pattern.CharPredicates.IS_ALPHA_NUMERIC_;
 import static org.jparsec.pattern.CharPredicates.IS_DIGIT;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jparsec.Parser;
 import org.jparsec.Token;
 import org.jparsec.error.ParserException;
@@ -22,8 +20,8 @@ final class Tokens {
    */
   static final int MOST_LEVELS = Language.MOST_OPERATORS + 2;
 
-  /** After any other word, a parenthesis opens the operands of a function or of IN. */
-  private static final Set<String> BEFORE_A_GROUP = Set.of("AND", "OR", "NOT", "BETWEEN");
+  /** How the grammar sees a "(" that has an operator inside, and so opens no mere operand. */
+  static final String OPEN_OPERATION = "(operation";
 
   private static final Parser<List<Token>> LEXER =
       Patterns.or(
@@ -58,52 +56,25 @@ final class Tokens {
 
   /** Throws if the tokens do not follow the grammar, or have parentheses that add nothing. */
   Syntax parse(Parser<Syntax> grammar) {
-    int levels = levels();
-    if (levels > MOST_LEVELS) {
-      refuseRedundantParentheses();
+    Parentheses parentheses = new Parentheses(tokens.stream().map(Token::toString).toList());
+    if (parentheses.levels() > MOST_LEVELS) {
+      parentheses.refuseRedundant();
       throw new InvalidExpression(
-          "The expression has too many nesting levels; nesting levels: " + levels);
+          "The expression has too many nesting levels; nesting levels: " + parentheses.levels());
+    }
+    List<Token> marked = new ArrayList<>(tokens);
+    for (int i = 0; i < tokens.size(); i++) {
+      if (parentheses.opensOperation(i)) {
+        marked.set(i, new Token(tokens.get(i).index(), 1, OPEN_OPERATION));
+      }
     }
     try {
-      Syntax syntax = grammar.from(WHOLE_TEXT.retn(tokens)).parse(text);
-      refuseRedundantParentheses();
+      Syntax syntax = grammar.from(WHOLE_TEXT.retn(marked)).parse(text);
+      parentheses.refuseRedundant();
       return syntax;
     } catch (ParserException e) {
       throw syntaxError(e.getErrorDetails().getIndex());
     }
-  }
-
-  private int levels() {
-    int open = 0;
-    int most = 0;
-    for (int i = 0; i < tokens.size(); i++) {
-      open += at(i).equals("(") ? 1 : at(i).equals(")") ? -1 : 0;
-      most = Math.max(most, open);
-    }
-    return most;
-  }
-
-  /** A pair is redundant if it holds nothing but another pair. */
-  private void refuseRedundantParentheses() {
-    Deque<Integer> open = new ArrayDeque<>();
-    int lastPairStart = -1;
-    for (int i = 0; i < tokens.size(); i++) {
-      if (at(i).equals("(")) {
-        open.push(i);
-      } else if (at(i).equals(")") && !open.isEmpty()) {
-        int start = open.pop();
-        if (lastPairStart == start + 1 && at(i - 1).equals(")") && opensGroup(start)) {
-          throw new InvalidExpression("The expression has redundant parentheses;");
-        }
-        lastPairStart = start;
-      }
-    }
-  }
-
-  private boolean opensGroup(int index) {
-    return index == 0
-        || !isWord(at(index - 1))
-        || BEFORE_A_GROUP.contains(Grammar.capitals(at(index - 1)));
   }
 
   /** Quotes the token at this offset, and then the text from the token before to the one after. */
@@ -116,10 +87,6 @@ final class Tokens {
     }
     return new InvalidExpression(
         "Syntax error; token: \"%s\", near: \"%s\""
-            .formatted(bad < tokens.size() ? at(bad) : "<EOF>", near));
-  }
-
-  private String at(int index) {
-    return (String) tokens.get(index).value();
+            .formatted(bad < tokens.size() ? tokens.get(bad) : "<EOF>", near));
   }
 }

@@ -9,8 +9,8 @@ import chord.core.table.Change;
 import chord.core.table.ItemPath;
 import chord.core.table.Operand;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,7 +19,7 @@ import java.util.Set;
 /** Checks the syntax tree of an update, and makes the tables' changes of it. */
 final class UpdateReader {
   /** What each path and value stands for. An undefined one is reported before other faults. */
-  private final Map<Syntax, Operand> resolved = new IdentityHashMap<>();
+  private final Map<Syntax, Operand> resolved = new HashMap<>();
 
   private UpdateReader() {}
 
