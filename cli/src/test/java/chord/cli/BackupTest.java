@@ -50,7 +50,10 @@ class BackupTest extends RingFixture {
     List<String> items =
         List.of(
             json("{'id':1,'at':{'$base64':'AP8='},'room':'a','$base64':{'$$base64':[]}}"),
-            json("{'id':2,'at':{'$base64':''},'room':7,'deep':" + deepest + "}"),
+            json(
+                "{'id':2,'at':{'$base64':''},'room':7,'s':{'$set':[1]},'m':{'$$set':[1]},'deep':"
+                    + deepest
+                    + "}"),
             json(
                 "{'id':-0.5,'at':{'$base64':'AA=='},'type':'end','item':[null,true,'é😀\\n'],"
                     + "'n':12345678901234567890123456789012345678}"));

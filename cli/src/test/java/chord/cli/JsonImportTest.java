@@ -49,7 +49,7 @@ class JsonImportTest extends TableFixture {
   }
 
   @Test
-  void everyDynamoTypeIsReadAndSetsAreSaidToBecomeLists() {
+  void everyDynamoTypeIsRead() {
     Run run =
         load(
             json(
@@ -57,12 +57,12 @@ class JsonImportTest extends TableFixture {
                     + "{'M':{'$base64':{'S':''}}},{'SS':['x']},{'NS':['1.50']},{'BS':['AQ==']}]}}],"
                     + "'NextToken':'x'}"));
 
-    assertThat(run.err()).contains("3 sets from DynamoDB became lists", "ends with a cursor");
+    assertThat(run.err()).contains("ends with a cursor");
     assertThat(items(table("scan")))
         .containsExactly(
             json(
-                "{'k':'a','v':[{'$base64':'AA=='},false,null,{'$$base64':''},['x'],[1.5],"
-                    + "[{'$base64':'AQ=='}]]}"));
+                "{'k':'a','v':[{'$base64':'AA=='},false,null,{'$$base64':''},{'$set':['x']},"
+                    + "{'$set':[1.5]},{'$set':[{'$base64':'AQ=='}]}]}"));
   }
 
   @Test

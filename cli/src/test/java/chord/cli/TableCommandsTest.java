@@ -142,7 +142,7 @@ class TableCommandsTest extends TableFixture {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"a=1 or b=2", "a=1,b=2", "a", "a =", "a=1 and", "exists(a)", "a='x", "a=[1", ""})
+      strings = {"a=1 || b=2", "a=1,b=2", "a", "a =", "a=1 and", "exists(a)", "a='x", "a=[1", ""})
   void filterThatCouldMisleadIsRefused(String condition) {
     create("k");
 
@@ -153,7 +153,8 @@ class TableCommandsTest extends TableFixture {
   void anotherWordBetweenTestsIsToldOfAnd() {
     create("k");
 
-    table("scan", "--where", "a exists or b exists").failsWith(2, "expected `and` or the end");
+    table("scan", "--where", "a exists xor b exists")
+        .failsWith(2, "expected `and` or `or` or the end");
   }
 
   @Test

@@ -28,6 +28,8 @@ import chord.proto.v1.TablesGrpc;
 import chord.proto.v1.UpdateItemRequest;
 import chord.proto.v1.WatchRequest;
 import chord.proto.v1.WatchedItems;
+import chord.proto.v1.WriteItemRequest;
+import chord.proto.v1.WriteItemResponse;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import java.util.concurrent.CompletableFuture;
@@ -79,6 +81,10 @@ public final class AsyncTables {
 
   public CompletableFuture<Outcome<DeleteResponse>> delete(DeleteItemRequest request) {
     return call(WRITE, TablesGrpc.getDeleteItemMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<WriteItemResponse>> write(WriteItemRequest request) {
+    return call(WRITE, TablesGrpc.getWriteItemMethod(), request);
   }
 
   public CompletableFuture<Outcome<BatchPutResponse>> batchPut(BatchPutItemsRequest request) {

@@ -18,8 +18,14 @@ import java.util.function.Function;
 final class TableRequestCheck {
   private static final int MAX_DEPTH = 32;
 
+  /** Protobuf's recursion limit. A node refuses whatever else passes it. */
+  private static final int MAX_MESSAGE_DEPTH = 100;
+
+  private static final Optional<String> TOO_INVOLVED =
+      Optional.of("tests and operands nest too deep for a message");
+
   private static final Optional<String> TOO_DEEP =
-      Optional.of("lists and maps may nest at most 32 levels deep");
+      Optional.of("lists, maps and sets may nest at most 32 levels deep");
   private static final Optional<String> TOO_LARGE =
       Optional.of("a request must be at most 5 MiB, and an item at most 400 KiB");
 
@@ -31,11 +37,11 @@ final class TableRequestCheck {
 
   /** The rule that the request breaks, in words. */
   static Optional<String> check(Message request) {
-    return checkPart(request)
+    return checkPart(request, MAX_MESSAGE_DEPTH)
         .or(() -> TOO_LARGE.filter(rule -> request.getSerializedSize() > Limits.MAX_MESSAGE_BYTES));
   }
 
-  private static Optional<String> checkPart(Object part) {
+  private static Optional<String> checkPart(Object part, int levelsLeft) {
     if (part instanceof String text) {
       return checkText(text);
     } else if (part instanceof AttributeValue value) {
@@ -43,16 +49,20 @@ final class TableRequestCheck {
     } else if (part instanceof AttributeMap item) {
       return checkMap(item, MAX_DEPTH);
     } else if (part instanceof Message message) {
-      return firstBroken(message.getAllFields().values(), TableRequestCheck::checkPart);
+      return levelsLeft < 0
+          ? TOO_INVOLVED
+          : firstBroken(message.getAllFields().values(), field -> checkPart(field, levelsLeft - 1));
     } else if (part instanceof List<?> repeated) {
-      return firstBroken(repeated, TableRequestCheck::checkPart);
+      return firstBroken(repeated, element -> checkPart(element, levelsLeft));
     }
     return Optional.empty();
   }
 
   private static Optional<String> checkValue(AttributeValue value, int levelsLeft) {
-    if (levelsLeft == 0 && (value.hasListValue() || value.hasMapValue())) {
+    if (levelsLeft == 0 && (value.hasListValue() || value.hasMapValue() || isSet(value))) {
       return TOO_DEEP;
+    } else if (value.hasStringSetValue()) {
+      return firstBroken(value.getStringSetValue().getMembersList(), TableRequestCheck::checkText);
     } else if (value.hasListValue()) {
       return firstBroken(
           value.getListValue().getValuesList(), element -> checkValue(element, levelsLeft - 1));
@@ -60,6 +70,10 @@ final class TableRequestCheck {
     return value.hasMapValue()
         ? checkMap(value.getMapValue(), levelsLeft - 1)
         : checkText(value.getStringValue());
+  }
+
+  private static boolean isSet(AttributeValue value) {
+    return value.hasStringSetValue() || value.hasNumberSetValue() || value.hasBinarySetValue();
   }
 
   private static Optional<String> checkMap(AttributeMap map, int levelsLeft) {

@@ -22,6 +22,8 @@ import chord.proto.v1.ScanTableRequest;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
 import chord.proto.v1.UpdateItemRequest;
+import chord.proto.v1.WriteItemRequest;
+import chord.proto.v1.WriteItemResponse;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -107,6 +109,11 @@ public final class Tables {
   /** Deletes an item, if the request's condition holds. Deleting an absent one succeeds. */
   public Outcome<DeleteResponse> delete(DeleteItemRequest request) {
     return async.get().delete(request).join();
+  }
+
+  /** Puts, updates or deletes an item, and gives the old one or the new one as the request asks. */
+  public Outcome<WriteItemResponse> write(WriteItemRequest request) {
+    return async.get().write(request).join();
   }
 
   /** Makes independent puts. Even when the call is {@code Ok}, each has a result of its own. */

@@ -10,6 +10,7 @@ import chord.proto.v1.ItemPut;
 import chord.proto.v1.ItemUpdate;
 import chord.proto.v1.KeyPut;
 import chord.proto.v1.PrimaryKey;
+import chord.proto.v1.ReturnItems;
 import chord.proto.v1.TransactRequest;
 import chord.proto.v1.TransactionOperation;
 import chord.proto.v1.WriteCondition;
@@ -149,6 +150,12 @@ public final class Transaction {
     return this;
   }
 
+  /** The items that the last operation gives, which must put, update or delete an item. */
+  public Transaction returning(ReturnItems items) {
+    last().setReturnItems(items);
+    return this;
+  }
+
   /**
    * Names the transaction, so that for ten minutes a repeat from any client changes nothing and
    * gets the first verdict. Without it, only the repeats within one call share a token.
@@ -168,10 +175,14 @@ public final class Transaction {
   }
 
   private WriteCondition.Builder condition() {
+    return last().getConditionBuilder();
+  }
+
+  private TransactionOperation.Builder last() {
     if (request.getOperationsCount() == 0) {
-      throw new IllegalStateException("a condition must follow its operation");
+      throw new IllegalStateException("a condition must follow its operation, as must returning");
     }
-    return request.getOperationsBuilder(request.getOperationsCount() - 1).getConditionBuilder();
+    return request.getOperationsBuilder(request.getOperationsCount() - 1);
   }
 
   private static TransactionOperation.Builder operation() {

@@ -88,6 +88,9 @@ public final class Operations {
       return Optional.of("no action is set");
     } else if (condition.hasVersion() && condition.hasExists() && !condition.getExists()) {
       return Optional.of("a condition cannot ask for both a version and absence");
+    } else if (operation.getReturnItemsValue() != 0
+        && !(operation.hasPutItem() || operation.hasUpdateItem() || operation.hasDeleteItem())) {
+      return Optional.of("only a put, an update or a delete of an item takes return_items");
     } else if (isOnItem(operation)) {
       return Optional.empty();
     } else if (condition.getTestsCount() > 0) {

@@ -2,12 +2,16 @@ package chord.cli.table;
 
 import chord.cli.text.ItemJson;
 import chord.cli.text.MalformedException;
+import chord.cli.text.ValueType;
 import chord.cli.text.Wording;
 import chord.client.Items;
+import chord.proto.v1.AttributeOperand;
 import chord.proto.v1.AttributePath;
 import chord.proto.v1.AttributeValue;
 import chord.proto.v1.PathStep;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
 import org.jparsec.Parser;
 import org.jparsec.Parsers;
 import org.jparsec.Scanners;
@@ -43,6 +47,14 @@ final class ExpressionGrammar {
     }
   }
 
+  /** A name without quotes. */
+  static final String NAME = "[^\\s\\h=!<>()\"'.\\[\\]]++";
+
+  static final String JSON_SCALAR = "true|false|-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?";
+
+  /** Each level takes up to four of the 100 levels that a message may have. */
+  private static final int MOST_NESTING = 20;
+
   private ExpressionGrammar() {}
 
   /** Reads all of the text. */
@@ -69,6 +81,58 @@ final class ExpressionGrammar {
   /** The text that matches. An error says that {@code description} was expected. */
   static Parser<String> token(String regex, String description) {
     return Patterns.regex(regex).toScanner(description).source();
+  }
+
+  /** A keyword or a sign in any letter case, and the spaces after it. */
+  static Parser<String> word(String regex, String description) {
+    return token("(?i)" + regex, description).followedBy(spaces());
+  }
+
+  /** {@code name(arguments)}, and the spaces after it. */
+  static <T> Parser<T> call(String name, Parser<T> arguments) {
+    return arguments.between(word(name + "\\(", name + "(...)"), word("\\)", "`)`"));
+  }
+
+  /** A parser one level further in. It is built only when it is reached, as a recursion needs. */
+  static <T> Parser<T> nested(int depth, IntFunction<Parser<T>> inner) {
+    return Parsers.always()
+        .next(
+            nothing ->
+                read(
+                    () -> {
+                      MalformedException.require(
+                          depth < MOST_NESTING, "it nests more than 20 levels deep");
+                      return inner.apply(depth + 1);
+                    }));
+  }
+
+  /** {@code attr(PATH)} or {@code size(PATH)}. */
+  static Parser<AttributeOperand> reference() {
+    Parser<AttributePath> path = path(NAME).followedBy(spaces());
+    return Parsers.or(
+        call("attr", path).map(at -> AttributeOperand.newBuilder().setPath(at).build()),
+        call("size", path).map(at -> AttributeOperand.newBuilder().setSize(at).build()));
+  }
+
+  static AttributeOperand constant(AttributeValue value) {
+    return AttributeOperand.newBuilder().setValue(value).build();
+  }
+
+  /**
+   * A value without quotes. Unless it is null it has the type given, if any is; otherwise it is a
+   * number, true or false if JSON would say so, and else a string.
+   */
+  static AttributeValue bare(String text, Optional<ValueType> type) {
+    return text.equals("null")
+        ? Items.value(null)
+        : read(
+            () ->
+                type.orElse(text.matches(JSON_SCALAR) ? ValueType.JSON : ValueType.STRING)
+                    .read(text));
+  }
+
+  static Optional<String> topLevel(AttributePath path) {
+    return path.getStepsCount() == 1 ? Optional.of(path.getSteps(0).getName()) : Optional.empty();
   }
 
   /** No-break spaces too, which come along with text that is pasted. */

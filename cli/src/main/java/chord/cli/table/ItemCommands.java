@@ -9,21 +9,20 @@ import chord.cli.text.MalformedException;
 import chord.cli.text.Wording;
 import chord.client.ChordClient;
 import chord.client.Items;
-import chord.proto.v1.AttributeChange;
 import chord.proto.v1.AttributeMap;
 import chord.proto.v1.AttributeValue;
 import chord.proto.v1.DeleteItemRequest;
+import chord.proto.v1.GetItemRequest;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.PrimaryKey;
 import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.UpdateItemRequest;
+import chord.proto.v1.WriteItemRequest;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -52,6 +51,7 @@ public final class ItemCommands {
     @Nullable Path file;
 
     @Mixin ConditionOptions conditions = new ConditionOptions();
+    @Mixin OldItemOption old = new OldItemOption();
 
     @Override
     public void run(ChordClient client) {
@@ -61,7 +61,11 @@ public final class ItemCommands {
               .putAllItem(readItem().getValuesMap())
               .setCondition(conditions.condition(() -> schema(client)))
               .build();
-      printVersion(client.tables().put(request).orThrow().getVersion());
+      if (old.wanted) {
+        old.write(client.tables(), WriteItemRequest.newBuilder().setPut(request), console, json);
+      } else {
+        printVersion(client.tables().put(request).orThrow().getVersion());
+      }
     }
 
     private AttributeMap readItem() {
@@ -132,9 +136,17 @@ public final class ItemCommands {
 
   @Command(name = "get", description = "Print an item, and with --json also its version.")
   public static final class Get extends Keyed {
+    @Mixin SelectOption select = new SelectOption();
+
     @Override
     public void run(ChordClient client) {
-      print(client.tables().get(table, key(schema(client))).orThrow());
+      GetItemRequest request =
+          GetItemRequest.newBuilder()
+              .setTable(table)
+              .addAllProjection(select.projection())
+              .setKey(key(schema(client)))
+              .build();
+      print(client.tables().get(request).orThrow());
     }
   }
 
@@ -147,58 +159,37 @@ public final class ItemCommands {
       footer = {
         Expression.HELP,
         "",
+        "A FORMULA reads the item as it was. In it a bare word is a path, and text needs",
+        "quotes. It has + and -, size(PATH), if_not_exists(PATH, F) and list_append(F, F).",
+        "",
         "For example:",
         "  chord table update chat ada 1 --set text=hi --add likes=1 --remove draft",
         "  chord table update people ada --set address.city=Oslo --remove 'tags[0]'",
-        "  chord table update stock pen --add count=-3 --if 'count >= 3'"
+        "  chord table update stock pen --add count=-3 --if 'count >= 3'",
+        "  chord table update stock pen --add 'colours=[\"red\"]' --compute 'was = count'"
       })
   public static final class Update extends Keyed {
-    @Option(
-        names = "--set",
-        paramLabel = "PATH=VALUE",
-        description = "Put a value there. Like the next two, it may be repeated.")
-    List<String> sets = List.of();
-
-    @Option(
-        names = "--remove",
-        paramLabel = "PATH",
-        description = "Remove what is there, if anything.")
-    List<String> removals = List.of();
-
-    @Option(
-        names = "--add",
-        paramLabel = "PATH=NUMBER",
-        description = "Add to a number, exactly. A missing one counts as 0.")
-    List<String> additions = List.of();
-
+    @Mixin ChangeOptions changes = new ChangeOptions();
     @Mixin ConditionOptions conditions = new ConditionOptions();
+    @Mixin OldItemOption old = new OldItemOption();
 
     @Override
     public void run(ChordClient client) {
-      if (sets.isEmpty() && removals.isEmpty() && additions.isEmpty()) {
-        throw CommandException.badInput(
-            "nothing to change", "Give --set PATH=VALUE, --remove PATH or --add PATH=NUMBER.");
-      }
-      ArgumentBytes.requireIntact(
-          "an argument", partition + sort + sets + additions + removals, NOT_INTACT);
+      changes.requireAny();
+      ArgumentBytes.requireIntact("an argument", partition + sort + changes.given(), NOT_INTACT);
       Schema schema = schema(client);
       UpdateItemRequest request =
           UpdateItemRequest.newBuilder()
               .setTable(table)
               .setKey(key(schema))
-              .addAllChanges(changes(schema))
+              .addAllChanges(changes.read(schema))
               .setCondition(conditions.condition(() -> schema))
               .build();
-      print(client.tables().update(request).orThrow());
-    }
-
-    private List<AttributeChange> changes(Schema schema) {
-      List<AttributeChange> changes = new ArrayList<>();
-      sets.forEach(set -> changes.add(Expression.assignment(set, schema)));
-      additions.forEach(addition -> changes.add(Expression.addition(addition)));
-      removals.forEach(removal -> changes.add(Expression.removal(removal)));
-      Expression.requireApart(changes);
-      return changes;
+      if (old.wanted) {
+        old.write(client.tables(), WriteItemRequest.newBuilder().setUpdate(request), console, json);
+      } else {
+        print(client.tables().update(request).orThrow());
+      }
     }
   }
 
@@ -208,6 +199,7 @@ public final class ItemCommands {
       footer = Expression.HELP)
   public static final class Delete extends Keyed {
     @Mixin ConditionOptions conditions = new ConditionOptions();
+    @Mixin OldItemOption old = new OldItemOption();
 
     @Override
     public void run(ChordClient client) {
@@ -218,6 +210,10 @@ public final class ItemCommands {
               .setKey(key(schema))
               .setCondition(conditions.condition(() -> schema))
               .build();
+      if (old.wanted) {
+        old.write(client.tables(), WriteItemRequest.newBuilder().setDelete(request), console, json);
+        return;
+      }
       client.tables().delete(request).orThrow();
       if (json) {
         console.printJson(Json.object().put("deleted", true));

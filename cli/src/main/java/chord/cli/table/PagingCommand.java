@@ -18,6 +18,7 @@ import com.google.protobuf.ByteString;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that prints items page by page, and then how many it read to find them. */
@@ -39,6 +40,8 @@ abstract class PagingCommand extends NamedTableCommand {
       paramLabel = "CURSOR",
       description = "Go on from where the same command stopped.")
   String after = "";
+
+  @Mixin SelectOption select = new SelectOption();
 
   private long returned;
   private long read;

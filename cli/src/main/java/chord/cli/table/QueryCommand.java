@@ -64,6 +64,7 @@ public final class QueryCommand extends PagingCommand {
             .setPartition(Schema.argument("PARTITION", keys.partition(), partition))
             .setDescending(descending)
             .addAllFilter(filter)
+            .addAllProjection(select.projection())
             .setLimit(most)
             .setCursor(cursor);
     if (from != null) {

@@ -20,6 +20,7 @@ public final class ScanCommand extends PagingCommand {
         ScanTableRequest.newBuilder()
             .setTable(table)
             .addAllFilter(filter)
+            .addAllProjection(select.projection())
             .setLimit(most)
             .setCursor(cursor)
             .build());

@@ -8,6 +8,8 @@ import chord.cli.text.ValueType;
 import chord.cli.text.Wording;
 import chord.client.Outcome;
 import chord.client.Tables;
+import chord.core.table.Item;
+import chord.core.table.ItemSize;
 import chord.core.table.TableLimits;
 import chord.core.table.format.ItemFormat;
 import chord.proto.v1.AddIndexRequest;
@@ -137,10 +139,13 @@ public record Schema(TableDescription table) {
    */
   public List<AttributeValue> keyOf(AttributeMap item) throws MalformedException {
     List<AttributeValue> values = primaryKeyOf(item);
-    for (KeyAttribute key : indexKeys()) {
-      AttributeValue value = item.getValuesMap().get(key.getName());
-      if (value != null && !value.hasNullValue()) {
-        check("the index key ", key, value);
+    for (IndexDescription index : table.getIndexesList()) {
+      Keys keys = Keys.of(index);
+      for (KeyAttribute key : keys.all()) {
+        AttributeValue value = item.getValuesMap().get(key.getName());
+        if (value != null && !value.hasNullValue()) {
+          check("the index key ", keys, key, value);
+        }
       }
     }
     return values;
@@ -154,22 +159,27 @@ public record Schema(TableDescription table) {
       if (value == null) {
         throw new MalformedException("the key " + Wording.quoted(key.getName()) + " is missing");
       }
-      check("the key ", key, value);
+      check("the key ", keys(), key, value);
       values.add(value);
     }
     // No item is larger in a table than in a message.
     MalformedException.require(
         item.getSerializedSize() <= TableLimits.ITEM_BYTES
-            || ItemFormat.size(ItemCodec.item(item.getValuesMap())) <= TableLimits.ITEM_BYTES,
+            || fits(ItemCodec.item(item.getValuesMap())),
         ItemJson.TOO_LARGE);
     return values;
+  }
+
+  private static boolean fits(Item item) {
+    return ItemSize.of(item) <= TableLimits.ITEM_BYTES
+        || ItemFormat.size(item) <= TableLimits.ITEM_BYTES;
   }
 
   private List<KeyAttribute> indexKeys() {
     return table.getIndexesList().stream().flatMap(index -> Keys.of(index).all().stream()).toList();
   }
 
-  private static void check(String role, KeyAttribute key, AttributeValue value)
+  private static void check(String role, Keys keys, KeyAttribute key, AttributeValue value)
       throws MalformedException {
     String wanted = ValueType.of(key).word();
     String given = value.getKindCase().name().replace("_VALUE", "").toLowerCase(Locale.ROOT);
@@ -177,10 +187,13 @@ public record Schema(TableDescription table) {
       throw new MalformedException(
           role + Wording.quoted(key.getName()) + " must be of type " + wanted + ", not " + given);
     }
-    if (value.getStringValueBytes().size() + value.getBinaryValue().size()
-        > TableLimits.PARTITION_KEY_BYTES) {
+    int limit =
+        key.equals(keys.partition()) ? TableLimits.PARTITION_KEY_BYTES : TableLimits.SORT_KEY_BYTES;
+    if (value.getStringValueBytes().size() + value.getBinaryValue().size() > limit) {
       throw new MalformedException(
-          role + Wording.quoted(key.getName()) + " is over the limit of 1,024 bytes");
+          role
+              + Wording.quoted(key.getName())
+              + Wording.format(" is over the limit of %,d bytes", limit));
     }
   }
 }

@@ -22,6 +22,7 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Numbers never pass through a double. Binary is <code>{"$base64": "AAEC"}</code>. So that no
  * map is taken for it, a map's own name of dollars and {@code base64} is written with one dollar
- * more.
+ * more. A set is <code>{"$set": [1, 2]}</code>, and a map gets a dollar more only if it has just
+ * that shape.
  */
 public final class ItemJson {
   public static final String TOO_LARGE = "over the limit of 400 KiB for an item";
@@ -40,6 +42,9 @@ public final class ItemJson {
   private static final Pattern LIKE_BINARY = Pattern.compile("\\$+base64");
   private static final String BINARY_SHAPE =
       "binary is {\"$base64\": \"AAEC\"} and nothing more; a map spells that name \"$$base64\"";
+
+  private static final String SET = "$set";
+  private static final Pattern LIKE_SET = Pattern.compile("\\$+set");
 
   private static final int ENVELOPE_TOKENS = 16;
 
@@ -50,8 +55,8 @@ public final class ItemJson {
               StreamReadConstraints.builder()
                   .maxNameLength(TableLimits.ITEM_BYTES)
                   .maxNumberLength(TableLimits.ITEM_BYTES)
-                  // Each token but those that close something takes a byte of an item.
-                  .maxTokenCount(2L * TableLimits.ITEM_BYTES + ENVELOPE_TOKENS)
+                  // No byte of an item makes more: a set of one empty binary has 9 for 2.
+                  .maxTokenCount(5L * TableLimits.ITEM_BYTES + ENVELOPE_TOKENS)
                   .build())
           .build();
 
@@ -104,14 +109,26 @@ public final class ItemJson {
               .arrayNode()
               .addAll(value.getListValue().getValuesList().stream().map(ItemJson::write).toList());
       case MAP_VALUE -> write(value.getMapValue());
+      case STRING_SET_VALUE -> writeSet(value.getStringSetValue().getMembersList());
+      case NUMBER_SET_VALUE ->
+          writeSet(
+              value.getNumberSetValue().getMembersList().stream().map(BigDecimal::new).toList());
+      case BINARY_SET_VALUE -> writeSet(value.getBinarySetValue().getMembersList());
       case NULL_VALUE, KIND_NOT_SET -> nodes.nullNode();
     };
   }
 
+  private static ObjectNode writeSet(List<?> members) {
+    return Json.object().set(SET, write(Items.value(members)));
+  }
+
   private static ObjectNode write(AttributeMap map) {
     ObjectNode json = Json.object();
+    boolean likeSet = isLikeSet(map);
     map.getValuesMap()
-        .forEach((name, value) -> json.set(isLikeBinary(name) ? "$" + name : name, write(value)));
+        .forEach(
+            (name, value) ->
+                json.set(likeSet || isLikeBinary(name) ? "$" + name : name, write(value)));
     return json;
   }
 
@@ -154,11 +171,37 @@ public final class ItemJson {
       case START_OBJECT ->
           BINARY.equals(json.nextFieldName())
               ? readBinary(json)
-              : AttributeValue.newBuilder()
-                  .setMapValue(readFields(json, deeper(depth), null))
-                  .build();
+              : mapOrSet(readFields(json, deeper(depth), null));
       default -> Items.value(null);
     };
+  }
+
+  private static AttributeValue mapOrSet(AttributeMap map) throws MalformedException {
+    if (!isLikeSet(map)) {
+      return AttributeValue.newBuilder().setMapValue(map).build();
+    }
+    String name = map.getValuesMap().keySet().iterator().next();
+    AttributeValue list = map.getValuesOrThrow(name);
+    return name.equals(SET)
+        ? set(list.getListValue().getValuesList())
+        : Items.value(Map.of(name.substring(1), list));
+  }
+
+  public static AttributeValue set(List<AttributeValue> members) throws MalformedException {
+    try {
+      return Items.set(members);
+    } catch (IllegalArgumentException e) {
+      throw new MalformedException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** The members to add to a set or to delete from one: a set, or the elements of a list. */
+  public static AttributeValue members(AttributeValue given) throws MalformedException {
+    if (given.hasStringSetValue() || given.hasNumberSetValue() || given.hasBinarySetValue()) {
+      return given;
+    }
+    require(given.hasListValue(), "give a set's members as a list, such as [\"a\"]");
+    return set(given.getListValue().getValuesList());
   }
 
   private static AttributeValue readList(JsonParser json, int depth)
@@ -191,11 +234,13 @@ public final class ItemJson {
         throw new MalformedException(Wording.quoted(name) + " is given twice");
       }
       json.nextToken();
+      // A set is one level, although it is written as two.
+      boolean mayBeSet = depth > 0 && name.equals(SET) && json.isExpectedStartArrayToken();
       map.putValues(
           name,
           name.equals(itemName)
               ? AttributeValue.newBuilder().setMapValue(readObject(json, null)).build()
-              : read(json, depth));
+              : read(json, mayBeSet ? depth - 1 : depth));
     }
     return map.build();
   }
@@ -208,9 +253,9 @@ public final class ItemJson {
     return ValueType.BINARY.read(base64);
   }
 
-  /** The depth inside one more list or map. */
+  /** The depth inside one more list, map or set. */
   public static int deeper(int depth) throws MalformedException {
-    require(depth < TableLimits.DEPTH, "lists and maps may nest at most 32 levels deep");
+    require(depth < TableLimits.DEPTH, "lists, maps and sets may nest at most 32 levels deep");
     return depth + 1;
   }
 
@@ -224,5 +269,13 @@ public final class ItemJson {
 
   private static boolean isLikeBinary(String name) {
     return name.startsWith("$") && LIKE_BINARY.matcher(name).matches();
+  }
+
+  private static boolean isLikeSet(AttributeMap map) {
+    return map.getValuesCount() == 1
+        && map.getValuesMap().entrySet().stream()
+            .allMatch(
+                only ->
+                    only.getValue().hasListValue() && LIKE_SET.matcher(only.getKey()).matches());
   }
 }

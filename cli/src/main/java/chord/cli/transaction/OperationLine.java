@@ -6,6 +6,7 @@ import static chord.cli.text.Wording.quoted;
 import chord.cli.common.Converters;
 import chord.cli.table.Expression;
 import chord.cli.table.Schema;
+import chord.cli.text.ItemJson;
 import chord.cli.text.MalformedException;
 import chord.cli.text.ValueType;
 import chord.client.Items;
@@ -19,6 +20,7 @@ import chord.proto.v1.ItemUpdate;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.KeyPut;
 import chord.proto.v1.PrimaryKey;
+import chord.proto.v1.ReturnItems;
 import chord.proto.v1.TransactionOperation;
 import chord.proto.v1.WriteCondition;
 import java.util.ArrayList;
@@ -88,13 +90,13 @@ final class OperationLine {
   private void readOnItem(Schema schema) throws MalformedException {
     switch (op) {
       case "put" -> {
-        allowOnItem("item");
+        allowOnItem("item", "old");
         schema.keyOf(fields.value("item").getMapValue());
         operation.setPutItem(
             ItemPut.newBuilder().setTable(schema.name()).putAllItem(fields.object("item")));
       }
       case "update" -> {
-        allowOnItem("key", "set", "add", "remove");
+        allowOnItem("key", "set", "compute", "add", "delete", "remove", "old");
         operation.setUpdateItem(
             ItemUpdate.newBuilder()
                 .setTable(schema.name())
@@ -102,7 +104,7 @@ final class OperationLine {
                 .addAllChanges(changes()));
       }
       case "delete" -> {
-        allowOnItem("key");
+        allowOnItem("key", "old");
         operation.setDeleteItem(ItemName.newBuilder().setTable(schema.name()).setKey(key(schema)));
       }
       case "get", "check" -> {
@@ -112,6 +114,10 @@ final class OperationLine {
       case "incr" ->
           throw new MalformedException("incr is for plain keys; update an item with \"add\"");
       default -> throw unknownOp();
+    }
+    if (fields.isSet("old")) {
+      operation.setReturnItems(
+          operation.hasUpdateItem() ? ReturnItems.RETURN_ITEMS_BOTH : ReturnItems.RETURN_ITEMS_OLD);
     }
     if (fields.has("if")) {
       operation
@@ -158,27 +164,47 @@ final class OperationLine {
   private List<AttributeChange> changes() throws MalformedException {
     Map<String, AttributeValue> sets = fields.object("set");
     Map<String, AttributeValue> additions = fields.object("add");
+    Map<String, AttributeValue> deletions = fields.object("delete");
+    List<String> computations = fields.texts("compute");
     List<String> removals = fields.texts("remove");
-    int count = sets.size() + additions.size() + removals.size();
-    require(count > 0, "nothing to change; give \"set\", \"add\" or \"remove\"");
+    int count =
+        sets.size() + additions.size() + deletions.size() + computations.size() + removals.size();
+    require(
+        count > 0,
+        "nothing to change; give \"set\", \"compute\", \"add\", \"delete\" or \"remove\"");
     require(count <= TableLimits.CHANGES, "an update may have at most 2,048 changes");
     List<AttributeChange> changes = new ArrayList<>();
     sets.forEach(
         (path, value) -> changes.add(Expression.changeAt("\"set\"", path).setSet(value).build()));
     for (Map.Entry<String, AttributeValue> addition : additions.entrySet()) {
-      AttributeValue given = addition.getValue();
-      AttributeValue amount =
-          given.hasStringValue() ? ValueType.NUMBER.read(given.getStringValue()) : given;
-      require(amount.hasNumberValue(), "\"add\" needs a number for " + quoted(addition.getKey()));
+      changes.add(addition(addition.getKey(), addition.getValue()));
+    }
+    for (Map.Entry<String, AttributeValue> deletion : deletions.entrySet()) {
       changes.add(
-          Expression.changeAt("\"add\"", addition.getKey())
-              .setAdd(amount.getNumberValue())
+          Expression.changeAt("\"delete\"", deletion.getKey())
+              .setDeleteMembers(ItemJson.members(deletion.getValue()))
               .build());
     }
+    computations.forEach(formula -> changes.add(Expression.computation("\"compute\"", formula)));
     removals.forEach(
         path -> changes.add(Expression.changeAt("\"remove\"", path).setRemove(true).build()));
     Expression.requireApart(changes);
     return changes;
+  }
+
+  private static AttributeChange addition(String path, AttributeValue given)
+      throws MalformedException {
+    AttributeChange.Builder change = Expression.changeAt("\"add\"", path);
+    return switch (given.getKindCase()) {
+      case NUMBER_VALUE -> change.setAdd(given.getNumberValue()).build();
+      case STRING_VALUE ->
+          change.setAdd(ValueType.NUMBER.read(given.getStringValue()).getNumberValue()).build();
+      case LIST_VALUE, STRING_SET_VALUE, NUMBER_SET_VALUE, BINARY_SET_VALUE ->
+          change.setAddMembers(ItemJson.members(given)).build();
+      default ->
+          throw new MalformedException(
+              "\"add\" needs a number for " + quoted(path) + ", or a list of a set's members");
+    };
   }
 
   private void allowOnKey(String... own) throws MalformedException {

@@ -11,6 +11,7 @@ import chord.client.Outcome;
 import chord.proto.Operations;
 import chord.proto.Refusal;
 import chord.proto.v1.OperationResult;
+import chord.proto.v1.ReturnItems;
 import chord.proto.v1.TransactRequest;
 import chord.proto.v1.TransactResponse;
 import chord.proto.v1.TransactionOperation;
@@ -83,7 +84,9 @@ public final class TxnCommand extends ClientCommand {
     ObjectNode answer = Json.object();
     ArrayNode results = answer.putArray("results");
     for (int i = 0; i < request.getOperationsCount(); i++) {
-      results.add(result(request.getOperations(i), outcome.orThrow().getResults(i)));
+      TransactionOperation operation = request.getOperations(i);
+      OperationResult result = outcome.orThrow().getResults(i);
+      results.add(withOldItem(result(operation, result), operation, result));
     }
     console.printJson(answer);
   }
@@ -160,5 +163,17 @@ public final class TxnCommand extends ClientCommand {
       Json.putDeadline(json, result.getExpiresAtMillis());
     }
     return Json.putVersion(json, result.getVersion());
+  }
+
+  private static ObjectNode withOldItem(
+      ObjectNode json, TransactionOperation operation, OperationResult result) {
+    if (result.hasOldItem()) {
+      return json.set("old", ItemJson.write(result.getOldItem().getValuesMap()));
+    } else if (result.getOldLeftOut()) {
+      return json.put("old_left_out", true);
+    }
+    return operation.getReturnItems() == ReturnItems.RETURN_ITEMS_DEFAULT
+        ? json
+        : json.putNull("old");
   }
 }

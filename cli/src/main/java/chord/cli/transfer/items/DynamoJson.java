@@ -45,15 +45,9 @@ final class DynamoJson {
               DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private final String partitionKey;
-  private long sets;
 
   DynamoJson(String partitionKey) {
     this.partitionKey = partitionKey;
-  }
-
-  /** How many sets have been read as lists. */
-  long sets() {
-    return sets;
   }
 
   /** Empty if the text is not a typed item. */
@@ -116,12 +110,14 @@ final class DynamoJson {
 
   private AttributeValue list(String type, JsonNode elements, int depth) throws MalformedException {
     boolean isSet = !type.equals("L");
-    sets += isSet ? 1 : 0;
+
     AttributeList.Builder list = AttributeList.newBuilder();
     for (JsonNode element : elements) {
       list.addValues(isSet ? scalar(type.substring(0, 1), element) : value(element, depth));
     }
-    return AttributeValue.newBuilder().setListValue(list).build();
+    return isSet
+        ? ItemJson.set(list.getValuesList())
+        : AttributeValue.newBuilder().setListValue(list).build();
   }
 
   private static AttributeValue scalar(String type, JsonNode data) throws MalformedException {

@@ -5,12 +5,10 @@ import static chord.cli.text.MalformedException.require;
 import chord.cli.text.ImportSource;
 import chord.cli.text.ItemJson;
 import chord.cli.text.MalformedException;
-import chord.cli.text.Wording;
 import chord.proto.v1.AttributeMap;
 import chord.proto.v1.AttributeValue;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -56,14 +54,7 @@ public final class JsonItems implements ImportSource<AttributeMap> {
 
   @Override
   public List<String> notes() {
-    List<String> notes = new ArrayList<>(texts.notes());
-    if (dynamo != null && dynamo.sets() > 0) {
-      notes.add(
-          "tables have no sets, so %s from DynamoDB became %s"
-              .formatted(
-                  Wording.count(dynamo.sets(), "set"), dynamo.sets() == 1 ? "a list" : "lists"));
-    }
-    return notes;
+    return texts.notes();
   }
 
   private Optional<AttributeMap> readTyped(String text) throws MalformedException {

@@ -6,6 +6,7 @@ import chord.core.replication.Stamp;
 import chord.core.table.Attribute;
 import chord.core.table.Item;
 import chord.core.table.ItemPath;
+import chord.core.table.KeySchema;
 import chord.proto.v1.AttributeChange;
 import chord.proto.v1.AttributeList;
 import chord.proto.v1.AttributeMap;
@@ -20,6 +21,7 @@ import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Items, their values and paths, between the public API's messages and the core's. */
@@ -52,6 +54,9 @@ public final class ItemCodec {
    */
   private static final int MAX_PADDING = 20;
 
+  /** An item holds more numbers in sets than it can in lists. */
+  private static final int MAX_MEMBER_PADDING = 10;
+
   private ItemCodec() {}
 
   /** Takes values that all have a kind, and numerals that are well formed. */
@@ -80,8 +85,28 @@ public final class ItemCodec {
           new Attribute.ListOf(
               value.getListValue().getValuesList().stream().map(ItemCodec::attribute).toList());
       case MAP_VALUE -> new Attribute.MapOf(attributes(value.getMapValue().getValuesMap()));
+      case STRING_SET_VALUE ->
+          set(
+              KeySchema.Type.STRING,
+              value.getStringSetValue().getMembersList(),
+              Attribute.Text::new);
+      case NUMBER_SET_VALUE ->
+          set(
+              KeySchema.Type.NUMBER,
+              value.getNumberSetValue().getMembersList(),
+              ItemCodec::decimal);
+      case BINARY_SET_VALUE ->
+          set(
+              KeySchema.Type.BINARY,
+              value.getBinarySetValue().getMembersList(),
+              bytes -> new Attribute.Binary(KeyCodec.bytes(bytes)));
       case KIND_NOT_SET -> throw new InvalidRequestException("a key or a value is not set");
     };
+  }
+
+  private static <T> Attribute set(
+      KeySchema.Type type, List<T> members, Function<T, Attribute> member) {
+    return new Attribute.SetOf(type, members.stream().map(member).toList());
   }
 
   static Attribute.Decimal decimal(String numeral) {
@@ -97,6 +122,14 @@ public final class ItemCodec {
         .putAllAttributes(values(item.attributes()))
         .setVersion(version.bits())
         .build();
+  }
+
+  static AttributeMap map(Item item) {
+    return AttributeMap.newBuilder().putAllValues(values(item.attributes())).build();
+  }
+
+  static ItemPath path(AttributePath path) {
+    return path("", path);
   }
 
   private static ItemPath path(String attribute, @Nullable AttributePath path) {
@@ -139,7 +172,7 @@ public final class ItemCodec {
     if (attribute instanceof Attribute.Text text) {
       value.setStringValue(text.value());
     } else if (attribute instanceof Attribute.Decimal number) {
-      value.setNumberValue(numeral(number.value()));
+      value.setNumberValue(numeral(number.value(), MAX_PADDING));
     } else if (attribute instanceof Attribute.Binary binary) {
       value.setBinaryValue(unsafeWrap(binary.value().unwrap()));
     } else if (attribute instanceof Attribute.Bool truth) {
@@ -150,14 +183,27 @@ public final class ItemCodec {
               .addAllValues(list.values().stream().map(ItemCodec::value).toList()));
     } else if (attribute instanceof Attribute.MapOf map) {
       value.setMapValue(AttributeMap.newBuilder().putAllValues(values(map.values())));
+    } else if (attribute instanceof Attribute.SetOf set) {
+      set.members().forEach(member -> addMember(value, member));
     } else {
       value.setNullValue(true);
     }
     return value.build();
   }
 
-  private static String numeral(BigDecimal number) {
+  private static void addMember(AttributeValue.Builder set, Attribute member) {
+    if (member instanceof Attribute.Text text) {
+      set.getStringSetValueBuilder().addMembers(text.value());
+    } else if (member instanceof Attribute.Decimal number) {
+      set.getNumberSetValueBuilder().addMembers(numeral(number.value(), MAX_MEMBER_PADDING));
+    } else {
+      set.getBinarySetValueBuilder()
+          .addMembers(unsafeWrap(((Attribute.Binary) member).value().unwrap()));
+    }
+  }
+
+  private static String numeral(BigDecimal number, int maxPadding) {
     int padding = Math.max(-number.scale(), number.scale() - number.precision());
-    return padding <= MAX_PADDING ? number.toPlainString() : number.toString();
+    return padding <= maxPadding ? number.toPlainString() : number.toString();
   }
 }

@@ -5,15 +5,9 @@ import static chord.adapter.grpc.codec.ItemCodec.attribute;
 import chord.adapter.grpc.codec.ItemCodec.InvalidRequestException;
 import chord.core.id.Bytes;
 import chord.core.replication.Stamp;
-import chord.core.table.Change;
 import chord.core.table.Expectation;
 import chord.core.table.Expectation.Presence;
-import chord.core.table.ItemCondition;
-import chord.core.table.ItemCondition.Exists;
-import chord.core.table.ItemCondition.Not;
-import chord.core.table.ItemCondition.Operator;
 import chord.core.table.ItemKey;
-import chord.core.table.ItemPath;
 import chord.core.table.KeySchema;
 import chord.core.table.Returning;
 import chord.core.table.SortRange;
@@ -21,9 +15,6 @@ import chord.core.table.TableLimits;
 import chord.core.table.TableRequest;
 import chord.proto.Limits;
 import chord.proto.v1.AddIndexRequest;
-import chord.proto.v1.AttributeChange;
-import chord.proto.v1.AttributeTest;
-import chord.proto.v1.AttributeValue;
 import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DeleteItemRequest;
@@ -32,13 +23,14 @@ import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.PrimaryKey;
 import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.QueryRequest;
+import chord.proto.v1.ReturnItems;
 import chord.proto.v1.ScanTableRequest;
 import chord.proto.v1.SortBound;
 import chord.proto.v1.UpdateItemRequest;
 import chord.proto.v1.WriteCondition;
+import chord.proto.v1.WriteItemRequest;
 import com.google.protobuf.ByteString;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -64,24 +56,26 @@ public final class TableRequests {
     return new TableRequest.GetItem(request.getTable(), key(request.getKey()));
   }
 
+  public static TableRequest of(WriteItemRequest request) {
+    Returning returning = returning(request.getReturnItems(), request.hasUpdate());
+    return switch (request.getWriteCase()) {
+      case PUT -> put(request.getPut(), returning);
+      case UPDATE -> update(request.getUpdate(), returning);
+      case DELETE -> delete(request.getDelete(), returning);
+      case WRITE_NOT_SET -> throw new InvalidRequestException("no write is set");
+    };
+  }
+
   public static TableRequest of(PutItemRequest request) {
-    return new TableRequest.PutItem(
-        request.getTable(),
-        ItemCodec.item(request.getItemMap()),
-        expectation(request.getCondition()));
+    return put(request, Returning.NOTHING);
   }
 
   public static TableRequest of(UpdateItemRequest request) {
-    return new TableRequest.UpdateItem(
-        request.getTable(),
-        key(request.getKey()),
-        request.getChangesList().stream().map(TableRequests::change).toList(),
-        expectation(request.getCondition()));
+    return update(request, Returning.NEW_ITEM);
   }
 
   public static TableRequest of(DeleteItemRequest request) {
-    return new TableRequest.DeleteItem(
-        request.getTable(), key(request.getKey()), expectation(request.getCondition()));
+    return delete(request, Returning.NOTHING);
   }
 
   public static TableRequest of(QueryRequest request) {
@@ -94,7 +88,7 @@ public final class TableRequests {
             request.hasTo() ? bound(request.getTo()) : null,
             request.hasPrefix() ? attribute(request.getPrefix()) : null),
         request.getDescending(),
-        allOf(request.getFilterList()),
+        Expressions.allOf(request.getFilterList()),
         limit(request.getLimit()),
         cursor(request.getCursor()));
   }
@@ -102,7 +96,7 @@ public final class TableRequests {
   public static TableRequest of(ScanTableRequest request) {
     return new TableRequest.Scan(
         request.getTable(),
-        allOf(request.getFilterList()),
+        Expressions.allOf(request.getFilterList()),
         limit(request.getLimit()),
         cursor(request.getCursor()));
   }
@@ -141,6 +135,40 @@ public final class TableRequests {
         });
   }
 
+  private static TableRequest put(PutItemRequest request, Returning returning) {
+    return new TableRequest.PutItem(
+        request.getTable(),
+        ItemCodec.item(request.getItemMap()),
+        expectation(request.getCondition()),
+        false,
+        returning);
+  }
+
+  private static TableRequest update(UpdateItemRequest request, Returning returning) {
+    return new TableRequest.UpdateItem(
+        request.getTable(),
+        key(request.getKey()),
+        Expressions.update(request.getChangesList()),
+        expectation(request.getCondition()),
+        returning);
+  }
+
+  private static TableRequest delete(DeleteItemRequest request, Returning returning) {
+    return new TableRequest.DeleteItem(
+        request.getTable(), key(request.getKey()), expectation(request.getCondition()), returning);
+  }
+
+  static Returning returning(ReturnItems asked, boolean isUpdate) {
+    return switch (asked) {
+      case RETURN_ITEMS_DEFAULT -> Returning.NOTHING.withNewItem(isUpdate);
+      case RETURN_ITEMS_NONE -> Returning.NOTHING;
+      case RETURN_ITEMS_OLD -> Returning.NOTHING.withOldItem(true);
+      case RETURN_ITEMS_NEW -> Returning.NEW_ITEM;
+      case RETURN_ITEMS_BOTH -> Returning.NEW_ITEM.withOldItem(true);
+      case UNRECOGNIZED -> throw new InvalidRequestException("unknown value of return_items");
+    };
+  }
+
   static ItemKey key(PrimaryKey key) {
     return new ItemKey(
         attribute(key.getPartition()), key.hasSort() ? attribute(key.getSort()) : null);
@@ -151,42 +179,7 @@ public final class TableRequests {
     return new Expectation(
         condition.hasExists() ? asked : Presence.ANY,
         condition.hasVersion() ? new Stamp(condition.getVersion()) : null,
-        allOf(condition.getTestsList()));
-  }
-
-  private static ItemCondition allOf(List<AttributeTest> tests) {
-    return new ItemCondition.And(tests.stream().map(TableRequests::condition).toList());
-  }
-
-  private static ItemCondition condition(AttributeTest test) {
-    ItemPath path = ItemCodec.path(test);
-    return switch (test.getTestCase()) {
-      case EQUAL -> comparison(path, Operator.EQUAL, test.getEqual());
-      case NOT_EQUAL -> new Not(comparison(path, Operator.EQUAL, test.getNotEqual()));
-      case LESS -> comparison(path, Operator.LESS, test.getLess());
-      case AT_MOST -> comparison(path, Operator.AT_MOST, test.getAtMost());
-      case GREATER -> comparison(path, Operator.GREATER, test.getGreater());
-      case AT_LEAST -> comparison(path, Operator.AT_LEAST, test.getAtLeast());
-      case BEGINS_WITH -> comparison(path, Operator.PREFIX, test.getBeginsWith());
-      case CONTAINS -> comparison(path, Operator.CONTAINS, test.getContains());
-      case EXISTS -> test.getExists() ? new Exists(path) : new Not(new Exists(path));
-      case TEST_NOT_SET -> throw new InvalidRequestException("no test is set for " + path);
-    };
-  }
-
-  private static ItemCondition comparison(
-      ItemPath path, Operator operator, AttributeValue operand) {
-    return new ItemCondition.Comparison(path, operator, attribute(operand));
-  }
-
-  static Change change(AttributeChange change) {
-    ItemPath path = ItemCodec.path(change);
-    return switch (change.getActionCase()) {
-      case SET -> new Change.Assign(path, attribute(change.getSet()));
-      case REMOVE -> new Change.Remove(path);
-      case ADD -> new Change.Add(path, ItemCodec.decimal(change.getAdd()));
-      case ACTION_NOT_SET -> throw new InvalidRequestException("no action is set for " + path);
-    };
+        Expressions.allOf(condition.getTestsList()));
   }
 
   private static SortRange.Bound bound(SortBound bound) {

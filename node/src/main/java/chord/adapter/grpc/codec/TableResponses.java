@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNull;
 import chord.core.id.Bytes;
 import chord.core.replication.CommandOutcome;
 import chord.core.table.IndexDefinition;
+import chord.core.table.Item;
 import chord.core.table.KeySchema;
 import chord.core.table.TableDefinition;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
+import chord.proto.Limits;
 import chord.proto.v1.BatchPutResponse;
 import chord.proto.v1.Failure;
 import chord.proto.v1.IndexDescription;
@@ -21,10 +23,12 @@ import chord.proto.v1.ListTablesResponse;
 import chord.proto.v1.PutResult;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
+import chord.proto.v1.WriteItemResponse;
 import io.grpc.Status;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Turns the outcomes of requests about tables into responses and failures. */
 public final class TableResponses {
@@ -41,14 +45,30 @@ public final class TableResponses {
     return description(described.table());
   }
 
-  public static StoredItem of(TableOutcome.Found found) {
-    return ItemCodec.stored(found.item(), found.version());
+  public static StoredItem of(TableOutcome.Found found, UnaryOperator<Item> projection) {
+    return ItemCodec.stored(projection.apply(found.item()), found.version());
   }
 
-  public static ItemPage of(TableOutcome.Page page) {
+  /** Any one item fits a message, but two may not. */
+  public static WriteItemResponse of(TableOutcome.Written written, boolean deleted) {
+    WriteItemResponse.Builder response =
+        WriteItemResponse.newBuilder().setVersion(deleted ? 0 : written.version().bits());
+    if (written.item() != null) {
+      response.setItem(ItemCodec.stored(written.item(), written.version()));
+    }
+    if (written.old() != null) {
+      response.setOldItem(ItemCodec.map(written.old()));
+    }
+    WriteItemResponse whole = response.build();
+    return whole.getSerializedSize() <= Limits.MAX_MESSAGE_BYTES
+        ? whole
+        : response.clearOldItem().setOldLeftOut(true).build();
+  }
+
+  public static ItemPage of(TableOutcome.Page page, UnaryOperator<Item> projection) {
     Bytes cursor = Objects.requireNonNullElse(page.cursor(), Bytes.EMPTY);
     return ItemPage.newBuilder()
-        .addAllItems(page.items().stream().map(TableResponses::of).toList())
+        .addAllItems(page.items().stream().map(found -> of(found, projection)).toList())
         .setRead(page.read())
         .setNextCursor(unsafeWrap(cursor.unwrap()))
         .build();

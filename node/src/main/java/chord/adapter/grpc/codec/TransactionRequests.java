@@ -11,6 +11,7 @@ import chord.core.replication.Stamp;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.core.table.Expectation;
+import chord.core.table.Returning;
 import chord.core.table.TableRequest;
 import chord.core.transaction.Operation;
 import chord.core.transaction.Transaction;
@@ -74,33 +75,37 @@ public final class TransactionRequests {
 
   private static Operation onItem(TransactionOperation operation) {
     Expectation expectation = TableRequests.expectation(operation.getCondition());
+    Returning returning =
+        TableRequests.returning(operation.getReturnItems(), operation.hasUpdateItem());
     return switch (operation.getActionCase()) {
-      case PUT_ITEM -> put(operation.getPutItem(), expectation);
-      case UPDATE_ITEM -> update(operation.getUpdateItem(), expectation);
-      case DELETE_ITEM -> delete(operation.getDeleteItem(), expectation);
+      case PUT_ITEM -> put(operation.getPutItem(), expectation, returning);
+      case UPDATE_ITEM -> update(operation.getUpdateItem(), expectation, returning);
+      case DELETE_ITEM -> delete(operation.getDeleteItem(), expectation, returning);
       case GET_ITEM -> read(operation.getGetItem(), expectation, true);
       default -> read(operation.getCheckItem(), expectation, false);
     };
   }
 
-  private static Operation put(ItemPut put, Expectation expectation) {
+  private static Operation put(ItemPut put, Expectation expectation, Returning returning) {
     return new Operation.WriteItem(
-        new TableRequest.PutItem(put.getTable(), ItemCodec.item(put.getItemMap()), expectation));
+        new TableRequest.PutItem(
+            put.getTable(), ItemCodec.item(put.getItemMap()), expectation, false, returning));
   }
 
-  private static Operation update(ItemUpdate update, Expectation expectation) {
+  private static Operation update(ItemUpdate update, Expectation expectation, Returning returning) {
     return new Operation.WriteItem(
         new TableRequest.UpdateItem(
             update.getTable(),
             TableRequests.key(update.getKey()),
-            update.getChangesList().stream().map(TableRequests::change).toList(),
-            expectation));
+            Expressions.update(update.getChangesList()),
+            expectation,
+            returning));
   }
 
-  private static Operation delete(ItemName item, Expectation expectation) {
+  private static Operation delete(ItemName item, Expectation expectation, Returning returning) {
     return new Operation.WriteItem(
         new TableRequest.DeleteItem(
-            item.getTable(), TableRequests.key(item.getKey()), expectation));
+            item.getTable(), TableRequests.key(item.getKey()), expectation, returning));
   }
 
   private static Operation read(ItemName item, Expectation expectation, boolean withValue) {

@@ -2,6 +2,7 @@ package chord.adapter.grpc.codec;
 
 import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
 
+import chord.core.id.Bytes;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
@@ -12,6 +13,7 @@ import chord.core.transaction.TransactionOutcome;
 import chord.core.transaction.TransactionOutcome.Committed;
 import chord.core.transaction.TransactionOutcome.Result;
 import chord.proto.Limits;
+import chord.proto.v1.AttributeMap;
 import chord.proto.v1.Failure;
 import chord.proto.v1.OperationResult;
 import chord.proto.v1.StoredItem;
@@ -45,6 +47,9 @@ public final class TransactionResponses {
             isOnItem(transaction, response.getResultsCount() - 1)
                 ? setItem(out, value, version, room)
                 : setValue(out, value, room);
+      }
+      if (result.old() != null) {
+        room -= setOldItem(out, result.old(), room);
       }
     }
     return response.build();
@@ -88,6 +93,16 @@ public final class TransactionResponses {
     }
     out.setItem(item);
     return item.getSerializedSize();
+  }
+
+  private static int setOldItem(OperationResult.Builder out, Bytes stored, int room) {
+    AttributeMap old = room == 0 ? null : ItemCodec.map(ItemFormat.item(stored));
+    if (old == null || old.getSerializedSize() > room) {
+      out.setOldLeftOut(true);
+      return room;
+    }
+    out.setOldItem(old);
+    return old.getSerializedSize();
   }
 
   private static boolean isOnItem(Transaction transaction, int index) {

@@ -2,6 +2,7 @@ package chord.adapter.grpc.table;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.adapter.grpc.codec.Expressions;
 import chord.adapter.grpc.codec.ItemCodec;
 import chord.adapter.grpc.codec.Mismatches;
 import chord.adapter.grpc.codec.TableRequests;
@@ -10,6 +11,7 @@ import chord.adapter.grpc.flow.CallBudget;
 import chord.adapter.grpc.flow.Caller;
 import chord.adapter.grpc.flow.Gateway;
 import chord.core.node.Node;
+import chord.core.table.Item;
 import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Described;
@@ -20,6 +22,7 @@ import chord.core.table.TableRequest;
 import chord.proto.Limits;
 import chord.proto.Refusal;
 import chord.proto.v1.AddIndexRequest;
+import chord.proto.v1.AttributePath;
 import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.BatchPutResponse;
 import chord.proto.v1.CreateTableRequest;
@@ -41,13 +44,17 @@ import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
 import chord.proto.v1.TablesGrpc;
 import chord.proto.v1.UpdateItemRequest;
+import chord.proto.v1.WriteItemRequest;
+import chord.proto.v1.WriteItemResponse;
 import com.google.protobuf.Message;
 import io.grpc.stub.StreamObserver;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Defines tables, and reads and writes their items. */
 public final class TablesService extends TablesGrpc.TablesImplBase {
@@ -111,10 +118,11 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   @Override
   public void getItem(GetItemRequest request, StreamObserver<StoredItem> call) {
     Call<StoredItem> get = new Call<>(request, call);
-    get.run(
+    get.read(
         () -> TableRequests.of(request),
+        request.getProjectionList(),
         Found.class,
-        found -> get.caller.answerRead(TableResponses.of(found)));
+        (found, projection) -> get.caller.answerRead(TableResponses.of(found, projection)));
   }
 
   @Override
@@ -145,6 +153,16 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   }
 
   @Override
+  public void writeItem(WriteItemRequest request, StreamObserver<WriteItemResponse> call) {
+    boolean deletes = request.hasDelete();
+    new Call<>(request, call)
+        .serve(
+            () -> TableRequests.of(request),
+            Written.class,
+            written -> TableResponses.of(written, deletes));
+  }
+
+  @Override
   public void batchPutItems(BatchPutItemsRequest request, StreamObserver<BatchPutResponse> call) {
     Call<BatchPutResponse> batch = new Call<>(request, call);
     batch.enter(
@@ -162,6 +180,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
     readPage(
         new Call<>(request, call),
         request.getLimit(),
+        request.getProjectionList(),
         limit -> TableRequests.of(request.toBuilder().setLimit(limit).build()));
   }
 
@@ -170,6 +189,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
     readPage(
         new Call<>(request, call),
         request.getLimit(),
+        request.getProjectionList(),
         limit -> TableRequests.of(request.toBuilder().setLimit(limit).build()));
   }
 
@@ -178,19 +198,26 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
    * outgrown a message cannot be cut, for want of a cursor, so a shorter one is read. Any one item
    * fits.
    */
-  private static void readPage(Call<ItemPage> call, int limit, IntFunction<TableRequest> request) {
-    call.run(
+  private static void readPage(
+      Call<ItemPage> call,
+      int limit,
+      List<AttributePath> parts,
+      IntFunction<TableRequest> request) {
+    call.read(
         () -> request.apply(limit),
+        parts,
         TableOutcome.Page.class,
-        outcome -> {
-          ItemPage page = TableResponses.of(outcome);
+        (outcome, projection) -> {
+          ItemPage page = TableResponses.of(outcome, projection);
           if (page.getSerializedSize() > Limits.MAX_MESSAGE_BYTES && page.getItemsCount() > 1) {
-            readPage(call, page.getItemsCount() / 2, request);
+            readPage(call, page.getItemsCount() / 2, parts, request);
           } else {
             call.caller.answerRead(page);
           }
         });
   }
+
+  private record Read(TableRequest request, UnaryOperator<Item> projection) {}
 
   /** The unary call of the current context. */
   private final class Call<R extends Message> {
@@ -204,27 +231,43 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
 
     <O extends TableOutcome> void serve(
         Supplier<TableRequest> decode, Class<O> success, Function<O, R> response) {
-      run(decode, success, outcome -> caller.answer(response.apply(outcome)));
-    }
-
-    /** Carries the request out, and ends the call unless it succeeds. */
-    <O extends TableOutcome> void run(
-        Supplier<TableRequest> decode, Class<O> success, Consumer<O> then) {
       enter(
           decode,
           (node, request) ->
-              node.execute(
-                  request,
-                  caller.timeLeft(),
-                  outcome -> {
-                    if (success.isInstance(outcome)) {
-                      then.accept(success.cast(outcome));
-                    } else if (outcome instanceof TableOutcome.Mismatch mismatch) {
-                      caller.fail(Mismatches.ofItem(mismatch.present(), caller::maySend));
-                    } else {
-                      caller.fail(TableResponses.failure(request, outcome));
-                    }
-                  }));
+              execute(node, request, success, outcome -> caller.answer(response.apply(outcome))));
+    }
+
+    /** Hands over the projection too, which is checked before anything is read. */
+    <O extends TableOutcome> void read(
+        Supplier<TableRequest> decode,
+        List<AttributePath> parts,
+        Class<O> success,
+        BiConsumer<O, UnaryOperator<Item>> then) {
+      enter(
+          () -> new Read(decode.get(), Expressions.projection(parts)),
+          (node, read) ->
+              execute(
+                  node,
+                  read.request(),
+                  success,
+                  outcome -> then.accept(outcome, read.projection())));
+    }
+
+    /** Carries the request out, and ends the call unless it succeeds. */
+    private <O extends TableOutcome> void execute(
+        Node node, TableRequest request, Class<O> success, Consumer<O> then) {
+      node.execute(
+          request,
+          caller.timeLeft(),
+          outcome -> {
+            if (success.isInstance(outcome)) {
+              then.accept(success.cast(outcome));
+            } else if (outcome instanceof TableOutcome.Mismatch mismatch) {
+              caller.fail(Mismatches.ofItem(mismatch.present(), caller::maySend));
+            } else {
+              caller.fail(TableResponses.failure(request, outcome));
+            }
+          });
     }
 
     <T> void enter(Supplier<T> decode, BiConsumer<Node, T> work) {
