@@ -53,12 +53,13 @@ class ExpiringTablesTest extends TableFixture {
 
   @Test
   void importWarnsOfItemsThatHaveExpiredOrNeverWill() {
-    Run run =
-        load(LIVE + json("\n{'id':'zero','expires':0}\n{'id':'text','expires':'2030-01-01'}"));
+    String past = "\n{'id':'past','expires':" + (System.currentTimeMillis() / 1000 - 60) + "}";
+    String never = "\n{'id':'zero','expires':0}\n{'id':'text','expires':'2030-01-01'}";
+    Run run = load(LIVE + json(past + never));
 
     assertThat(run.exit()).isZero();
-    assertThat(run.err()).contains("1 item had expired already", "1 item will never expire");
-    assertThat(items(table("scan"))).hasSize(2).noneMatch(item -> item.contains("zero"));
+    assertThat(run.err()).contains("1 item had expired already", "2 items will never expire");
+    assertThat(items(table("scan"))).hasSize(3).noneMatch(item -> item.contains("past"));
   }
 
   @Test
