@@ -53,13 +53,15 @@ final class EnvironmentDefaults implements IDefaultValueProvider {
   private boolean isOverruled(String name) {
     return given.contains(name)
         || RIVALS.stream()
-            .filter(rivals -> !rivals.equals(PROTECTION) || !servesMemcached())
+            .filter(rivals -> !rivals.equals(PROTECTION) || !servesOtherProtocol())
             .anyMatch(rivals -> rivals.contains(name) && rivals.stream().anyMatch(given::contains));
   }
 
   /** Then --insecure may be meant for that port alone, and must not turn CHORD_TLS off. */
-  private boolean servesMemcached() {
+  private boolean servesOtherProtocol() {
     return given.contains("--memcached")
-        || !environment.getOrDefault("CHORD_MEMCACHED", "").isEmpty();
+        || given.contains("--dynamodb")
+        || !environment.getOrDefault("CHORD_MEMCACHED", "").isEmpty()
+        || !environment.getOrDefault("CHORD_DYNAMODB", "").isEmpty();
   }
 }

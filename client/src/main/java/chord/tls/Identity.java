@@ -102,11 +102,24 @@ public final class Identity {
         build(SslContextBuilder.forServer(key, chain).clientAuth(ClientAuth.REQUIRE)));
   }
 
+  /** For HTTPS, where the node shows its certificate and asks the caller for none. */
+  public SslContext servingAnyone() {
+    try {
+      return SslContextBuilder.forServer(key, chain).build();
+    } catch (SSLException e) {
+      throw unusable(e);
+    }
+  }
+
+  private TlsException unusable(SSLException cause) {
+    return new TlsException(file + " cannot be used: " + cause.getMessage());
+  }
+
   private SslContext build(SslContextBuilder context) {
     try {
       return GrpcSslContexts.configure(context).trustManager(trust).build();
     } catch (SSLException e) {
-      throw new TlsException(file + " cannot be used: " + e.getMessage());
+      throw unusable(e);
     }
   }
 

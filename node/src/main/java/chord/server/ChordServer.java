@@ -68,6 +68,11 @@ public final class ChordServer implements AutoCloseable {
     return Optional.ofNullable(current.bound().memcached()).map(MemcachedConfig::listen);
   }
 
+  /** Where DynamoDB's API is served, if anywhere. */
+  public Optional<HostPort> dynamoDbAddress() {
+    return Optional.ofNullable(current.bound().dynamodb());
+  }
+
   /**
    * Waits until the node serves, which for a newcomer takes until a seed answers.
    *

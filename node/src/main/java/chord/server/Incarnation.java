@@ -57,16 +57,16 @@ final class Incarnation {
     lifecycle = new Lifecycle(config, loop, LOG, onReady, ending::complete);
     try {
       monitoring = monitor(config);
-      MemcachedConfig cache = config.memcached();
-      HostPort memcached =
-          cache == null
-              ? null
-              : MemcachedPort.open(cache, config.insecure(), loop, lifecycle::node);
+      ProtocolPorts protocols = new ProtocolPorts(config, loop, lifecycle::node);
+      HostPort memcached = protocols.openMemcached();
+      HostPort dynamodb = protocols.openDynamoDb(security, monitoring);
       // The port comes first: a node that cannot listen must not found a ring in its store.
       MutableHandlerRegistry peerService = new MutableHandlerRegistry();
       int port = listen(config, security.serverOn(addresses.socket()), peerService);
       address = addresses.advertisedOn(port);
-      bound = config.boundTo(port, monitoring == null ? null : monitoring.address(), memcached);
+      bound =
+          config.boundTo(
+              port, monitoring == null ? null : monitoring.address(), memcached, dynamodb);
       Store store = openStore(config);
       Archive archive = openArchive(config);
       PeerTransport transport = new PeerTransport(loop, address.toString(), security.calling());

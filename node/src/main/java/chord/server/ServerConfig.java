@@ -18,9 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param replicas the copies of each key. A founder sets it; any other node only checks it.
  * @param leaveOnStop whether a stop first hands the node's copies over; always so in memory
  * @param tls a directory with ca.crt, node.crt and node.key; null for plaintext
- * @param insecure whether to allow plaintext off loopback; beside {@code tls}, for memcached only
+ * @param insecure whether to allow plaintext off loopback; beside {@code tls}, for memcached and
+ *     DynamoDB only
  * @param http where to serve health checks, metrics and the page; null for nowhere
  * @param memcached how to serve the memcached protocol; null for not at all
+ * @param dynamodb where to serve DynamoDB's API; null for nowhere
  */
 public record ServerConfig(
     HostPort listen,
@@ -33,6 +35,7 @@ public record ServerConfig(
     boolean insecure,
     @Nullable HostPort http,
     @Nullable MemcachedConfig memcached,
+    @Nullable HostPort dynamodb,
     Settings settings) {
 
   public ServerConfig {
@@ -41,9 +44,9 @@ public record ServerConfig(
     if (replicas.orElse(1) < 1 || replicas.orElse(1) > RingConfig.MAX_REPLICAS) {
       throw new IllegalArgumentException("replicas must be 1 to " + RingConfig.MAX_REPLICAS);
     }
-    if (tls != null && insecure && memcached == null) {
+    if (tls != null && insecure && memcached == null && dynamodb == null) {
       throw new IllegalArgumentException(
-          "tls and --insecure exclude each other, except with --memcached");
+          "tls and --insecure exclude each other, except with --memcached or --dynamodb");
     }
     if (seeds.stream().anyMatch(seed -> seed.port() == 0)) {
       throw new IllegalArgumentException("join cannot name port 0");
@@ -63,32 +66,42 @@ public record ServerConfig(
         false,
         null,
         null,
+        null,
         Settings.builder().build());
   }
 
   public ServerConfig withTls(Path directory) {
-    return with(listen, directory, false, http, memcached, settings);
+    return with(listen, directory, false, http, memcached, dynamodb, settings);
   }
 
   public ServerConfig withSettings(Settings other) {
-    return with(listen, tls, insecure, http, memcached, other);
+    return with(listen, tls, insecure, http, memcached, dynamodb, other);
   }
 
   public ServerConfig withHttp(@Nullable HostPort other) {
-    return with(listen, tls, insecure, other, memcached, settings);
+    return with(listen, tls, insecure, other, memcached, dynamodb, settings);
   }
 
   public ServerConfig withMemcached(MemcachedConfig other) {
-    return with(listen, tls, insecure, http, other, settings);
+    return with(listen, tls, insecure, http, other, dynamodb, settings);
+  }
+
+  public ServerConfig withDynamoDb(HostPort other) {
+    return with(listen, tls, insecure, http, memcached, other, settings);
   }
 
   /** The same with the ports that were bound, in place of any that were 0. */
-  ServerConfig boundTo(int port, @Nullable HostPort httpAt, @Nullable HostPort memcachedAt) {
+  ServerConfig boundTo(
+      int port,
+      @Nullable HostPort httpAt,
+      @Nullable HostPort memcachedAt,
+      @Nullable HostPort dynamodbAt) {
     MemcachedConfig bound =
         memcached == null || memcachedAt == null
             ? null
             : new MemcachedConfig(memcachedAt, memcached.itemLimit());
-    return with(new HostPort(listen.host(), port), tls, insecure, httpAt, bound, settings);
+    return with(
+        new HostPort(listen.host(), port), tls, insecure, httpAt, bound, dynamodbAt, settings);
   }
 
   private ServerConfig with(
@@ -97,6 +110,7 @@ public record ServerConfig(
       boolean insecure,
       @Nullable HostPort http,
       @Nullable MemcachedConfig memcached,
+      @Nullable HostPort dynamodb,
       Settings settings) {
     return new ServerConfig(
         listen,
@@ -109,6 +123,7 @@ public record ServerConfig(
         insecure,
         http,
         memcached,
+        dynamodb,
         settings);
   }
 }

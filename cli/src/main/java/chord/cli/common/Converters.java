@@ -37,6 +37,11 @@ public final class Converters {
     }
   }
 
+  private static HostPort addressOrPort(String text, int defaultPort) {
+    String address = text.strip().matches("\\d{1,5}") ? "127.0.0.1:" + text.strip() : text;
+    return address(address, defaultPort);
+  }
+
   public static Duration duration(String text) {
     Matcher form = DURATION.matcher(text.strip().toLowerCase(Locale.ROOT));
     if (!form.matches()) {
@@ -63,8 +68,17 @@ public final class Converters {
   public static final class MemcachedAddress implements ITypeConverter<HostPort> {
     @Override
     public HostPort convert(String text) {
-      String address = text.strip().matches("\\d{1,5}") ? "127.0.0.1:" + text.strip() : text;
-      return address(address, MemcachedConfig.DEFAULT_PORT);
+      return addressOrPort(text, MemcachedConfig.DEFAULT_PORT);
+    }
+  }
+
+  /** The same for DynamoDB, whose emulators have a usual port. */
+  public static final class DynamoDbAddress implements ITypeConverter<HostPort> {
+    public static final int DEFAULT_PORT = 8000;
+
+    @Override
+    public HostPort convert(String text) {
+      return addressOrPort(text, DEFAULT_PORT);
     }
   }
 

@@ -33,8 +33,13 @@ public final class Authority {
   /** A certificate and its private key, as PEM. */
   record Issued(String certificate, String key) {}
 
-  /** Chord checks no host name, but other gRPC clients insist on one. */
-  private static final String NODE_NAME = "chord-node";
+  /** Chord checks no host name, but other gRPC clients and AWS's SDKs insist on one. */
+  private static final GeneralName[] NODE_NAMES = {
+    new GeneralName(GeneralName.dNSName, "chord-node"),
+    new GeneralName(GeneralName.dNSName, "localhost"),
+    new GeneralName(GeneralName.iPAddress, "127.0.0.1"),
+    new GeneralName(GeneralName.iPAddress, "::1")
+  };
 
   private final SecureRandom random = new SecureRandom();
   private final KeyPair keys = newKeys();
@@ -67,8 +72,7 @@ public final class Authority {
     KeyPurposeId[] purposes = {KeyPurposeId.id_kp_clientAuth};
     if (role == Role.NODE) {
       purposes = new KeyPurposeId[] {KeyPurposeId.id_kp_clientAuth, KeyPurposeId.id_kp_serverAuth};
-      GeneralName host = new GeneralName(GeneralName.dNSName, NODE_NAME);
-      draft.addExtension(Extension.subjectAlternativeName, false, new GeneralNames(host));
+      draft.addExtension(Extension.subjectAlternativeName, false, new GeneralNames(NODE_NAMES));
     }
     return sign(
         draft.addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(purposes)),

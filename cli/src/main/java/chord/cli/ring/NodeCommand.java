@@ -127,6 +127,13 @@ public final class NodeCommand extends ConsoleCommand {
   int memcachedItemLimit = MemcachedConfig.DEFAULT_ITEM_LIMIT;
 
   @Option(
+      names = "--dynamodb",
+      paramLabel = "ADDR",
+      converter = Converters.DynamoDbAddress.class,
+      description = "Serve DynamoDB's API. Off loopback it needs --insecure, even with --tls.")
+  @Nullable HostPort dynamodb;
+
+  @Option(
       names = "--tls",
       paramLabel = "DIR",
       description = "Use mutual TLS, with ca.crt, node.crt and node.key from DIR.")
@@ -153,7 +160,9 @@ public final class NodeCommand extends ConsoleCommand {
         String place = config.data() == null ? "memory" : config.data().toString();
         String page = server.httpAddress().map(at -> ", page at http://" + at).orElse("");
         String cache = server.memcachedAddress().map(at -> ", memcached at " + at).orElse("");
-        console.println("ready: " + server.address() + ", data in " + place + cache + page);
+        String tables = server.dynamoDbAddress().map(at -> ", DynamoDB at " + at).orElse("");
+        console.println(
+            "ready: " + server.address() + ", data in " + place + cache + tables + page);
       }
       server.await();
       return Exit.DONE.code;
@@ -176,6 +185,7 @@ public final class NodeCommand extends ConsoleCommand {
           insecure,
           http,
           memcached == null ? null : new MemcachedConfig(memcached, memcachedItemLimit),
+          dynamodb,
           Settings.builder()
               .positions(positions)
               .successors(successors)

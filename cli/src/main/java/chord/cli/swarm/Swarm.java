@@ -91,9 +91,8 @@ final class Swarm implements AutoCloseable {
   private synchronized void start() throws IOException {
     for (HostPort address : plan.addresses()) {
       requireFree(address, "--port");
-      Optional<HostPort> memcached = access.memcachedOf(address, plan);
-      if (memcached.isPresent()) {
-        requireFree(memcached.get(), "--memcached");
+      for (var port : access.protocolPorts(address, plan).entrySet()) {
+        requireFree(port.getValue(), port.getKey());
       }
     }
     plan.save();
@@ -210,8 +209,7 @@ final class Swarm implements AutoCloseable {
     lines.add(toType("lookup greeting" + peer));
     lines.add(toType("ring" + peer));
     nodes.get(0).page().ifPresent(page -> lines.add("Or watch the ring at " + page));
-    String memcached = "Or point a memcached client at %s; each node has the next port";
-    access.memcachedOf(first, plan).map(memcached::formatted).ifPresent(lines::add);
+    lines.addAll(access.hints());
     lines.add("");
     lines.add(
         "ready: "

@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tls null for plaintext
  * @param memcached where the first node serves that protocol, if it does; the others follow on
+ * @param dynamodb the same for DynamoDB's API
  */
-record SwarmAccess(@Nullable Path tls, @Nullable HostPort memcached) {
+record SwarmAccess(@Nullable Path tls, @Nullable HostPort memcached, @Nullable HostPort dynamodb) {
   /** Far from the ports of this swarm, and of one that is started beside it. */
   private static final int HTTP_OFFSET = 4000;
 
@@ -35,7 +38,7 @@ record SwarmAccess(@Nullable Path tls, @Nullable HostPort memcached) {
     }
   }
 
-  /** A node's usual HTTP port or, if that cannot be had, any; and its memcached port. */
+  /** A node's usual HTTP port or, if that cannot be had, any; and its ports for other protocols. */
   List<String> portArguments(HostPort node, SwarmPlan plan) {
     int port = node.port() + HTTP_OFFSET;
     try (ServerSocket socket = new ServerSocket()) {
@@ -43,15 +46,40 @@ record SwarmAccess(@Nullable Path tls, @Nullable HostPort memcached) {
     } catch (IOException | IllegalArgumentException busyOrTooHigh) {
       port = 0;
     }
-    String http = new HostPort(node.host(), port).toString();
-    return memcachedOf(node, plan)
-        .map(at -> List.of("--http", http, "--memcached", at.toString()))
-        .orElse(List.of("--http", http));
+    List<String> arguments =
+        new ArrayList<>(List.of("--http", new HostPort(node.host(), port).toString()));
+    protocolPorts(node, plan)
+        .forEach((option, at) -> arguments.addAll(List.of(option, at.toString())));
+    return arguments;
   }
 
-  Optional<HostPort> memcachedOf(HostPort node, SwarmPlan plan) {
-    return Optional.ofNullable(memcached)
-        .map(first -> new HostPort(first.host(), first.port() + node.port() - plan.firstPort()));
+  /** Where a node serves other protocols, by their options. */
+  Map<String, HostPort> protocolPorts(HostPort node, SwarmPlan plan) {
+    Map<String, HostPort> ports = new LinkedHashMap<>();
+    if (memcached != null) {
+      ports.put("--memcached", memcached);
+    }
+    if (dynamodb != null) {
+      ports.put("--dynamodb", dynamodb);
+    }
+    int offset = node.port() - plan.firstPort();
+    ports.replaceAll((option, first) -> new HostPort(first.host(), first.port() + offset));
+    return ports;
+  }
+
+  /** Tells the user of the other protocols' ports. */
+  List<String> hints() {
+    List<String> hints = new ArrayList<>();
+    if (memcached != null) {
+      hints.add(
+          "Or point a memcached client at %s; each node has the next port".formatted(memcached));
+    }
+    if (dynamodb != null) {
+      hints.add(
+          "Or give a DynamoDB client the endpoint %s://%s; each node has the next port"
+              .formatted(tls == null ? "http" : "https", dynamodb));
+    }
+    return hints;
   }
 
   /** For nodes and client commands alike. */

@@ -61,6 +61,15 @@ public final class SwarmCommand extends ConsoleCommand {
   @Nullable HostPort memcached;
 
   @Option(
+      names = "--dynamodb",
+      paramLabel = "PORT",
+      arity = "0..1",
+      fallbackValue = "" + Converters.DynamoDbAddress.DEFAULT_PORT,
+      converter = Converters.DynamoDbAddress.class,
+      description = "Serve DynamoDB's API, on N consecutive ports from PORT, or from 8000.")
+  @Nullable HostPort dynamodb;
+
+  @Option(
       names = "--tls",
       paramLabel = "DIR",
       description = "Use mutual TLS, with the certificates in DIR.")
@@ -87,15 +96,20 @@ public final class SwarmCommand extends ConsoleCommand {
   }
 
   private Swarm swarm(SwarmPlan plan) {
+    checkFirstPort("--memcached", memcached, plan);
+    checkFirstPort("--dynamodb", dynamodb, plan);
+    return new Swarm(console, plan, new SwarmAccess(tls, memcached, dynamodb), thisProgram());
+  }
+
+  private static void checkFirstPort(String option, @Nullable HostPort first, SwarmPlan plan) {
     int highest = MAX_PORT - plan.started() + 1;
-    if (memcached != null
-        && (!memcached.host().matches("127\\.0\\.0\\.1|localhost")
-            || memcached.port() < 1
-            || memcached.port() > highest)) {
+    if (first != null
+        && (!first.host().matches("127\\.0\\.0\\.1|localhost")
+            || first.port() < 1
+            || first.port() > highest)) {
       throw CommandException.badInput(
-          "--memcached must be a port from 1 to " + highest, "A swarm listens on 127.0.0.1 only.");
+          option + " must be a port from 1 to " + highest, "A swarm listens on 127.0.0.1 only.");
     }
-    return new Swarm(console, plan, new SwarmAccess(tls, memcached), thisProgram());
   }
 
   private SwarmPlan plan() throws IOException {

@@ -240,7 +240,8 @@ public final class Node {
     return watches.start(target, watcher, whyClosed());
   }
 
-  private @Nullable String whyClosed() {
+  /** Why it refuses all requests; null while it takes them. */
+  public @Nullable String whyClosed() {
     return coordinator.isStopping() ? Coordinator.STOPPING : rpc.whyRetired();
   }
 

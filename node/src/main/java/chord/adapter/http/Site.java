@@ -3,11 +3,11 @@ package chord.adapter.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import chord.adapter.metrics.Metrics;
+import chord.adapter.wire.HostHeader;
 import chord.core.id.Bytes;
 import chord.core.node.Node;
 import chord.core.node.Vitals;
 import chord.core.replication.NodeStatus;
-import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Locale;
@@ -71,9 +71,8 @@ public final class Site implements AutoCloseable {
   }
 
   private CompletableFuture<Response> route(HttpGet request) {
-    if (!isAllowedHost(request.host())) {
-      return completedFuture(
-          Response.text(403, "this port is on loopback; call it localhost or by its IP address"));
+    if (!HostHeader.isAllowed(request.host(), socket)) {
+      return completedFuture(Response.text(403, HostHeader.REFUSAL));
     }
     return switch (request.path()) {
       case "/healthz" -> vitals.get().thenApply(Site::liveness);
@@ -81,20 +80,6 @@ public final class Site implements AutoCloseable {
       case "/metrics" -> scrape.get();
       default -> page.answer(request);
     };
-  }
-
-  /**
-   * Guards against DNS rebinding, by which a web site points its own name at 127.0.0.1 to read what
-   * only this machine should. So on loopback, the Host must be one that no stranger's DNS controls.
-   */
-  private boolean isAllowedHost(String header) {
-    String host = header.replaceFirst(":\\d*$", "");
-    return !socket.getAddress().isLoopbackAddress()
-        || host.isEmpty()
-        || host.equalsIgnoreCase("localhost")
-        || host.equalsIgnoreCase(socket.getHostString())
-        || NetUtil.isValidIpV4Address(host)
-        || NetUtil.isValidIpV6Address(host);
   }
 
   /** A stalled loop is just when its metrics are wanted, so they come without it. */

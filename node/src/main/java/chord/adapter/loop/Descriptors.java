@@ -6,7 +6,7 @@ import java.lang.management.ManagementFactory;
 /**
  * Divides the process's file descriptors, so that connections can never take those that the store
  * and the peers need. What the store and the JVM leave is cut into eighths: three for clients, two
- * for memcached, one for HTTP, and two for peers and spare connections.
+ * for memcached and DynamoDB, one for HTTP, and two for peers and spare connections.
  *
  * @param limit the most descriptors that the process may have open
  */
@@ -41,8 +41,9 @@ public record Descriptors(long limit, long heapBytes) {
     return eighths(1, 256) / 2 + 1;
   }
 
-  public int memcached() {
-    return eighths(2, 4096);
+  /** Connections to the memcached or the DynamoDB port, of a node that has this many of them. */
+  public int otherProtocol(int ports) {
+    return eighths(2 / ports, 4096);
   }
 
   public int http() {

@@ -11,8 +11,8 @@ import java.util.Set;
  * that are arriving or under way, and responses that have not been read. Lives on the loop.
  *
  * <p>Each call or connection has an {@link Account}. When there is no room, gRPC refuses the call,
- * and memcached stops reading the connection until it is woken. Each has a budget of its own, or
- * calls that are retried could take the room for ever from connections that wait.
+ * and memcached and DynamoDB stop reading the connection until it is woken. Each has a budget of
+ * its own, or calls that are retried could take the room for ever from connections that wait.
  *
  * <p>Only a client that stalls can keep room from being freed. So a sweep each second cuts off
  * those that have neither sent nor read for too long, and much sooner while others lack room.

@@ -1,6 +1,5 @@
 package chord.adapter.memcached;
 
-import chord.adapter.loop.Descriptors;
 import chord.adapter.loop.Loop;
 import chord.adapter.loop.MemoryBudget;
 import chord.adapter.memcached.protocol.TimeSource;
@@ -33,7 +32,11 @@ public final class MemcachedServer {
    * @param node asked on the loop; empty until the node has joined its ring
    */
   public static int listen(
-      InetSocketAddress address, int itemLimit, Loop loop, Supplier<Optional<Node>> node)
+      InetSocketAddress address,
+      int itemLimit,
+      int maxConnections,
+      Loop loop,
+      Supplier<Optional<Node>> node)
       throws IOException {
     MemcachedService service =
         new MemcachedService(
@@ -42,7 +45,7 @@ public final class MemcachedServer {
             new NodeTime(node),
             itemLimit,
             MemoryBudget.heapShare(MemcachedService.LEAST_MEMORY),
-            Descriptors.ofProcess().memcached(),
+            maxConnections,
             loop::fail);
     ServerBootstrap server =
         loop.newServer()

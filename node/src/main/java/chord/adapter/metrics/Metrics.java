@@ -2,6 +2,7 @@ package chord.adapter.metrics;
 
 import static java.util.stream.Collectors.joining;
 
+import chord.adapter.dynamodb.http.CallTimer;
 import chord.adapter.grpc.flow.Stopwatch;
 import chord.core.node.Vitals;
 import chord.core.port.Ports;
@@ -32,6 +33,7 @@ public final class Metrics implements AutoCloseable {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final @Nullable Path data;
+  private final RequestTimers requests = new RequestTimers(registry);
   private final NodeMeters node;
   private @Nullable MachineMeters machine;
 
@@ -52,9 +54,13 @@ public final class Metrics implements AutoCloseable {
 
   /** Times the server's calls from clients, and returns what times the operations of pipelines. */
   public Stopwatch timeRequests(ServerBuilder<?> server) {
-    RequestTimers requests = new RequestTimers(registry);
     server.addStreamTracerFactory(requests);
     return requests::record;
+  }
+
+  /** Returns what times the calls to the DynamoDB port. */
+  public CallTimer timeDynamoDb() {
+    return requests::recordDynamoDb;
   }
 
   /** The same ports, with their events counted and their transactions timed. */

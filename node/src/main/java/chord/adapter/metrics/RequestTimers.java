@@ -1,5 +1,6 @@
 package chord.adapter.metrics;
 
+import chord.adapter.dynamodb.api.ApiException;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerStreamTracer;
@@ -52,9 +53,28 @@ final class RequestTimers extends ServerStreamTracer.Factory {
   }
 
   void record(MethodDescriptor<?, ?> method, Status.Code code, long nanos) {
-    timers
-        .computeIfAbsent(new Labels(method.getFullMethodName(), code), this::register)
-        .record(nanos, TimeUnit.NANOSECONDS);
+    record(new Labels(method.getFullMethodName(), code), nanos);
+  }
+
+  /** Gives the outcome in gRPC's words, so that one alert covers both protocols. */
+  void recordDynamoDb(String operation, @Nullable ApiException error, long nanos) {
+    Status.Code code =
+        error == null
+            ? Status.Code.OK
+            : switch (error.type()) {
+              case "ServiceUnavailable" -> Status.Code.UNAVAILABLE;
+              case "InternalServerError", "OutcomeUnknownException" -> Status.Code.UNKNOWN;
+              case "ResourceNotFoundException" -> Status.Code.NOT_FOUND;
+              case "ResourceInUseException" -> Status.Code.ALREADY_EXISTS;
+              case "ConditionalCheckFailedException", "TransactionCanceledException" ->
+                  Status.Code.FAILED_PRECONDITION;
+              default -> Status.Code.INVALID_ARGUMENT;
+            };
+    record(new Labels("Dynamodb" + operation, code), nanos);
+  }
+
+  private void record(Labels labels, long nanos) {
+    timers.computeIfAbsent(labels, this::register).record(nanos, TimeUnit.NANOSECONDS);
   }
 
   private Timer register(Labels labels) {

@@ -1,4 +1,4 @@
-/** Reads protobuf from the network, for both clients and peers, without trusting it. */
+/** Reads what comes from the network, for all protocols, without trusting it. */
 @NullMarked
 package chord.adapter.wire;
 

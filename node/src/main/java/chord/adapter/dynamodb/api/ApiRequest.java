@@ -10,9 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param attempt which of those attempts this is, from 1; 0 if the client does not say
  * @param fingerprint the SHA-256 of the operation's name and the body
  * @param region the one that the client has signed for, which matters only in ARNs
+ * @param host the address by which the client has called this node
  */
 public record ApiRequest(
-    Members body, @Nullable String invocationId, int attempt, Bytes fingerprint, String region) {
+    Members body,
+    @Nullable String invocationId,
+    int attempt,
+    Bytes fingerprint,
+    String region,
+    String host) {
   /** Whether an earlier attempt may have written, so that refusing this one proves nothing. */
   public boolean mayBeResend() {
     return attempt > 1 || (attempt == 0 && invocationId != null);

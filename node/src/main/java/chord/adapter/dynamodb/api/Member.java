@@ -17,6 +17,7 @@ public final class Member<T> {
   private final @Nullable JsonNode json;
   private final @Nullable T value;
   private final T standIn;
+  private @Nullable String structure;
 
   Member(
       Violations violations, String path, @Nullable JsonNode json, @Nullable T value, T standIn) {
@@ -25,6 +26,12 @@ public final class Member<T> {
     this.json = json;
     this.value = value;
     this.standIn = standIn;
+  }
+
+  /** Has messages print its structures as DynamoDB does those of this type. */
+  public Member<T> ofType(String name) {
+    structure = name;
+    return this;
   }
 
   /** Bounds the characters of a string, or the size of a list or a map. */
@@ -72,7 +79,7 @@ public final class Member<T> {
   /** Any other constraint, in the words that follow "failed to satisfy constraint: ". */
   public Member<T> must(Predicate<T> holds, String constraint) {
     if (value != null && !holds.test(value)) {
-      violations.add(json, path, constraint);
+      violations.add(json, structure, path, constraint);
     }
     return this;
   }
@@ -80,7 +87,7 @@ public final class Member<T> {
   /** The value. If it is absent, an empty one stands in until the request is validated. */
   public T required() {
     if (value == null) {
-      violations.add(null, path, "Member must not be null");
+      violations.add(null, null, path, "Member must not be null");
       return standIn;
     }
     return value;

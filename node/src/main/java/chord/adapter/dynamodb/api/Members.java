@@ -2,6 +2,7 @@ package chord.adapter.dynamodb.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -119,13 +120,24 @@ public final class Members {
   /** The required member {@code TableName}, which may also be given as an ARN. */
   public String tableName() {
     String given = string("TableName").required();
-    return has("TableName") ? tableName(given, pathOf("TableName")) : given;
+    if (!has("TableName")) {
+      validate();
+    }
+    return tableName(given, pathOf("TableName"));
   }
 
-  /** The name of a table, for a name or an ARN that was found at this path. */
+  /**
+   * The name of a table, for a name or an ARN that was found at this path. DynamoDB reports a bad
+   * one at once, and alone.
+   */
   public String tableName(String nameOrArn, String path) {
     String name = Names.tableIn(nameOrArn);
-    Names.constrain(new Member<>(violations, path, Json.array().textNode(name), name, ""));
+    Violations own = new Violations();
+    Member<String> member = new Member<>(own, path, TextNode.valueOf(name), name, "");
+    member.minLength(1);
+    own.throwIfAny();
+    Names.constrain(member);
+    own.throwIfAny();
     return name;
   }
 
@@ -160,7 +172,7 @@ public final class Members {
   }
 
   private String pathOf(String name) {
-    return prefix + Character.toLowerCase(name.charAt(0)) + name.substring(1);
+    return prefix + Violations.uncapitalised(name);
   }
 
   private Members child(JsonNode value, String path) {

@@ -5,6 +5,8 @@ import java.util.regex.Pattern;
 
 /** The names of tables and indexes, and their ARNs. A ring has one account, and every region. */
 public final class Names {
+  public static final int LEAST_CHARS = 3;
+
   private static final Pattern NAME = Pattern.compile("[a-zA-Z0-9_.-]+");
   private static final Pattern ARN =
       Pattern.compile("arn:[\\w-]+:dynamodb:[\\w-]*:\\d*:table/([^/]+)");
@@ -12,7 +14,11 @@ public final class Names {
   private Names() {}
 
   public static String arn(String region, String table) {
-    return "arn:aws:dynamodb:" + region + ":000000000000:table/" + table;
+    return arn("dynamodb", region, "table/" + table);
+  }
+
+  public static String arn(String service, String region, String resource) {
+    return "arn:aws:" + service + ":" + region + ":000000000000:" + resource;
   }
 
   /** The table that an ARN names. Any other text is returned as it is. */
@@ -22,6 +28,6 @@ public final class Names {
   }
 
   static Member<String> constrain(Member<String> name) {
-    return name.matches(NAME).length(3, 255);
+    return name.matches(NAME).length(LEAST_CHARS, 255);
   }
 }

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * One operation of the API, such as PutItem. It may throw an {@link ApiException}, or fail with
- * one. All of one request's code runs on one thread, which it must not block.
+ * one. It runs on the node's loop, which it must not block.
  */
 @FunctionalInterface
 public interface Operation {

@@ -3,6 +3,7 @@ package chord.adapter.dynamodb.api;
 import chord.core.table.IndexDefinition;
 import chord.core.table.KeySchema;
 import chord.core.table.TableDefinition;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +37,21 @@ public record TableView(TableDefinition definition, List<Index> indexes) {
         table,
         table.indexes().stream()
             .filter(index -> index.state() != IndexDefinition.State.DROPPING)
-            .map(index -> new Index(index, false, Projection.ALL, List.of()))
+            .map(index -> labelled(index, Labels.ofIndex(table, index)))
             .toList());
+  }
+
+  private static Index labelled(IndexDefinition index, JsonNode label) {
+    JsonNode projection = label.path("Projection");
+    return new Index(
+        index,
+        label.path(Labels.LOCAL).asBoolean(),
+        switch (projection.path("ProjectionType").asText()) {
+          case "KEYS_ONLY" -> Projection.KEYS_ONLY;
+          case "INCLUDE" -> Projection.INCLUDE;
+          default -> Projection.ALL;
+        },
+        projection.path("NonKeyAttributes").valueStream().map(JsonNode::asText).toList());
   }
 
   public String name() {

@@ -13,9 +13,10 @@ final class Violations {
 
   private final List<String> found = new ArrayList<>();
 
-  void add(@Nullable JsonNode value, String path, String constraint) {
+  void add(@Nullable JsonNode value, @Nullable String structure, String path, String constraint) {
     if (found.size() < MOST) {
-      String quoted = value == null ? "null" : "'" + show(value, MOST_QUOTED_CHARS) + "'";
+      String quoted =
+          value == null ? "null" : "'" + show(value, structure, MOST_QUOTED_CHARS) + "'";
       found.add(
           "Value %s at '%s' failed to satisfy constraint: %s".formatted(quoted, path, constraint));
     }
@@ -29,8 +30,13 @@ final class Violations {
     }
   }
 
+  /** A member's name as messages give it. */
+  static String uncapitalised(String name) {
+    return name.isEmpty() ? name : Character.toLowerCase(name.charAt(0)) + name.substring(1);
+  }
+
   /** As Java prints a list or a map, cut short after about this many characters. */
-  private static String show(JsonNode value, int room) {
+  private static String show(JsonNode value, @Nullable String structure, int room) {
     if (room <= 0) {
       return "...";
     } else if (!value.isContainerNode()) {
@@ -38,11 +44,15 @@ final class Violations {
       return text.length() <= room ? text : text.substring(0, room) + "...";
     }
     StringJoiner parts =
-        value.isArray() ? new StringJoiner(", ", "[", "]") : new StringJoiner(", ", "{", "}");
+        value.isArray()
+            ? new StringJoiner(", ", "[", "]")
+            : new StringJoiner(
+                ", ", structure == null ? "{" : structure + "(", structure == null ? "}" : ")");
     var names = value.fieldNames();
     for (JsonNode part : value) {
       int left = room - parts.length();
-      parts.add((names.hasNext() && left > 0 ? names.next() + "=" : "") + show(part, left));
+      String name = names.hasNext() ? names.next() + "=" : "";
+      parts.add((structure == null ? name : uncapitalised(name)) + show(part, structure, left));
       if (left <= 0) {
         break;
       }

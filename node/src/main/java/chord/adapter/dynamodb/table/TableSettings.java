@@ -1,0 +1,119 @@
+package chord.adapter.dynamodb.table;
+
+import chord.adapter.dynamodb.api.ApiException;
+import chord.adapter.dynamodb.api.ApiRequest;
+import chord.adapter.dynamodb.api.Json;
+import chord.adapter.dynamodb.api.Members;
+import chord.adapter.dynamodb.api.Names;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that CreateTable or UpdateTable gives a table, each null if it is not given. Only
+ * deletion protection has an effect. The others are kept and echoed.
+ *
+ * @param encryption as a description gives it, and empty to turn it off
+ */
+record TableSettings(
+    @Nullable String billingMode,
+    Throughput throughput,
+    @Nullable String tableClass,
+    @Nullable Boolean deletionProtection,
+    @Nullable ObjectNode encryption,
+    @Nullable Boolean stream) {
+  static final String PROVISIONED = "PROVISIONED";
+  static final TableSettings NONE =
+      new TableSettings(null, Throughput.NONE, null, null, null, null);
+
+  private static final String PAY_PER_REQUEST = "PAY_PER_REQUEST";
+  private static final String PROTECTION = "DeletionProtectionEnabled";
+  private static final String ENCRYPTION = "SSEDescription";
+  private static final String CLASS = "TableClassSummary";
+
+  static TableSettings read(ApiRequest request) {
+    Members body = request.body();
+    return new TableSettings(
+        body.string("BillingMode").oneOf(PROVISIONED, PAY_PER_REQUEST).orNull(),
+        Throughput.read(body),
+        body.string("TableClass").oneOf("STANDARD", "STANDARD_INFREQUENT_ACCESS").orNull(),
+        body.bool(PROTECTION).orNull(),
+        encryption(body.object("SSESpecification").orNull(), request.region()),
+        stream(body.object("StreamSpecification").orNull()));
+  }
+
+  /** A table that was not made through this API has no provisioned throughput. */
+  static boolean isPayPerRequest(ObjectNode label) {
+    return !Throughput.isProvisionedIn(label);
+  }
+
+  static boolean isProtected(ObjectNode label) {
+    return label.path(PROTECTION).asBoolean();
+  }
+
+  /** Puts the settings that a label holds into a description. */
+  static void describe(ObjectNode label, String status, ObjectNode description) {
+    Throughput.describe(label, status, description);
+    description
+        .put(PROTECTION, isProtected(label))
+        .putObject("BillingModeSummary")
+        .put("BillingMode", isPayPerRequest(label) ? PAY_PER_REQUEST : PROVISIONED);
+    Stream.of(ENCRYPTION, CLASS)
+        .filter(member -> !label.path(member).isEmpty())
+        .forEach(member -> description.set(member, label.get(member)));
+  }
+
+  boolean givesOnlyThroughput() {
+    Throughput provisioned = new Throughput(throughput.provisioned(), null, null);
+    return equals(new TableSettings(billingMode, provisioned, null, null, null, null));
+  }
+
+  /** The billing mode afterwards, given the one before. */
+  boolean paysPerRequest(boolean before) {
+    return billingMode == null ? before : billingMode.equals(PAY_PER_REQUEST);
+  }
+
+  void applyTo(ObjectNode label, boolean payPerRequest) {
+    if (Boolean.TRUE.equals(stream)) {
+      throw ApiException.validation(
+          "chord does not support DynamoDB Streams. Leave StreamSpecification out.");
+    }
+    throughput.check(payPerRequest, null);
+    throughput.applyTo(label, payPerRequest);
+    if (tableClass != null) {
+      label.putObject(CLASS).put("TableClass", tableClass);
+    }
+    if (deletionProtection != null) {
+      label.put(PROTECTION, deletionProtection);
+    }
+    if (encryption != null) {
+      label.set(ENCRYPTION, encryption);
+    }
+  }
+
+  private static @Nullable ObjectNode encryption(@Nullable Members given, String region) {
+    if (given == null) {
+      return null;
+    }
+    String type = given.string("SSEType").oneOf("AES256", "KMS").orElse("KMS");
+    String key = given.string("KMSMasterKeyId").length(1, 2048).orElse("alias/aws/dynamodb");
+    if (!given.bool("Enabled").orElse(given.has("SSEType") || given.has("KMSMasterKeyId"))) {
+      return Json.object();
+    }
+    String resource = key.startsWith("alias/") ? key : "key/" + key;
+    return Json.object()
+        .put("Status", "ENABLED")
+        .put("SSEType", type)
+        .put("KMSMasterKeyArn", key.startsWith("arn:") ? key : Names.arn("kms", region, resource));
+  }
+
+  private static @Nullable Boolean stream(@Nullable Members given) {
+    if (given == null) {
+      return null;
+    }
+    given
+        .string("StreamViewType")
+        .oneOf("NEW_IMAGE", "OLD_IMAGE", "NEW_AND_OLD_IMAGES", "KEYS_ONLY");
+    return given.bool("StreamEnabled").required();
+  }
+}
