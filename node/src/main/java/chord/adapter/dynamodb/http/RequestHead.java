@@ -74,7 +74,8 @@ record RequestHead(
 
   /** Whether an earlier attempt at this call may have written something. */
   boolean isResentWrite() {
-    return attempt > 1 && !operation.matches("(Batch|Transact)?Get.*|Query|Scan|(Describe|List).*");
+    boolean mayBeResend = attempt > 1 || (attempt == 0 && invocationId != null);
+    return mayBeResend && !operation.matches("(Batch|Transact)?Get.*|Query|Scan|(Describe|List).*");
   }
 
   private static ApiException unsupportedMedia(String message) {
