@@ -5,14 +5,17 @@ import chord.core.table.Attribute.Binary;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.Attribute.ListOf;
 import chord.core.table.Attribute.MapOf;
+import chord.core.table.Attribute.SetOf;
 import chord.core.table.Attribute.Text;
 import chord.core.table.Item;
 import chord.core.table.ItemCondition;
 import chord.core.table.ItemCondition.Comparison;
+import chord.core.table.ItemCondition.Operator;
 import chord.core.table.ItemKey;
 import chord.core.table.ItemPath;
 import chord.core.table.KeySchema;
 import chord.core.table.KeySchema.Part;
+import chord.core.table.Operand;
 import chord.core.table.SortRange;
 import chord.core.table.SortRange.Bound;
 import java.nio.charset.StandardCharsets;
@@ -75,12 +78,52 @@ final class TableModel {
   static boolean passes(Item item, ItemCondition filter) {
     if (filter instanceof ItemCondition.And and) {
       return and.conditions().stream().allMatch(each -> passes(item, each));
+    } else if (filter instanceof ItemCondition.Or or) {
+      return or.conditions().stream().anyMatch(each -> passes(item, each));
     } else if (filter instanceof ItemCondition.Not not) {
       return !passes(item, not.condition());
     } else if (filter instanceof ItemCondition.Exists exists) {
       return places(item).containsKey(exists.path());
     }
-    return passes(places(item).get(((Comparison) filter).left()), (Comparison) filter);
+    return passesTest(item, filter);
+  }
+
+  private static boolean passesTest(Item item, ItemCondition test) {
+    if (test instanceof ItemCondition.HasType typed) {
+      Attribute value = valueOf(typed.value(), item);
+      return value != null && value.type() == typed.type();
+    } else if (test instanceof ItemCondition.In in) {
+      return in.candidates().stream()
+          .anyMatch(each -> passes(item, new Comparison(each, Operator.EQUAL, in.value())));
+    } else if (test instanceof ItemCondition.Between range) {
+      return passes(item, new Comparison(range.low(), Operator.AT_MOST, range.value()))
+          && passes(item, new Comparison(range.high(), Operator.AT_LEAST, range.value()));
+    }
+    Comparison comparison = (Comparison) test;
+    Attribute left = valueOf(comparison.left(), item);
+    Attribute right = valueOf(comparison.right(), item);
+    return left != null && right != null && passes(left, comparison.operator(), right);
+  }
+
+  private static Attribute valueOf(Operand operand, Item item) {
+    if (!(operand instanceof Operand.Size size)) {
+      return operand instanceof Attribute constant ? constant : places(item).get(operand);
+    }
+    Attribute value = places(item).get(size.path());
+    if (value instanceof Text || value instanceof Binary) {
+      return Decimal.of(text(value).length());
+    } else if (value instanceof MapOf map) {
+      return Decimal.of(map.values().size());
+    }
+    return elements(value) == null ? null : Decimal.of(elements(value).size());
+  }
+
+  /** Null unless it is a list or a set. */
+  static List<Attribute> elements(Attribute value) {
+    if (value instanceof SetOf set) {
+      return set.members();
+    }
+    return value instanceof ListOf list ? list.values() : null;
   }
 
   /** Every value of the item, by its path. */
@@ -109,20 +152,20 @@ final class TableModel {
         path.attribute(), Stream.concat(path.steps().stream(), Stream.of(step)).toList());
   }
 
-  private static boolean passes(Attribute value, Comparison comparison) {
-    Attribute operand = (Attribute) comparison.right();
-    boolean alike = value != null && value.getClass() == operand.getClass();
-    return switch (comparison.operator()) {
+  private static boolean passes(Attribute value, Operator operator, Attribute operand) {
+    boolean bytes = value instanceof Text || value instanceof Binary;
+    boolean alike = (bytes || value instanceof Decimal) && value.getClass() == operand.getClass();
+    return switch (operator) {
       case EQUAL -> operand.equals(value);
       case LESS -> alike && compare(value, operand) < 0;
       case AT_MOST -> alike && compare(value, operand) <= 0;
       case GREATER -> alike && compare(value, operand) > 0;
       case AT_LEAST -> alike && compare(value, operand) >= 0;
-      case PREFIX -> alike && text(value).startsWith(text(operand));
+      case PREFIX -> alike && bytes && text(value).startsWith(text(operand));
       case CONTAINS ->
-          value instanceof ListOf list
-              ? list.values().contains(operand)
-              : alike && !(value instanceof Decimal) && text(value).contains(text(operand));
+          elements(value) != null
+              ? elements(value).contains(operand)
+              : alike && bytes && text(value).contains(text(operand));
     };
   }
 

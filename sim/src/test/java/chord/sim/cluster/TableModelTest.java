@@ -12,6 +12,7 @@ import chord.core.table.Attribute.Decimal;
 import chord.core.table.Attribute.ListOf;
 import chord.core.table.Attribute.MapOf;
 import chord.core.table.Attribute.Null;
+import chord.core.table.Attribute.SetOf;
 import chord.core.table.Attribute.Text;
 import chord.core.table.Change;
 import chord.core.table.Expectation;
@@ -20,8 +21,11 @@ import chord.core.table.ItemCondition;
 import chord.core.table.ItemCondition.Operator;
 import chord.core.table.ItemKey;
 import chord.core.table.ItemPath;
+import chord.core.table.ItemUpdate;
 import chord.core.table.KeySchema;
 import chord.core.table.KeySchema.Part;
+import chord.core.table.Operand;
+import chord.core.table.Returning;
 import chord.core.table.SortRange;
 import chord.core.table.SortRange.Bound;
 import chord.core.table.TableOutcome;
@@ -44,10 +48,12 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -155,25 +161,18 @@ class TableModelTest {
         .isEqualTo(old == null ? new NotFound() : new Found(old, versions.get(key)));
     Expectation expected = expectation(key);
     Map<String, Attribute> attributes = model.keyAttributes(key);
-    TableRequest request = new DeleteItem("t", key, expected);
+    Returning asked =
+        Returning.NOTHING.withOldItem(random.nextBoolean()).withNewItem(random.nextBoolean());
+    TableRequest request = new DeleteItem("t", key, expected, asked);
     int dice = random.nextInt(10);
     if (dice < 6) {
       Stream.of("a", "b", "c")
           .filter(name -> random.nextInt(5) > 0)
           .forEach(name -> attributes.put(name, valueFor(name)));
-      request = new PutItem("t", new Item(attributes), expected);
+      request = new PutItem("t", new Item(attributes), expected, false, asked);
     } else if (dice < 8) {
       attributes.putAll(old == null ? Map.of() : old.attributes());
-      attributes.put("a", valueFor("a"));
-      attributes.remove("b");
-      BigDecimal sum = ((Decimal) attributes.getOrDefault("n", Decimal.of(0))).value();
-      attributes.put("n", new Decimal(sum.add(new BigDecimal("0.1"))));
-      List<Change> changes =
-          List.of(
-              new Change.Assign(ItemPath.of("a"), attributes.get("a")),
-              new Change.Remove(ItemPath.of("b")),
-              new Change.Add(ItemPath.of("n"), Decimal.parse("0.1")));
-      request = new UpdateItem("t", key, changes, expected);
+      request = new UpdateItem("t", key, ItemUpdate.of(changes(attributes)), expected, asked);
     }
 
     TableOutcome outcome = run(request);
@@ -188,8 +187,46 @@ class TableModelTest {
     if (outcome instanceof Written written) {
       model.set(key, dice < 8 ? new Item(attributes) : null);
       versions.put(key, written.version());
-      assertThat(written.item()).isEqualTo(request instanceof UpdateItem ? model.get(key) : null);
+      assertThat(written.item()).isEqualTo(asked.newItem() ? model.get(key) : null);
+      assertThat(written.old()).isEqualTo(asked.oldItem() ? old : null);
     }
+  }
+
+  /** Changes the attributes, and gives the changes that must do the same to an item. */
+  private List<Change> changes(Map<String, Attribute> attributes) {
+    Decimal tenth = Decimal.parse("0.1");
+    Decimal count = (Decimal) attributes.getOrDefault("n", Decimal.of(0));
+    ListOf none = new ListOf(List.of());
+    ListOf entry = new ListOf(List.of(valueFor("c")));
+    List<Attribute> log =
+        new ArrayList<>(TableModel.elements(attributes.getOrDefault("log", none)));
+    Set<Attribute> tags = new HashSet<>(TableModel.elements(attributes.getOrDefault("tags", none)));
+    SetOf added = setOf(KeySchema.Type.NUMBER);
+    SetOf deleted = random.nextBoolean() ? added : setOf(KeySchema.Type.NUMBER);
+    log.addAll(entry.values());
+    tags.addAll(added.members());
+    deleted.members().forEach(tags::remove);
+    attributes.put("a", valueFor("a"));
+    attributes.remove("b");
+    attributes.put("n", new Decimal(count.value().add(tenth.value())));
+    attributes.put("before", new Decimal(count.value().subtract(BigDecimal.ONE)));
+    attributes.put("log", new ListOf(log));
+    attributes.compute(
+        "tags",
+        (name, old) -> tags.isEmpty() ? null : new SetOf(KeySchema.Type.NUMBER, List.copyOf(tags)));
+    return List.of(
+        new Change.Assign(ItemPath.of("a"), attributes.get("a")),
+        new Change.Remove(ItemPath.of("b")),
+        new Change.Add(ItemPath.of("n"), tenth),
+        new Change.Assign(
+            ItemPath.of("before"),
+            new Operand.Difference(
+                new Operand.IfMissing(ItemPath.of("n"), Decimal.of(0)), Decimal.of(1))),
+        new Change.Assign(
+            ItemPath.of("log"),
+            new Operand.Concatenation(new Operand.IfMissing(ItemPath.of("log"), none), entry)),
+        new Change.Add(ItemPath.of("tags"), added),
+        new Change.Delete(ItemPath.of("tags"), deleted));
   }
 
   private Expectation expectation(ItemKey key) {
@@ -268,14 +305,33 @@ class TableModelTest {
   }
 
   private ItemCondition condition() {
-    int dice = random.nextInt(10);
-    if (dice < 2) {
-      return new ItemCondition.Not(condition());
-    }
     ItemPath path = path();
-    if (dice < 4) {
-      return new ItemCondition.Exists(path);
-    }
+    Operand value = random.nextInt(4) == 0 ? new Operand.Size(path) : path;
+    return switch (random.nextInt(16)) {
+      case 0, 1 -> new ItemCondition.Not(condition());
+      case 2, 3 -> new ItemCondition.Or(List.of(condition(), filter()));
+      case 4, 5 -> new ItemCondition.Exists(path);
+      case 6 -> new ItemCondition.HasType(value, pick(List.of(Attribute.Type.values())));
+      case 7 -> new ItemCondition.In(value, List.of(operand(), valueFor(path.attribute())));
+      case 8 -> new ItemCondition.Between(value, operand(), operand());
+      case 9, 10 -> new ItemCondition.Comparison(value, pick(List.of(Operator.values())), path());
+      case 11 ->
+          new ItemCondition.Comparison(
+              new Operand.Size(path), Operator.EQUAL, Decimal.of(random.nextInt(4)));
+      default -> withConstant(path);
+    };
+  }
+
+  private Operand operand() {
+    return pick(List.of(path(), new Operand.Size(path()), valueOf(KeySchema.Type.NUMBER)));
+  }
+
+  private SetOf setOf(KeySchema.Type type) {
+    return new SetOf(
+        type, Stream.generate(() -> valueOf(type)).limit(random.nextInt(1, 6)).toList());
+  }
+
+  private ItemCondition withConstant(ItemPath path) {
     Operator operator = pick(List.of(Operator.values()));
     return new ItemCondition.Comparison(
         path,
@@ -291,7 +347,7 @@ class TableModelTest {
     ItemPath.Step name = new ItemPath.Name("k");
     ItemPath.Step element = new ItemPath.Element(random.nextInt(4));
     return random.nextBoolean()
-        ? ItemPath.of(pick(List.of("a", "b", "c", "c")))
+        ? ItemPath.of(pick(List.of("a", "b", "c", "c", "tags")))
         : new ItemPath("c", pick(List.of(List.of(name), List.of(element), List.of(name, element))));
   }
 
@@ -307,6 +363,7 @@ class TableModelTest {
             scalar,
             new Null(),
             new Bool(true),
+            setOf(KeySchema.Type.of(scalar)),
             new MapOf(Map.of("k", scalar)),
             new MapOf(Map.of("k", new ListOf(List.of(scalar, scalar)))),
             new ListOf(

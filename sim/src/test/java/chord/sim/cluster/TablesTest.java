@@ -49,7 +49,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TablesTest {
@@ -93,6 +95,34 @@ class TablesTest {
     assertRefused(query(null, "ann", 0, Bytes.utf8("nonsense")), Reason.BAD_CURSOR);
 
     assertThat(chat.stored(TableKeys.ITEMS) + chat.stored(TableKeys.ENTRIES)).isZero();
+  }
+
+  @Test
+  void conditionsAreAdmittedUpToEachLimit() {
+    ItemPath room = ItemPath.of("room");
+    Text large = new Text("a".repeat(1 << 20));
+    ItemCondition test = new ItemCondition.Comparison(room, ItemCondition.Operator.CONTAINS, room);
+    Map<Integer, IntFunction<ItemCondition>> limits =
+        Map.of(
+            600, n -> new ItemCondition.Or(Collections.nCopies(n, new ItemCondition.Exists(room))),
+            300, n -> new ItemCondition.Or(Collections.nCopies(n, test)),
+            9998, n -> new ItemCondition.In(room, Collections.nCopies(n, room)),
+            2, n -> new ItemCondition.In(room, Collections.nCopies(n, large)),
+            601, n -> Stream.iterate(test, ItemCondition.Not::new).skip(n - 1).findFirst().get());
+
+    limits.forEach(
+        (most, condition) -> {
+          assertThat(deleteIf(condition.apply(most))).isInstanceOf(TableOutcome.Mismatch.class);
+          assertThat(deleteIf(condition.apply(most + 1))).isInstanceOf(TableOutcome.Refused.class);
+        });
+  }
+
+  private TableOutcome deleteIf(ItemCondition condition) {
+    return ring.run(
+        new TableRequest.DeleteItem(
+            "chat",
+            Chat.key("ann", 1),
+            new Expectation(Expectation.Presence.ANY, null, condition)));
   }
 
   @Test

@@ -60,6 +60,17 @@ class FormatsTest {
   }
 
   @Test
+  void setKeepsItsBytes() {
+    Attribute set =
+        new Attribute.SetOf(
+            KeySchema.Type.STRING, List.of(new Text("b"), new Text("a"), new Text("b")));
+    String stored = "0802" + "030161" + "030162";
+
+    assertThat(hex(ItemFormat.encode(set))).isEqualTo(stored);
+    assertThat(ItemFormat.attribute(Bytes.wrap(HEX.parseHex(stored)))).isEqualTo(set);
+  }
+
+  @Test
   void keysKeepTheirBytes() {
     Key item = TableKeys.item(ITEMS, new ItemKey(new Text("a\0"), Decimal.parse("-12.3")));
     Key entry = TableKeys.entry(INDEX, item, new Item(Map.of("b", binary("07"))));

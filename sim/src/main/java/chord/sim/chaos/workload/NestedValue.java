@@ -12,21 +12,24 @@ import chord.core.table.ItemCondition;
 import chord.core.table.ItemPath;
 import chord.core.table.ItemPath.Element;
 import chord.core.table.ItemPath.Name;
+import chord.core.table.KeySchema;
+import chord.core.table.Operand;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The attribute that the table workload reaches by paths: the numbers of the item's last two
- * writes, and a count of its updates. An update that is made twice or in part gives a value that no
- * client predicted.
+ * The attribute that the table workload reaches by paths: the numbers of the item's last two writes
+ * as a list and as a set, and a count of its updates. An update that is made twice or in part gives
+ * a value that no client predicted.
  */
 record NestedValue(Attribute previous, Attribute latest, BigDecimal updates) {
   static final String ATTRIBUTE = "nested";
 
   private static final Name WRITES = new Name("writes");
   private static final Name UPDATES = new Name("updates");
+  private static final Name RECENT = new Name("recent");
 
   static NestedValue first(Attribute write) {
     return new NestedValue(write, write, BigDecimal.ZERO);
@@ -39,12 +42,18 @@ record NestedValue(Attribute previous, Attribute latest, BigDecimal updates) {
     return new NestedValue(writes.get(0), writes.get(1), updates.value());
   }
 
-  /** The changes that turn any such value into its {@link #after}. */
-  static List<Change> changes(Attribute write) {
+  /** The changes that turn it into its {@link #after}, by one of two ways. */
+  List<Change> changes(Attribute write) {
+    ItemPath count = ItemPath.of(ATTRIBUTE, UPDATES);
+    boolean computes = updates.toBigInteger().testBit(0);
     return List.of(
         new Change.Remove(ItemPath.of(ATTRIBUTE, WRITES, new Element(0))),
         new Change.Assign(ItemPath.of(ATTRIBUTE, WRITES, new Element(2)), write),
-        new Change.Add(ItemPath.of(ATTRIBUTE, UPDATES), Decimal.of(1)));
+        computes
+            ? new Change.Assign(count, new Operand.Sum(count, Decimal.of(1)))
+            : new Change.Add(count, Decimal.of(1)),
+        new Change.Delete(ItemPath.of(ATTRIBUTE, RECENT), setOf(previous)),
+        new Change.Add(ItemPath.of(ATTRIBUTE, RECENT), setOf(latest, write)));
   }
 
   NestedValue after(Attribute write) {
@@ -53,15 +62,28 @@ record NestedValue(Attribute previous, Attribute latest, BigDecimal updates) {
 
   /** Holds until the item is written again. */
   ItemCondition isUnchanged() {
-    return new ItemCondition.Comparison(
-        ItemPath.of(ATTRIBUTE, WRITES, new Element(1)), ItemCondition.Operator.EQUAL, latest);
+    return new ItemCondition.And(
+        List.of(
+            new ItemCondition.In(ItemPath.of(ATTRIBUTE, WRITES, new Element(1)), List.of(latest)),
+            new ItemCondition.Comparison(
+                ItemPath.of(ATTRIBUTE, RECENT),
+                ItemCondition.Operator.CONTAINS,
+                ItemPath.of(ItemHistories.WRITE))));
   }
 
   Attribute attribute() {
     return new MapOf(
         new TreeMap<>(
             Map.of(
-                WRITES.name(), new ListOf(List.of(previous, latest)),
-                UPDATES.name(), new Decimal(updates))));
+                WRITES.name(),
+                new ListOf(List.of(previous, latest)),
+                RECENT.name(),
+                setOf(previous, latest),
+                UPDATES.name(),
+                new Decimal(updates))));
+  }
+
+  private static Attribute setOf(Attribute... writes) {
+    return new Attribute.SetOf(KeySchema.Type.NUMBER, List.of(writes));
   }
 }

@@ -1,11 +1,13 @@
 package chord.sim.chaos.workload;
 
+import chord.core.id.Bytes;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import chord.core.table.Item;
 import chord.core.table.TableOutcome;
 import chord.core.table.format.ItemFormat;
+import chord.core.table.leader.TableCommandOutcome.Replaced;
 import chord.core.transaction.Operation;
 import chord.core.transaction.TransactionOutcome.Committed;
 import chord.core.transaction.TransactionOutcome.Failed;
@@ -14,6 +16,7 @@ import chord.core.transaction.TransactionOutcome.Result;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An operation of a transaction on a key or an item that single requests use too. To that one's
@@ -54,6 +57,13 @@ public record Part(Operation operation, Consumer<CommandOutcome> recorder) {
       return value == null
           ? new CommandOutcome.NotFound()
           : new CommandOutcome.Found(value, version);
+    } else if (operation instanceof Operation.WriteItem && result.valueBytes() > 0) {
+      return new Replaced(
+          version,
+          result.version() != null,
+          value == null ? null : value.bytes(),
+          result.old(),
+          result.size());
     } else if (operation instanceof Operation.EditKey && result.version() == null) {
       return new CommandOutcome.NotFound();
     }
@@ -69,6 +79,12 @@ public record Part(Operation operation, Consumer<CommandOutcome> recorder) {
       return new TableOutcome.NotFound();
     } else if (outcome instanceof CommandOutcome.Written written) {
       return new TableOutcome.Written(written.version());
+    } else if (outcome instanceof Replaced replaced) {
+      return new TableOutcome.Written(
+          replaced.version(),
+          itemOrNone(replaced.item()),
+          itemOrNone(replaced.old()),
+          replaced.size());
     } else if (outcome instanceof CommandOutcome.Mismatch mismatch) {
       return new TableOutcome.Mismatch(mismatch.present().map(Part::itemIn));
     } else if (outcome instanceof Invalid invalid) {
@@ -81,5 +97,9 @@ public record Part(Operation operation, Consumer<CommandOutcome> recorder) {
 
   private static Item itemIn(Value stored) {
     return ItemFormat.item(stored.bytes());
+  }
+
+  private static @Nullable Item itemOrNone(@Nullable Bytes stored) {
+    return stored == null ? null : ItemFormat.item(stored);
   }
 }

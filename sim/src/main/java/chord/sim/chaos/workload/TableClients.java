@@ -12,7 +12,9 @@ import chord.core.table.Item;
 import chord.core.table.ItemCondition;
 import chord.core.table.ItemKey;
 import chord.core.table.ItemPath;
+import chord.core.table.ItemUpdate;
 import chord.core.table.KeySchema;
+import chord.core.table.Returning;
 import chord.core.table.SortRange;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Found;
@@ -207,14 +209,21 @@ public final class TableClients extends Actor {
             : NestedValue.first(number);
     attributes.put(NestedValue.ATTRIBUTE, nested.attribute());
     Item item = verb == Verb.DELETE ? null : new Item(attributes);
-    List<Change> changes = new ArrayList<>(NestedValue.changes(number));
+    List<Change> changes =
+        new ArrayList<>(
+            update ? NestedValue.of(requireNonNull(seen).item()).changes(number) : List.of());
     fresh.forEach((name, value) -> changes.add(new Change.Assign(ItemPath.of(name), value)));
+    // Only after a condition on the version is the old item known.
+    Returning asked =
+        Returning.NOTHING
+            .withOldItem(expected.version() != null && writes % 2 == 0)
+            .withNewItem(update);
     TableRequest.Write request =
         item == null
-            ? new DeleteItem(TableAdmin.TABLE, key, expected)
+            ? new DeleteItem(TableAdmin.TABLE, key, expected, asked)
             : update
-                ? new UpdateItem(TableAdmin.TABLE, key, changes, expected)
-                : new PutItem(TableAdmin.TABLE, item, expected);
+                ? new UpdateItem(TableAdmin.TABLE, key, ItemUpdate.of(changes), expected, asked)
+                : new PutItem(TableAdmin.TABLE, item, expected, false, asked);
     return new ItemWrite(request, recorder.startWrite(request, key, item, expected, seen));
   }
 

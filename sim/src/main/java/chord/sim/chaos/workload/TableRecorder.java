@@ -7,6 +7,7 @@ import chord.core.replication.CommandOutcome;
 import chord.core.table.Expectation;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
+import chord.core.table.Returning;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Found;
 import chord.core.table.TableOutcome.Mismatch;
@@ -28,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
@@ -90,7 +92,7 @@ public final class TableRecorder {
 
   /** Like the next two, returns where to report the outcome. The item is null for a delete. */
   Consumer<TableOutcome> startWrite(
-      TableRequest request,
+      TableRequest.Write request,
       ItemKey key,
       @Nullable Item item,
       Expectation expected,
@@ -100,6 +102,9 @@ public final class TableRecorder {
         items.startWrite(key, item, expected, seen == null ? null : seen.item(), start);
     return outcome -> {
       expectNoRefusal(request, outcome);
+      if (outcome instanceof Written written) {
+        expectItems(request.returning(), written, item, seen);
+      }
       ending.accept(outcome, world.nanoTime());
       Collection<TableHistory> spanned = histories.tailMap(histories.floorKey(start)).values();
       boolean unplaced =
@@ -113,6 +118,14 @@ public final class TableRecorder {
         lastSeen.remove(key);
       }
     };
+  }
+
+  private void expectItems(
+      Returning asked, Written written, @Nullable Item item, @Nullable Found seen) {
+    if (!Objects.equals(written.item(), asked.newItem() ? item : null)
+        || !Objects.equals(written.old(), asked.oldItem() && seen != null ? seen.item() : null)) {
+      addViolation("a write of " + item + " over " + seen + " returned " + written);
+    }
   }
 
   Consumer<TableOutcome> startGet(GetItem get) {
