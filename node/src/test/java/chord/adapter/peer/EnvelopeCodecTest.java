@@ -25,6 +25,7 @@ import chord.core.ring.state.RingMessage;
 import chord.core.rpc.Failure;
 import chord.core.table.Change;
 import chord.core.table.Expectation;
+import chord.core.table.ItemCondition;
 import chord.core.table.ItemPath;
 import chord.core.table.ItemUpdate;
 import chord.core.table.Returning;
@@ -130,6 +131,7 @@ class EnvelopeCodecTest {
             Term.FIRST, Span.onwards(key, Key.PLAIN, Bytes.EMPTY, 1, Integer.MAX_VALUE)),
         removal(key, List.of(new ItemPath.Element(-1))),
         removal(key, Collections.nCopies(TableLimits.DEPTH + 1, new ItemPath.Element(0))),
+        deleteIf(negated(TableLimits.EXPRESSION_DEPTH + 1)),
         new RingMessage.Check(Settings.MAX_POSITIONS),
         new OwnerMessage.NotLeader(new Peer(PEER.id(), "a:1\nforged log line", 0), List.of()));
   }
@@ -140,6 +142,30 @@ class EnvelopeCodecTest {
         new TableCommand.WriteItem(
             "t", key, null, ItemUpdate.of(changes), Expectation.NONE, false, Returning.NOTHING),
         ReadBudget.NO_LIMIT);
+  }
+
+  private static Message deleteIf(ItemCondition condition) {
+    Expectation expected = new Expectation(Expectation.Presence.ANY, null, condition);
+    return new OwnerMessage.Forward(
+        new TableCommand.WriteItem(
+            "t", Key.plain(Bytes.EMPTY), null, null, expected, false, Returning.NOTHING),
+        0);
+  }
+
+  private static ItemCondition negated(int times) {
+    return times == 0
+        ? new ItemCondition.Exists(ItemPath.of("a"))
+        : new ItemCondition.Not(negated(times - 1));
+  }
+
+  @Test
+  void conditionMayNestDeeperThanAMessage() throws IOException {
+    TransportProto.Envelope sent = encode(deleteIf(negated(TableLimits.EXPRESSION_DEPTH)));
+
+    Envelope received =
+        EnvelopeCodec.decode(SENDER, TransportProto.Envelope.parseFrom(sent.toByteString()));
+
+    assertThat(encode(received.message())).isEqualTo(sent);
   }
 
   @Test
