@@ -1,10 +1,8 @@
 package chord.core.id;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +15,13 @@ public final class RangeMap<V> {
   /** A stretch of points with one value. */
   public record Run<V>(Range range, V value) {}
 
-  private final NavigableMap<Point, Run<V>> runs = new TreeMap<>();
+  private static final int[] NO_WORDS = {};
+
+  /** In order. Lookups far outnumber changes, so this is a list and not a tree. */
+  private final List<Run<V>> runs = new ArrayList<>();
+
+  /** The high word of each run's first point, so that a search follows no pointers. */
+  private int[] highWords = NO_WORDS;
 
   public @Nullable V get(Point point) {
     Run<V> run = runAt(point);
@@ -26,27 +30,17 @@ public final class RangeMap<V> {
 
   /** The whole run that holds the point. */
   public @Nullable Run<V> runAt(Point point) {
-    Map.Entry<Point, Run<V>> floor = runs.floorEntry(point);
-    return floor != null && floor.getValue().range().contains(point) ? floor.getValue() : null;
+    int begun = begunBy(point);
+    return begun > 0 && reaches(begun - 1, point) ? runs.get(begun - 1) : null;
   }
 
   public List<Run<V>> runs() {
-    return List.copyOf(runs.values());
+    return List.copyOf(runs);
   }
 
   /** The runs that overlap the range, whole and in order. */
   public List<Run<V>> overlapping(Range range) {
-    if (runs.isEmpty()) {
-      return List.of();
-    }
-    Run<V> head = runAt(range.first());
-    if (head != null && head.range().contains(range.last())) {
-      return List.of(head);
-    }
-    Point from = head == null ? range.first() : head.range().first();
-    List<Run<V>> found = new ArrayList<>();
-    runs.subMap(from, true, range.last(), true).values().forEach(found::add);
-    return found;
+    return List.copyOf(runs.subList(endedBefore(range.first()), begunBy(range.last())));
   }
 
   /** The runs that overlap the range, cut to fit it. */
@@ -60,10 +54,8 @@ public final class RangeMap<V> {
 
   /** The first run's part of the range, if any run overlaps it. */
   public @Nullable Range firstWithin(Range range) {
-    Run<V> head = runAt(range.first());
-    Map.Entry<Point, Run<V>> later = head == null ? runs.ceilingEntry(range.first()) : null;
-    Run<V> run = later == null ? head : later.getValue();
-    return run != null && run.range().overlaps(range) ? run.range().intersection(range) : null;
+    int first = endedBefore(range.first());
+    return first < begunBy(range.last()) ? runs.get(first).range().intersection(range) : null;
   }
 
   /** The parts of the range that have no value. */
@@ -84,18 +76,17 @@ public final class RangeMap<V> {
   }
 
   public void put(Range range, V value) {
-    remove(range);
     Point first = range.first();
     Point last = range.last();
     Run<V> before = first.equals(Point.ZERO) ? null : runAt(first.previous());
     if (before != null && before.value().equals(value)) {
       first = before.range().first();
     }
-    Run<V> after = last.equals(Point.MAX) ? null : runs.get(last.next());
+    Run<V> after = last.equals(Point.MAX) ? null : runAt(last.next());
     if (after != null && after.value().equals(value)) {
-      runs.remove(after.range().first());
       last = after.range().last();
     }
+    remove(new Range(first, last));
     store(first, last, value);
   }
 
@@ -111,15 +102,20 @@ public final class RangeMap<V> {
   }
 
   public void remove(Range range) {
-    for (Run<V> run : overlapping(range)) {
-      Range old = run.range();
-      runs.remove(old.first());
-      if (old.first().compareTo(range.first()) < 0) {
-        store(old.first(), range.first().previous(), run.value());
-      }
-      if (old.last().compareTo(range.last()) > 0) {
-        store(range.last().next(), old.last(), run.value());
-      }
+    int from = endedBefore(range.first());
+    int to = begunBy(range.last());
+    if (from == to) {
+      return;
+    }
+    Run<V> head = runs.get(from);
+    Run<V> tail = runs.get(to - 1);
+    System.arraycopy(highWords, to, highWords, from, runs.size() - to);
+    runs.subList(from, to).clear();
+    if (head.range().first().compareTo(range.first()) < 0) {
+      store(head.range().first(), range.first().previous(), head.value());
+    }
+    if (tail.range().last().compareTo(range.last()) > 0) {
+      store(range.last().next(), tail.range().last(), tail.value());
     }
   }
 
@@ -136,7 +132,40 @@ public final class RangeMap<V> {
     }
   }
 
+  /** Adds a run where there is none. */
   private void store(Point first, Point last, V value) {
-    runs.put(first, new Run<>(new Range(first, last), value));
+    int index = begunBy(first);
+    if (runs.size() == highWords.length) {
+      highWords = Arrays.copyOf(highWords, 2 * runs.size() + 2);
+    }
+    System.arraycopy(highWords, index, highWords, index + 1, runs.size() - index);
+    highWords[index] = first.high();
+    runs.add(index, new Run<>(new Range(first, last), value));
+  }
+
+  /** How many runs begin at or before the point. */
+  private int begunBy(Point point) {
+    int low = 0;
+    int high = runs.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      int order = Integer.compareUnsigned(highWords[middle], point.high());
+      if (order < 0 || (order == 0 && runs.get(middle).range().first().compareTo(point) <= 0)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  /** How many runs end before the point. */
+  private int endedBefore(Point point) {
+    int begun = begunBy(point);
+    return begun > 0 && reaches(begun - 1, point) ? begun - 1 : begun;
+  }
+
+  private boolean reaches(int index, Point point) {
+    return runs.get(index).range().last().compareTo(point) >= 0;
   }
 }

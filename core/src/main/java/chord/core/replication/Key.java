@@ -67,9 +67,18 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
 
   /** Bytes that sort as the key does. They are part of the store's format. */
   public byte[] toBytes() {
-    ByteBuffer out = ByteBuffer.allocate(Point.BYTES + 3 + name.size() + sortKey.size());
+    return write(ByteBuffer.allocate(bytes())).array();
+  }
+
+  /** The length of {@link #toBytes}. */
+  public int bytes() {
+    return Point.BYTES + 3 + name.size() + sortKey.size();
+  }
+
+  /** Writes {@link #toBytes}. */
+  public ByteBuffer write(ByteBuffer out) {
     point.write(out).put((byte) space).putShort((short) name.size());
-    return out.put(name.unwrap()).put(sortKey.unwrap()).array();
+    return out.put(name.unwrap()).put(sortKey.unwrap());
   }
 
   /**

@@ -32,6 +32,16 @@ public record Transaction(List<Operation> operations, @Nullable Token token) {
     return false;
   }
 
+  /** Whether its answer may carry a value. */
+  boolean fetches() {
+    for (Operation operation : operations) {
+      if (operation.fetches()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Roughly its size in memory, if it is within the limits. */
   int weight() {
     int bytes = 0;

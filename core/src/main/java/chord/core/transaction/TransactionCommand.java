@@ -29,9 +29,7 @@ public sealed interface TransactionCommand extends Command.LayerCommand {
 
     @Override
     public Fetches fetches() {
-      return transaction.operations().stream().anyMatch(Operation::fetches)
-          ? Fetches.RESULTS
-          : Fetches.NOTHING;
+      return transaction.fetches() ? Fetches.RESULTS : Fetches.NOTHING;
     }
 
     @Override

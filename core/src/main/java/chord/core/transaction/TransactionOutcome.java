@@ -31,7 +31,11 @@ public sealed interface TransactionOutcome extends CommandOutcome.Answer {
   record Committed(List<Result> results) implements TransactionOutcome {
     @Override
     public int fetchedBytes() {
-      return results.stream().mapToInt(Result::valueBytes).sum();
+      int bytes = 0;
+      for (Result result : results) {
+        bytes += result.valueBytes();
+      }
+      return bytes;
     }
   }
 

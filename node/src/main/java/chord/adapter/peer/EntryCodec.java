@@ -1,86 +1,63 @@
 package chord.adapter.peer;
 
-import chord.core.id.Point;
+import static chord.adapter.peer.Codecs.require;
+import static chord.core.replication.replica.StoreFormat.take;
+
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Write;
-import chord.core.replication.Stamp;
 import chord.core.replication.Term;
-import chord.core.replication.Value;
+import chord.core.replication.replica.StoreFormat;
 import chord.proto.peer.v1.ReplicaProto;
+import com.google.protobuf.UnsafeByteOperations;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * The entries of a write. They are most of what a busy ring sends, so each is one flat message on
- * the wire.
- */
+/** The entries of a write: each a term, and a key and its record in their {@link StoreFormat}. */
 final class EntryCodec {
+  private static final int HEADER_BYTES = 28;
+
+  /** Bounds the heap that a message can take. A leader's bundles have a few hundred at most. */
+  private static final int MOST_ENTRIES = 1 << 16;
+
   private EntryCodec() {}
 
   static ReplicaProto.Write encode(Write write) {
-    var out = ReplicaProto.Write.newBuilder();
+    int bytes = 0;
     for (Write.Entry entry : write.entries()) {
-      out.addEntries(encode(entry.term(), entry.record()));
+      bytes +=
+          HEADER_BYTES + entry.record().key().bytes() + StoreFormat.recordBytes(entry.record());
     }
-    return out.build();
+    ByteBuffer out = ByteBuffer.allocate(bytes);
+    for (Write.Entry entry : write.entries()) {
+      Term term = entry.term();
+      KeyRecord record = entry.record();
+      out.putInt(term.ballot().number()).putLong(term.ballot().token()).putLong(term.step());
+      record.key().write(out.putInt(record.key().bytes()));
+      StoreFormat.writeRecord(out.putInt(StoreFormat.recordBytes(record)), record);
+    }
+    return ReplicaProto.Write.newBuilder()
+        .setEntries(UnsafeByteOperations.unsafeWrap(out.array()))
+        .build();
   }
 
-  static Write decode(ReplicaProto.Write in) {
-    List<Write.Entry> entries = new ArrayList<>(in.getEntriesCount());
-    for (ReplicaProto.Write.Entry entry : in.getEntriesList()) {
-      Term term = GroupCodec.term(entry.getBallotNumber(), entry.getBallotToken(), entry.getStep());
-      entries.add(new Write.Entry(term, record(entry)));
+  static Write decode(ReplicaProto.Write write) {
+    ByteBuffer in = write.getEntries().asReadOnlyByteBuffer();
+    List<Write.Entry> entries = new ArrayList<>();
+    try {
+      while (in.hasRemaining()) {
+        require(entries.size() < MOST_ENTRIES, "a write has too many entries");
+        Term term = GroupCodec.term(in.getInt(), in.getLong(), in.getLong());
+        Key key = Key.read(take(in, in.getInt()));
+        entries.add(
+            new Write.Entry(
+                term, RecordCodec.checked(StoreFormat.readRecord(key, take(in, in.getInt())))));
+      }
+    } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
+      throw new IllegalArgumentException("an entry of a write is cut short", e);
     }
     return new Write(entries);
-  }
-
-  private static ReplicaProto.Write.Entry encode(Term term, KeyRecord record) {
-    Key key = record.key();
-    var out =
-        ReplicaProto.Write.Entry.newBuilder()
-            .setBallotNumber(term.ballot().number())
-            .setBallotToken(term.ballot().token())
-            .setStep(term.step())
-            .setPointHigh(key.point().high())
-            .setPointMiddle(key.point().middle())
-            .setPointLow(key.point().low())
-            .setSpace(key.space())
-            .setName(RecordCodec.encode(key.name()))
-            .setSortKey(RecordCodec.encode(key.sortKey()))
-            .setStamp(record.stamp().bits())
-            .setVersion(record.version().bits())
-            .setWrittenAt(record.writtenAt());
-    Value value = record.value();
-    if (value != null) {
-      out.setValue(RecordCodec.encode(value.bytes()))
-          .setFlags(value.flags())
-          .setOrigin(value.origin())
-          .setExpiresAt(value.expiresAt());
-    }
-    if (record.intent() != null) {
-      out.setIntent(IntentCodec.encode(record.intent()));
-    }
-    return out.build();
-  }
-
-  private static KeyRecord record(ReplicaProto.Write.Entry in) {
-    Point point = new Point(in.getPointHigh(), in.getPointMiddle(), in.getPointLow());
-    Key key = RecordCodec.key(point, in.getSpace(), in.getName(), in.getSortKey());
-    Value value =
-        in.hasValue()
-            ? new Value(
-                RecordCodec.valueBytes(key.space(), in.getValue()),
-                in.getFlags(),
-                in.getOrigin(),
-                in.getExpiresAt())
-            : null;
-    return new KeyRecord(
-        key,
-        new Stamp(in.getStamp()),
-        new Stamp(in.getVersion()),
-        value,
-        in.getWrittenAt(),
-        in.hasIntent() ? IntentCodec.intent(in.getIntent()) : null);
   }
 }

@@ -3,7 +3,7 @@ package chord.adapter.peer;
 import static chord.adapter.peer.Codecs.require;
 
 import chord.core.id.Bytes;
-import chord.core.id.Point;
+import chord.core.replication.Intent;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Span;
@@ -13,6 +13,7 @@ import chord.proto.Limits;
 import chord.proto.peer.v1.RecordProto;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import org.jspecify.annotations.Nullable;
 
 /** Keys, values and records. Encoding shares their bytes, which are immutable, rather than copy. */
 final class RecordCodec {
@@ -70,25 +71,21 @@ final class RecordCodec {
 
   /** A name, a sort key or a prefix in this space. */
   static Bytes keyBytes(int space, ByteString in) {
-    require(
-        in.size() <= (space == Key.PLAIN ? Limits.MAX_KEY_BYTES : Key.MOST_BYTES),
-        "a key is too long");
+    checkKeyBytes(space, in.size());
     return in.isEmpty() ? Bytes.EMPTY : Bytes.wrap(in.toByteArray());
   }
 
   static Key key(RecordProto.Key in) {
-    return key(IdCodec.point(in.getPoint()), in.getSpace(), in.getName(), in.getSortKey());
+    int space = in.getSpace();
+    return new Key(
+        IdCodec.point(in.getPoint()),
+        space,
+        keyBytes(space, in.getName()),
+        keyBytes(space, in.getSortKey()));
   }
 
-  static Key key(Point point, int space, ByteString name, ByteString sortKey) {
-    return new Key(point, space, keyBytes(space, name), keyBytes(space, sortKey));
-  }
-
-  /** A decision holds the keys of its transaction beside the results, and so may be larger. */
   static Bytes valueBytes(int space, ByteString in) {
-    require(
-        in.size() <= (space == Key.DECISIONS ? Limits.MAX_MESSAGE_BYTES : Limits.MAX_VALUE_BYTES),
-        "a value is too long");
+    checkValueBytes(space, in.size());
     return Bytes.wrap(in.toByteArray());
   }
 
@@ -125,5 +122,33 @@ final class RecordCodec {
   private static int pageBytes(int in) {
     require(in >= 0 && in <= EnvelopeCodec.MAX_BYTES, "page size out of range");
     return in;
+  }
+
+  /** Holds a record that came in its stored form to the same limits. */
+  static KeyRecord checked(KeyRecord record) {
+    check(record.key(), record.value());
+    Intent intent = record.intent();
+    if (intent != null) {
+      check(IntentCodec.ofDecision(intent.attempt().decision()), null);
+      check(record.key(), intent.value());
+    }
+    return record;
+  }
+
+  private static void check(Key key, @Nullable Value value) {
+    checkKeyBytes(key.space(), Math.max(key.name().size(), key.sortKey().size()));
+    checkValueBytes(key.space(), value == null ? 0 : value.bytes().size());
+  }
+
+  private static void checkKeyBytes(int space, int bytes) {
+    require(
+        bytes <= (space == Key.PLAIN ? Limits.MAX_KEY_BYTES : Key.MOST_BYTES), "a key is too long");
+  }
+
+  /** A decision holds the keys of its transaction beside the results, and so may be larger. */
+  private static void checkValueBytes(int space, int bytes) {
+    require(
+        bytes <= (space == Key.DECISIONS ? Limits.MAX_MESSAGE_BYTES : Limits.MAX_VALUE_BYTES),
+        "a value is too long");
   }
 }

@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes in a store. The first byte of an entry's key says what it is; numbers are big-endian.
@@ -82,8 +83,7 @@ public final class StoreFormat {
   private StoreFormat() {}
 
   static byte[] recordKey(Key key) {
-    byte[] bytes = key.toBytes();
-    return ByteBuffer.allocate(1 + bytes.length).put(RECORD).put(bytes).array();
+    return key.write(ByteBuffer.allocate(1 + key.bytes()).put(RECORD)).array();
   }
 
   /** Sorts after the key of every record at the point, and before those of later points. */
@@ -96,32 +96,55 @@ public final class StoreFormat {
   }
 
   static byte[] record(KeyRecord record) {
-    if (record.intent() != null) {
-      return withIntent(record, record.intent());
-    }
-    Value value = record.value();
-    boolean timed = record.writtenAt() != KeyRecord.UNTIMED;
-    byte kind = value == null ? TOMBSTONE : timed ? TIMED_VALUE : VALUE;
-    ByteBuffer out = ByteBuffer.allocate(headerBytes(kind) + record.valueBytes());
-    out.putLong(record.stamp().bits()).putLong(record.version().bits()).put(kind);
-    if (value == null) {
-      return out.array();
-    }
-    out.putInt(value.flags()).put((byte) value.origin()).putLong(value.expiresAt());
-    if (timed) {
-      out.putLong(record.writtenAt());
-    }
-    return out.put(value.bytes().unwrap()).array();
+    return writeRecord(ByteBuffer.allocate(recordBytes(record)), record).array();
   }
 
-  private static byte[] withIntent(KeyRecord record, Intent intent) {
-    byte[] decision = intent.attempt().decision().toBytes();
-    byte[] present = record(record.resolved(false));
-    byte[] next = intent.version() == null ? new byte[0] : record(record.resolved(true));
-    int size = headerBytes(WITH_INTENT) + decision.length + present.length + next.length;
-    ByteBuffer out = ByteBuffer.allocate(size).put(present, 0, KIND_OFFSET).put(WITH_INTENT);
-    out.putLong(intent.attempt().id()).putShort((short) decision.length).put(decision);
-    return out.putInt(present.length).put(present).put(next).array();
+  /** How many bytes {@link #writeRecord} writes. */
+  public static int recordBytes(KeyRecord record) {
+    int present = plainBytes(record.value(), record.writtenAt());
+    Intent intent = record.intent();
+    if (intent == null) {
+      return present;
+    }
+    int next = intent.version() == null ? 0 : plainBytes(intent.value(), KeyRecord.UNTIMED);
+    return headerBytes(WITH_INTENT) + intent.attempt().decision().bytes() + present + next;
+  }
+
+  /** Writes all of a record but its key. */
+  public static ByteBuffer writeRecord(ByteBuffer out, KeyRecord record) {
+    Intent intent = record.intent();
+    if (intent != null) {
+      Key decision = intent.attempt().decision();
+      out.putLong(record.stamp().bits()).putLong(record.version().bits()).put(WITH_INTENT);
+      decision.write(out.putLong(intent.attempt().id()).putShort((short) decision.bytes()));
+      out.putInt(plainBytes(record.value(), record.writtenAt()));
+    }
+    writePlain(out, record.stamp(), record.version(), record.value(), record.writtenAt());
+    if (intent != null && intent.version() != null) {
+      writePlain(out, record.stamp(), intent.version(), intent.value(), KeyRecord.UNTIMED);
+    }
+    return out;
+  }
+
+  private static void writePlain(
+      ByteBuffer out, Stamp stamp, Stamp version, @Nullable Value value, long writtenAt) {
+    byte kind = plainKind(value, writtenAt);
+    out.putLong(stamp.bits()).putLong(version.bits()).put(kind);
+    if (value != null) {
+      out.putInt(value.flags()).put((byte) value.origin()).putLong(value.expiresAt());
+      if (kind == TIMED_VALUE) {
+        out.putLong(writtenAt);
+      }
+      out.put(value.bytes().unwrap());
+    }
+  }
+
+  private static int plainBytes(@Nullable Value value, long writtenAt) {
+    return headerBytes(plainKind(value, writtenAt)) + (value == null ? 0 : value.bytes().size());
+  }
+
+  private static byte plainKind(@Nullable Value value, long writtenAt) {
+    return value == null ? TOMBSTONE : writtenAt == KeyRecord.UNTIMED ? VALUE : TIMED_VALUE;
   }
 
   private static int headerBytes(byte kind) {
@@ -158,14 +181,21 @@ public final class StoreFormat {
     return readRecord(key, ByteBuffer.wrap(bytes));
   }
 
-  private static KeyRecord readRecord(Key key, ByteBuffer in) {
+  /** Reads the rest of the buffer. */
+  public static KeyRecord readRecord(Key key, ByteBuffer in) {
+    return in.get(in.position() + KIND_OFFSET) == WITH_INTENT
+        ? readWithIntent(key, in)
+        : readPlain(key, in);
+  }
+
+  private static KeyRecord readPlain(Key key, ByteBuffer in) {
     Stamp stamp = new Stamp(in.getLong());
     Stamp version = new Stamp(in.getLong());
     byte kind = in.get();
     if (kind == TOMBSTONE) {
       return new KeyRecord(key, stamp, version, null);
-    } else if (kind == WITH_INTENT) {
-      return readWithIntent(key, in);
+    } else if (kind != VALUE && kind != TIMED_VALUE) {
+      throw new IllegalArgumentException("unknown kind of record");
     }
     int flags = in.getInt();
     int origin = Byte.toUnsignedInt(in.get());
@@ -178,17 +208,18 @@ public final class StoreFormat {
   }
 
   private static KeyRecord readWithIntent(Key key, ByteBuffer in) {
-    long id = in.getLong();
+    long id = in.position(in.position() + KIND_OFFSET + 1).getLong();
     Attempt attempt = new Attempt(Key.read(take(in, Short.toUnsignedInt(in.getShort()))), id);
-    KeyRecord present = readRecord(key, take(in, in.getInt()));
+    KeyRecord present = readPlain(key, take(in, in.getInt()));
     if (!in.hasRemaining()) {
       return present.with(Intent.toRead(attempt));
     }
-    KeyRecord next = readRecord(key, in);
+    KeyRecord next = readPlain(key, in);
     return present.with(new Intent(attempt, next.version(), next.value()));
   }
 
-  private static ByteBuffer take(ByteBuffer in, int length) {
+  /** The next so many bytes, which are passed over. */
+  public static ByteBuffer take(ByteBuffer in, int length) {
     ByteBuffer part = in.slice(in.position(), length);
     in.position(in.position() + length);
     return part;

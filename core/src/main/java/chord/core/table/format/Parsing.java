@@ -35,9 +35,7 @@ public final class Parsing {
 
   /** Writes so many of the value's low bytes, big-endian. */
   public static void writeFixed(ByteArrayOutputStream out, long value, int bytes) {
-    for (int i = bytes - 1; i >= 0; i--) {
-      out.write((int) (value >> (Byte.SIZE * i)));
-    }
+    out.write(ByteBuffer.allocate(Long.BYTES).putLong(value).array(), Long.BYTES - bytes, bytes);
   }
 
   public static void writeCount(ByteArrayOutputStream out, int count) {
