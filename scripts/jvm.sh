@@ -93,6 +93,9 @@ run_chord() {
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
         # A node has no long loops to optimise, and warms up sooner if the compiler does less.
         flags+=(-XX:LoopOptsCount=5 -XX:TypeProfileLevel=0)
+        # Branches not yet taken are compiled too, or each new kind of request, and the first
+        # failure, would throw the compiled code away.
+        flags+=(-XX:PerMethodTrapLimit=0 -XX:PerBytecodeTrapLimit=0)
         flags+=(-Dio.netty.leakDetection.level=disabled)
         ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
           flags+=(-XX:+UseTransparentHugePages)
