@@ -55,6 +55,8 @@ public final class Loop implements Scheduler, AutoCloseable {
   private final Watched loop;
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
+  private boolean inTask;
+  private long taskBegan;
 
   /** The handler is called on the loop. */
   public Loop(String threadName, Consumer<Throwable> onFatal) {
@@ -118,9 +120,10 @@ public final class Loop implements Scheduler, AutoCloseable {
     return System.currentTimeMillis();
   }
 
+  /** Stands still during a task, as in the simulator, since the core asks many times in each. */
   @Override
   public long nanoTime() {
-    return System.nanoTime();
+    return isCurrent() && inTask ? taskBegan : System.nanoTime();
   }
 
   /** May be called from any thread. A closed loop drops the task. */
@@ -160,10 +163,15 @@ public final class Loop implements Scheduler, AutoCloseable {
 
   /** Runs the task at once. For a gRPC callback, already on the loop, that enters the core. */
   public void runGuarded(Runnable task) {
+    boolean nested = inTask;
+    taskBegan = nanoTime();
+    inTask = true;
     try {
       task.run();
     } catch (Throwable bug) {
       onFatal.accept(bug);
+    } finally {
+      inTask = nested;
     }
   }
 

@@ -1,16 +1,13 @@
 package chord.adapter.peer;
 
-import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.require;
 
-import chord.core.id.RangeMap;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Peek;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Write;
-import chord.core.replication.Term;
 import chord.proto.peer.v1.ReplicaProto;
 
 /** What leaders and replicas say to each other. What a get or a put sends is coded by hand. */
@@ -30,7 +27,7 @@ final class ReplicaCodec {
   static ReplicaProto.ReplicaMessage encode(ReplicaMessage message) {
     var out = ReplicaProto.ReplicaMessage.newBuilder();
     if (message instanceof Write m) {
-      out.setWrite(EntryCodec.encode(m));
+      out.setWrite(PackedCodec.encode(m));
     } else if (message instanceof Read m) {
       out.setRead(
           ReplicaProto.Read.newBuilder()
@@ -38,8 +35,7 @@ final class ReplicaCodec {
               .setKey(RecordCodec.encode(m.key()))
               .setLimit(m.limit()));
     } else if (message instanceof Confirm m) {
-      out.setConfirm(
-          ReplicaProto.Confirm.newBuilder().addAllTerms(each(m.terms(), ReplicaCodec::encodeTerm)));
+      out.setConfirm(PackedCodec.encode(m));
     } else if (message instanceof Held m) {
       out.setHeld(encodeHeld(m));
     } else if (message instanceof Peek m) {
@@ -53,9 +49,9 @@ final class ReplicaCodec {
 
   static ReplicaMessage decode(ReplicaProto.ReplicaMessage in) {
     return switch (in.getKindCase()) {
-      case WRITE -> EntryCodec.decode(in.getWrite());
+      case WRITE -> PackedCodec.decode(in.getWrite());
       case READ -> read(in.getRead());
-      case CONFIRM -> new Confirm(each(in.getConfirm().getTermsList(), ReplicaCodec::term));
+      case CONFIRM -> PackedCodec.decode(in.getConfirm());
       case HELD -> held(in.getHeld());
       case PEEK ->
           new Peek(RecordCodec.key(in.getPeek().getKey()), byteCount(in.getPeek().getLimit()));
@@ -66,17 +62,6 @@ final class ReplicaCodec {
   static int byteCount(int in) {
     require(in >= 0, "a count of bytes is out of range");
     return in;
-  }
-
-  private static ReplicaProto.RangeTerm encodeTerm(RangeMap.Run<Term> run) {
-    return ReplicaProto.RangeTerm.newBuilder()
-        .setRange(IdCodec.encode(run.range()))
-        .setTerm(GroupCodec.encode(run.value()))
-        .build();
-  }
-
-  private static RangeMap.Run<Term> term(ReplicaProto.RangeTerm in) {
-    return new RangeMap.Run<>(IdCodec.range(in.getRange()), GroupCodec.term(in.getTerm()));
   }
 
   private static ReplicaProto.Held.Builder encodeHeld(Held held) {

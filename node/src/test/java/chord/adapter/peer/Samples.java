@@ -151,6 +151,15 @@ final class Samples {
       return new Value(of(Bytes.class), random.nextInt(), random.nextInt(256), random.nextLong());
     } else if (type == CommandOutcome.Mismatch.class) {
       return new CommandOutcome.Mismatch(CurrentValue.of(of(KeyRecord.class), random.nextInt(8)));
+    } else if (type == KeyRecord.class) {
+      Value value = random.nextBoolean() ? null : of(Value.class);
+      return new KeyRecord(
+          of(Key.class),
+          of(Stamp.class),
+          of(Stamp.class),
+          value,
+          value == null ? KeyRecord.UNTIMED : random.nextLong(),
+          random.nextBoolean() ? null : of(Intent.class));
     } else if (type == Attempt.class) {
       return new Attempt(decisionKey(), random.nextLong());
     } else if (type == Intent.class) {
