@@ -49,9 +49,6 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** Any more wait in the client, so one connection cannot take all the room for calls. */
   private static final int CALLS_PER_CONNECTION = 4096;
 
-  /** For this long, a task of {@link #whenIdle} lets new input go first. */
-  private static final long GATHER_NANOS = 500_000;
-
   private final Watched loop;
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
@@ -137,9 +134,8 @@ public final class Loop implements Scheduler, AutoCloseable {
   }
 
   /**
-   * Runs the task once the loop has no input or task left. It is meant for a flush, whose cost is
-   * then shared by all the work that was ready; the loop never sleeps to wait for more. A loop that
-   * stays busy runs it when half a millisecond has passed and the turn in hand has ended.
+   * Runs the task once the loop has no other task left, before it reads again. It is meant for a
+   * flush, whose cost is then shared by all the work that was ready.
    */
   public void whenIdle(Runnable task) {
     if (isCurrent()) {
@@ -224,7 +220,6 @@ public final class Loop implements Scheduler, AutoCloseable {
    */
   private final class Watched extends SingleThreadIoEventLoop {
     private List<Runnable> deferred = new ArrayList<>();
-    private long deferredAt;
 
     Watched(ThreadFactory thread) {
       super(null, thread, EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
@@ -236,9 +231,7 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
 
     void defer(Runnable task) {
-      if (deferred.isEmpty()) {
-        deferredAt = System.nanoTime();
-      }
+
       deferred.add(task);
     }
 
@@ -254,12 +247,7 @@ public final class Loop implements Scheduler, AutoCloseable {
       if (deferred.isEmpty()) {
         return super.runIo();
       }
-      if (System.nanoTime() - deferredAt < GATHER_NANOS) {
-        int handled = super.runIo();
-        if (handled > 0 || super.hasTasks()) {
-          return handled;
-        }
-      }
+
       List<Runnable> due = deferred;
       deferred = new ArrayList<>();
       due.forEach(Loop.this::runGuarded);
