@@ -102,7 +102,8 @@ class JsonImportTest extends TableFixture {
           ``                                    | cut short
           [{'k':'b'}]]                          | not a JSON object
           {'k':{'S':'b'},'v':1}]                | attribute "v"
-          {'k':{'S':'b'},'v':{'N':1}}]          | in quotes
+          {'k':{'S':'b'},'v':{'N':1}}]          | converted to String
+          {'k':{'S':'b'},'v':{'S':'\\ud83d'}}]  | half a surrogate pair
           {'k':{'S':'b'},'v':{'NULL':false}}]   | not a typed value
           {'Metadata':{},'Keys':{'k':{'S':'b'}}}] | incremental export
           """)

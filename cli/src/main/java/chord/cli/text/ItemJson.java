@@ -187,7 +187,7 @@ public final class ItemJson {
         : Items.value(Map.of(name.substring(1), list));
   }
 
-  public static AttributeValue set(List<AttributeValue> members) throws MalformedException {
+  private static AttributeValue set(List<AttributeValue> members) throws MalformedException {
     try {
       return Items.set(members);
     } catch (IllegalArgumentException e) {
@@ -254,7 +254,7 @@ public final class ItemJson {
   }
 
   /** The depth inside one more list, map or set. */
-  public static int deeper(int depth) throws MalformedException {
+  private static int deeper(int depth) throws MalformedException {
     require(depth < TableLimits.DEPTH, "lists, maps and sets may nest at most 32 levels deep");
     return depth + 1;
   }

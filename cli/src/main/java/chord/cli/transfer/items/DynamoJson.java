@@ -2,27 +2,29 @@ package chord.cli.transfer.items;
 
 import static chord.cli.text.MalformedException.require;
 
+import chord.adapter.dynamodb.api.ApiException;
+import chord.adapter.dynamodb.value.AttributeJson;
+import chord.adapter.grpc.codec.ItemCodec;
 import chord.cli.text.ItemJson;
 import chord.cli.text.MalformedException;
-import chord.cli.text.ValueType;
 import chord.cli.text.Wording;
-import chord.client.Items;
-import chord.proto.v1.AttributeList;
+import chord.core.table.Attribute;
+import chord.core.table.Item;
 import chord.proto.v1.AttributeMap;
-import chord.proto.v1.AttributeValue;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /**
- * Reads DynamoDB's typed JSON, in which each value is wrapped in its type: <code>{"N": "1"}</code>.
+ * Finds an item in a file of DynamoDB's typed JSON, which {@link AttributeJson} reads.
  *
  * <p>An item is typed if its partition key is. No key may be a map, so no ordinary item that a
  * table would take can be mistaken for a typed one.
@@ -32,6 +34,7 @@ final class DynamoJson {
   private static final List<String> PLACES = List.of("", "/Item", "/PutRequest/Item");
 
   private static final Set<String> KEY_TYPES = Set.of("S", "N", "B");
+  private static final int LONGEST_REASON = 200;
 
   private final ObjectMapper mapper =
       new ObjectMapper(
@@ -65,73 +68,33 @@ final class DynamoJson {
     for (String place : PLACES) {
       JsonNode key = json.at(place).path(partitionKey);
       if (KEY_TYPES.stream().anyMatch(key::has) && (place.isEmpty() || json.size() == 1)) {
-        return Optional.of(attributes(json.at(place), 0));
+        return Optional.of(item(json.at(place)));
       }
     }
     return Optional.empty();
   }
 
-  private AttributeMap attributes(JsonNode json, int depth) throws MalformedException {
-    AttributeMap.Builder map = AttributeMap.newBuilder();
+  private static AttributeMap item(JsonNode json) throws MalformedException {
+    Map<String, Attribute> attributes = new LinkedHashMap<>();
     for (Map.Entry<String, JsonNode> field : json.properties()) {
       try {
-        map.putValues(ItemJson.text(field.getKey()), value(field.getValue(), depth));
-      } catch (MalformedException e) {
-        throw depth > 0
-            ? e
-            : new MalformedException(
-                "attribute " + Wording.quoted(field.getKey()) + ": " + e.getMessage());
+        attributes.put(field.getKey(), AttributeJson.read(field.getValue()));
+      } catch (ApiException e) {
+        throw new MalformedException(
+            "the key is in DynamoDB's typed JSON, but attribute %s is not a typed value such as {\"N\": \"1\"}: %s"
+                .formatted(Wording.quoted(field.getKey()), reason(e)));
       }
     }
-    return map.build();
+    // Protobuf would turn half a surrogate pair into a question mark.
+    ItemJson.text(json.toString());
+    return ItemCodec.map(new Item(attributes));
   }
 
-  private AttributeValue value(JsonNode typed, int depth) throws MalformedException {
-    if (!typed.isObject() || typed.size() != 1) {
-      throw notTyped(typed);
-    }
-    String type = typed.fieldNames().next();
-    JsonNode data = typed.get(type);
-    if (KEY_TYPES.contains(type)) {
-      return scalar(type, data);
-    } else if (type.equals("BOOL") && data.isBoolean()) {
-      return Items.value(data.booleanValue());
-    } else if (type.equals("NULL") && data.booleanValue()) {
-      return Items.value(null);
-    } else if (type.equals("M") && data.isObject()) {
-      return AttributeValue.newBuilder()
-          .setMapValue(attributes(data, ItemJson.deeper(depth)))
-          .build();
-    } else if (List.of("L", "SS", "NS", "BS").contains(type) && data.isArray()) {
-      return list(type, data, ItemJson.deeper(depth));
-    }
-    throw notTyped(typed);
-  }
-
-  private AttributeValue list(String type, JsonNode elements, int depth) throws MalformedException {
-    boolean isSet = !type.equals("L");
-
-    AttributeList.Builder list = AttributeList.newBuilder();
-    for (JsonNode element : elements) {
-      list.addValues(isSet ? scalar(type.substring(0, 1), element) : value(element, depth));
-    }
-    return isSet
-        ? ItemJson.set(list.getValuesList())
-        : AttributeValue.newBuilder().setListValue(list).build();
-  }
-
-  private static AttributeValue scalar(String type, JsonNode data) throws MalformedException {
-    require(data.isTextual(), "DynamoDB's JSON has each value of type " + type + " in quotes");
-    return switch (type) {
-      case "N" -> ValueType.NUMBER.read(data.textValue());
-      case "B" -> ValueType.BINARY.read(data.textValue());
-      default -> Items.value(ItemJson.text(data.textValue()));
-    };
-  }
-
-  private static MalformedException notTyped(JsonNode json) {
-    return new MalformedException(
-        "the key is in DynamoDB's typed JSON, but %s is not a typed value such as {\"S\": \"text\"}"
-            .formatted(Wording.quoted(json.toString())));
+  /** DynamoDB's messages may quote a whole value. */
+  private static String reason(ApiException fault) {
+    String message = String.valueOf(fault.getMessage());
+    return message.length() > LONGEST_REASON
+        ? message.substring(0, LONGEST_REASON) + "..."
+        : message;
   }
 }

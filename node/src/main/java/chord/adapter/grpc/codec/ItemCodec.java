@@ -124,7 +124,7 @@ public final class ItemCodec {
         .build();
   }
 
-  static AttributeMap map(Item item) {
+  public static AttributeMap map(Item item) {
     return AttributeMap.newBuilder().putAllValues(values(item.attributes())).build();
   }
 
