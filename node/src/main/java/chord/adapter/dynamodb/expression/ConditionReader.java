@@ -14,7 +14,6 @@ import chord.core.table.Operand;
 import chord.core.table.ValueOrder;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,7 @@ final class ConditionReader {
   private static final Set<ValueType> BYTEWISE = EnumSet.of(ValueType.S, ValueType.B);
 
   private final Placeholders placeholders;
-  private final Set<String> tested = new HashSet<>();
+  private final List<ItemPath> tested = new ArrayList<>();
 
   ConditionReader(Placeholders placeholders) {
     this.placeholders = placeholders;
@@ -41,8 +40,8 @@ final class ConditionReader {
     return condition(expression);
   }
 
-  /** The top-level attributes that the condition reads. */
-  Set<String> tested() {
+  /** The paths that the condition reads. */
+  List<ItemPath> tested() {
     return tested;
   }
 
@@ -152,7 +151,7 @@ final class ConditionReader {
     for (Syntax each : node.operands()) {
       Operand operand = each instanceof Call call ? size(call) : placeholders.operand(each);
       if (operand instanceof ItemPath path) {
-        tested.add(path.attribute());
+        tested.add(path);
       }
       operands.add(operand);
     }

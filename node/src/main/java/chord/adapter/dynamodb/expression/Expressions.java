@@ -15,6 +15,7 @@ import static chord.adapter.dynamodb.expression.LegacyParameters.SCAN_FILTER;
 
 import chord.adapter.dynamodb.api.ApiException;
 import chord.adapter.dynamodb.api.Members;
+import chord.adapter.dynamodb.api.TableView;
 import chord.core.table.Change;
 import chord.core.table.ItemCondition;
 import chord.core.table.ItemPath;
@@ -22,9 +23,11 @@ import chord.core.table.KeySchema;
 import chord.core.table.Projection;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -36,11 +39,14 @@ public final class Expressions {
   private final Map<Language, String> texts = new EnumMap<>(Language.class);
   private List<Change> changes;
   private ItemCondition condition;
-  private List<LegacyCondition> keyConditions;
+  private final List<LegacyCondition> keyConditions;
   private Projection projection;
 
-  /** The top-level attributes that the condition reads. */
-  private Set<String> tested;
+  /** The paths that the condition reads. */
+  private List<ItemPath> tested;
+
+  /** Whether an expression suits a key is asked last, when all others have been read. */
+  private Supplier<List<LegacyCondition>> keyConditionsAsGiven;
 
   /** Messages list the parameters in the order given here. */
   private Expressions(Members request, List<Language> languages, String... legacyNames) {
@@ -78,12 +84,13 @@ public final class Expressions {
       throw ApiException.validation(
           "Either the KeyConditions or KeyConditionExpression parameter must be specified in the request.");
     }
-    keyConditions = legacy.keyConditions();
+    keyConditionsAsGiven = legacy::keyConditions;
 
     Placeholders placeholders = new Placeholders(names, values);
     texts.forEach(
         (language, text) -> language.read(text, syntax -> read(language, syntax, placeholders)));
     placeholders.refuseUnused();
+    keyConditions = keyConditionsAsGiven.get();
   }
 
   /** Also for one table of a BatchGetItem. */
@@ -140,7 +147,9 @@ public final class Expressions {
 
   /** The top-level attributes that the condition or filter reads. */
   public Set<String> tested() {
-    return tested;
+    return tested.stream()
+        .map(ItemPath::attribute)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   /** Their paths do not overlap. */
@@ -152,21 +161,28 @@ public final class Expressions {
     return projection;
   }
 
-  /** Throws if a change is to an attribute of the table's key. */
-  public void checkUpdate(KeySchema key) {
-    for (KeySchema.Part part : key.parts()) {
+  /** Throws if a change is to an attribute of the table's key, or inside that of an index. */
+  public void checkUpdate(TableView table) {
+    for (KeySchema.Part part : table.key().parts()) {
       if (changes.stream().anyMatch(each -> each.path().attribute().equals(part.attribute()))) {
         throw ApiException.invalidParameter(
             "Cannot update attribute " + part.attribute() + ". This attribute is part of the key");
       }
     }
+    KeyPaths.check(table, changes.stream().map(Change::path).toList());
+  }
+
+  /** Throws if the filter or the projection goes into a key attribute. */
+  public void checkRead(TableView table) {
+    KeyPaths.check(table, projection.paths());
+    KeyPaths.check(table, tested);
   }
 
   /** What a query reads of the table or index with this key, which its filter must not name. */
   public KeyCondition keyCondition(KeySchema key) {
     KeyCondition wanted = KeyCondition.of(keyConditions, key);
     for (KeySchema.Part part : key.parts()) {
-      if (tested.contains(part.attribute())) {
+      if (tested.stream().anyMatch(path -> path.attribute().equals(part.attribute()))) {
         throw ApiException.validation(
             "%s can only contain non-primary key attributes: Primary key attribute: %s"
                 .formatted(
@@ -201,7 +217,10 @@ public final class Expressions {
     ConditionReader reader = new ConditionReader(placeholders);
     switch (language) {
       case UPDATE -> changes = UpdateReader.read(syntax, placeholders);
-      case KEY_CONDITION -> keyConditions = KeyConditionReader.read(syntax, reader.read(syntax));
+      case KEY_CONDITION -> {
+        ItemCondition read = reader.read(syntax);
+        keyConditionsAsGiven = () -> KeyConditionReader.read(syntax, read);
+      }
       case PROJECTION -> projection = readProjection(syntax, placeholders);
       case CONDITION, FILTER -> {
         condition = reader.read(syntax);

@@ -40,15 +40,19 @@ import org.jparsec.Parsers;
  */
 final class Grammar {
   static final Parser<Syntax> CONDITION =
-      new Grammar("AND", "OR", "NOT", "BETWEEN", "IN").condition();
-  static final Parser<Syntax> UPDATE = new Grammar("SET", "REMOVE", "ADD", "DELETE").update();
-  static final Parser<Syntax> PROJECTION = list(new Grammar().path).map(Sequence::new);
+      new Grammar(true, "AND", "OR", "NOT", "BETWEEN", "IN").condition();
+  static final Parser<Syntax> UPDATE =
+      new Grammar(false, "SET", "REMOVE", "ADD", "DELETE").update();
+  static final Parser<Syntax> PROJECTION = list(new Grammar(false).path).map(Sequence::new);
 
   private final Parser<Syntax> path;
   private final Parser<Syntax> value = placeholder(':').map(Value::new);
   private final Parser<Syntax> operand;
 
-  private Grammar(String... keywords) {
+  /**
+   * @param groupsPaths whether a path may go on after parentheses, as in {@code (a.b).c}
+   */
+  private Grammar(boolean groupsPaths, String... keywords) {
     Set<String> notNames = Set.of(keywords);
     Parser<String> word = token(text -> Tokens.isWord(text) && !notNames.contains(capitals(text)));
     Parser<String> name = or(word, placeholder('#'));
@@ -58,12 +62,11 @@ final class Grammar {
 
     Parser.Reference<Syntax> inner = Parser.newReference();
     Parser<Syntax> call = sequence(word, inParentheses(list(inner.lazy())), Call::new);
-    // A path goes on after its parentheses, as in (a.b).c.
     Parser<Syntax> group =
         inParentheses(inner.lazy())
             .next(
                 held ->
-                    held instanceof Path start
+                    groupsPaths && held instanceof Path start
                         ? steps.<Syntax>map(rest -> new Path(concat(start.parts(), rest)))
                         : Parsers.constant(held));
     operand = or(value, call, path, group);

@@ -74,8 +74,8 @@ final class LegacyParameters {
   }
 
   /** The attributes that the condition reads. */
-  Set<String> tested() {
-    return conditions.keySet();
+  List<ItemPath> tested() {
+    return conditions.keySet().stream().map(ItemPath::of).toList();
   }
 
   List<LegacyCondition> keyConditions() {

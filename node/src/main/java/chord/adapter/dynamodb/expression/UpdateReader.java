@@ -9,6 +9,7 @@ import chord.core.table.Change;
 import chord.core.table.ItemPath;
 import chord.core.table.Operand;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,6 +38,8 @@ final class UpdateReader {
         sections.stream().flatMap(each -> each.operands().stream()).map(reader::target).toList());
 
     List<Change> changes = new ArrayList<>();
+    // DynamoDB names a fault of ADD or DELETE before one of SET. Separate paths need no order.
+    sections.sort(Comparator.comparing(section -> section.keyword().equals("SET")));
     for (Section section : sections) {
       section.operands().forEach(action -> changes.add(reader.change(section.keyword(), action)));
     }

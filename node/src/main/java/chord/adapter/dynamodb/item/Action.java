@@ -107,7 +107,7 @@ record Action(
   public void check(TableView view) {
     Keys.checkKey(view.key(), item);
     if (update != null) {
-      update.checkUpdate(view.key());
+      update.checkUpdate(view);
     }
     Keys.checkIndexKeys(view, assigned(), kind == Kind.UPDATE);
   }

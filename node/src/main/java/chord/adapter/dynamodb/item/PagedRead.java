@@ -152,6 +152,7 @@ final class PagedRead {
             source.checkStart(start);
           }
           Function<Paging, Paged> requests = plan.apply(source);
+          expressions.checkRead(view);
           Paging paging =
               new Paging(
                   0, limit, PAGE_BYTES, item -> ItemSize.of(source.projected(item)), null, start);

@@ -2,6 +2,7 @@ package chord.adapter.dynamodb.item;
 
 import chord.adapter.dynamodb.api.Backend;
 import chord.adapter.dynamodb.api.TableView;
+import chord.adapter.dynamodb.expression.KeyPaths;
 import chord.core.table.Item;
 import chord.core.table.Projection;
 import chord.core.table.TableOutcome;
@@ -19,6 +20,7 @@ record Read(String table, Item item, Projection projection, boolean consistent) 
   @Override
   public void check(TableView view) {
     Keys.checkKey(view.key(), item);
+    KeyPaths.check(view, projection.paths());
   }
 
   /** Gives the whole item, if there is one. Every read is consistent, whatever the client asks. */

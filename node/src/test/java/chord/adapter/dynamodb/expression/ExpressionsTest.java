@@ -46,6 +46,14 @@ class ExpressionsTest {
     assertThatThrownBy(() -> Expressions.ofScan(request(members))).hasMessageContaining(message);
   }
 
+  @ParameterizedTest
+  @CsvSource({"PROJECTION, s.x, Key: s", "FILTER, size(i[0]) = :1, IndexKey: i"})
+  void readDoesNotGoIntoAKeyAttribute(Language language, String expression, String key) {
+    assertThatThrownBy(() -> Requests.read(language, expression).checkRead(Requests.TABLE))
+        .hasMessageStartingWith("Key attributes must be scalars")
+        .hasMessageEndingWith(key);
+  }
+
   @Test
   void queryNeedsAKeyCondition() {
     assertThatThrownBy(() -> Expressions.ofQuery(request("FilterExpression: 'a = b'")))

@@ -4,17 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import chord.adapter.dynamodb.value.Scalars;
-import chord.core.table.KeySchema;
 import chord.core.table.SortRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class KeyConditionTest {
-  private static final KeySchema KEY =
-      new KeySchema(
-          new KeySchema.Part("n", KeySchema.Type.NUMBER),
-          new KeySchema.Part("s", KeySchema.Type.STRING));
-
   private static final String PARTITION =
       "n: {ComparisonOperator: 'EQ', AttributeValueList: [{N: '1'}]}";
 
@@ -87,7 +81,7 @@ class KeyConditionTest {
 
   /** The partition, and the range as an interval or a prefix. */
   private static String show(Expressions query) {
-    KeyCondition wanted = query.keyCondition(KEY);
+    KeyCondition wanted = query.keyCondition(Requests.TABLE.key());
     String partition = Scalars.spell(wanted.partition()) + " ";
     if (wanted.range().prefix() != null) {
       return partition + Scalars.spell(wanted.range().prefix()) + "*";

@@ -1,10 +1,15 @@
 package chord.adapter.dynamodb.expression;
 
 import chord.adapter.dynamodb.api.Members;
+import chord.adapter.dynamodb.api.TableView;
 import chord.adapter.dynamodb.value.AttributeJson;
 import chord.core.table.Attribute;
+import chord.core.table.IndexDefinition;
+import chord.core.table.IndexDefinition.State;
 import chord.core.table.Item;
 import chord.core.table.ItemUpdate;
+import chord.core.table.KeySchema;
+import chord.core.table.TableDefinition;
 import chord.core.table.eval.Changes;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
@@ -13,6 +18,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +48,26 @@ final class Requests {
                l: {L: [{N: '1'}, {N: '2'}]}, m: {M: {k: {L: [{S: 'b'}]}, j: {NULL: true}}}}
               """));
 
+  /** Its key is n and s, and that of its index is i and j. */
+  static final TableView TABLE =
+      TableView.of(
+          new TableDefinition(
+              "table",
+              key("n", "s"),
+              null,
+              false,
+              false,
+              List.of(new IndexDefinition("index", key("i", "j"), State.READY, 1, 0, 0)),
+              0,
+              Map.of()));
+
   private Requests() {}
+
+  private static KeySchema key(String number, String string) {
+    return new KeySchema(
+        new KeySchema.Part(number, KeySchema.Type.NUMBER),
+        new KeySchema.Part(string, KeySchema.Type.STRING));
+  }
 
   static JsonNode json(String text) {
     try {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import chord.core.table.KeySchema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,6 +40,7 @@ class UpdateExpressionTest {
           SET x = :1,                   | Syntax error; token: "<EOF>", near: ","
           SET x = :1 + :2 + :3          | Syntax error; token: "+", near: ":2 + :3"
           SET x = set                   | Syntax error; token: "set"
+          SET x = (m).k                 | Syntax error; token: "."
           ADD x n                       | Syntax error; token: "n"
           REMOVE :a                     | Syntax error; token: ":a"
           SET x = ((n + :1))            | The expression has redundant parentheses;
@@ -54,7 +54,7 @@ class UpdateExpressionTest {
           REMOVE m.j, m.k, m.k.x        | Two document paths overlap with each other; must remove or rewrite one of these paths; path one: [m, k], path two: [m, k, x]
           REMOVE m.k.x, m.k[0]          | Two document paths conflict with each other; must remove or rewrite one of these paths; path one: [m, k, x], path two: [m, k, [0]]
           REMOVE m.k, m[0], m[0]        | Two document paths overlap
-          ADD x :list                   | Incorrect operand type for operator or function; operator: ADD, operand type: LIST
+          SET y = :a + n ADD x :list    | Incorrect operand type for operator or function; operator: ADD, operand type: LIST
           DELETE x :1                   | Incorrect operand type for operator or function; operator: DELETE, operand type: NUMBER
           SET x = n - :a                | Incorrect operand type for operator or function; operator or function: -, operand type: S
           SET x = list_append(:set, l)  | Incorrect operand type for operator or function; operator or function: list_append, operand type: SS
@@ -68,14 +68,12 @@ class UpdateExpressionTest {
 
   @Test
   void keyMayBeReadButNotChanged() {
-    KeySchema key =
-        new KeySchema(
-            new KeySchema.Part("s", KeySchema.Type.STRING),
-            new KeySchema.Part("n", KeySchema.Type.NUMBER));
-
-    assertThatCode(() -> read("SET m.n = n").checkUpdate(key)).doesNotThrowAnyException();
-    assertThatThrownBy(() -> read("REMOVE x, #n").checkUpdate(key))
+    assertThatCode(() -> read("SET m.n = n").checkUpdate(Requests.TABLE))
+        .doesNotThrowAnyException();
+    assertThatThrownBy(() -> read("REMOVE x, #n").checkUpdate(Requests.TABLE))
         .hasMessageEndingWith("Cannot update attribute n. This attribute is part of the key");
+    assertThatThrownBy(() -> read("SET i = :a REMOVE j[0]").checkUpdate(Requests.TABLE))
+        .hasMessageEndingWith("are not allowed: IndexKey: j");
   }
 
   private static Expressions read(String expression) {
