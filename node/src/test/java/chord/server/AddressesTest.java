@@ -50,7 +50,6 @@ class AddressesTest {
             true,
             null,
             null,
-            null,
             Settings.builder().build());
     return Addresses.of(config).advertisedOn(5000);
   }

@@ -62,7 +62,8 @@ final class RequestTimers extends ServerStreamTracer.Factory {
         error == null
             ? Status.Code.OK
             : switch (error.type()) {
-              case "ServiceUnavailable" -> Status.Code.UNAVAILABLE;
+              case "ServiceUnavailable" ->
+                  error.isOverload() ? Status.Code.RESOURCE_EXHAUSTED : Status.Code.UNAVAILABLE;
               case "InternalServerError", "OutcomeUnknownException" -> Status.Code.UNKNOWN;
               case "ResourceNotFoundException" -> Status.Code.NOT_FOUND;
               case "ResourceInUseException" -> Status.Code.ALREADY_EXISTS;

@@ -22,6 +22,8 @@ public final class ApiException extends RuntimeException {
   private static final int INTERNAL_ERROR = 500;
   private static final int UNAVAILABLE = 503;
 
+  private static final String OVERLOADED = "Too much data is in flight. Try again.";
+
   /** Messages quote what the client sent, which may be megabytes. */
   private static final int MOST_CHARS = 16 << 10;
 
@@ -88,7 +90,7 @@ public final class ApiException extends RuntimeException {
   }
 
   public static ApiException overloaded() {
-    return unavailable("Too much data is in flight. Try again.");
+    return unavailable(OVERLOADED);
   }
 
   /**
@@ -98,9 +100,7 @@ public final class ApiException extends RuntimeException {
    */
   public static ApiException unknown(String reason, boolean repeatable) {
     String message = "The write may or may not have happened: " + reason;
-    return repeatable
-        ? internal(message)
-        : new ApiException(BAD_REQUEST, CHORD, UNKNOWN, message);
+    return repeatable ? internal(message) : new ApiException(BAD_REQUEST, CHORD, UNKNOWN, message);
   }
 
   public static ApiException internal(String message) {
@@ -136,6 +136,10 @@ public final class ApiException extends RuntimeException {
   /** Whether it leaves open what became of a write. */
   public boolean isUnknown() {
     return status == INTERNAL_ERROR || type.equals(UNKNOWN);
+  }
+
+  public boolean isOverload() {
+    return isUnavailable() && OVERLOADED.equals(getMessage());
   }
 
   public ObjectNode body() {

@@ -3,6 +3,7 @@ package chord.adapter.dynamodb.api;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Locale;
 
 /** Takes a JSON value as the type that the model gives it, or throws a SerializationException. */
 public final class JsonTypes {
@@ -38,16 +39,17 @@ public final class JsonTypes {
     return (ArrayNode) value;
   }
 
+  private static String scalarName(JsonNode value) {
+    return value.isBoolean() ? value.asText().toUpperCase(Locale.ROOT) : value.getNodeType().name();
+  }
+
   private static void expect(boolean fits, JsonNode value, String type) {
     if (!fits) {
       throw ApiException.serialization(
           switch (value.getNodeType()) {
             case OBJECT -> "Start of structure or map found where not expected";
             case ARRAY -> "Start of list found where not expected";
-            default ->
-                value.asToken().name().substring("VALUE_".length())
-                    + "_VALUE cannot be converted to "
-                    + type;
+            default -> scalarName(value) + "_VALUE cannot be converted to " + type;
           });
     }
   }

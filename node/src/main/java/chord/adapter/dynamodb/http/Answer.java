@@ -2,6 +2,7 @@ package chord.adapter.dynamodb.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import chord.adapter.dynamodb.api.ApiException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,10 @@ record Answer(int status, String type, List<ByteBuf> pieces, long crc) {
     CRC32 crc = new CRC32();
     crc.update(bytes);
     return new Answer(status, "text/plain", List.of(Unpooled.wrappedBuffer(bytes)), crc.getValue());
+  }
+
+  static Answer of(ApiException error, ByteBufAllocator memory) {
+    return Objects.requireNonNull(json(error.status(), error.body(), memory, Long.MAX_VALUE));
   }
 
   /** Null as soon as it turns out to be longer than {@code mostBytes}. */

@@ -11,21 +11,15 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.DecoderException;
-import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.DefaultHttpContent;
-import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +27,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes one client's requests in turn: the next is not decoded until this one's answer is sent. */
-@SuppressWarnings("FutureReturnValueIgnored") // A write that fails ends the connection.
 final class Connection extends SimpleChannelInboundHandler<HttpObject>
     implements MemoryBudget.Holder {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
@@ -43,9 +36,6 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
 
   /** A socket that is closed with unread input is reset, and its last answer may be lost. */
   private static final Duration LINGER = Duration.ofSeconds(2);
-
-  /** A client that moves less of a body or an answer than this, and than an eighth, has stalled. */
-  private static final int PROGRESS_BYTES = 64 << 10;
 
   private enum State {
     IDLE,
@@ -63,6 +53,8 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
   private final Listener listener;
   private final boolean admitted;
   private final MemoryBudget.Account account;
+  private final Progress progress;
+  private final AnswerWriter writer;
 
   private State state = State.IDLE;
   private @Nullable Exchange exchange;
@@ -75,8 +67,6 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
   private boolean headOnly;
   private boolean awaitsContinue;
   private long received;
-  private long expected;
-  private long moved;
 
   /** A connection that is not {@code admitted} has its first request refused. */
   Connection(
@@ -91,15 +81,9 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
     this.listener = listener;
     this.admitted = admitted;
     this.account = endpoint.budget().new Account(this);
+    this.progress = new Progress(account);
+    this.writer = new AnswerWriter(channel, endpoint.loop(), account, progress);
     account.open(Integer.MAX_VALUE); // The listener has counted the connections.
-  }
-
-  /** Closes the socket at once, where TLS would first try to say goodbye. */
-  static void abort(Channel channel) {
-    var first = channel.pipeline().firstContext();
-    if (first != null) {
-      first.close();
-    }
   }
 
   @Override
@@ -137,7 +121,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
 
   @Override
   public void cutOff() {
-    abort(channel);
+    AnswerWriter.abort(channel);
   }
 
   @Override
@@ -171,12 +155,14 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
 
   private void begin(HttpRequest request) {
     listener.noteBusy(channel);
-    enter(State.RECEIVING, HttpUtil.getContentLength(request, 0L));
+    long length = HttpUtil.getContentLength(request, 0L);
+    state = State.RECEIVING;
+    progress.begin(length);
     received = 0;
     keepAlive = admitted && HttpUtil.isKeepAlive(request);
     headOnly = request.method().equals(HttpMethod.HEAD);
     awaitsContinue = HttpUtil.is100ContinueExpected(request);
-    if (expected > Endpoint.MOST_BODY_BYTES) {
+    if (length > Endpoint.MOST_BODY_BYTES) {
       refuseAndClose(tooLarge());
       return;
     }
@@ -205,8 +191,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
         stopWaiting();
         if (awaitsContinue) {
           awaitsContinue = false;
-          channel.writeAndFlush(
-              new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+          writer.writeContinue();
         }
         return;
       }
@@ -234,7 +219,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
   private void receive(ByteBuf piece) {
     awaitsContinue = false;
     received += piece.readableBytes();
-    noteMoved(piece.readableBytes());
+    progress.add(piece.readableBytes());
     if (received > Endpoint.MOST_BODY_BYTES) {
       refuseAndClose(tooLarge());
     } else if (exchange != null && piece.isReadable()) {
@@ -269,11 +254,9 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
     Exchange refused = exchange;
     forgetRequest();
     verdict =
-        () ->
-            refused != null
-                ? refused.answer(null, refusal, channel.alloc())
-                : requireNonNull(
-                    Answer.json(refusal.status(), refusal.body(), channel.alloc(), Long.MAX_VALUE));
+        refused == null
+            ? () -> Answer.of(refusal, channel.alloc())
+            : () -> refused.answer(null, refusal, channel.alloc());
     if (awaitsContinue) {
       answerAndLinger();
     }
@@ -286,45 +269,28 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
   }
 
   private void answerAndLinger() {
-    keepAlive = false;
-    send(requireNonNull(verdict).get(), State.LINGERING);
+    Answer answer = requireNonNull(verdict).get();
+    forgetRequest();
+    state = State.LINGERING;
+    writer.write(answer, false, headOnly, () -> {});
     endpoint.loop().after(LINGER, this::cutOff);
   }
 
   private void send(Answer answer) {
-    send(answer, State.SENDING);
-  }
-
-  private void send(Answer answer, State meanwhile) {
     forgetRequest();
-    enter(meanwhile, answer.size());
-    channel.write(answer.head(keepAlive));
-    List<ByteBuf> pieces = answer.pieces();
-    for (int i = 0; i < pieces.size(); i++) {
-      ByteBuf piece = headOnly ? pieces.get(i).clear() : pieces.get(i);
-      int size = piece.readableBytes();
-      boolean last = i == pieces.size() - 1;
-      account.add(size);
-      channel
-          .write(last ? new DefaultLastHttpContent(piece) : new DefaultHttpContent(piece))
-          .addListener(
-              sent -> endpoint.loop().runGuarded(() -> onSent(size, last, sent.isSuccess())));
-    }
-    channel.flush();
+    state = State.SENDING;
+    writer.write(answer, keepAlive, headOnly, keepAlive ? this::awaitNext : this::close);
   }
 
-  private void onSent(int size, boolean last, boolean success) {
-    account.add(-size);
-    noteMoved(size);
-    if (!success) {
-      cutOff();
-    } else if (last && state == State.SENDING && keepAlive) {
-      enter(State.IDLE, 0);
-      listener.noteIdle(channel);
-      decoder.resume();
-    } else if (last && state == State.SENDING) {
-      channel.close();
-    }
+  private void awaitNext() {
+    state = State.IDLE;
+    progress.begin(0);
+    listener.noteIdle(channel);
+    decoder.resume();
+  }
+
+  private void close() {
+    var unused = channel.close();
   }
 
   private void forgetRequest() {
@@ -334,21 +300,6 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
     }
     exchange = null;
     verdict = null;
-  }
-
-  private void enter(State next, long bytesToMove) {
-    state = next;
-    expected = bytesToMove;
-    moved = 0;
-    account.noteProgress();
-  }
-
-  private void noteMoved(int bytes) {
-    moved += bytes;
-    if (moved >= Math.max(PROGRESS_BYTES, expected / 8)) {
-      moved = 0;
-      account.noteProgress();
-    }
   }
 
   private static ApiException tooLarge() {

@@ -26,6 +26,8 @@ import org.slf4j.LoggerFactory;
 final class Exchange {
   private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
 
+  private static final String INTERNAL = "an internal error, which the node has logged";
+
   /** Text is held twice: in the tree, and in what the operation makes of that. */
   private static final int COPIES = 2;
 
@@ -96,13 +98,14 @@ final class Exchange {
   Answer answer(@Nullable JsonNode result, @Nullable Throwable failure, ByteBufAllocator memory) {
     release();
     ApiException error = failure == null ? null : errorOf(failure);
+    ApiException told = error == null ? null : forClient(error);
     boolean hasRoom = account.hasRoom(Endpoint.OWN_BYTES + 1, Priority.HIGH);
     Answer answer;
     try {
       answer =
           Answer.json(
-              error == null ? 200 : error.status(),
-              error == null ? requireNonNull(result) : error.body(),
+              told == null ? 200 : told.status(),
+              told == null ? requireNonNull(result) : told.body(),
               memory,
               hasRoom ? Long.MAX_VALUE : Endpoint.OWN_BYTES);
     } catch (RuntimeException bug) {
@@ -121,11 +124,18 @@ final class Exchange {
       // The core's own exceptions never get here, so its state is sound and the node can go on.
       endpoint.loop().inspect(failure);
       LOG.error("internal error in " + head.operation(), failure);
-      error = unanswerable("an internal error, which the node has logged");
-      return error.isUnavailable() ? ApiException.internal(error.getMessage()) : error;
+      error = unanswerable(INTERNAL);
+      return error.isUnavailable() ? ApiException.internal(INTERNAL) : error;
     }
+    return error;
+  }
+
+  /** A refusal of this attempt does not show that an earlier one wrote nothing. */
+  private ApiException forClient(ApiException error) {
     return error.isUnavailable() && head.isResentWrite()
-        ? ApiException.unknown(error.getMessage() + " (and an earlier attempt may have run)", true)
+        ? ApiException.unknown(
+            "an earlier attempt may have run, and this one was refused: " + error.getMessage(),
+            true)
         : error;
   }
 

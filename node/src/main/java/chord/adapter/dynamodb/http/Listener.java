@@ -24,6 +24,9 @@ public final class Listener {
   /** When a client hangs up, Netty reads all that the kernel holds, wanted or not. */
   private static final int RECEIVE_BUFFER_BYTES = 128 << 10;
 
+  /** A client that does not read is soon noticed, and no more answers are made for it. */
+  private static final int SEND_BUFFER_BYTES = 256 << 10;
+
   /** Several times what a connection's headers and small body can take. */
   private static final int HEAP_PER_CONNECTION = 192 << 10;
 
@@ -63,6 +66,7 @@ public final class Listener {
             .loop()
             .newServer()
             .childOption(ChannelOption.SO_RCVBUF, RECEIVE_BUFFER_BYTES)
+            .childOption(ChannelOption.SO_SNDBUF, SEND_BUFFER_BYTES)
             .childOption(
                 ChannelOption.RECVBUF_ALLOCATOR,
                 new AdaptiveRecvByteBufAllocator(512, 2048, Endpoint.OWN_BYTES))
@@ -119,7 +123,7 @@ public final class Listener {
     }
     Channel channel = idlest.getKey();
     idleSince.remove(channel);
-    Connection.abort(channel);
+    AnswerWriter.abort(channel);
     return true;
   }
 }

@@ -12,6 +12,7 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.util.AsciiString;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Netty's decoder of requests, which can be paused between any two messages. What a client sends
@@ -50,12 +51,18 @@ final class PausingDecoder extends HttpRequestDecoder {
     paused = true;
   }
 
-  /** Goes on in a task of its own, if anything has come meanwhile. */
+  /**
+   * What has come meanwhile waits for the loop's next turn. A plain task would run in this one, and
+   * a pipeline of requests could then keep the node from all its other sockets.
+   */
   void resume() {
-    paused = false;
     begun = false;
-    if ((inputEnded || !channel.config().isAutoRead()) && channel.isActive()) {
-      channel.eventLoop().execute(this::catchUp);
+    if (!channel.isActive() || channel.eventLoop().isShuttingDown()) {
+      return;
+    }
+    paused = actualReadableBytes() > 0 || inputEnded || !channel.config().isAutoRead();
+    if (paused) {
+      var unused = channel.eventLoop().schedule(this::unpause, 0, TimeUnit.NANOSECONDS);
     }
   }
 
@@ -98,6 +105,11 @@ final class PausingDecoder extends HttpRequestDecoder {
       throw new TooLongHttpHeaderException("more than " + MOST_HEADERS + " headers");
     }
     return super.splitHeaderName(line, start, length);
+  }
+
+  private void unpause() {
+    paused = false;
+    catchUp();
   }
 
   private void catchUp() {
