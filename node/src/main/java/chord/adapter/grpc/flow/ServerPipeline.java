@@ -13,17 +13,13 @@ import chord.proto.v1.OperationFrame;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's end of one client's stream of operations. The answers that become ready before the
- * loop is next idle leave in one frame. It asks for a frame only while the client keeps up with the
- * answers and has not too many operations open, so a careless client is slowed down, not buffered
- * for.
+ * The node's end of one client's stream of operations. It reads no more while too many are open.
  */
 public final class ServerPipeline implements StreamObserver<OperationFrame> {
   private static final int MAX_OPEN = 4096;
@@ -32,19 +28,13 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
 
   private final ServerCallStreamObserver<AnswerFrame> call;
   final PipelineBudget budget = PipelineBudget.current();
-  private final Loop loop;
+  private final PacedStream<Answer, AnswerFrame> stream;
   private final BiConsumer<ServerPipeline, Operation> serve;
   private final Consumer<ServerPipeline> onEnd;
-  private final Queue<Answer> answers = new ArrayDeque<>();
 
   /** Operations that have arrived and whose answers have not been handed to gRPC. */
   private int open;
 
-  /** Bytes of answers that gRPC may still hold. */
-  private long handedOver;
-
-  private boolean frameWanted;
-  private boolean flushDue;
   private boolean clientDone;
 
   public ServerPipeline(
@@ -53,11 +43,10 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
       BiConsumer<ServerPipeline, Operation> serve,
       Consumer<ServerPipeline> onEnd) {
     this.call = call;
-    this.loop = loop;
+    this.stream = new PacedStream<>(call, budget, loop, this::frame, this::afterFlush);
     this.serve = serve;
     this.onEnd = onEnd;
-    call.disableAutoRequest();
-    call.setOnReadyHandler(this::flushSoon);
+
     call.setOnCancelHandler(this::end);
   }
 
@@ -71,7 +60,7 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
             .setRingId(node.ringConfig().ring().toString())
             .setNode(node.self().id().bits());
     call.onNext(AnswerFrame.newBuilder().setGreeting(greeting).build());
-    flushSoon();
+    stream.flushSoon();
     return true;
   }
 
@@ -87,16 +76,12 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
   }
 
   public void send(Answer answer) {
-    if (!budget.isOver()) {
-      answers.add(answer);
-      budget.hold(answer.getSerializedSize());
-      flushSoon();
-    }
+    stream.send(answer);
   }
 
   @Override
   public void onNext(@Nullable OperationFrame frame) {
-    frameWanted = false;
+    stream.onRead();
     if (frame == null
         || frame.getOperationsCount() > Limits.MAX_BATCH_ENTRIES
         || frame.getSerializedSize() > Limits.MAX_FRAME_BYTES) {
@@ -111,7 +96,7 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
   @Override
   public void onCompleted() {
     clientDone = true;
-    flushSoon();
+    stream.flushSoon();
   }
 
   @Override
@@ -119,52 +104,21 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
     end();
   }
 
-  private void flushSoon() {
-    if (!flushDue) {
-      flushDue = true;
-      loop.whenIdle(this::flush);
-    }
+  private AnswerFrame frame(List<Answer> answers) {
+    open -= answers.size();
+    return AnswerFrame.newBuilder().addAllAnswers(answers).build();
   }
 
-  private void flush() {
-    flushDue = false;
-    while (!budget.isOver() && call.isReady()) {
-      budget.release(handedOver);
-      handedOver = 0;
-      if (answers.isEmpty()) {
-        break;
-      }
-      call.onNext(nextFrame());
-    }
-    if (!budget.isOver() && clientDone && open == 0) {
+  private void afterFlush() {
+    if (clientDone && open == 0) {
       end();
       call.onCompleted();
     }
     readOn();
   }
 
-  /** One answer may pass the size of a frame, but not by enough to reach the message limit. */
-  private AnswerFrame nextFrame() {
-    AnswerFrame.Builder frame = AnswerFrame.newBuilder();
-    while (!answers.isEmpty() && handedOver < Limits.MAX_FRAME_BYTES) {
-      Answer answer = answers.remove();
-      frame.addAnswers(answer);
-      handedOver += answer.getSerializedSize();
-      open--;
-    }
-    return frame.build();
-  }
-
   private void readOn() {
-    if (budget.isOver()) {
-      return;
-    }
-    boolean keepingUp = call.isReady();
-    budget.setStalled(!keepingUp);
-    if (keepingUp && !frameWanted && open < MAX_OPEN) {
-      frameWanted = true;
-      call.request(1);
-    }
+    stream.readOn(open < MAX_OPEN);
   }
 
   /** Not a {@link Refusal}: the operations of earlier frames may still be written. */
@@ -176,8 +130,7 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
   }
 
   private void end() {
-    budget.end();
-    answers.clear();
+    stream.end();
     onEnd.accept(this);
   }
 }

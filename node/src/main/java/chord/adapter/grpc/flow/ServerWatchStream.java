@@ -20,20 +20,17 @@ import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The node's end of one client's stream of watches. The notices of one turn of the loop leave in
- * one response. Once too many wait for the client, its watches are refused room, and they catch up
- * when it has read them.
+ * The node's end of one client's stream of watches. Once too many wait for the client, its watches
+ * are refused room, and they catch up when it has read them.
  */
 public final class ServerWatchStream implements StreamObserver<WatchRequest> {
   /** Enough for a small change of a key that all of a stream's watches follow. */
@@ -48,24 +45,22 @@ public final class ServerWatchStream implements StreamObserver<WatchRequest> {
   private final Consumer<ServerWatchStream> onEnd;
   private final Map<Long, Open> watches = new HashMap<>();
   private final Set<Open> lackingRoom = new LinkedHashSet<>();
-  private final Queue<WatchNotice> notices = new ArrayDeque<>();
+  private final PacedStream<WatchNotice, WatchResponse> stream;
   private @Nullable Node node;
   private Scheduler.@Nullable Timer heartbeat;
-
-  /** Bytes of notices that wait here, or that gRPC may still hold. */
-  private long unread;
-
-  private long handedOver;
-  private boolean requestWanted;
-  private boolean flushDue;
 
   public ServerWatchStream(
       ServerCallStreamObserver<WatchResponse> call, Loop loop, Consumer<ServerWatchStream> onEnd) {
     this.call = call;
     this.loop = loop;
     this.onEnd = onEnd;
-    call.disableAutoRequest();
-    call.setOnReadyHandler(this::flushSoon);
+    this.stream =
+        new PacedStream<>(
+            call,
+            budget,
+            loop,
+            notices -> WatchResponse.newBuilder().addAllNotices(notices).build(),
+            this::afterFlush);
     call.setOnCancelHandler(this::end);
   }
 
@@ -77,7 +72,7 @@ public final class ServerWatchStream implements StreamObserver<WatchRequest> {
     node = serving;
     call.onNext(WatchResponse.getDefaultInstance());
     heartbeat = loop.after(HEARTBEAT, this::beat);
-    flushSoon();
+    stream.flushSoon();
     return true;
   }
 
@@ -91,13 +86,13 @@ public final class ServerWatchStream implements StreamObserver<WatchRequest> {
 
   @Override
   public void onNext(@Nullable WatchRequest request) {
-    requestWanted = false;
+    stream.onRead();
     Node serving = node;
     if (request == null) {
       close(invalid(BAD_REQUEST));
     } else if (serving != null && !budget.isOver()) {
       loop.runGuarded(() -> serve(serving, request));
-      readOn();
+      stream.readOn(true);
     }
   }
 
@@ -141,84 +136,38 @@ public final class ServerWatchStream implements StreamObserver<WatchRequest> {
   }
 
   private void refuse(long id, String brokenRule) {
-    send(WatchNotice.newBuilder().setId(id).setEnded(invalid(brokenRule)).build());
+    stream.send(WatchNotice.newBuilder().setId(id).setEnded(invalid(brokenRule)).build());
   }
 
   private static Failure invalid(String reason) {
     return FailureCodec.refusal(Status.INVALID_ARGUMENT, reason);
   }
 
-  private void send(WatchNotice notice) {
-    notices.add(notice);
-    unread += notice.getSerializedSize();
-    budget.hold(notice.getSerializedSize());
-    flushSoon();
-  }
-
   /** Also wakes the watches that lacked room only because the node was short of memory. */
   private void beat() {
-    if (call.isReady() && notices.isEmpty()) {
+    if (call.isReady() && stream.unread() == 0) {
       call.onNext(WatchResponse.getDefaultInstance());
     }
     heartbeat = loop.after(HEARTBEAT, this::beat);
-    flush();
+    stream.flushSoon();
   }
 
-  private void flushSoon() {
-    if (!flushDue) {
-      flushDue = true;
-      loop.whenIdle(this::flush);
+  private void afterFlush() {
+    if (stream.unread() == 0 && call.isReady()) {
+      List<Open> woken = List.copyOf(lackingRoom);
+      lackingRoom.clear();
+      woken.forEach(open -> open.watch.resume());
     }
-  }
-
-  private void flush() {
-    flushDue = false;
-    while (!budget.isOver() && call.isReady()) {
-      budget.release(handedOver);
-      unread -= handedOver;
-      handedOver = 0;
-      if (notices.isEmpty()) {
-        List<Open> woken = List.copyOf(lackingRoom);
-        lackingRoom.clear();
-        woken.forEach(open -> open.watch.resume());
-        break;
-      }
-      call.onNext(nextResponse());
-    }
-    readOn();
-  }
-
-  /** One notice may pass the size of a frame, but not by enough to reach the message limit. */
-  private WatchResponse nextResponse() {
-    WatchResponse.Builder response = WatchResponse.newBuilder();
-    while (!notices.isEmpty() && handedOver < Limits.MAX_FRAME_BYTES) {
-      WatchNotice notice = notices.remove();
-      response.addNotices(notice);
-      handedOver += notice.getSerializedSize();
-    }
-    return response.build();
-  }
-
-  /** Any request may cause a notice, so none is read while the client does not keep up. */
-  private void readOn() {
-    if (budget.isOver()) {
-      return;
-    }
-    boolean keepingUp = call.isReady();
-    budget.setStalled(!keepingUp);
-    if (keepingUp && !requestWanted) {
-      requestWanted = true;
-      call.request(1);
-    }
+    stream.readOn(true);
   }
 
   private void end() {
-    budget.end();
+    stream.end();
     if (heartbeat != null) {
       heartbeat.cancel();
     }
     List.copyOf(watches.values()).forEach(Open::cancel);
-    notices.clear();
+
     onEnd.accept(this);
   }
 
@@ -238,7 +187,7 @@ public final class ServerWatchStream implements StreamObserver<WatchRequest> {
       if (paused) {
         return false;
       }
-      boolean room = unread < MAX_UNREAD_BYTES && budget.maySend(bytes);
+      boolean room = stream.unread() < MAX_UNREAD_BYTES && budget.maySend(bytes);
       if (!room) {
         lackingRoom.add(this);
       }
@@ -250,7 +199,7 @@ public final class ServerWatchStream implements StreamObserver<WatchRequest> {
       if (notice instanceof Notice.Ended) {
         cancel();
       }
-      send(WatchCodec.notice(notice).setId(id).setTableId(watch.tableId()).build());
+      stream.send(WatchCodec.notice(notice).setId(id).setTableId(watch.tableId()).build());
     }
 
     void cancel() {

@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that this node leads, each a linearizable register. Every read or write of one, by a
@@ -162,34 +161,33 @@ public final class Registers {
 
   /** Locks the key for a layer's work once it has no intent. The answer goes to {@code reply}. */
   public void lock(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
-    queues.add(key, new LockRequest(key, null, reply, work));
+    queues.add(
+        key, new LockRequest(key, null, scheduler, intents, reply, handing(key, reply, work)));
   }
 
   /** The same for work that will add an intent, and that waits only so long for another to go. */
   public void lock(Key key, Claim claim, Consumer<Message> reply, Consumer<LockedKey> work) {
     if (intents.hasRoom()) {
-      queues.add(key, new LockRequest(key, claim, reply, work));
+      queues.add(
+          key, new LockRequest(key, claim, scheduler, intents, reply, handing(key, reply, work)));
     } else {
       reply.accept(new CommandOutcome.Overloaded());
     }
   }
 
   void lockDespiteIntent(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
-    queues.add(key, (led, unlock) -> hand(key, led, unlock, reply, work));
+    queues.add(key, handing(key, reply, work));
   }
 
-  private void hand(
-      Key key,
-      @Nullable LedRange led,
-      Runnable unlock,
-      Consumer<Message> reply,
-      Consumer<LockedKey> work) {
-    Consumer<Message> end = reply.andThen(answer -> unlock.run());
-    if (led == null) {
-      end.accept(notLeader(key));
-    } else {
-      work.accept(newLock.lock(key, led, end));
-    }
+  private KeyQueues.Operation handing(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
+    return (led, unlock) -> {
+      Consumer<Message> end = reply.andThen(answer -> unlock.run());
+      if (led == null) {
+        end.accept(notLeader(key));
+      } else {
+        work.accept(newLock.lock(key, led, end));
+      }
+    };
   }
 
   /**
@@ -259,38 +257,5 @@ public final class Registers {
           };
       lockAtTerm(led, key, work, failed);
     };
-  }
-
-  /** A layer's place in a key's queue, which it leaves while the key has an intent. */
-  private final class LockRequest implements KeyQueues.Operation {
-    private final Key key;
-    private final long arrived = scheduler.nanoTime();
-    private final @Nullable Claim claim;
-    private final Consumer<Message> reply;
-    private final Consumer<LockedKey> work;
-
-    LockRequest(Key key, @Nullable Claim claim, Consumer<Message> reply, Consumer<LockedKey> work) {
-      this.key = key;
-      this.claim = claim;
-      this.reply = reply;
-      this.work = work;
-    }
-
-    @Override
-    public void run(@Nullable LedRange led, Runnable unlock) {
-      if (led == null || intents.on(key) == null) {
-        hand(key, led, unlock, reply, work);
-        return;
-      }
-      if (claim == null) {
-        intents.await(key, new KnownIntents.Waiter(this, arrived, false, reply));
-      } else if (now() - arrived < claim.patience().toNanos()) {
-        intents.await(
-            key, new KnownIntents.Waiter(this, arrived - claim.age().toNanos(), true, reply));
-      } else {
-        reply.accept(new CommandOutcome.Conflict());
-      }
-      unlock.run();
-    }
   }
 }
