@@ -157,6 +157,11 @@ public final class Expressions {
     return changes;
   }
 
+  /** If not, any changes come from the legacy parameter. */
+  public boolean hasUpdateExpression() {
+    return texts.containsKey(UPDATE);
+  }
+
   public Projection projection() {
     return projection;
   }

@@ -16,8 +16,10 @@ import chord.core.table.Projection;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +51,7 @@ final class BatchGet {
     this.backend = backend;
     capacity = Capacity.of(body);
     Map<String, Members> tables = body.objectMap("RequestItems").required();
-    asked = body.raw("RequestItems").required();
+    asked = body.raw("RequestItems").orElse(Json.object());
     Tables.names(body, tables.keySet(), "BatchGetItem")
         .forEach((given, table) -> read(given, table, requireNonNull(tables.get(given))));
   }
@@ -70,8 +72,12 @@ final class BatchGet {
       throw ApiException.validation("Too many items requested for the BatchGetItem call");
     }
     Projection projection = Expressions.ofGet(request).projection();
+    Set<Item> seen = new HashSet<>();
     for (ObjectNode key : keys) {
       Read read = new Read(table, AttributeJson.readItem(key), projection, consistent);
+      if (!seen.add(read.item())) {
+        throw ApiException.validation(Keys.REPEATED);
+      }
       entries.add(new Entry(given, key, read));
     }
     responses.putArray(given);

@@ -64,8 +64,12 @@ final class Capacity {
     }
   }
 
-  void read(String table, TableView.@Nullable Index index, int bytes, boolean consistent) {
-    add(table, index, units(bytes, READ_UNIT_BYTES) * (consistent ? 1 : 0.5));
+  void read(String table, TableView.@Nullable Index index, long bytes, boolean consistent) {
+    add(table, index, units(bytes, READ_UNIT_BYTES) * (consistent ? 1.0 : 0.5));
+  }
+
+  static long inWholeReads(int bytes) {
+    return units(bytes, READ_UNIT_BYTES) * READ_UNIT_BYTES;
   }
 
   /** Adds to what a write returns the little that {@link #write} needs to know. */
@@ -85,7 +89,7 @@ final class Capacity {
     if (!isWanted()) {
       return;
     }
-    int units = units(effect.size(), WRITE_UNIT_BYTES);
+    double units = (double) units(effect.size(), WRITE_UNIT_BYTES);
     add(view.name(), null, units);
     for (TableView.Index index : view.indexes()) {
       int entries = entriesWritten(action, index, effect);
@@ -114,7 +118,7 @@ final class Capacity {
     return item != null && Keys.has(index.key(), item) ? Keys.of(index.key(), item) : null;
   }
 
-  private static int units(int bytes, int unitBytes) {
+  private static long units(long bytes, int unitBytes) {
     return Math.max(1, (bytes + unitBytes - 1) / unitBytes);
   }
 

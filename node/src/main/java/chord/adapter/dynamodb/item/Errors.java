@@ -1,6 +1,7 @@
 package chord.adapter.dynamodb.item;
 
 import chord.adapter.dynamodb.api.ApiException;
+import chord.adapter.dynamodb.expression.Expressions;
 import chord.core.table.TableOutcome;
 import java.util.concurrent.CompletionException;
 
@@ -33,10 +34,15 @@ final class Errors {
   }
 
   static ApiException of(TableOutcome.Refused refusal, Action action) {
-    return refusal.reason() == TableOutcome.Reason.WRONG_KEY_TYPE
-            && action.kind() == Action.Kind.UPDATE
-        ? ApiException.validation(
-            "The update expression attempted to update the secondary index key to unsupported type")
+    Expressions update = action.update();
+    if (update != null && refusal.reason() == TableOutcome.Reason.WRONG_KEY_TYPE) {
+      return ApiException.validation(
+          "The update expression attempted to update the secondary index key to unsupported type");
+    }
+    return update != null
+            && !update.hasUpdateExpression()
+            && refusal.reason() == TableOutcome.Reason.WRONG_OPERAND_TYPE
+        ? ApiException.validation("Type mismatch for attribute to update")
         : of(refusal);
   }
 

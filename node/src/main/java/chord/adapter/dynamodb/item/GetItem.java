@@ -16,7 +16,7 @@ final class GetItem {
 
   static CompletableFuture<ObjectNode> run(ApiRequest request, Backend backend) {
     Members body = request.body();
-    String table = Tables.name(body);
+    String table = body.tableName();
     Capacity capacity = Capacity.of(body);
     ObjectNode json = body.raw("Key").required();
     boolean consistent = body.bool("ConsistentRead").orElse(false);

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Keys {
   static final String MISMATCH = "The provided key element does not match the schema";
+  static final String REPEATED = "Provided list of item keys contains duplicates";
 
   private static final String NOT_VALID = "One or more parameter values are not valid. ";
 

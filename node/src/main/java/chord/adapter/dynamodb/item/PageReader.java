@@ -3,6 +3,7 @@ package chord.adapter.dynamodb.item;
 import chord.adapter.dynamodb.api.ApiException;
 import chord.adapter.dynamodb.api.Backend;
 import chord.adapter.dynamodb.api.Json;
+import chord.adapter.dynamodb.expression.Expressions;
 import chord.adapter.dynamodb.value.AttributeJson;
 import chord.core.table.Item;
 import chord.core.table.ItemCondition;
@@ -29,20 +30,25 @@ final class PageReader {
   private final ItemCondition filter;
   private final boolean onlyCounts;
   private final UnaryOperator<Item> select;
+  private final boolean fetchesFromTable;
   private final ArrayNode items = Json.array();
   private int count;
   private int scanned;
   private int bytesRead;
 
+  /** What DynamoDB would read from the table beside a local index, each item in whole units. */
+  private long bytesFetched;
+
   /** The last item that was read; null if none has been, or none can follow. */
   private @Nullable Item last;
 
-  PageReader(Backend backend, Source source, ItemCondition filter, Selection selection) {
+  PageReader(Backend backend, Source source, Expressions expressions, Selection selection) {
     this.backend = backend;
     this.source = source;
-    this.filter = filter;
+    this.filter = expressions.condition();
     this.onlyCounts = selection.onlyCounts();
     this.select = selection.from(source);
+    this.fetchesFromTable = selection.needsTable(source, expressions.tested());
   }
 
   /** Fetches pages until one meets a limit or reaches the end. */
@@ -87,20 +93,22 @@ final class PageReader {
     }
     scanned++;
     bytesRead += ItemSize.of(source.projected(item));
+    bytesFetched += fetchesFromTable ? Capacity.inWholeReads(ItemSize.of(item)) : 0;
     last = item;
   }
 
-  int bytesRead() {
-    return bytesRead;
-  }
-
-  ObjectNode toJson() {
+  ObjectNode answer(Capacity capacity, String table, boolean consistent) {
+    capacity.read(table, source.index(), bytesRead, consistent);
+    if (bytesFetched > 0) {
+      capacity.read(table, null, bytesFetched, consistent);
+    }
     ObjectNode answer = Json.object().put("Count", count).put("ScannedCount", scanned);
     if (!onlyCounts) {
       answer.set("Items", items);
     }
-    return last == null
-        ? answer
-        : answer.set("LastEvaluatedKey", AttributeJson.write(source.keyOf(last)));
+    if (last != null) {
+      answer.set("LastEvaluatedKey", AttributeJson.write(source.keyOf(last)));
+    }
+    return capacity.addTo(answer);
   }
 }

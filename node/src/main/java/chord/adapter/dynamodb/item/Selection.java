@@ -9,6 +9,7 @@ import chord.core.table.Item;
 import chord.core.table.ItemPath;
 import chord.core.table.Projection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -54,8 +55,7 @@ record Selection(String select, Projection projection) {
   UnaryOperator<Item> from(Source source) {
     TableView.Index index = source.index();
     if (index != null && source.isGlobalIndex() && !source.projectsAll()) {
-      List<String> hidden =
-          source.hidden(projection.paths().stream().map(ItemPath::attribute).toList());
+      List<String> hidden = source.hidden(attributes());
       if (select.equals(ALL)) {
         throw ApiException.invalidParameter(
             "Select type %s is not supported for global secondary index %s because its projection type is not ALL"
@@ -66,5 +66,18 @@ record Selection(String select, Projection projection) {
       }
     }
     return select.equals(PROJECTED) ? source::projected : projection.compile();
+  }
+
+  /** Whether a local index lacks something that is selected, or that the filter tests. */
+  boolean needsTable(Source source, Set<String> tested) {
+    return !source.isGlobalIndex()
+        && !source.projectsAll()
+        && (select.equals(ALL)
+            || !source.unprojected(attributes()).isEmpty()
+            || !source.unprojected(tested).isEmpty());
+  }
+
+  private List<String> attributes() {
+    return projection.paths().stream().map(ItemPath::attribute).toList();
   }
 }

@@ -34,7 +34,7 @@ final class SingleWrite {
     this.request = request;
     this.backend = backend;
     Members body = request.body();
-    String table = Tables.name(body);
+    String table = body.tableName();
     capacity = Capacity.of(body);
     metrics = new CollectionMetrics(body);
     returnValues =

@@ -69,12 +69,16 @@ final class Source {
     return projected == null;
   }
 
-  /** Those of these attributes that cannot be read. A local index takes them from its table. */
-  List<String> hidden(Collection<String> attributes) {
+  List<String> unprojected(Collection<String> attributes) {
     return attributes.stream()
-        .filter(name -> isGlobalIndex() && projected != null && !projected.contains(name))
+        .filter(name -> projected != null && !projected.contains(name))
         .distinct()
         .toList();
+  }
+
+  /** Those of these attributes that cannot be read. A local index takes them from its table. */
+  List<String> hidden(Collection<String> attributes) {
+    return isGlobalIndex() ? unprojected(attributes) : List.of();
   }
 
   /** The item as the index would hold it. */

@@ -18,15 +18,6 @@ import java.util.function.Function;
 final class Tables {
   private Tables() {}
 
-  /** The member {@code TableName}. A bad one is reported alone, before any other fault. */
-  static String name(Members request) {
-    request.string("TableName").minLength(1);
-    request.validate();
-    String name = request.tableName();
-    request.validate();
-    return name;
-  }
-
   /** The name of the table for each key of a batch's {@code RequestItems}, which may be an ARN. */
   static Map<String, String> names(Members request, Set<String> keys, String operation) {
     request.validate();

@@ -35,10 +35,13 @@ interface Target {
         targets.stream().map(Target::table).toList(),
         views -> {
           for (Target target : targets) {
+            if (!Keys.has(target.in(views).key(), target.item())) {
+              throw ApiException.validation(Keys.MISMATCH); // For a put too, unlike in PutItem.
+            }
             target.match(target.in(views));
             target.check(target.in(views));
           }
-          Keys.refuseRepeats(targets, views, "Provided list of item keys contains duplicates");
+          Keys.refuseRepeats(targets, views, Keys.REPEATED);
         });
   }
 

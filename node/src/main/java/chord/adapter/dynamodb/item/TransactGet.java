@@ -42,7 +42,7 @@ final class TransactGet {
 
   private static Read read(Members get, Members body) {
     body.validate();
-    String table = Tables.name(get);
+    String table = get.tableName();
     ObjectNode json = get.raw("Key").required();
     body.validate();
     Item key = AttributeJson.readItem(json);

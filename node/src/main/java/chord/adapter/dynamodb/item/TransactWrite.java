@@ -88,7 +88,7 @@ final class TransactWrite {
     }
     Kind kind = requireNonNull(KINDS.get(given.get(0)));
     Members action = item.object(given.get(0)).required();
-    String table = Tables.name(action);
+    String table = action.tableName();
     if (kind == Kind.UPDATE) {
       action.string("UpdateExpression").required();
       return Action.read(kind, table, action, Expressions::ofTransactUpdate);
