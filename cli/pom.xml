@@ -169,6 +169,18 @@
           <type>test-jar</type>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>dynamodb</artifactId>
+          <version>${awssdk.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>netty-nio-client</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
         <!-- FaultsIT gives the history of real nodes to the simulator's checker. -->
         <dependency>
           <groupId>chord</groupId>

@@ -3,14 +3,11 @@ package chord.faults;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import chord.client.ChordClient;
 import chord.client.ClientSettings;
-import chord.client.Outcome;
 import chord.faults.Nemesis.Fault;
 import chord.proto.HostPort;
-import chord.proto.v1.DescribeResponse;
 import chord.sim.history.HistoryFile;
 import chord.sim.history.Operation;
 import chord.sim.history.Operation.Kind;
@@ -89,7 +86,7 @@ class FaultsIT {
     Path file = output.resolve("history.jsonl");
     List<Operation> history = new ArrayList<>();
     try (ChordClient client = ChordClient.connect(ClientSettings.of(nodes))) {
-      awaitHealthy(client);
+      Server.awaitHealthy(servers, client);
       Bank bank = new Bank(client);
       LockContest contest = new LockContest();
       try (Workload workload = new Workload(nodes, random)) {
@@ -100,7 +97,8 @@ class FaultsIT {
       }
       List<Operation> underFaults = List.copyOf(history);
       try {
-        System.out.println("healthy after " + awaitHealthy(client).toMillis() + " ms");
+        System.out.println(
+            "healthy after " + Server.awaitHealthy(servers, client).toMillis() + " ms");
         history.addAll(readEveryKey(client, underFaults));
       } finally {
         HistoryFile.write(history, file);
@@ -112,22 +110,6 @@ class FaultsIT {
     }
     servers.forEach(Server::assertAlive);
     servers.forEach(Server::assertLoggedNoError);
-  }
-
-  private Duration awaitHealthy(ChordClient client) {
-    long start = System.nanoTime();
-    await("a healthy ring")
-        .atMost(Duration.ofMinutes(2))
-        .pollInterval(Duration.ofMillis(250))
-        .failFast(() -> servers.forEach(Server::assertAlive))
-        .ignoreException(Outcome.FailedException.class)
-        .untilAsserted(
-            () -> {
-              DescribeResponse ring = client.describe().orThrow();
-              assertThat(ring.getHealthy()).as("%s", ring.getProblemsList()).isTrue();
-              assertThat(ring.getNodesList()).hasSameSizeAs(servers);
-            });
-    return Duration.ofNanos(System.nanoTime() - start);
   }
 
   /** With these reads in the history, a lost write is a violation like any other. */

@@ -3,6 +3,9 @@ package chord.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import chord.client.ChordClient;
+import chord.client.Outcome;
+import chord.proto.v1.DescribeResponse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -53,6 +56,23 @@ final class Server {
         .atMost(Duration.ofMinutes(3))
         .failFast(this::assertAlive)
         .until(() -> logged().stream().filter(line -> line.startsWith("ready")).count() == starts);
+  }
+
+  /** Gives the time that it took. */
+  static Duration awaitHealthy(List<Server> servers, ChordClient client) {
+    long start = System.nanoTime();
+    await("a healthy ring")
+        .atMost(Duration.ofMinutes(2))
+        .pollInterval(Duration.ofMillis(250))
+        .failFast(() -> servers.forEach(Server::assertAlive))
+        .ignoreException(Outcome.FailedException.class)
+        .untilAsserted(
+            () -> {
+              DescribeResponse ring = client.describe().orThrow();
+              assertThat(ring.getHealthy()).as("%s", ring.getProblemsList()).isTrue();
+              assertThat(ring.getNodesList()).hasSameSizeAs(servers);
+            });
+    return Duration.ofNanos(System.nanoTime() - start);
   }
 
   void crash() {
