@@ -117,6 +117,8 @@ class TableExpressionsTest extends TableFixture {
     String twenty = "n = 1 or k = a and (".repeat(20) + "n = 5" + ")".repeat(20);
 
     assertThat(items(table("scan", "--where", twenty))).hasSize(1);
+    String deepest = json("{'a':".repeat(32) + "1" + "}".repeat(32));
+    table("delete", "a", "--if", "not not v = " + deepest).failsWith(2, "too deep");
     table("scan", "--where", "(".repeat(9999)).failsWith(2, "20 levels");
     table("scan", "--where", "not ".repeat(9999)).failsWith(2, "20 levels");
     table("update", "a", "--compute", "n=1" + "+1".repeat(9999)).failsWith(2, "too deep");
@@ -138,7 +140,7 @@ class TableExpressionsTest extends TableFixture {
 
   @Test
   void readsGiveOnlyWhatIsSelected() {
-    String[] select = {"a", "--select=l[2]", "--select=l[1].y", "--select=n", "--select=none.x"};
+    String[] select = {"a", "--select=l[2]", "--select=l[1].y,n , none.x"};
     String parts = json("{'n':5,'l':[{'y':3},4]}");
 
     assertThat(items(table("get", select))).containsExactly(parts);

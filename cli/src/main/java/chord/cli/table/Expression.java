@@ -47,6 +47,9 @@ public final class Expression {
   /** Where nothing follows the path, only the path's own punctuation ends a name. */
   private static final String LONE_NAME = "(?![\"'])[^.\\[\\]]++";
 
+  /** In a list a comma ends a name too, and the spaces before it are no part of the name. */
+  private static final String LISTED_NAME = "(?![\"'])[^.\\[\\],]*[^.\\[\\],\\s]";
+
   private Expression() {}
 
   /** The tests of all the conditions that were given with this option. */
@@ -107,14 +110,15 @@ public final class Expression {
     return changeAt("--remove", removal).setRemove(true).build();
   }
 
-  /** A {@code PATH} that was given alone, with this option. */
-  static AttributePath lonePath(String option, String path) {
-    return parse(path(LONE_NAME), option, path, "'tags[0]'");
+  /** Paths with commas between them. */
+  static List<AttributePath> selection(String paths) {
+    Parser<AttributePath> path = path(LISTED_NAME).between(spaces(), spaces());
+    return parse(path.sepBy1(token(",", "`,`")), "--select", paths, "'name,address.city,tags[0]'");
   }
 
   /** Starts a change at a {@code PATH} that was given alone, with this option. */
   public static AttributeChange.Builder changeAt(String option, String path) {
-    return changeAt(lonePath(option, path));
+    return changeAt(parse(path(LONE_NAME), option, path, "'tags[0]'"));
   }
 
   /** Options have no order among themselves, so no two paths may overlap. */

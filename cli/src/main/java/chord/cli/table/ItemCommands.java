@@ -160,7 +160,7 @@ public final class ItemCommands {
         Expression.HELP,
         "",
         "A FORMULA reads the item as it was. In it a bare word is a path, and text needs",
-        "quotes. It has + and -, size(PATH), if_not_exists(PATH, F) and list_append(F, F).",
+        "quotes. It has +, -, size(PATH), if_not_exists(PATH, F), list_append(F, F).",
         "",
         "For example:",
         "  chord table update chat ada 1 --set text=hi --add likes=1 --remove draft",

@@ -8,11 +8,11 @@ import picocli.CommandLine.Option;
 final class SelectOption {
   @Option(
       names = "--select",
-      paramLabel = "PATH",
-      description = "Print only this part of an item. May be repeated.")
+      paramLabel = "PATH[,PATH...]",
+      description = "Print only these parts of an item. May be repeated.")
   List<String> paths = List.of();
 
   List<AttributePath> projection() {
-    return paths.stream().map(path -> Expression.lonePath("--select", path)).toList();
+    return paths.stream().map(Expression::selection).flatMap(List::stream).toList();
   }
 }
