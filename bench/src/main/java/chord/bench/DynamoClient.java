@@ -19,7 +19,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.defaultsmode.DefaultsMode;
-import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.http.async.SdkAsyncHttpClient;
 import software.amazon.awssdk.http.nio.netty.NettyNioAsyncHttpClient;
@@ -35,7 +34,7 @@ import software.amazon.awssdk.services.dynamodb.model.ScalarAttributeType;
 
 /**
  * AWS's Java SDK, on servers of DynamoDB's API. Each request goes to any of them, as it would
- * through a load balancer, and is not sent again, so that a failure is counted.
+ * through a load balancer. The SDK retries as it does for any application.
  */
 final class DynamoClient {
   private static final String VALUES = "values";
@@ -90,7 +89,6 @@ final class DynamoClient {
         .defaultsMode(DefaultsMode.STANDARD)
         .credentialsProvider(
             StaticCredentialsProvider.create(AwsBasicCredentials.create("bench", "bench")))
-        .overrideConfiguration(settings -> settings.retryStrategy(AwsRetryStrategy.doNotRetry()))
         .httpClient(http)
         .build();
   }
