@@ -124,7 +124,7 @@ final class PausingDecoder extends HttpRequestDecoder {
     }
     if (!paused && inputEnded) {
       var unused = channel.close();
-    } else if (actualReadableBytes() == 0 || !paused) {
+    } else if (!inputEnded && (!paused || actualReadableBytes() == 0)) {
       channel.config().setAutoRead(true);
     }
   }
