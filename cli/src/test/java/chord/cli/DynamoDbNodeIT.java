@@ -1,0 +1,115 @@
+package chord.cli;
+
+import static chord.Programs.PYTHON;
+import static chord.Programs.assumeRuns;
+import static chord.Programs.outputOf;
+import static chord.adapter.dynamodb.HttpTalk.head;
+import static chord.adapter.dynamodb.HttpTalk.json;
+import static chord.adapter.dynamodb.HttpTalk.request;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import chord.adapter.dynamodb.HttpTalk;
+import chord.proto.HostPort;
+import chord.server.ChordServer;
+import chord.server.ServerConfig;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** The options of the DynamoDB port, and what it takes of a node. */
+class DynamoDbNodeIT extends RingFixture {
+  private static final String CREATE =
+      """
+      {TableName: 'large', BillingMode: 'PAY_PER_REQUEST',
+       AttributeDefinitions: [{AttributeName: 'k', AttributeType: 'S'}],
+       KeySchema: [{AttributeName: 'k', KeyType: 'HASH'}]}""";
+  private static final String GET = "{TableName: 'large', Key: {k: {S: 'a'}}}";
+
+  @Test
+  void offLoopbackItNeedsInsecureEvenWithTls() {
+    String[] node = {"node", "--memory", "--listen", ANY_PORT.toString(), "--dynamodb", "0.0.0.0"};
+
+    chord(node).failsWith(2, "0.0.0.0:8000", "--insecure");
+    environment.put("CHORD_TLS", certificates().toString());
+    chord(node).failsWith(2, "0.0.0.0:8000", "--insecure");
+  }
+
+  @Test
+  void insecureForDynamoDbLeavesTheTlsOfTheEnvironmentOn() {
+    environment.put("CHORD_TLS", directory.resolve("no-certs").toString());
+
+    chord("node", "--memory", "--dynamodb", "0", "--insecure").failsWith(2, "no-certs");
+  }
+
+  @Test
+  void httpsNeedsOnlyTheCaAndIsCountedInTheMetrics() throws IOException, InterruptedException {
+    assumeRuns("python3-boto3", PYTHON, "-c", "import boto3");
+    Path tls = certificates();
+    ChordServer node =
+        start(
+            ServerConfig.of(ANY_PORT, null).withTls(tls).withHttp(ANY_PORT).withDynamoDb(ANY_PORT));
+    node.awaitReady();
+    String url = "https://" + node.dynamoDbAddress().orElseThrow();
+
+    assertThat(outputOf(PYTHON, "src/test/resources/use_boto3.py", url, tls + "/ca.crt"))
+        .endsWith("done\n");
+    URI metrics = URI.create("http://" + node.httpAddress().orElseThrow() + "/metrics");
+    try (InputStream text = metrics.toURL().openStream()) {
+      assertThat(new String(text.readAllBytes(), UTF_8))
+          .contains(
+              "chord_request_seconds_count{operation=\"dynamodb_put_item\",outcome=\"failed_precondition\"} 1");
+    }
+  }
+
+  /**
+   * Unbounded, the answers that nobody reads would take twice the heap, and so would the bodies.
+   */
+  @Test
+  void smallestHeapServesAmidClientsThatStall() throws IOException {
+    HostPort port = freeAddress();
+    String limits = "ulimit -n 2048 && JDK_JAVA_OPTIONS=-Xmx256m exec \"$@\"";
+    JarNode node =
+        new JarNode(
+            List.of("sh", "-c", limits, "sh"), directory, freeAddress(), "--dynamodb", "" + port);
+    List<HttpTalk> stalled = new ArrayList<>();
+    try {
+      node.awaitOutput("DynamoDB at " + port);
+      try (HttpTalk talk = new HttpTalk(port)) {
+        talk.call("CreateTable", CREATE).ok();
+        String item = "{k: {S: 'a'}, v: {S: '" + "\\u0001".repeat(400_000) + "'}}";
+        talk.call("PutItem", "{TableName: 'large', Item: " + item + "}").ok();
+        for (int i = 0; i < 250; i++) {
+          stalled.add(new HttpTalk(port).send(request("GetItem", json(GET).toString())));
+        }
+        for (int i = 0; i < 40; i++) {
+          stalled.add(new HttpTalk(port).send(head("PutItem", "Content-Length: 16000000") + "{"));
+        }
+        await().atMost(Duration.ofSeconds(60)).until(() -> stalled.get(249).hasInput());
+
+        assertThat(stalled.get(60).read().error()).startsWith("503 ServiceUnavailable");
+        talk.call("PutItem", "{TableName: 'large', Item: {k: {S: 'small'}}}").ok();
+        await()
+            .atMost(Duration.ofSeconds(60))
+            .until(() -> talk.call("GetItem", GET).status() == 200);
+      }
+    } finally {
+      for (HttpTalk talk : stalled) {
+        talk.close();
+      }
+      node.kill();
+    }
+  }
+
+  private Path certificates() {
+    Path certs = directory.resolve("certs");
+    assertThat(chord("certs", certs.toString()).exit()).isZero();
+    return certs;
+  }
+}
