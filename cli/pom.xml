@@ -181,6 +181,30 @@
             </exclusion>
           </exclusions>
         </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>dynamodb-enhanced</artifactId>
+          <version>${awssdk.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>netty-nio-client</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>com.amazonaws</groupId>
+          <artifactId>dynamodb-lock-client</artifactId>
+          <version>1.4.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
         <!-- FaultsIT gives the history of real nodes to the simulator's checker. -->
         <dependency>
           <groupId>chord</groupId>
