@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import chord.core.node.StoredRecoveries;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.table.Attribute;
+import chord.core.table.ItemDeadline;
 import chord.core.table.format.Definition;
 import chord.core.table.format.DefinitionFormat;
 import chord.core.table.format.EntryValue;
@@ -23,8 +25,9 @@ public final class TableAudit {
 
   /**
    * What is wrong, if anything. Beyond {@link Audit}: no schema change is unfinished, nothing is
-   * left of what was dropped, and each index has exactly the entries that the items need, each with
-   * its item's deadline. The horizon is as for {@link Audit}.
+   * left of what was dropped, each item has the deadline that its table calls for, and each index
+   * has exactly the entries that the items need, each with its item's deadline. The horizon is as
+   * for {@link Audit}.
    */
   public static List<String> problems(Cluster cluster, long horizon) {
     List<String> problems = new ArrayList<>(Audit.problems(cluster, horizon));
@@ -49,6 +52,11 @@ public final class TableAudit {
             .filter(keyspace -> keyspace.state() != Keyspace.State.READY)
             .forEach(keyspace -> problems.add(definition.name() + " is not done with " + keyspace));
         records.values().forEach(other -> need(definition, other, needed));
+        // A recovery may have lost a change of the ttl attribute that the items have followed.
+        if (floor == 0
+            && !records.values().stream().allMatch(r -> hasItsDeadline(definition, r, cluster))) {
+          problems.add("an item of " + definition.name() + " has the wrong deadline");
+        }
       }
     }
     for (Key key : records.keySet()) {
@@ -68,6 +76,21 @@ public final class TableAudit {
     }
     needed.keySet().forEach(key -> problems.add("an entry is missing at " + key.point()));
     return problems;
+  }
+
+  private static boolean hasItsDeadline(Definition definition, KeyRecord record, Cluster cluster) {
+    Keyspace items = definition.items();
+    if (items == null
+        || record.key().space() != TableKeys.ITEMS
+        || TableKeys.keyspaceOf(record.key()) != items.id()) {
+      return true;
+    }
+    String attribute = items.ttl().attribute();
+    Attribute value =
+        attribute == null ? null : requireNonNull(ItemFormat.item(record)).get(attribute);
+    long now = cluster.world().wallMillis();
+    return requireNonNull(record.value()).expiresAt()
+        == ItemDeadline.of(value, time -> time <= now);
   }
 
   private static void need(Definition definition, KeyRecord record, Map<Key, Long> needed) {

@@ -3,6 +3,7 @@ package chord.sim.cluster;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import chord.core.port.Envelope;
 import chord.core.port.Event;
 import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.ReplicaMessage;
@@ -19,6 +20,7 @@ import chord.core.table.ItemPath;
 import chord.core.table.KeySchema;
 import chord.core.table.KeySchema.Part;
 import chord.core.table.SortRange;
+import chord.core.table.TableDefinition;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Described;
 import chord.core.table.TableOutcome.Mismatch;
@@ -35,6 +37,7 @@ import chord.core.table.TableRequest.GetItem;
 import chord.core.table.TableRequest.PutItem;
 import chord.core.table.TableRequest.Query;
 import chord.core.table.TableRequest.Scan;
+import chord.core.table.TableRequest.SetTtlAttribute;
 import chord.core.table.TableRequest.UpdateItem;
 import chord.core.table.format.TableKeys;
 import chord.core.table.leader.TableCommand;
@@ -44,6 +47,7 @@ import chord.core.transaction.TransactionOutcome;
 import chord.sim.world.Host.Crash;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -231,6 +235,112 @@ class ExpiringItemsTest {
         .isInstanceOf(Written.class);
 
     awaitEmptyDisks();
+  }
+
+  @Test
+  void itemsThatExistFollowExpiryOffAndOnAndKeepTheirVersions() {
+    addIndex();
+    IntStream.range(0, 40).forEach(i -> put("user" + i, in(30)));
+    put("zero", Decimal.of(0));
+    put("later", in(100_000));
+    TableOutcome before = ring.run(new GetItem(TABLE, key("later")));
+
+    assertThat(setTtl(null)).matches(table -> table.ttlAttribute() == null && !table.updatingTtl());
+    put("after", in(-60));
+    ring.world.runFor(ofSeconds(60));
+    ring.healTables();
+    assertThat(inLobby()).hasSize(43);
+
+    assertThat(setTtl("expires").ttlAttribute()).isEqualTo("expires");
+    ring.await(() -> stored(TableKeys.ITEMS) + stored(TableKeys.ENTRIES) == 12);
+    assertThat(inLobby()).containsExactlyInAnyOrder("zero", "later");
+    assertThat(ring.run(new GetItem(TABLE, key("later")))).isEqualTo(before);
+  }
+
+  @Test
+  void turningExpiryOffIsNotAcknowledgedWhileAnItemMayKeepItsDeadline() {
+    // With no node to take its place, the ranges that it shares must wait for it.
+    ring.leave(ring.machine(3));
+    ring.heal();
+    put("ann", in(100));
+    ring.machine(2).crash(Crash.PROCESS);
+    ring.await(() -> ring.run(new TableRequest.DescribeTable(TABLE)) instanceof Described);
+
+    assertThat(ring.run(new SetTtlAttribute(TABLE, null))).isInstanceOf(TableOutcome.Unknown.class);
+    assertThat(ring.run(new SetTtlAttribute(TABLE, "other")))
+        .isInstanceOf(TableOutcome.Unavailable.class);
+    ring.restart(ring.machine(2));
+    assertThat(setTtl(null).updatingTtl()).isFalse();
+    ring.world.runFor(ofSeconds(120));
+    assertThat(scan()).containsExactly("ann");
+  }
+
+  @Test
+  void writeThatWaitsForAnEntryWhileExpiryIsTurnedOffGetsNoDeadline() {
+    addIndex();
+    List<Envelope> held = new ArrayList<>();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                envelope.message() instanceof Forward forward
+                        && forward.command() instanceof TableCommand.PutEntry
+                        && held.add(envelope)
+                    ? null
+                    : envelope);
+    List<TableOutcome> outcomes = new ArrayList<>();
+    for (int i = 0; i < 10; i++) {
+      PutItem put = session("user" + i, in(60));
+      ring.machine(0).call(node -> node.execute(put, TestRing.TIMEOUT, outcomes::add));
+    }
+    ring.await(() -> !held.isEmpty());
+    setTtl(null);
+    int before = outcomes.size();
+    // Each held command takes the place of the next message that goes its way.
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                held.stream()
+                    .filter(old -> old.from().is(envelope.from()) && old.to().equals(envelope.to()))
+                    .findFirst()
+                    .filter(held::remove)
+                    .orElse(envelope));
+
+    ring.await(() -> outcomes.size() == 10);
+    ring.world.runFor(ofSeconds(120));
+    assertThat(scan())
+        .hasSize((int) outcomes.stream().filter(Written.class::isInstance).count())
+        .hasSizeGreaterThan(before);
+  }
+
+  @Test
+  void expiryCanBeTurnedOffOnFullStores() {
+    addIndex();
+    put("ann", in(60));
+    ring.cluster.machines().forEach(machine -> machine.disk().setFull(true));
+    ring.await(() -> ring.run(session("bob", in(1))) instanceof TableOutcome.Full);
+
+    setTtl(null);
+    ring.world.runFor(ofSeconds(120));
+    assertThat(inLobby()).contains("ann");
+  }
+
+  @Test
+  void ttlAttributeCannotReplaceAnotherOrBeAKeyOfAnotherType() {
+    assertThat(((Refused) ring.run(new SetTtlAttribute(TABLE, "other"))).message())
+        .contains("turn that off");
+    assertThat(setTtl("expires").updatingTtl()).isFalse();
+    setTtl(null);
+    addIndex();
+    for (String key : List.of("user", "room")) {
+      assertThat(((Refused) ring.run(new SetTtlAttribute(TABLE, key))).reason())
+          .isEqualTo(Reason.WRONG_KEY_TYPE);
+    }
+  }
+
+  private TableDefinition setTtl(String attribute) {
+    return ((Described) ring.run(new SetTtlAttribute(TABLE, attribute))).table();
   }
 
   private void addIndex() {

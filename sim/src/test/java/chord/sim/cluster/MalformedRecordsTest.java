@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.id.Bytes;
 import chord.core.id.Point;
+import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
@@ -11,6 +12,7 @@ import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Value;
+import chord.core.table.Expectation;
 import chord.core.table.IndexDefinition;
 import chord.core.table.ItemCondition;
 import chord.core.table.TableOutcome;
@@ -20,6 +22,7 @@ import chord.core.table.leader.TableCommand;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -95,6 +98,43 @@ class MalformedRecordsTest {
   }
 
   @Test
+  void definitionHoldsUpNoOtherTablesBackgroundWork() {
+    ring.run(
+        new TableRequest.CreateTable(
+            "bad",
+            Chat.CREATE.key(),
+            null,
+            List.of(new TableRequest.NewIndex("i", Chat.BY_ROOM.key())),
+            Map.of()));
+    for (int i = 0; i < 30; i++) {
+      ring.run(
+          new TableRequest.PutItem("bad", Chat.say("ann", i, "room" + i).item(), Expectation.NONE));
+    }
+    overwrite(TableKeys.definition("bad"));
+    long sound = chat.stored(TableKeys.ENTRIES);
+    ring.run(Chat.BY_ROOM);
+    ring.await(() -> chat.stored(TableKeys.ENTRIES) == sound + 3);
+    ring.world.runFor(Duration.ofSeconds(5));
+    // Only a scan after a takeover finds this stale entry, and only the catalog the new index.
+    Key entry =
+        ring.machine(0).records().stream()
+            .filter(
+                record ->
+                    record.value() != null && record.value().bytes().toString().equals("chat"))
+            .findFirst()
+            .orElseThrow()
+            .key();
+    ring.run(new Command.Update(stored(TableKeys.ITEMS, "user0").key(), null, Condition.ALWAYS));
+    ring.run(new TableRequest.AddIndex("chat", "second", Chat.BY_ROOM.key()));
+    ring.cluster.machines().forEach(machine -> machine.crash(Host.Crash.PROCESS));
+    ring.cluster.machines().forEach(ring::restart);
+
+    ring.await(() -> ring.cluster.count(Event.INDEX_READY) == 2);
+    ring.await(() -> ring.run(new Command.Get(entry)) instanceof CommandOutcome.NotFound);
+    assertThat(chat.stored(TableKeys.ENTRIES)).isGreaterThanOrEqualTo(sound);
+  }
+
+  @Test
   void pageThatEndsOutsideItsSpanFailsTheQuery() {
     Message astray = new CommandOutcome.Listing(List.of(), Key.afterAllAt(Point.MAX));
     ring.world
@@ -114,8 +154,13 @@ class MalformedRecordsTest {
   }
 
   private KeyRecord stored(int space) {
+    return stored(space, "");
+  }
+
+  private KeyRecord stored(int space, String partition) {
     return ring.machine(0).records().stream()
         .filter(record -> record.key().space() == space)
+        .filter(record -> record.key().name().toString().contains(partition))
         .findFirst()
         .orElseThrow();
   }

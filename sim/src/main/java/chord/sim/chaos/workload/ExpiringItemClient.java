@@ -37,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Each item must be a linearizable register, whose expiry is a delete of just that write at some
  * time after its deadline. All items have the same index key, so a query of the index is a read of
  * each, and an entry that went before its item leaves no valid order.
+ *
+ * <p>In half of those seeds a {@link TtlSwitch} turns expiry on and off meanwhile.
  */
 public final class ExpiringItemClient extends Actor {
   private static final String TABLE = "expiring";
@@ -47,6 +49,7 @@ public final class ExpiringItemClient extends Actor {
 
   private final WrongClocks clocks;
   private final RequestSender sender;
+  private final TtlSwitch ttl;
   private final List<Operation> history = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
   private boolean recovered;
@@ -56,6 +59,7 @@ public final class ExpiringItemClient extends Actor {
     super(plan, cluster);
     this.clocks = clocks;
     this.sender = new RequestSender(plan, cluster);
+    this.ttl = new TtlSwitch(plan, cluster, sender, TABLE, EXPIRES);
   }
 
   /** The index is added while writes go on, so some entries come from its backfill. */
@@ -65,6 +69,9 @@ public final class ExpiringItemClient extends Actor {
           new TableRequest.CreateTable(TABLE, numberKey("id"), EXPIRES),
           () -> {
             think();
+            if (random.nextBoolean()) {
+              ttl.start();
+            }
             within(
                 6,
                 () ->
@@ -80,6 +87,7 @@ public final class ExpiringItemClient extends Actor {
   /** A recovery may lose writes, so no later read says anything. */
   public void onLostMajority() {
     recovered = true;
+    ttl.onLostMajority();
   }
 
   /** Reads everything once more, and checks the history. The disks are for {@link TableCheck}. */
@@ -205,9 +213,13 @@ public final class ExpiringItemClient extends Actor {
 
   private void read(int id, @Nullable Item item, long start) {
     if (item != null
+        && ttl.wasOnSince(start)
         && start > clocks.latest(deadlineOf(item))
         && !clocks.wasUndecidedSince(start)) {
       problems.add(item + " was read after its deadline");
+    }
+    if (!recovered && !ttl.mayRead(id, item != null, start)) {
+      problems.add(name(id) + " has expired after expiry was turned off");
     }
     if (!recovered) {
       history.add(

@@ -9,6 +9,8 @@ import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Recipient;
 import chord.core.ring.state.Neighbours;
+import chord.core.table.Item;
+import chord.core.table.Paging;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Found;
 import chord.core.table.TableOutcome.Page;
@@ -143,26 +145,39 @@ public final class RequestSender extends Actor {
   /** Follows the cursors, and hands over one page with all the items, or the first failure. */
   public void readAll(
       Function<@Nullable Bytes, TableRequest> request, Consumer<TableOutcome> done) {
-    readOn(request, null, new ArrayList<>(), done);
+    readAll(paging -> request.apply(paging.cursor()), Paging.of(0, null), false, done);
+  }
+
+  /** The same with the first page's limits, going on after each page's last key if so asked. */
+  void readAll(
+      Function<Paging, TableRequest> request,
+      Paging first,
+      boolean byKey,
+      Consumer<TableOutcome> done) {
+    readOn(request, first, byKey, new ArrayList<>(), done);
   }
 
   private void readOn(
-      Function<@Nullable Bytes, TableRequest> request,
-      @Nullable Bytes cursor,
+      Function<Paging, TableRequest> request,
+      Paging paging,
+      boolean byKey,
       List<Found> items,
       Consumer<TableOutcome> done) {
     send(
-        request.apply(cursor),
+        request.apply(paging),
         outcome -> {
           if (!(outcome instanceof Page page)) {
             done.accept(outcome);
             return;
           }
           items.addAll(page.items());
+          Item after = byKey ? page.lastKey() : null;
           if (page.cursor() == null) {
             done.accept(new Page(items, items.size(), 0, null, null));
           } else {
-            readOn(request, page.cursor(), items, done);
+            Bytes cursor = after == null ? page.cursor() : null;
+            Paging next = new Paging(paging.limit(), paging.readLimit(), 0, null, cursor, after);
+            readOn(request, next, byKey, items, done);
           }
         });
   }

@@ -24,6 +24,7 @@ import chord.core.table.TableRequest.AddIndex;
 import chord.core.table.TableRequest.CreateTable;
 import chord.core.table.TableRequest.DropIndex;
 import chord.core.table.TableRequest.DropTable;
+import chord.core.table.TableRequest.NewIndex;
 import chord.core.table.TableRequest.PutItem;
 import chord.core.table.TableRequest.Query;
 import chord.core.transaction.Operation;
@@ -40,8 +41,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates the clients' table, and then adds and drops its indexes. Now and then it also makes a
- * second table, writes to it and drops it, to see that what is dropped stays gone.
+ * Creates the clients' table, perhaps with indexes, and then adds and drops its indexes. Now and
+ * then it also makes a second table, writes to it and drops it, to see that what is dropped stays
+ * gone.
  */
 final class TableAdmin extends Actor {
   static final String TABLE = "items";
@@ -77,15 +79,25 @@ final class TableAdmin extends Actor {
   }
 
   void start(Runnable onCreated) {
+    INDEXES.stream().filter(index -> random.nextInt(3) == 0).forEach(added::add);
+    create(onCreated);
+  }
+
+  private static CreateTable creation(String table, List<String> indexes) {
+    List<NewIndex> keyed = indexes.stream().map(name -> new NewIndex(name, keyOf(name))).toList();
+    return new CreateTable(table, keyOf(null), null, keyed, Map.of());
+  }
+
+  private void create(Runnable onCreated) {
     sender.send(
-        new CreateTable(TABLE, keyOf(null)),
+        creation(TABLE, added),
         outcome -> {
           created = outcome instanceof Described || outcome instanceof Refused;
           if (created) {
             onCreated.run();
             later(4, () -> toggle(anyOf(INDEXES)));
           } else {
-            later(1, () -> start(onCreated));
+            later(1, () -> create(onCreated));
           }
         });
   }
@@ -138,7 +150,7 @@ final class TableAdmin extends Actor {
 
   private void createScratch() {
     sender.send(
-        new CreateTable(SCRATCH, keyOf(null)),
+        creation(SCRATCH, random.nextBoolean() ? List.of("sp") : List.of()),
         outcome -> {
           creationInDoubt |= outcome instanceof Unknown;
           sender.readAll(this::queryScratch, this::fillScratch);

@@ -37,7 +37,7 @@ public record TableCheck(Plan plan, Cluster cluster, TableClients clients, Table
     if (described instanceof Refused && (recorder.tableMayBeLost() || !clients.hasCreatedTable())) {
       return List.of();
     }
-    TableOutcome scanned = await(clients::scan);
+    TableOutcome scanned = await(done -> clients.scan(null, 1, done));
     if (!(described instanceof Described table && scanned instanceof Page all)) {
       return List.of("the table cannot be read at rest: " + described + ", " + scanned);
     }
@@ -50,12 +50,11 @@ public record TableCheck(Plan plan, Cluster cluster, TableClients clients, Table
             all.items().stream()
                 .filter(f -> TableClients.isIn(index.key(), value, f.item()))
                 .toList();
-        if (!(outcome instanceof Page page
-            && page.items().size() == wanted.size()
-            && page.items().containsAll(wanted))) {
-          problems.add("index " + index.name() + " gives " + outcome + ", but a scan " + wanted);
-        }
+        compare(index, outcome, wanted, problems);
       }
+      List<Found> indexed =
+          all.items().stream().filter(f -> TableClients.hasKey(index.key(), f.item())).toList();
+      compare(index, await(done -> clients.scan(index.name(), 3, done)), indexed, problems);
     }
     for (int partition = 0; partition < TableClients.PARTITIONS; partition++) {
       ItemKey key = new ItemKey(Decimal.of(partition), Decimal.of(0));
@@ -65,6 +64,15 @@ public record TableCheck(Plan plan, Cluster cluster, TableClients clients, Table
       }
     }
     return problems;
+  }
+
+  private static void compare(
+      IndexDefinition index, TableOutcome outcome, List<Found> wanted, List<String> problems) {
+    if (!(outcome instanceof Page page
+        && page.items().size() == wanted.size()
+        && page.items().containsAll(wanted))) {
+      problems.add("index " + index.name() + " gives " + outcome + ", but a scan " + wanted);
+    }
   }
 
   private TableOutcome await(Consumer<Consumer<TableOutcome>> request) {

@@ -2,7 +2,6 @@ package chord.sim.chaos.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import chord.core.id.Bytes;
 import chord.core.table.Attribute;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.Change;
@@ -14,7 +13,9 @@ import chord.core.table.ItemKey;
 import chord.core.table.ItemPath;
 import chord.core.table.ItemUpdate;
 import chord.core.table.KeySchema;
+import chord.core.table.Paging;
 import chord.core.table.Returning;
+import chord.core.table.Segment;
 import chord.core.table.SortRange;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableOutcome.Found;
@@ -157,7 +158,10 @@ public final class TableClients extends Actor {
     } else if (dice < 68) {
       query(null, anyPartition(), outcome -> think());
     } else if (dice < 69) {
-      scan(outcome -> think());
+      scan(null, 1 + random.nextInt(3), outcome -> think());
+    } else if (dice < 70) {
+      // Segments are not those of another index that takes this one's name meanwhile.
+      scan(admin.likelyIndex(), 1, outcome -> think());
     } else {
       query(
           admin.likelyIndex(),
@@ -239,9 +243,9 @@ public final class TableClients extends Actor {
   void query(@Nullable String index, Decimal partition, Consumer<TableOutcome> done) {
     KeySchema key = TableAdmin.keyOf(index);
     boolean descending = random.nextBoolean();
-    int limit = random.nextInt(4);
-    Function<@Nullable Bytes, TableRequest> query =
-        cursor ->
+    Paging first = new Paging(random.nextInt(4), random.nextInt(4), 0, null, null, null);
+    Function<Paging, TableRequest> query =
+        paging ->
             new Query(
                 TableAdmin.TABLE,
                 index,
@@ -249,17 +253,42 @@ public final class TableClients extends Actor {
                 SortRange.ALL,
                 descending,
                 ItemCondition.ALWAYS,
-                limit,
-                cursor);
+                paging);
     String sortedBy = requireNonNull(key.sort()).attribute();
     Predicate<Item> matches = item -> isIn(key, partition, item);
-    sender.readAll(query, recorder.startRead(query.apply(null), matches, sortedBy).andThen(done));
+    Consumer<TableOutcome> record = recorder.startRead(query.apply(first), matches, sortedBy);
+    sender.readAll(query, first, random.nextBoolean(), record.andThen(done));
   }
 
-  void scan(Consumer<TableOutcome> done) {
-    Function<@Nullable Bytes, TableRequest> scan =
-        cursor -> new Scan(TableAdmin.TABLE, ItemCondition.ALWAYS, 0, cursor);
-    sender.readAll(scan, recorder.startRead(scan.apply(null), item -> true, "s").andThen(done));
+  /** Reads the segments one after another, as one read of the table or the index. */
+  void scan(@Nullable String index, int segments, Consumer<TableOutcome> done) {
+    KeySchema key = TableAdmin.keyOf(index);
+    Scan whole =
+        new Scan(TableAdmin.TABLE, index, Segment.WHOLE, ItemCondition.ALWAYS, Paging.of(0, null));
+    // An item's place in an index may change with any write.
+    String sortedBy = index == null ? "s" : ItemHistories.WRITE;
+    Consumer<TableOutcome> record = recorder.startRead(whole, item -> hasKey(key, item), sortedBy);
+    scanFrom(index, new Segment(0, segments), new ArrayList<>(), record.andThen(done));
+  }
+
+  private void scanFrom(
+      @Nullable String index, Segment segment, List<Found> items, Consumer<TableOutcome> done) {
+    sender.readAll(
+        paging -> new Scan(TableAdmin.TABLE, index, segment, ItemCondition.ALWAYS, paging),
+        Paging.of(0, null),
+        index == null,
+        outcome -> {
+          if (!(outcome instanceof Page page)) {
+            done.accept(outcome);
+            return;
+          }
+          items.addAll(page.items());
+          if (segment.number() + 1 < segment.total()) {
+            scanFrom(index, new Segment(segment.number() + 1, segment.total()), items, done);
+          } else {
+            done.accept(new Page(items, items.size(), 0, null, null));
+          }
+        });
   }
 
   void overwrite(ItemKey key, Consumer<TableOutcome> done) {
@@ -279,7 +308,10 @@ public final class TableClients extends Actor {
   }
 
   static boolean isIn(KeySchema key, Attribute partition, Item item) {
-    return partition.equals(item.get(key.partition().attribute()))
-        && item.get(requireNonNull(key.sort()).attribute()) != null;
+    return partition.equals(item.get(key.partition().attribute())) && hasKey(key, item);
+  }
+
+  static boolean hasKey(KeySchema key, Item item) {
+    return key.parts().stream().allMatch(part -> item.get(part.attribute()) != null);
   }
 }

@@ -18,7 +18,6 @@ import chord.core.table.TableOutcome.Unknown;
 import chord.core.table.TableOutcome.Written;
 import chord.core.table.TableRequest;
 import chord.core.table.TableRequest.GetItem;
-import chord.core.table.TableRequest.Query;
 import chord.core.table.format.ItemFormat;
 import chord.core.table.format.TableKeys;
 import chord.sim.chaos.workload.TableHistory.Reading;
@@ -150,8 +149,8 @@ public final class TableRecorder {
         record(
             new Reading(
                 first.toString(), start, world.nanoTime(), matches, sortedBy, page.items()));
-      } else if (!(first instanceof Query query
-          && query.index() != null
+      } else if (!(first instanceof TableRequest.Paged paged
+          && paged.index() != null
           && outcome instanceof Refused refused
           && INDEX_CHANGING.contains(refused.reason()))) {
         expectNoRefusal(first, outcome);
