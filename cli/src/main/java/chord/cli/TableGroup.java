@@ -2,9 +2,13 @@ package chord.cli;
 
 import chord.cli.table.DefinitionCommands;
 import chord.cli.table.ItemCommands;
+import chord.cli.table.LabelCommand;
 import chord.cli.table.QueryCommand;
 import chord.cli.table.ScanCommand;
+import chord.cli.table.TtlCommand;
 import chord.cli.table.WatchItemsCommand;
+import chord.cli.transfer.BatchDeleteCommand;
+import chord.cli.transfer.BatchGetCommand;
 import chord.cli.transfer.TableImportCommand;
 import picocli.CommandLine.Command;
 
@@ -23,12 +27,16 @@ import picocli.CommandLine.Command;
       ItemCommands.Get.class,
       ItemCommands.Update.class,
       ItemCommands.Delete.class,
+      BatchGetCommand.class,
+      BatchDeleteCommand.class,
       QueryCommand.class,
       ScanCommand.class,
       WatchItemsCommand.class,
       TableImportCommand.class,
       DefinitionCommands.AddIndex.class,
-      DefinitionCommands.DropIndex.class
+      DefinitionCommands.DropIndex.class,
+      TtlCommand.class,
+      LabelCommand.class
     },
     footer = {
       "",

@@ -4,8 +4,12 @@ import static chord.client.ClientRequest.Kind.REPEATABLE;
 import static chord.client.ClientRequest.Kind.WRITE;
 
 import chord.proto.v1.AddIndexRequest;
+import chord.proto.v1.BatchDeleteItemsRequest;
+import chord.proto.v1.BatchGetItemsRequest;
+import chord.proto.v1.BatchGetItemsResponse;
 import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.BatchPutResponse;
+import chord.proto.v1.ChangeLabelsRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DeleteItemRequest;
 import chord.proto.v1.DeleteResponse;
@@ -22,6 +26,7 @@ import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.PutResponse;
 import chord.proto.v1.QueryRequest;
 import chord.proto.v1.ScanTableRequest;
+import chord.proto.v1.SetTtlAttributeRequest;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
 import chord.proto.v1.TablesGrpc;
@@ -67,6 +72,15 @@ public final class AsyncTables {
     return call(WRITE, TablesGrpc.getDropIndexMethod(), request);
   }
 
+  public CompletableFuture<Outcome<TableDescription>> changeLabels(ChangeLabelsRequest request) {
+    return call(WRITE, TablesGrpc.getChangeLabelsMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<TableDescription>> setTtlAttribute(
+      SetTtlAttributeRequest request) {
+    return call(WRITE, TablesGrpc.getSetTtlAttributeMethod(), request);
+  }
+
   public CompletableFuture<Outcome<StoredItem>> get(GetItemRequest request) {
     return call(REPEATABLE, TablesGrpc.getGetItemMethod(), request);
   }
@@ -89,6 +103,14 @@ public final class AsyncTables {
 
   public CompletableFuture<Outcome<BatchPutResponse>> batchPut(BatchPutItemsRequest request) {
     return call(WRITE, TablesGrpc.getBatchPutItemsMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<BatchPutResponse>> batchDelete(BatchDeleteItemsRequest request) {
+    return call(WRITE, TablesGrpc.getBatchDeleteItemsMethod(), request);
+  }
+
+  public CompletableFuture<Outcome<BatchGetItemsResponse>> batchGet(BatchGetItemsRequest request) {
+    return call(REPEATABLE, TablesGrpc.getBatchGetItemsMethod(), request);
   }
 
   public CompletableFuture<Outcome<ItemPage>> query(QueryRequest request) {

@@ -1,8 +1,12 @@
 package chord.client;
 
 import chord.proto.v1.AddIndexRequest;
+import chord.proto.v1.BatchDeleteItemsRequest;
+import chord.proto.v1.BatchGetItemsRequest;
+import chord.proto.v1.BatchGetItemsResponse;
 import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.BatchPutResponse;
+import chord.proto.v1.ChangeLabelsRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DeleteItemRequest;
 import chord.proto.v1.DeleteResponse;
@@ -19,6 +23,7 @@ import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.PutResponse;
 import chord.proto.v1.QueryRequest;
 import chord.proto.v1.ScanTableRequest;
+import chord.proto.v1.SetTtlAttributeRequest;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
 import chord.proto.v1.UpdateItemRequest;
@@ -46,7 +51,7 @@ public final class Tables {
     this.async = async;
   }
 
-  /** Creates a table. A name that is taken is a {@link Outcome.Mismatch}. */
+  /** Creates a table with its first indexes. A name that is taken is a {@link Outcome.Mismatch}. */
   public Outcome<TableDescription> create(CreateTableRequest request) {
     return async.get().create(request).join();
   }
@@ -79,6 +84,22 @@ public final class Tables {
   /** Deletes an index. */
   public Outcome<DropResponse> dropIndex(DropIndexRequest request) {
     return async.get().dropIndex(request).join();
+  }
+
+  /**
+   * Changes a table's labels, all or none. If others were expected, it is a {@link
+   * Outcome.Mismatch}.
+   */
+  public Outcome<TableDescription> changeLabels(ChangeLabelsRequest request) {
+    return async.get().changeLabels(request).join();
+  }
+
+  /**
+   * Turns expiry on or off. Off is {@code Ok} once no item can expire any more. For a large table
+   * it may be {@link Outcome.Unknown} first, and is then safe to repeat.
+   */
+  public Outcome<TableDescription> setTtlAttribute(SetTtlAttributeRequest request) {
+    return async.get().setTtlAttribute(request).join();
   }
 
   /** Reads an item. */
@@ -121,6 +142,16 @@ public final class Tables {
     return async.get().batchPut(request).join();
   }
 
+  /** Makes independent deletes, each with a result of its own. One with a version is a success. */
+  public Outcome<BatchPutResponse> batchDelete(BatchDeleteItemsRequest request) {
+    return async.get().batchDelete(request).join();
+  }
+
+  /** Makes independent gets, each with a result of its own. Ask again for any that is deferred. */
+  public Outcome<BatchGetItemsResponse> batchGet(BatchGetItemsRequest request) {
+    return async.get().batchGet(request).join();
+  }
+
   /**
    * Follows an item, or with a key that has no sort value a whole partition: the present state, and
    * then its changes.
@@ -135,30 +166,49 @@ public final class Tables {
     return async.get().query(request).join();
   }
 
-  /** Reads one page of a table. It may be short or empty although more follow. */
+  /** Reads one page of a table or an index. It may be short or empty although more follow. */
   public Outcome<ItemPage> scan(ScanTableRequest request) {
     return async.get().scan(request).join();
   }
 
   /**
-   * The pages of a query, each read when it is asked for, until they hold the request's limit of
-   * items or none is left. A page that fails throws {@link Outcome.FailedException}.
+   * The pages of a query, each read when it is asked for, until together they meet one of the
+   * request's limits or no item is left. A page that fails throws {@link Outcome.FailedException}.
    */
   public Iterable<ItemPage> pages(QueryRequest request) {
     return () ->
         new PageFollower(
-            request.getLimit(),
-            request.getCursor(),
-            (limit, cursor) ->
-                query(request.toBuilder().setLimit(limit).setCursor(cursor).build()));
+            new PageFollower.Rest(
+                request.getLimit(),
+                request.getReadLimit(),
+                request.getByteLimit(),
+                request.getCursor()),
+            rest ->
+                query(
+                    request.toBuilder()
+                        .setLimit(rest.items())
+                        .setReadLimit(rest.read())
+                        .setByteLimit(rest.bytes())
+                        .setCursor(rest.cursor())
+                        .build()));
   }
 
   /** The same for a scan. */
   public Iterable<ItemPage> pages(ScanTableRequest request) {
     return () ->
         new PageFollower(
-            request.getLimit(),
-            request.getCursor(),
-            (limit, cursor) -> scan(request.toBuilder().setLimit(limit).setCursor(cursor).build()));
+            new PageFollower.Rest(
+                request.getLimit(),
+                request.getReadLimit(),
+                request.getByteLimit(),
+                request.getCursor()),
+            rest ->
+                scan(
+                    request.toBuilder()
+                        .setLimit(rest.items())
+                        .setReadLimit(rest.read())
+                        .setByteLimit(rest.bytes())
+                        .setCursor(rest.cursor())
+                        .build()));
   }
 }

@@ -2,26 +2,29 @@ package chord.cli.table;
 
 import chord.cli.common.ClientCommand;
 import chord.cli.common.CommandException;
-import chord.cli.common.PollingDeadline;
-import chord.cli.common.ProgressLine;
 import chord.cli.text.Json;
 import chord.cli.text.ValueType;
 import chord.client.ChordClient;
 import chord.client.Outcome;
+import chord.proto.v1.AddIndexRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DropIndexRequest;
 import chord.proto.v1.DropTableRequest;
 import chord.proto.v1.IndexState;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.KeyType;
+import chord.proto.v1.NewIndex;
 import chord.proto.v1.TableDescription;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.TypeConversionException;
 
 /** The commands that define tables and indexes, and show them. */
 public final class DefinitionCommands {
@@ -38,6 +41,23 @@ public final class DefinitionCommands {
           .setName(key.name())
           .setType(KeyType.valueOf("KEY_TYPE_" + key.type().name()))
           .build();
+    }
+  }
+
+  /** Reads {@code INDEX=ATTR[:TYPE][,ATTR[:TYPE]]}. */
+  static final class IndexConverter implements ITypeConverter<NewIndex> {
+    @Override
+    public NewIndex convert(String text) {
+      String[] named = text.split("=", 2);
+      String[] keys = named[named.length - 1].split(",", -1);
+      if (named.length < 2 || keys.length > 2) {
+        throw new TypeConversionException(
+            "give a name, a partition key and perhaps a sort key, as in by-room=room,time:number");
+      }
+      KeyConverter key = new KeyConverter();
+      NewIndex.Builder index =
+          NewIndex.newBuilder().setName(named[0]).setPartitionKey(key.convert(keys[0].strip()));
+      return (keys.length == 1 ? index : index.setSortKey(key.convert(keys[1].strip()))).build();
     }
   }
 
@@ -74,19 +94,31 @@ public final class DefinitionCommands {
             "Have each item expire at the time in this attribute, a number of seconds since 1970.")
     @Nullable String ttlAttribute;
 
+    @Option(
+        names = "--index",
+        paramLabel = "INDEX=KEYS",
+        converter = IndexConverter.class,
+        description =
+            "An index with its partition key and perhaps a sort key, as in by-room=room,time:number. May be repeated.")
+    List<NewIndex> indexes = List.of();
+
+    @Option(names = "--label", paramLabel = "NAME=TEXT", description = LabelOptions.SET)
+    Map<String, String> labels = Map.of();
+
     @Override
     public void run(ChordClient client) {
       CommandException.require(
           !"".equals(ttlAttribute), "--ttl-attribute needs the name of an attribute", "");
       CreateTableRequest request =
-          options.keys().createTable(table, ttlAttribute == null ? "" : ttlName(ttlAttribute));
+          options
+              .keys()
+              .createTable(
+                  table, ttlAttribute == null ? "" : TtlCommand.attributeName(ttlAttribute))
+              .addAllIndexes(indexes)
+              .putAllLabels(labels)
+              .build();
       Schema created = new Schema(changed(client.tables().create(request)));
       print(SchemaView.json(created), "created table " + table);
-    }
-
-    /** It may be written as a key is, lest "expires:number" name an attribute that no item has. */
-    private static String ttlName(String text) {
-      return text.replaceFirst("(?<=.):number$", "");
     }
   }
 
@@ -102,7 +134,7 @@ public final class DefinitionCommands {
     }
   }
 
-  @Command(name = "describe", description = "Show a table's keys, and its indexes' progress.")
+  @Command(name = "describe", description = "Show a table's keys, labels and indexes.")
   public static final class Describe extends NamedTableCommand {
     @Override
     public void run(ChordClient client) {
@@ -132,36 +164,30 @@ public final class DefinitionCommands {
 
     @Mixin KeyOptions options = new KeyOptions();
 
+    @Mixin LabelOptions labels = new LabelOptions();
+
     @Option(names = "--wait", description = "Return only once the index is ready.")
     boolean waitUntilReady;
 
     @Override
     public void run(ChordClient client) throws InterruptedException {
-      Schema added =
-          new Schema(changed(client.tables().addIndex(options.keys().addIndex(table, index))));
+      AddIndexRequest request =
+          options.keys().addIndex(table, index).setLabels(labels.change()).build();
+      Schema added = new Schema(changed(client.tables().addIndex(request)));
       Schema now = waitUntilReady ? awaitReady(client, added) : added;
       print(SchemaView.json(now), "index " + index + " is " + SchemaView.state(now.index(index)));
     }
 
-    /** A backfill takes as long as its table is large, so only silence ends the wait. */
     private Schema awaitReady(ChordClient client, Schema added) throws InterruptedException {
-      Schema now = added;
-      PollingDeadline deadline = new PollingDeadline(timeout);
-      try (ProgressLine progress = new ProgressLine(console)) {
-        while (now.index(index).getState() == IndexState.INDEX_STATE_BUILDING) {
-          progress.show(SchemaView.state(now.index(index)));
-          boolean mayRetry = deadline.pause();
-          try {
-            now = schema(client);
-            deadline.renew();
-          } catch (Outcome.FailedException e) {
-            if (!mayRetry) {
-              throw CommandException.of(e.failure())
-                  .withAdvice("The index was added. Follow it with `chord table describe`.");
-            }
-          }
-        }
-      }
+      Schema now =
+          follow(
+              client,
+              added,
+              "The index was added.",
+              schema ->
+                  Optional.of(schema.index(index))
+                      .filter(described -> described.getState() == IndexState.INDEX_STATE_BUILDING)
+                      .map(SchemaView::state));
       if (now.index(index).getState() != IndexState.INDEX_STATE_READY) {
         throw CommandException.badInput("index " + index + " was dropped meanwhile", "");
       }
@@ -174,17 +200,23 @@ public final class DefinitionCommands {
     @Parameters(index = "1", paramLabel = "INDEX", description = "The index.")
     String index = "";
 
+    @Mixin LabelOptions labels = new LabelOptions();
+
     @Override
     public void run(ChordClient client) {
       DropIndexRequest request =
-          DropIndexRequest.newBuilder().setTable(table).setIndex(index).build();
+          DropIndexRequest.newBuilder()
+              .setTable(table)
+              .setIndex(index)
+              .setLabels(labels.change())
+              .build();
       changed(client.tables().dropIndex(request));
       print(Json.object().put("dropped", true), "dropped index " + index);
     }
   }
 
   /** The answer to a change of a definition. The user gave no condition, so none can fail. */
-  private static <T> T changed(Outcome<T> outcome) {
+  static <T> T changed(Outcome<T> outcome) {
     if (outcome instanceof Outcome.Mismatch<T> taken) {
       throw CommandException.badInput(taken.reason(), "Choose another name, or drop it first.");
     } else if (outcome instanceof Outcome.Unknown<T> unknown) {

@@ -3,20 +3,26 @@ package chord.cli.table;
 import static chord.cli.common.CommandException.require;
 
 import chord.cli.common.CommandException;
+import chord.cli.common.Exit;
 import chord.cli.common.ProgressLine;
 import chord.cli.text.ItemJson;
 import chord.cli.text.Json;
+import chord.cli.text.MalformedException;
 import chord.cli.text.Wording;
 import chord.client.ChordClient;
 import chord.client.Outcome;
 import chord.client.Tables;
-import chord.proto.v1.AttributeTest;
+import chord.proto.v1.AttributeValue;
+import chord.proto.v1.IndexDescription;
+import chord.proto.v1.IndexState;
 import chord.proto.v1.ItemPage;
+import chord.proto.v1.ScanTableRequest;
 import chord.proto.v1.StoredItem;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,25 +47,60 @@ abstract class PagingCommand extends NamedTableCommand {
       description = "Go on from where the same command stopped.")
   String after = "";
 
+  @Option(
+      names = "--after-key",
+      paramLabel = "JSON",
+      description =
+          "Start after this key, which no item need have: an object with the key attributes of the table, and of the index if one is read.")
+  @Nullable String afterKey;
+
+  @Option(
+      names = "--read-limit",
+      paramLabel = "N",
+      description = "Stop after reading N items, whether or not they pass --where.")
+  @Nullable Integer readLimit;
+
+  @Option(
+      names = "--byte-limit",
+      paramLabel = "N",
+      description = "Stop once the items read come to N bytes.")
+  @Nullable Integer byteLimit;
+
+  @Option(
+      names = "--index",
+      paramLabel = "INDEX",
+      description = "Read this index rather than the table.")
+  String index = "";
+
   @Mixin SelectOption select = new SelectOption();
 
   private long returned;
   private long read;
   private boolean begun;
 
-  /** Takes the limit and the cursor as the API has them. */
-  abstract Iterable<ItemPage> pages(
-      Tables tables, Schema schema, List<AttributeTest> filter, int most, ByteString cursor);
+  private Map<String, AttributeValue> lastKey = Map.of();
+
+  /** Takes the fields that a query and a scan have in common, and the keys of what is read. */
+  abstract Iterable<ItemPage> pages(Tables tables, Schema.Keys keys, ScanTableRequest common);
 
   @Override
   public final void run(ChordClient client) {
-    require(limit == null || limit >= 1, "--limit must be at least 1", "Give none for all items.");
     ByteString cursor = decode(after);
+    ScanTableRequest.Builder common =
+        ScanTableRequest.newBuilder()
+            .setTable(table)
+            .setIndex(index)
+            .addAllProjection(select.projection())
+            .setLimit(limit("--limit", limit))
+            .setReadLimit(limit("--read-limit", readLimit))
+            .setByteLimit(limit("--byte-limit", byteLimit))
+            .putAllAfter(startKey())
+            .setCursor(cursor);
     Schema schema = schema(client);
-    List<AttributeTest> filter = Expression.tests("--where", where, schema);
+    common.addAllFilter(Expression.tests("--where", where, schema));
+    Schema.Keys keys = index.isEmpty() ? schema.keys() : keysOfReady(schema.index(index));
     try (ProgressLine progress = new ProgressLine(console)) {
-      for (ItemPage page :
-          pages(client.tables(), schema, filter, limit == null ? 0 : limit, cursor)) {
+      for (ItemPage page : pages(client.tables(), keys, common.build())) {
         print(page);
         cursor = page.getNextCursor();
         if (!console.outIsTerminal()) {
@@ -72,6 +113,35 @@ abstract class PagingCommand extends NamedTableCommand {
     finish(cursor.isEmpty() ? null : encode(cursor));
   }
 
+  private static int limit(String option, @Nullable Integer given) {
+    require(
+        given == null || given >= 1, option + " must be at least 1", "Give none for all items.");
+    return given == null ? 0 : given;
+  }
+
+  private Map<String, AttributeValue> startKey() {
+    if (afterKey == null) {
+      return Map.of();
+    }
+    try {
+      Map<String, AttributeValue> key = ItemJson.readItem(afterKey).getValuesMap();
+      MalformedException.require(!key.isEmpty(), "it has no attributes");
+      return key;
+    } catch (MalformedException e) {
+      throw CommandException.badInput("--after-key: " + e.getMessage(), "");
+    }
+  }
+
+  private Schema.Keys keysOfReady(IndexDescription described) {
+    if (described.getState() == IndexState.INDEX_STATE_BUILDING) {
+      throw new CommandException(
+          Exit.UNAVAILABLE,
+          "index " + index + " is not ready; it is " + SchemaView.state(described),
+          "Try again once `chord table describe " + table + "` shows it as ready.");
+    }
+    return Schema.Keys.of(described);
+  }
+
   /** With --json too, so that no more than a page is ever held. */
   private void print(ItemPage page) {
     StringBuilder text = new StringBuilder(json && !begun ? "{\"items\":[" : "");
@@ -82,12 +152,14 @@ abstract class PagingCommand extends NamedTableCommand {
     }
     begun = true;
     read += page.getRead();
+    lastKey = page.getLastKeyCount() == 0 ? lastKey : page.getLastKeyMap();
     console.write(ByteString.copyFromUtf8(text.toString()));
   }
 
   private void finish(@Nullable String next) {
     if (json) {
       ObjectNode rest = Json.object().put("next", next).put("returned", returned).put("read", read);
+      rest.set("last_key", lastKey.isEmpty() ? rest.nullNode() : ItemJson.write(lastKey));
       console.println("]," + rest.toString().substring(1));
     } else {
       console.warn(counts() + (next == null ? "" : "; for more, add --after " + next));

@@ -1,18 +1,13 @@
 package chord.cli.table;
 
 import chord.cli.common.CommandException;
-import chord.cli.common.Exit;
 import chord.client.Tables;
-import chord.proto.v1.AttributeTest;
 import chord.proto.v1.AttributeValue;
-import chord.proto.v1.IndexDescription;
-import chord.proto.v1.IndexState;
 import chord.proto.v1.ItemPage;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.QueryRequest;
+import chord.proto.v1.ScanTableRequest;
 import chord.proto.v1.SortBound;
-import com.google.protobuf.ByteString;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -35,12 +30,6 @@ public final class QueryCommand extends PagingCommand {
       description = "The partition key's value: text, a number or base64, by its type.")
   String partition = "";
 
-  @Option(
-      names = "--index",
-      paramLabel = "INDEX",
-      description = "Use this index's keys rather than the table's.")
-  String index = "";
-
   @Option(names = "--from", paramLabel = "V", description = "The lowest sort key, inclusive.")
   @Nullable String from;
 
@@ -54,19 +43,20 @@ public final class QueryCommand extends PagingCommand {
   boolean descending;
 
   @Override
-  Iterable<ItemPage> pages(
-      Tables tables, Schema schema, List<AttributeTest> filter, int most, ByteString cursor) {
-    Schema.Keys keys = index.isEmpty() ? schema.keys() : keysOfReady(schema.index(index));
+  Iterable<ItemPage> pages(Tables tables, Schema.Keys keys, ScanTableRequest common) {
     QueryRequest.Builder request =
         QueryRequest.newBuilder()
             .setTable(table)
             .setIndex(index)
             .setPartition(Schema.argument("PARTITION", keys.partition(), partition))
             .setDescending(descending)
-            .addAllFilter(filter)
-            .addAllProjection(select.projection())
-            .setLimit(most)
-            .setCursor(cursor);
+            .addAllFilter(common.getFilterList())
+            .addAllProjection(common.getProjectionList())
+            .setLimit(common.getLimit())
+            .setReadLimit(common.getReadLimit())
+            .setByteLimit(common.getByteLimit())
+            .putAllAfter(common.getAfterMap())
+            .setCursor(common.getCursor());
     if (from != null) {
       request.setFrom(SortBound.newBuilder().setValue(sortValue("--from", keys, from)));
     }
@@ -77,16 +67,6 @@ public final class QueryCommand extends PagingCommand {
       request.setPrefix(sortValue("--prefix", keys, prefix));
     }
     return tables.pages(request.build());
-  }
-
-  private Schema.Keys keysOfReady(IndexDescription described) {
-    if (described.getState() == IndexState.INDEX_STATE_BUILDING) {
-      throw new CommandException(
-          Exit.UNAVAILABLE,
-          "index " + index + " is not ready; it is " + SchemaView.state(described),
-          "Try again once `chord table describe " + table + "` shows it as ready.");
-    }
-    return Schema.Keys.of(described);
   }
 
   private AttributeValue sortValue(String option, Schema.Keys keys, String text) {

@@ -21,6 +21,7 @@ import chord.proto.v1.IndexState;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.ListTablesRequest;
 import chord.proto.v1.ListTablesResponse;
+import chord.proto.v1.PrimaryKey;
 import chord.proto.v1.TableDescription;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,19 +42,19 @@ public record Schema(TableDescription table) {
       return sort == null ? List.of(partition) : List.of(partition, sort);
     }
 
-    public CreateTableRequest createTable(String table, String ttlAttribute) {
+    public CreateTableRequest.Builder createTable(String table, String ttlAttribute) {
       CreateTableRequest.Builder request =
           CreateTableRequest.newBuilder()
               .setTable(table)
               .setTtlAttribute(ttlAttribute)
               .setPartitionKey(partition);
-      return (sort == null ? request : request.setSortKey(sort)).build();
+      return sort == null ? request : request.setSortKey(sort);
     }
 
-    public AddIndexRequest addIndex(String table, String index) {
+    public AddIndexRequest.Builder addIndex(String table, String index) {
       AddIndexRequest.Builder request =
           AddIndexRequest.newBuilder().setTable(table).setIndex(index).setPartitionKey(partition);
-      return (sort == null ? request : request.setSortKey(sort)).build();
+      return sort == null ? request : request.setSortKey(sort);
     }
   }
 
@@ -173,6 +174,13 @@ public record Schema(TableDescription table) {
   private static boolean fits(Item item) {
     return ItemSize.of(item) <= TableLimits.ITEM_BYTES
         || ItemFormat.size(item) <= TableLimits.ITEM_BYTES;
+  }
+
+  /** The key of an item, whose other attributes do not matter. */
+  public PrimaryKey keyIn(AttributeMap item) throws MalformedException {
+    List<AttributeValue> values = primaryKeyOf(item);
+    PrimaryKey.Builder key = PrimaryKey.newBuilder().setPartition(values.get(0));
+    return (values.size() == 1 ? key : key.setSort(values.get(1))).build();
   }
 
   private List<KeyAttribute> indexKeys() {

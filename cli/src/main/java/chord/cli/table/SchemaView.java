@@ -11,7 +11,11 @@ import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.TableDescription;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.time.Instant;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** How a table's description is shown. */
@@ -23,7 +27,10 @@ public final class SchemaView {
     ObjectNode json =
         putKeys(Json.object().put("name", table.getName()), schema.keys())
             .put("dropping", table.getDropping());
+    json.put("created_at", createdAt(table).orElse(null));
     putTtlAttribute(json, schema);
+    json.put("updating_ttl", table.getUpdatingTtl());
+    new TreeMap<>(table.getLabelsMap()).forEach(json.putObject("labels")::put);
     ArrayNode indexes = json.putArray("indexes");
     for (IndexDescription index : table.getIndexesList()) {
       putKeys(indexes.addObject().put("name", index.getName()), Schema.Keys.of(index))
@@ -43,10 +50,35 @@ public final class SchemaView {
       row(rows, "index", index.getName(), Schema.Keys.of(index), state(index));
     }
     rows.print(console);
-    if (!schema.ttlAttribute().isEmpty()) {
-      console.println(
-          "items expire by " + Wording.quoted(schema.ttlAttribute()) + ", in seconds since 1970");
+    if (!schema.ttlAttribute().isEmpty() || table.getUpdatingTtl()) {
+      console.println(expiry(schema));
     }
+    // As JSON strings, so that no label can break its line or drive the terminal.
+    new TreeMap<>(table.getLabelsMap())
+        .forEach(
+            (name, text) ->
+                console.println("label " + new TextNode(name) + " = " + new TextNode(text)));
+    createdAt(table).ifPresent(time -> console.println("created at " + time));
+  }
+
+  /** Whether and by what the table's items expire. */
+  static String expiry(Schema schema) {
+    boolean updating = schema.table().getUpdatingTtl();
+    if (schema.ttlAttribute().isEmpty()) {
+      return updating
+          ? "expiry is being turned off; until then items may expire"
+          : "no item expires";
+    }
+    return "items expire by %s, in seconds since 1970%s"
+        .formatted(
+            Wording.quoted(schema.ttlAttribute()),
+            updating ? "; older items are still being updated" : "");
+  }
+
+  private static Optional<String> createdAt(TableDescription table) {
+    return Optional.of(table.getCreatedAtMillis())
+        .filter(millis -> millis != 0)
+        .map(millis -> Instant.ofEpochMilli(millis).toString());
   }
 
   /** Such as "ready" or "building: 40% done, 12 items so far". */

@@ -5,14 +5,14 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The parts of each item that a read prints. */
-final class SelectOption {
+public final class SelectOption {
   @Option(
       names = "--select",
       paramLabel = "PATH[,PATH...]",
       description = "Print only these parts of an item. May be repeated.")
   List<String> paths = List.of();
 
-  List<AttributePath> projection() {
+  public List<AttributePath> projection() {
     return paths.stream().map(Expression::selection).flatMap(List::stream).toList();
   }
 }

@@ -8,6 +8,7 @@ import chord.cli.text.ItemJson;
 import chord.cli.text.Json;
 import chord.cli.text.MalformedException;
 import chord.cli.text.Wording;
+import chord.client.Items;
 import chord.proto.v1.AttributeMap;
 import chord.proto.v1.AttributeValue;
 import chord.proto.v1.IndexDescription;
@@ -27,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +76,9 @@ final class BackupJson {
   private static ObjectNode write(TableDescription table) {
     ObjectNode json = SchemaView.putKeys(about("table", table.getName()), new Schema(table).keys());
     SchemaView.putTtlAttribute(json, new Schema(table));
+    if (table.getLabelsCount() > 0) {
+      json.set("labels", ItemJson.write(Items.value(new TreeMap<>(table.getLabelsMap()))));
+    }
     ArrayNode indexes = json.putArray("indexes");
     for (IndexDescription index : table.getIndexesList()) {
       SchemaView.putKeys(indexes.addObject().put("name", index.getName()), Schema.Keys.of(index));
@@ -125,6 +130,13 @@ final class BackupJson {
     }
     if (fields.has("ttl_attribute")) {
       table.setTtlAttribute(fields.text("ttl_attribute"));
+    }
+    if (fields.has("labels")) {
+      AttributeMap labels = fields.map("labels");
+      Fields texts = new Fields(labels);
+      for (String name : labels.getValuesMap().keySet()) {
+        table.putLabels(name, texts.text(name));
+      }
     }
     if (fields.has("indexes")) {
       for (AttributeMap index : fields.maps("indexes")) {

@@ -47,6 +47,10 @@ final class Importer<E> {
     /** Something that is equal for the entries that overwrite each other. */
     Object keyOf(E entry) throws MalformedException;
 
+    default Verb verb() {
+      return Verb.IMPORT;
+    }
+
     /** Sees each sound entry once, before it is written. */
     default void prepareFor(E entry) throws InterruptedException {}
 
@@ -59,6 +63,20 @@ final class Importer<E> {
     double shareOfBatch(E entry);
 
     CompletableFuture<Outcome<BatchPutResponse>> write(List<E> entries);
+  }
+
+  /** What messages call the work, before and after. */
+  enum Verb {
+    IMPORT("import", "imported"),
+    DELETE("delete", "deleted");
+
+    final String present;
+    final String past;
+
+    Verb(String present, String past) {
+      this.present = present;
+      this.past = past;
+    }
   }
 
   /** How the input's bytes become entries. */
@@ -197,7 +215,7 @@ final class Importer<E> {
     }
     imported += oldest.batch().lines;
     importedUpToLine = oldest.batch().lastLine;
-    progress.show("imported " + count());
+    progress.show(target.verb().past + " " + count());
   }
 
   /** Returns the worst thing that befell the entries that remain, or null if none does. */
@@ -234,26 +252,39 @@ final class Importer<E> {
       return CommandException.of(failure);
     }
     return CommandException.of(failure)
-        .withAdvice(extent() + " Import again once `chord ring` is healthy.");
+        .withAdvice(
+            extent()
+                + " "
+                + capitalized(target.verb().present)
+                + " again once `chord ring` is healthy.");
   }
 
-  private static CommandException badLine(long line, String reason, String extent) {
+  private CommandException badLine(long line, String reason, String extent) {
     return CommandException.badInput(
-        "line " + line + ": " + reason, extent + " Fix it and import again.");
+        "line " + line + ": " + reason,
+        extent + " Fix it and " + target.verb().present + " again.");
   }
 
   /** What has been written, while batches are in flight. */
   private String extent() {
     return imported == 0
-        ? "Some lines may have been imported."
-        : "All up to line " + importedUpToLine + " was imported, and perhaps more.";
+        ? "Some lines may have been " + target.verb().past + "."
+        : "All up to line "
+            + importedUpToLine
+            + " was "
+            + target.verb().past
+            + ", and perhaps more.";
   }
 
   /** What has been written, once no batch is in flight. */
   private String extentAtRest() {
     return imported == 0
-        ? "Nothing was imported."
-        : "Imported the " + count() + " before it, and no more.";
+        ? "Nothing was " + target.verb().past + "."
+        : capitalized(target.verb().past) + " the " + count() + " before it, and no more.";
+  }
+
+  private static String capitalized(String word) {
+    return Character.toUpperCase(word.charAt(0)) + word.substring(1);
   }
 
   private String count() {

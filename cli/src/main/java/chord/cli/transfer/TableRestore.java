@@ -10,6 +10,7 @@ import chord.cli.text.ValueType;
 import chord.cli.text.Wording;
 import chord.client.Outcome;
 import chord.client.Tables;
+import chord.proto.v1.ChangeLabelsRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DropTableRequest;
 import chord.proto.v1.IndexDescription;
@@ -26,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a backup's tables and indexes into a ring. What the ring has already is kept if its keys
- * and ttl attribute are the same, and refused if not. Indexes are added after the items, which is
- * quicker than keeping them up with each write.
+ * and ttl attribute are the same, and refused if not. It gains the backup's labels. Indexes are
+ * added after the items, which is quicker than keeping them up with each write.
  */
 final class TableRestore {
   private static final String AGAIN =
@@ -86,7 +87,12 @@ final class TableRestore {
   /** Creates the tables that have been defined so far, and that the ring lacks. */
   void createAbsent() throws InterruptedException {
     for (Schema table = absent.poll(); table != null; table = absent.poll()) {
-      CreateTableRequest request = table.keys().createTable(table.name(), table.ttlAttribute());
+      CreateTableRequest request =
+          table
+              .keys()
+              .createTable(table.name(), table.ttlAttribute())
+              .putAllLabels(table.table().getLabelsMap())
+              .build();
       if (add(table, () -> ring.create(request))) {
         created.add(request.getTable());
       }
@@ -107,7 +113,15 @@ final class TableRestore {
       for (IndexDescription index : table.table().getIndexesList()) {
         add(
             table,
-            () -> ring.addIndex(Schema.Keys.of(index).addIndex(table.name(), index.getName())));
+            () ->
+                ring.addIndex(
+                    Schema.Keys.of(index).addIndex(table.name(), index.getName()).build()));
+      }
+      if (!created.contains(table.name()) && table.table().getLabelsCount() > 0) {
+        ChangeLabelsRequest.Builder labels =
+            ChangeLabelsRequest.newBuilder().setTable(table.name());
+        labels.getLabelsBuilder().putAllSet(table.table().getLabelsMap());
+        add(table, () -> ring.changeLabels(labels.build()));
       }
     }
     new IndexWait(ring, command).untilReady(defined.values());
@@ -121,7 +135,7 @@ final class TableRestore {
     return defined.values().stream().mapToInt(table -> table.table().getIndexesCount()).sum();
   }
 
-  /** Creates a table or an index. False if it was there already, with the same keys. */
+  /** Adds a table, an index or labels. False if it was there already, with the same keys. */
   private boolean add(Schema table, Supplier<Outcome<TableDescription>> request)
       throws InterruptedException {
     Outcome<TableDescription> outcome = retry(request);
@@ -146,7 +160,7 @@ final class TableRestore {
     requireSameKeys(table, wanted.keys(), present.keys());
     MalformedException.require(
         wanted.ttlAttribute().equals(present.ttlAttribute()),
-        "%s exists with %s, but has %s in the backup; drop it first"
+        "%s exists with %s, but has %s in the backup; drop it first, or see `chord table ttl`"
             .formatted(table, ttlOf(present), ttlOf(wanted)));
     for (IndexDescription index : wanted.table().getIndexesList()) {
       String name = "index " + index.getName() + " of " + table;

@@ -34,7 +34,7 @@ final class WholeRing implements ExportSource {
 
   /**
    * A cursor is refused once its table is dropped, even if a new one has the name. The first page
-   * has no cursor, so the table's keys are compared after it instead.
+   * has no cursor, so the table's creation time is compared after it instead.
    */
   @Override
   public void readItems(TableDescription table, Consumer<List<StoredItem>> pages) {
@@ -48,7 +48,7 @@ final class WholeRing implements ExportSource {
           dropped.add(table.getName());
           return;
         }
-        if (refused || !new Schema(now.orThrow()).keys().equals(new Schema(table).keys())) {
+        if (refused || now.orThrow().getCreatedAtMillis() != table.getCreatedAtMillis()) {
           throw new CommandException(
               Exit.UNAVAILABLE,
               "table " + table.getName() + " was dropped and created again during the export",

@@ -17,11 +17,18 @@ import org.jspecify.annotations.Nullable;
 public final class JsonItems implements ImportSource<AttributeMap> {
   private final ImportSource<String> texts;
   private final String partitionKey;
+  private final String advice;
 
   /** Made when it is first needed, since its classes take a while to load. */
   private @Nullable DynamoJson dynamo;
 
   public JsonItems(InputStream in, String partitionKey) throws IOException {
+    this(in, partitionKey, "give one item on each line or an array of items, or add --csv for CSV");
+  }
+
+  /** The advice is for a line that is no JSON object. */
+  public JsonItems(InputStream in, String partitionKey, String advice) throws IOException {
+    this.advice = advice;
     this.texts = JsonDocument.orLines(in, partitionKey);
     this.partitionKey = partitionKey;
   }
@@ -33,9 +40,7 @@ public final class JsonItems implements ImportSource<AttributeMap> {
     if (text == null) {
       return null;
     }
-    require(
-        text.stripLeading().startsWith("{"),
-        "not a JSON object; give one item on each line or an array of items, or add --csv for CSV");
+    require(text.stripLeading().startsWith("{"), "not a JSON object; " + advice);
     AttributeMap plain;
     try {
       plain = ItemJson.readItem(text);

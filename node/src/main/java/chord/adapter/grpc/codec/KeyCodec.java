@@ -14,6 +14,7 @@ import chord.core.replication.Value;
 import chord.proto.v1.Consistency;
 import chord.proto.v1.Entry;
 import chord.proto.v1.GetResponse;
+import chord.proto.v1.GetResult;
 import chord.proto.v1.IncrementRequest;
 import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.PutResult;
@@ -99,5 +100,16 @@ public final class KeyCodec {
 
   public static Bytes bytes(ByteString bytes) {
     return Bytes.wrap(bytes.toByteArray());
+  }
+
+  /** One get of a batch. */
+  public static GetResult result(CommandOutcome outcome) {
+    GetResult.Builder result = GetResult.newBuilder();
+    if (outcome instanceof CommandOutcome.Found found) {
+      return result.setFound(response(found)).build();
+    }
+    return outcome instanceof CommandOutcome.NotFound
+        ? result.setAbsent(true).build()
+        : result.setUnavailable(FailureCodec.failureOf(outcome).getReason()).build();
   }
 }

@@ -3,23 +3,22 @@ package chord.adapter.grpc.codec;
 import static chord.adapter.grpc.codec.ItemCodec.attribute;
 
 import chord.adapter.grpc.codec.ItemCodec.InvalidRequestException;
-import chord.core.id.Bytes;
 import chord.core.replication.Stamp;
 import chord.core.table.Expectation;
 import chord.core.table.Expectation.Presence;
 import chord.core.table.ItemKey;
-import chord.core.table.KeySchema;
+import chord.core.table.Paging;
 import chord.core.table.Returning;
+import chord.core.table.Segment;
 import chord.core.table.SortRange;
-import chord.core.table.TableLimits;
 import chord.core.table.TableRequest;
 import chord.proto.Limits;
-import chord.proto.v1.AddIndexRequest;
+import chord.proto.v1.AttributeValue;
+import chord.proto.v1.BatchDeleteItemsRequest;
+import chord.proto.v1.BatchGetItemsRequest;
 import chord.proto.v1.BatchPutItemsRequest;
-import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DeleteItemRequest;
 import chord.proto.v1.GetItemRequest;
-import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.PrimaryKey;
 import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.QueryRequest;
@@ -31,26 +30,13 @@ import chord.proto.v1.WriteCondition;
 import chord.proto.v1.WriteItemRequest;
 import com.google.protobuf.ByteString;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
-/** Turns requests about tables into the core's, or throws {@link InvalidRequestException}. */
+/** Turns requests about items into the core's, or throws {@link InvalidRequestException}. */
 public final class TableRequests {
   private TableRequests() {}
-
-  public static TableRequest of(CreateTableRequest request) {
-    return new TableRequest.CreateTable(
-        request.getTable(),
-        schema(request.getPartitionKey(), request.hasSortKey() ? request.getSortKey() : null),
-        request.getTtlAttribute().isEmpty() ? null : request.getTtlAttribute());
-  }
-
-  public static TableRequest of(AddIndexRequest request) {
-    return new TableRequest.AddIndex(
-        request.getTable(),
-        request.getIndex(),
-        schema(request.getPartitionKey(), request.hasSortKey() ? request.getSortKey() : null));
-  }
 
   public static TableRequest of(GetItemRequest request) {
     return new TableRequest.GetItem(request.getTable(), key(request.getKey()));
@@ -89,50 +75,62 @@ public final class TableRequests {
             request.hasPrefix() ? attribute(request.getPrefix()) : null),
         request.getDescending(),
         Expressions.allOf(request.getFilterList()),
-        limit(request.getLimit()),
-        cursor(request.getCursor()));
+        paging(
+            request.getLimit(),
+            request.getReadLimit(),
+            request.getByteLimit(),
+            request.getCursor(),
+            request.getAfterMap()));
   }
 
   public static TableRequest of(ScanTableRequest request) {
     return new TableRequest.Scan(
         request.getTable(),
+        request.getIndex().isEmpty() ? null : request.getIndex(),
+        new Segment(signed(request.getSegment()), Math.max(1, signed(request.getTotalSegments()))),
         Expressions.allOf(request.getFilterList()),
-        limit(request.getLimit()),
-        cursor(request.getCursor()));
+        paging(
+            request.getLimit(),
+            request.getReadLimit(),
+            request.getByteLimit(),
+            request.getCursor(),
+            request.getAfterMap()));
   }
 
   /** The batch's puts, by their places in it. */
   public static Map<Integer, TableRequest> of(BatchPutItemsRequest request) {
-    if (request.getItemsCount() > Limits.MAX_BATCH_ENTRIES) {
+    return batch(
+        request.getItemsList(),
+        item ->
+            new TableRequest.PutItem(
+                request.getTable(),
+                ItemCodec.item(item.getValuesMap()),
+                Expectation.NONE,
+                request.getSkipUnfitIndexes(),
+                Returning.NOTHING));
+  }
+
+  /** The batch's deletes, by their places in it. */
+  public static Map<Integer, TableRequest> of(BatchDeleteItemsRequest request) {
+    return batch(
+        request.getKeysList(),
+        key -> new TableRequest.DeleteItem(request.getTable(), key(key), Expectation.NONE));
+  }
+
+  /** The batch's gets, by their places in it. */
+  public static Map<Integer, TableRequest> of(BatchGetItemsRequest request) {
+    return batch(
+        request.getKeysList(), key -> new TableRequest.GetItem(request.getTable(), key(key)));
+  }
+
+  private static <T> Map<Integer, TableRequest> batch(
+      List<T> entries, Function<T, TableRequest> decode) {
+    if (entries.size() > Limits.MAX_BATCH_ENTRIES) {
       throw new InvalidRequestException("a batch must have at most 1,000 items");
     }
-    Map<Integer, TableRequest> puts = new LinkedHashMap<>();
-    for (var item : request.getItemsList()) {
-      puts.put(
-          puts.size(),
-          new TableRequest.PutItem(
-              request.getTable(),
-              ItemCodec.item(item.getValuesMap()),
-              Expectation.NONE,
-              request.getSkipUnfitIndexes(),
-              Returning.NOTHING));
-    }
-    return puts;
-  }
-
-  private static KeySchema schema(KeyAttribute partition, @Nullable KeyAttribute sort) {
-    return new KeySchema(part(partition), sort == null ? null : part(sort));
-  }
-
-  private static KeySchema.Part part(KeyAttribute key) {
-    return new KeySchema.Part(
-        key.getName(),
-        switch (key.getType()) {
-          case KEY_TYPE_STRING -> KeySchema.Type.STRING;
-          case KEY_TYPE_NUMBER -> KeySchema.Type.NUMBER;
-          case KEY_TYPE_BINARY -> KeySchema.Type.BINARY;
-          case UNRECOGNIZED -> throw new InvalidRequestException("unknown key type");
-        });
+    Map<Integer, TableRequest> requests = new LinkedHashMap<>();
+    entries.forEach(entry -> requests.put(requests.size(), decode.apply(entry)));
+    return requests;
   }
 
   private static TableRequest put(PutItemRequest request, Returning returning) {
@@ -186,11 +184,23 @@ public final class TableRequests {
     return new SortRange.Bound(attribute(bound.getValue()), !bound.getExclusive());
   }
 
-  private static int limit(int unsigned) {
-    return (int) Math.min(Integer.toUnsignedLong(unsigned), TableLimits.PAGE_ITEMS);
+  /** A client that follows cursors may leave its first key in the request. */
+  private static Paging paging(
+      int limit,
+      int readLimit,
+      int byteLimit,
+      ByteString cursor,
+      Map<String, AttributeValue> after) {
+    return new Paging(
+        signed(limit),
+        signed(readLimit),
+        signed(byteLimit),
+        null,
+        cursor.isEmpty() ? null : KeyCodec.bytes(cursor),
+        cursor.isEmpty() && !after.isEmpty() ? ItemCodec.item(after) : null);
   }
 
-  private static @Nullable Bytes cursor(ByteString cursor) {
-    return cursor.isEmpty() ? null : KeyCodec.bytes(cursor);
+  private static int signed(int unsigned) {
+    return unsigned < 0 ? Integer.MAX_VALUE : unsigned;
   }
 }

@@ -14,6 +14,7 @@ import chord.core.table.TableRequest;
 import chord.proto.Limits;
 import chord.proto.v1.BatchPutResponse;
 import chord.proto.v1.Failure;
+import chord.proto.v1.GetItemResult;
 import chord.proto.v1.IndexDescription;
 import chord.proto.v1.IndexState;
 import chord.proto.v1.ItemPage;
@@ -67,7 +68,10 @@ public final class TableResponses {
 
   public static ItemPage of(TableOutcome.Page page, UnaryOperator<Item> projection) {
     Bytes cursor = Objects.requireNonNullElse(page.cursor(), Bytes.EMPTY);
+    Item lastKey = Objects.requireNonNullElse(page.lastKey(), new Item(Map.of()));
     return ItemPage.newBuilder()
+        .putAllLastKey(ItemCodec.map(lastKey).getValuesMap())
+        .setReadBytes(page.readBytes())
         .addAllItems(page.items().stream().map(found -> of(found, projection)).toList())
         .setRead(page.read())
         .setNextCursor(unsafeWrap(cursor.unwrap()))
@@ -75,18 +79,33 @@ public final class TableResponses {
   }
 
   public static BatchPutResponse of(
-      Map<Integer, TableRequest> puts, Map<Integer, TableOutcome> outcomes) {
+      Map<Integer, TableRequest> writes, Map<Integer, TableOutcome> outcomes) {
     BatchPutResponse.Builder response = BatchPutResponse.newBuilder();
-    puts.forEach((at, put) -> response.addResults(result(put, requireNonNull(outcomes.get(at)))));
+    writes.forEach(
+        (at, write) -> response.addResults(result(write, requireNonNull(outcomes.get(at)))));
     return response.build();
   }
 
-  private static PutResult result(TableRequest put, TableOutcome outcome) {
+  /** One get of a batch. */
+  public static GetItemResult result(
+      TableRequest get, TableOutcome outcome, UnaryOperator<Item> projection) {
+    GetItemResult.Builder result = GetItemResult.newBuilder();
+    if (outcome instanceof TableOutcome.Found found) {
+      return result.setFound(of(found, projection)).build();
+    } else if (outcome instanceof TableOutcome.Refused refused) {
+      return result.setInvalid(refused.message()).build();
+    }
+    return outcome instanceof TableOutcome.NotFound
+        ? result.setAbsent(true).build()
+        : result.setUnavailable(failure(get, outcome).getReason()).build();
+  }
+
+  private static PutResult result(TableRequest write, TableOutcome outcome) {
     PutResult.Builder result = PutResult.newBuilder();
     if (outcome instanceof TableOutcome.Written written) {
       return result.setVersion(written.version().bits()).build();
     }
-    Failure failure = failure(put, outcome);
+    Failure failure = failure(write, outcome);
     return outcome instanceof TableOutcome.Refused
         ? result.setInvalid(failure.getReason()).build()
         : FailureCodec.putResult(failure);
@@ -103,7 +122,7 @@ public final class TableResponses {
 
   private static Status status(TableRequest request, TableOutcome.Reason reason) {
     return switch (reason) {
-      case TABLE_EXISTS, INDEX_EXISTS -> Status.FAILED_PRECONDITION;
+      case TABLE_EXISTS, INDEX_EXISTS, LABELS_DIFFER -> Status.FAILED_PRECONDITION;
       case INDEX_NOT_READY -> Status.UNAVAILABLE;
       // From a get, NOT_FOUND would pass a misspelt table off as a missing item.
       case UNKNOWN_TABLE ->
@@ -133,7 +152,10 @@ public final class TableResponses {
             .setName(table.name())
             .setPartitionKey(key(table.key().partition()))
             .addAllIndexes(table.indexes().stream().map(TableResponses::description).toList())
-            .setDropping(table.dropping());
+            .setDropping(table.dropping())
+            .setUpdatingTtl(table.updatingTtl())
+            .setCreatedAtMillis(table.createdAt())
+            .putAllLabels(table.labels());
     Optional.ofNullable(table.ttlAttribute()).ifPresent(description::setTtlAttribute);
     Optional.ofNullable(table.key().sort()).ifPresent(sort -> description.setSortKey(key(sort)));
     return description.build();

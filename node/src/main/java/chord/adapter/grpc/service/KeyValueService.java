@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import chord.adapter.grpc.codec.KeyCodec;
 import chord.adapter.grpc.codec.ScanPages;
+import chord.adapter.grpc.flow.BatchGet;
 import chord.adapter.grpc.flow.Caller;
 import chord.adapter.grpc.flow.Gateway;
 import chord.core.node.Node;
@@ -19,6 +20,7 @@ import chord.core.replication.Stamp;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.proto.Limits;
+import chord.proto.Refusal;
 import chord.proto.v1.AnswerFrame;
 import chord.proto.v1.BatchGetRequest;
 import chord.proto.v1.BatchGetResponse;
@@ -29,6 +31,7 @@ import chord.proto.v1.DeleteResponse;
 import chord.proto.v1.Entry;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
+import chord.proto.v1.GetResult;
 import chord.proto.v1.IncrementRequest;
 import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.KeyValueGrpc;
@@ -135,8 +138,33 @@ public final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
 
   @Override
   public void batchGet(BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
-    BatchGet batch = new BatchGet(gateway, request, call);
-    gateway.enter(call, batch.brokenRule(), batch::start);
+    Optional<String> brokenRule =
+        Limits.checkKeys(request.getKeysList())
+            .or(() -> checkKnown(request.getConsistency(), "consistency"));
+    gateway.enter(call, brokenRule, node -> getAll(node, request, call));
+  }
+
+  private void getAll(Node node, BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
+    BatchGet.Reader<GetResult> reader =
+        (index, timeout, recipient, done) ->
+            node.execute(
+                KeyCodec.read(request.getKeys(index), request.getConsistency()),
+                timeout,
+                recipient,
+                outcome ->
+                    done.accept(
+                        outcome instanceof CommandOutcome.Overloaded
+                            ? null
+                            : KeyCodec.result(outcome)));
+    new BatchGet<>(
+            gateway,
+            request.getKeysCount(),
+            GetResult.newBuilder().setDeferred(true).build(),
+            reader,
+            results ->
+                Gateway.answer(call, BatchGetResponse.newBuilder().addAllResults(results).build()),
+            failure -> call.onError(Refusal.toError(failure)))
+        .run();
   }
 
   @Override

@@ -2,11 +2,13 @@ package chord.adapter.grpc.table;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.adapter.grpc.codec.DefinitionRequests;
 import chord.adapter.grpc.codec.Expressions;
 import chord.adapter.grpc.codec.ItemCodec;
 import chord.adapter.grpc.codec.Mismatches;
 import chord.adapter.grpc.codec.TableRequests;
 import chord.adapter.grpc.codec.TableResponses;
+import chord.adapter.grpc.flow.BatchGet;
 import chord.adapter.grpc.flow.CallBudget;
 import chord.adapter.grpc.flow.Caller;
 import chord.adapter.grpc.flow.Gateway;
@@ -23,8 +25,12 @@ import chord.proto.Limits;
 import chord.proto.Refusal;
 import chord.proto.v1.AddIndexRequest;
 import chord.proto.v1.AttributePath;
+import chord.proto.v1.BatchDeleteItemsRequest;
+import chord.proto.v1.BatchGetItemsRequest;
+import chord.proto.v1.BatchGetItemsResponse;
 import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.BatchPutResponse;
+import chord.proto.v1.ChangeLabelsRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.DeleteItemRequest;
 import chord.proto.v1.DeleteResponse;
@@ -33,6 +39,7 @@ import chord.proto.v1.DropIndexRequest;
 import chord.proto.v1.DropResponse;
 import chord.proto.v1.DropTableRequest;
 import chord.proto.v1.GetItemRequest;
+import chord.proto.v1.GetItemResult;
 import chord.proto.v1.ItemPage;
 import chord.proto.v1.ListTablesRequest;
 import chord.proto.v1.ListTablesResponse;
@@ -40,6 +47,7 @@ import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.PutResponse;
 import chord.proto.v1.QueryRequest;
 import chord.proto.v1.ScanTableRequest;
+import chord.proto.v1.SetTtlAttributeRequest;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.TableDescription;
 import chord.proto.v1.TablesGrpc;
@@ -49,6 +57,7 @@ import chord.proto.v1.WriteItemResponse;
 import com.google.protobuf.Message;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -70,7 +79,7 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   @Override
   public void createTable(CreateTableRequest request, StreamObserver<TableDescription> call) {
     new Call<>(request, call)
-        .serve(() -> TableRequests.of(request), Described.class, TableResponses::of);
+        .serve(() -> DefinitionRequests.of(request), Described.class, TableResponses::of);
   }
 
   @Override
@@ -103,16 +112,29 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
   @Override
   public void addIndex(AddIndexRequest request, StreamObserver<TableDescription> call) {
     new Call<>(request, call)
-        .serve(() -> TableRequests.of(request), Described.class, TableResponses::of);
+        .serve(() -> DefinitionRequests.of(request), Described.class, TableResponses::of);
   }
 
   @Override
   public void dropIndex(DropIndexRequest request, StreamObserver<DropResponse> call) {
     new Call<>(request, call)
         .serve(
-            () -> new TableRequest.DropIndex(request.getTable(), request.getIndex()),
+            () -> DefinitionRequests.of(request),
             Dropped.class,
             dropped -> DropResponse.getDefaultInstance());
+  }
+
+  @Override
+  public void changeLabels(ChangeLabelsRequest request, StreamObserver<TableDescription> call) {
+    new Call<>(request, call)
+        .serve(() -> DefinitionRequests.of(request), Described.class, TableResponses::of);
+  }
+
+  @Override
+  public void setTtlAttribute(
+      SetTtlAttributeRequest request, StreamObserver<TableDescription> call) {
+    new Call<>(request, call)
+        .serve(() -> DefinitionRequests.of(request), Described.class, TableResponses::of);
   }
 
   @Override
@@ -164,15 +186,59 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
 
   @Override
   public void batchPutItems(BatchPutItemsRequest request, StreamObserver<BatchPutResponse> call) {
-    Call<BatchPutResponse> batch = new Call<>(request, call);
+    writeAll(new Call<>(request, call), () -> TableRequests.of(request));
+  }
+
+  @Override
+  public void batchDeleteItems(
+      BatchDeleteItemsRequest request, StreamObserver<BatchPutResponse> call) {
+    writeAll(new Call<>(request, call), () -> TableRequests.of(request));
+  }
+
+  private void writeAll(Call<BatchPutResponse> batch, Supplier<Map<Integer, TableRequest>> decode) {
     batch.enter(
-        () -> TableRequests.of(request),
-        (node, puts) ->
+        decode,
+        (node, writes) ->
             gateway.<Integer, TableRequest, TableOutcome>writeAll(
-                puts,
+                writes,
                 node::execute,
                 TableOutcome.Overloaded.class,
-                outcomes -> batch.caller.answer(TableResponses.of(puts, outcomes))));
+                outcomes -> batch.caller.answer(TableResponses.of(writes, outcomes))));
+  }
+
+  @Override
+  public void batchGetItems(
+      BatchGetItemsRequest request, StreamObserver<BatchGetItemsResponse> call) {
+    Call<BatchGetItemsResponse> batch = new Call<>(request, call);
+    batch.enter(
+        () ->
+            new Gets(
+                TableRequests.of(request), Expressions.projection(request.getProjectionList())),
+        (node, gets) -> getAll(node, gets, batch.caller));
+  }
+
+  private void getAll(Node node, Gets gets, Caller<BatchGetItemsResponse> caller) {
+    BatchGet.Reader<GetItemResult> reader =
+        (index, timeout, recipient, done) -> {
+          TableRequest get = requireNonNull(gets.requests().get(index));
+          node.execute(
+              get,
+              timeout,
+              outcome ->
+                  done.accept(
+                      outcome instanceof TableOutcome.Overloaded
+                          ? null
+                          : TableResponses.result(get, outcome, gets.projection())));
+        };
+    new BatchGet<>(
+            gateway,
+            gets.requests().size(),
+            GetItemResult.newBuilder().setDeferred(true).build(),
+            reader,
+            results ->
+                caller.answer(BatchGetItemsResponse.newBuilder().addAllResults(results).build()),
+            caller::fail)
+        .run();
   }
 
   @Override
@@ -216,6 +282,8 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
           }
         });
   }
+
+  private record Gets(Map<Integer, TableRequest> requests, UnaryOperator<Item> projection) {}
 
   private record Read(TableRequest request, UnaryOperator<Item> projection) {}
 

@@ -1,33 +1,31 @@
-package chord.adapter.grpc.service;
+package chord.adapter.grpc.flow;
 
-import chord.adapter.grpc.codec.FailureCodec;
-import chord.adapter.grpc.codec.KeyCodec;
-import chord.adapter.grpc.flow.CallBudget;
-import chord.adapter.grpc.flow.Gateway;
-import chord.core.node.Node;
-import chord.core.replication.CommandOutcome;
 import chord.core.replication.Recipient;
 import chord.proto.Limits;
 import chord.proto.Refusal;
-import chord.proto.v1.BatchGetRequest;
-import chord.proto.v1.BatchGetResponse;
-import chord.proto.v1.GetResult;
-import io.grpc.stub.StreamObserver;
+import chord.proto.v1.Failure;
+import com.google.protobuf.Message;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One batch of gets. Nobody knows the size of a value before it is fetched, so only a few keys are
  * read at a time, and no more once the response is full.
  */
-final class BatchGet {
+public final class BatchGet<R extends Message> {
+  /** Makes one of the gets. Its result is null if the node was too busy for it. */
+  public interface Reader<R> {
+    void read(int index, Duration timeout, Recipient recipient, Consumer<@Nullable R> done);
+  }
+
   private static final int WINDOW = 32;
 
   /** The largest value fits, and the framing of every result still stays within a message. */
   private static final int MAX_BYTES = Limits.MAX_BATCH_BYTES;
-
-  private static final GetResult DEFERRED = GetResult.newBuilder().setDeferred(true).build();
 
   /** A response of this size is not kept waiting for more while the node is short of room. */
   private static final int LARGE_BYTES = 64 << 10;
@@ -35,11 +33,12 @@ final class BatchGet {
   private static final Duration WATCH_EVERY = Duration.ofMillis(20);
 
   private final Gateway gateway;
-  private final BatchGetRequest request;
-  private final StreamObserver<BatchGetResponse> call;
+  private final Reader<R> reader;
+  private final Consumer<List<R>> respond;
+  private final Consumer<Failure> refuse;
   private final CallBudget callBudget = CallBudget.current();
   private final long deadline = System.nanoTime() + Gateway.timeLeft().toNanos();
-  private GetResult[] results = {};
+  private final List<R> results;
   private int started;
   private int finished;
   private int bytes;
@@ -50,43 +49,41 @@ final class BatchGet {
   /** The bytes of the large values that are being fetched. */
   private long promised;
 
-  BatchGet(Gateway gateway, BatchGetRequest request, StreamObserver<BatchGetResponse> call) {
+  /** Serves the current call. A get that is not made has the result {@code deferred}. */
+  public BatchGet(
+      Gateway gateway,
+      int gets,
+      R deferred,
+      Reader<R> reader,
+      Consumer<List<R>> respond,
+      Consumer<Failure> refuse) {
     this.gateway = gateway;
-    this.request = request;
-    this.call = call;
+    this.reader = reader;
+    this.respond = respond;
+    this.refuse = refuse;
+    this.results = new ArrayList<>(Collections.nCopies(gets, deferred));
   }
 
-  Optional<String> brokenRule() {
-    return Limits.checkKeys(request.getKeysList())
-        .or(() -> Gateway.checkKnown(request.getConsistency(), "consistency"));
-  }
-
-  void start(Node node) {
-    results = new GetResult[request.getKeysCount()];
-    Arrays.fill(results, DEFERRED);
-    goOn(node);
-  }
-
-  private void goOn(Node node) {
-    while (!full && started < results.length && started - finished < WINDOW) {
+  public void run() {
+    while (!full && started < results.size() && started - finished < WINDOW) {
       int index = started++;
       Slot slot = new Slot();
-      node.execute(
-          KeyCodec.read(request.getKeys(index), request.getConsistency()),
+      reader.read(
+          index,
           Duration.ofNanos(Math.max(0, deadline - System.nanoTime())),
           slot,
-          outcome -> {
+          result -> {
             finished++;
             boolean reserved = slot.release();
             if (answered) {
               return;
             }
-            if (outcome instanceof CommandOutcome.Overloaded) {
+            if (result == null) {
               full = true;
             } else {
-              keep(index, result(outcome), reserved);
+              keep(index, result, reserved);
             }
-            goOn(node);
+            run();
           });
     }
     if (finished == started) {
@@ -109,35 +106,25 @@ final class BatchGet {
   private void answer() {
     answered = true;
     callBudget.unreserve(bytes); // The response is counted again as it is sent.
-    if (bytes == 0 && results.length > 0) {
-      call.onError(Refusal.overloaded(CallBudget.TOO_MUCH));
+    if (bytes == 0 && !results.isEmpty()) {
+      refuse.accept(Refusal.overload(CallBudget.TOO_MUCH));
     } else {
-      Gateway.answer(
-          call, BatchGetResponse.newBuilder().addAllResults(Arrays.asList(results)).build());
+      respond.accept(results);
     }
   }
 
   /** A key for which there is no room stays deferred. */
-  private void keep(int index, GetResult result, boolean reserved) {
+  private void keep(int index, R result, boolean reserved) {
     int size = result.getSerializedSize();
     // One whose room was reserved passes as a small one does, however short of room the node now
     // is.
-    if (bytes + size <= MAX_BYTES && callBudget.reserve(reserved ? 0 : bytes + size, size)) {
+    boolean fits = bytes == 0 || bytes + size <= MAX_BYTES;
+    if (fits && callBudget.reserve(reserved ? 0 : bytes + size, size)) {
       bytes += size;
-      results[index] = result;
+      results.set(index, result);
     } else {
       full = true;
     }
-  }
-
-  private static GetResult result(CommandOutcome outcome) {
-    GetResult.Builder result = GetResult.newBuilder();
-    if (outcome instanceof CommandOutcome.Found found) {
-      return result.setFound(KeyCodec.response(found)).build();
-    }
-    return outcome instanceof CommandOutcome.NotFound
-        ? result.setAbsent(true).build()
-        : result.setUnavailable(FailureCodec.failureOf(outcome).getReason()).build();
   }
 
   /** One key's place in the response. A large value that would not fit there is never fetched. */
