@@ -14,13 +14,18 @@ import chord.proto.v1.AttributeChange;
 import chord.proto.v1.AttributePath;
 import chord.proto.v1.AttributeTest;
 import chord.proto.v1.AttributeValue;
+import chord.proto.v1.BatchDeleteItemsRequest;
+import chord.proto.v1.BatchGetItemsRequest;
 import chord.proto.v1.BatchPutItemsRequest;
+import chord.proto.v1.ChangeLabelsRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.KeyType;
 import chord.proto.v1.PathStep;
+import chord.proto.v1.PrimaryKey;
 import chord.proto.v1.PutResult;
 import chord.proto.v1.QueryRequest;
+import chord.proto.v1.ScanTableRequest;
 import chord.proto.v1.StoredItem;
 import chord.proto.v1.TablesGrpc;
 import chord.proto.v1.UpdateItemRequest;
@@ -101,6 +106,53 @@ class TablesApiTest {
     assertThat(tables.get("other", Items.key("a", 1))).isInstanceOf(Outcome.Invalid.class);
     assertThat(tables.describe("other")).isInstanceOf(Outcome.NotFound.class);
     assertThat(tables.create(CREATE)).isInstanceOf(Outcome.Mismatch.class);
+  }
+
+  @Test
+  void pagesSpreadTheirLimitsAndStartAfterAKey() {
+    BatchPutItemsRequest.Builder puts = BatchPutItemsRequest.newBuilder().setTable("t");
+    for (int n = 0; n < 8; n++) {
+      puts.addItemsBuilder()
+          .putAllValues(Items.of(Map.of("k", "a", "n", n, "v", "x".repeat(390_000))));
+    }
+    tables.batchPut(puts.build()).orThrow();
+    ScanTableRequest scan =
+        ScanTableRequest.newBuilder()
+            .setTable("t")
+            .putAllAfter(Items.of(Map.of("k", "a", "n", 0)))
+            .build();
+
+    for (ScanTableRequest.Builder limited :
+        List.of(scan.toBuilder().setReadLimit(5), scan.toBuilder().setByteLimit(1_600_000))) {
+      assertThat(tables.pages(limited.build()))
+          .extracting(page -> page.getLastKeyOrThrow("n").getNumberValue())
+          .containsExactly("3", "5");
+    }
+  }
+
+  @Test
+  void eachKeyOfABatchOfGetsOrDeletesHasItsOwnResult() {
+    tables.put("t", Map.of("k", "a", "n", 1)).orThrow();
+    tables.put("t", Map.of("k", "a", "n", 2)).orThrow();
+    List<PrimaryKey> keys = List.of(Items.key("a", 2), Items.key("a", "bad"));
+    BatchDeleteItemsRequest deletes =
+        BatchDeleteItemsRequest.newBuilder().setTable("t").addAllKeys(keys).build();
+    BatchGetItemsRequest gets =
+        BatchGetItemsRequest.newBuilder()
+            .setTable("t")
+            .addKeys(Items.key("a", 1))
+            .addAllKeys(keys)
+            .build();
+
+    assertThat(tables.batchDelete(deletes).orThrow().getResultsList())
+        .extracting(PutResult::hasVersion)
+        .containsExactly(true, false);
+    assertThat(tables.batchGet(gets).orThrow().getResultsList())
+        .extracting(result -> result.getOutcomeCase().name())
+        .containsExactly("FOUND", "ABSENT", "INVALID");
+    ChangeLabelsRequest.Builder stale = ChangeLabelsRequest.newBuilder().setTable("t");
+    stale.getLabelsBuilder().getExpectedBuilder().putLabels("a", "1");
+    assertThat(tables.changeLabels(stale.build())).isInstanceOf(Outcome.Mismatch.class);
   }
 
   @Test
