@@ -271,7 +271,7 @@ class ExpiringItemsTest {
         .isInstanceOf(TableOutcome.Unavailable.class);
     ring.restart(ring.machine(2));
     assertThat(setTtl(null).updatingTtl()).isFalse();
-    ring.world.runFor(ofSeconds(120));
+    ring.world.runFor(Duration.ofMinutes(2));
     assertThat(scan()).containsExactly("ann");
   }
 
@@ -308,7 +308,7 @@ class ExpiringItemsTest {
                     .orElse(envelope));
 
     ring.await(() -> outcomes.size() == 10);
-    ring.world.runFor(ofSeconds(120));
+    ring.world.runFor(Duration.ofMinutes(2));
     assertThat(scan())
         .hasSize((int) outcomes.stream().filter(Written.class::isInstance).count())
         .hasSizeGreaterThan(before);
@@ -322,7 +322,7 @@ class ExpiringItemsTest {
     ring.await(() -> ring.run(session("bob", in(1))) instanceof TableOutcome.Full);
 
     setTtl(null);
-    ring.world.runFor(ofSeconds(120));
+    ring.world.runFor(Duration.ofMinutes(2));
     assertThat(inLobby()).contains("ann");
   }
 
