@@ -14,9 +14,12 @@ import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 
 /**
  * Stands for a load balancer. It sends each attempt to the next node, and passes over one that
- * refuses the connection, so that the SDK's retries go to calls that were cut off.
+ * refuses the connection. It also loses some answers, since few kills hit a write that is done but
+ * not yet answered.
  */
 final class Balancer implements SdkHttpClient {
+  private static final int LOSE_ONE_IN = 20;
+
   final AtomicInteger resends = new AtomicInteger();
   private final SdkHttpClient http = Apache5HttpClient.create();
   private final AtomicInteger turns = new AtomicInteger();
@@ -56,12 +59,18 @@ final class Balancer implements SdkHttpClient {
         request.httpRequest().toBuilder()
             .port(endpoints.get(turn % endpoints.size()).port())
             .build();
-    return http.prepareRequest(
-            HttpExecuteRequest.builder()
-                .request(moved)
-                .contentStreamProvider(request.contentStreamProvider().orElseThrow())
-                .build())
-        .call();
+    HttpExecuteResponse response =
+        http.prepareRequest(
+                HttpExecuteRequest.builder()
+                    .request(moved)
+                    .contentStreamProvider(request.contentStreamProvider().orElseThrow())
+                    .build())
+            .call();
+    if (turn % LOSE_ONE_IN == LOSE_ONE_IN - 1) {
+      response.responseBody().orElseThrow().close();
+      throw new IOException("the answer was lost");
+    }
+    return response;
   }
 
   @Override

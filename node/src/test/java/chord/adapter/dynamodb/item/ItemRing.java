@@ -25,8 +25,13 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Three nodes in memory, called over plain HTTP so that a test decides every header. */
+/**
+ * Three nodes in memory and a relay, called over plain HTTP so that a test decides every header.
+ */
 final class ItemRing implements AutoCloseable {
+  /** It leads no range, so it hears of a table's changes only when a request runs into them. */
+  static final int RELAY = 3;
+
   private static final HostPort ANY_PORT = new HostPort("127.0.0.1", 0);
   private static final JsonMapper JSON =
       JsonMapper.builder()
@@ -54,10 +59,10 @@ final class ItemRing implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   ItemRing() {
-    servers.add(ChordServer.start(config()));
+    servers.add(ChordServer.start(config(2)));
     HostPort seed = servers.get(0).address();
-    while (servers.size() < 3) {
-      servers.add(ChordServer.start(config(seed)));
+    while (servers.size() <= RELAY) {
+      servers.add(ChordServer.start(config(servers.size() == RELAY ? 0 : 2, seed)));
     }
     servers.forEach(ChordServer::awaitReady);
     try (ChordClient client = ChordClient.connect(ClientSettings.of(List.of(seed)))) {
@@ -65,13 +70,13 @@ final class ItemRing implements AutoCloseable {
           .atMost(Duration.ofMinutes(1))
           .until(
               () -> client.describe().orThrow(),
-              ring -> ring.getHealthy() && ring.getNodesCount() == 3);
+              ring -> ring.getHealthy() && ring.getNodesCount() >= RELAY);
     }
   }
 
-  private static ServerConfig config(HostPort... seeds) {
+  private static ServerConfig config(int positions, HostPort... seeds) {
     return ServerConfig.of(ANY_PORT, null, seeds)
-        .withSettings(Settings.builder().positions(2).build())
+        .withSettings(Settings.builder().positions(positions).build())
         .withDynamoDb(ANY_PORT);
   }
 

@@ -107,10 +107,8 @@ class PagesTest extends ItemFixture {
       ring.createIndexedTable("anew", included);
       ring.put("anew", "{k: {S: 'k'}, n: {N: '1'}, g: {S: 'g'}, a: {N: '1'}, b: {N: '1'}}");
 
-      for (int node = 0; node < 3; node++) {
-        assertThat(names(ring.send(node, null, "Scan", scan).join().ok()))
-            .containsExactlyInAnyOrder("k", "n", "g", included);
-      }
+      assertThat(names(ring.send(ItemRing.RELAY, null, "Scan", scan).join().ok()))
+          .containsExactlyInAnyOrder("k", "n", "g", included);
       ring.call("DeleteTable", "{TableName: 'anew'}").ok();
     }
   }

@@ -12,6 +12,7 @@ import chord.adapter.dynamodb.api.Backend;
 import chord.adapter.dynamodb.api.Members;
 import chord.adapter.dynamodb.api.TableView;
 import chord.core.id.Bytes;
+import chord.core.replication.CurrentValue;
 import chord.core.replication.Stamp;
 import chord.core.table.Attribute;
 import chord.core.table.Item;
@@ -80,6 +81,21 @@ class PartialFailuresTest {
   }
 
   @Test
+  void conditionsThatATransactionDidNotReachAreTestedForItsReasons() {
+    String check =
+        "{ConditionCheck: {TableName: 'tab', Key: {k: {S: '%s'}}, ConditionExpression: 'attribute_exists(%s)'}}";
+    String checks =
+        String.join(
+            ",", check.formatted("a", "x"), check.formatted("b", "v"), check.formatted("c", "x"));
+
+    Throwable thrown =
+        catchThrowable(() -> run("TransactWriteItems", 1, "{TransactItems: [" + checks + "]}"));
+
+    assertThat(ApiException.in(thrown))
+        .hasMessageEndingWith("[ConditionalCheckFailed, None, ConditionalCheckFailed]");
+  }
+
+  @Test
   void keyThatCannotBeReadOrHeldIsHandedBackWithItsProjection() {
     JsonNode expected =
         json(
@@ -132,7 +148,10 @@ class PartialFailuresTest {
     return ApiException.in(catchThrowable(() -> run(operation, attempt, body))).status();
   }
 
-  /** One table, in which every key has an item. A scan finds those of "a" and "b". */
+  /**
+   * One table, in which every key has an item. A scan finds those of "a" and "b", and a transaction
+   * of checks stops at the first.
+   */
   private static final class ScriptedRing implements Backend {
     private static final KeySchema KEY =
         new KeySchema(new KeySchema.Part("k", KeySchema.Type.STRING), null);
@@ -152,7 +171,9 @@ class PartialFailuresTest {
 
     @Override
     public CompletableFuture<TransactionOutcome> execute(Transaction transaction) {
-      Operation.WriteItem write = (Operation.WriteItem) transaction.operations().get(0);
+      if (!(transaction.operations().get(0) instanceof Operation.WriteItem write)) {
+        return completedFuture(new TransactionOutcome.Failed(0, new CurrentValue.Absent<>()));
+      }
       return unlessFailing(
           ((TableRequest.PutItem) write.write()).item().get("k"),
           new TransactionOutcome.Committed(List.of(new TransactionOutcome.Result(VERSION, null))));

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SingleItemsTest extends ItemFixture {
   @BeforeAll
@@ -129,25 +130,25 @@ class SingleItemsTest extends ItemFixture {
         .isEqualTo(json("{k: {S: 'c'}}"));
   }
 
-  @Test
-  void nodeThatKnewAnEarlierTableOfTheNameServesTheNewOne() {
-    String put = "{TableName: 'again', Item: {k: {S: 'a'}, n: {N: '1'}}}";
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "GetItem {TableName: 'again', Key: %s}",
+        "BatchGetItem {RequestItems: {again: {Keys: [%s]}}}"
+      })
+  void nodeThatKnewAnEarlierTableOfTheNameServesTheNewOne(String call) {
+    String[] parts = call.split(" ", 2);
     String key = "{k: {S: 'a'}, n: {N: '1'}}";
     ring.createTable("again");
-    ring.send(1, null, "PutItem", put).join().ok();
-    ring.send(2, null, "PutItem", put).join().ok();
+    ring.send(ItemRing.RELAY, null, "DescribeTable", "{TableName: 'again'}").join().ok();
     ring.call("DeleteTable", "{TableName: 'again'}").ok();
     ring.createIndexedTable("again");
     ring.put("again", key);
 
-    JsonNode single =
-        ring.send(1, null, "GetItem", "{TableName: 'again', Key: " + key + "}").join().ok();
-    JsonNode batch =
-        ring.send(2, null, "BatchGetItem", "{RequestItems: {again: {Keys: [" + key + "]}}}")
-            .join()
-            .ok();
+    JsonNode answer =
+        ring.send(ItemRing.RELAY, null, parts[0], parts[1].formatted(key)).join().ok();
 
-    assertThat(single.get("Item")).isEqualTo(json(key));
-    assertThat(batch.at("/Responses/again/0")).isEqualTo(json(key));
+    assertThat(answer.findParent("n")).isEqualTo(json(key));
+    ring.call("DeleteTable", "{TableName: 'again'}").ok();
   }
 }

@@ -16,7 +16,6 @@ class TransactItemsTest extends ItemFixture {
     ring.createTable("txns");
   }
 
-  /** So many, that the transaction is lost before it has tried them all. */
   @Test
   void cancellationNamesEveryFailedConditionAndNothingIsWritten() {
     ring.put("txns", "{k: {S: 'c99'}, v: {N: '1'}}");
