@@ -85,6 +85,7 @@ final class TwoPhaseCommit {
     this.reply = reply;
     this.ended = ended;
     this.readsOnlyOptimistically = !request.isWrite();
+    this.inOrder = transaction.operations().size() == 1; // One key is in order, so it may wait.
   }
 
   void start() {

@@ -302,7 +302,7 @@ class TransactionFaultsTest {
     coordinator.call(
         node -> node.execute(transfer, Duration.ofMillis(600), Recipient.ANY, ended -> {}));
     ring.world.runFor(A_WHILE);
-    start(withToken(token + " is older", put(a, "older")));
+    start(withToken(token + " is older", put(a, "older"), put(a + " and another", "x")));
     start(withToken(token + " is younger", put(a, "younger")));
     ring.cluster.machines().stream()
         .filter(m -> m.is(late.get(0).from()))
@@ -310,6 +310,22 @@ class TransactionFaultsTest {
     ring.await(() -> outcomes.size() == 2);
 
     assertThat(ring.get(a)).isEqualTo("younger");
+  }
+
+  @Test
+  void transactionsOfOneKeyTakeTurnsWithoutTryingTwice() {
+    List<Message> sent = new ArrayList<>();
+    drop(message -> !sent.add(message));
+    for (int i = 0; i < 10; i++) {
+      Transaction increment = withToken(token + i, add(a, 1));
+      coordinator.call(
+          node -> node.execute(increment, Duration.ofSeconds(10), Recipient.ANY, outcomes::add));
+    }
+
+    ring.await(() -> outcomes.size() == 10);
+
+    assertThat(outcomes).hasSize(10).allMatch(Committed.class::isInstance);
+    assertThat(sent).filteredOn(message -> is(Prepare.class, message, a)).hasSize(10);
   }
 
   @Test
