@@ -1,6 +1,7 @@
 package chord.adapter.dynamodb.http;
 
 import static chord.adapter.dynamodb.HttpTalk.head;
+import static chord.adapter.dynamodb.HttpTalk.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,14 +29,16 @@ class ListenerTest {
   private final List<Throwable> bugs = new ArrayList<>();
   private final Loop loop = new Loop("test-loop", bugs::add);
   private final List<HttpTalk> talks = new ArrayList<>();
+  private final List<String> answered = new CopyOnWriteArrayList<>();
   private HostPort port;
 
   /** Has room for 14 connections, and for 2 more that are only refused. */
   @BeforeEach
   void listen() throws IOException {
-    Map<String, Operation> operations =
-        Map.of("PutItem", (request, backend) -> new CompletableFuture<>());
-    Endpoint endpoint = new Endpoint(loop, Optional::empty, operations, CallTimer.NONE);
+    Operation never = (request, backend) -> new CompletableFuture<>();
+    Map<String, Operation> operations = Map.of("PutItem", never, "GetItem", never);
+    CallTimer timer = (operation, error, nanos) -> answered.add(operation);
+    Endpoint endpoint = new Endpoint(loop, Optional::empty, operations, timer);
     InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     port = new HostPort("127.0.0.1", new Listener(endpoint, any, null, 16).listen());
   }
@@ -72,6 +76,29 @@ class ListenerTest {
     first.close();
 
     assertThat(second.read().status()).isEqualTo(100);
+  }
+
+  @Test
+  void pipelineDoesNotKeepTheLoopFromOtherConnections() throws IOException {
+    HttpTalk greedy = connect();
+    HttpTalk modest = connect();
+    greedy.ask(HEALTH);
+    modest.ask(HEALTH);
+    CompletableFuture<Boolean> blocked = new CompletableFuture<>();
+    CompletableFuture<Boolean> sent = new CompletableFuture<>();
+    loop.execute(
+        () -> {
+          blocked.complete(true);
+          sent.join();
+        });
+    blocked.join();
+
+    greedy.send(request("PutItem", "{}").repeat(100));
+    modest.send(request("GetItem", "{}").repeat(2));
+    sent.complete(true);
+
+    await().until(() -> answered.size() == 102);
+    assertThat(answered.lastIndexOf("GetItem")).isLessThan(10);
   }
 
   private static String announce(int length) {
