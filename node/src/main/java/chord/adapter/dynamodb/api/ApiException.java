@@ -119,6 +119,11 @@ public final class ApiException extends RuntimeException {
     return this;
   }
 
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+
   public int status() {
     return status;
   }

@@ -21,6 +21,11 @@ public record ApiRequest(
     String host) {
   /** Whether an earlier attempt may have written, so that refusing this one proves nothing. */
   public boolean mayBeResend() {
+    return mayBeResend(invocationId, attempt);
+  }
+
+  /** The same for a request of which only the headers have been read. */
+  public static boolean mayBeResend(@Nullable String invocationId, int attempt) {
     return attempt > 1 || (attempt == 0 && invocationId != null);
   }
 }

@@ -168,15 +168,17 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
     }
     try {
       listener.guard().check(request.headers());
+      if (!headOnly && !request.method().equals(HttpMethod.GET)) {
+        exchange = new Exchange(endpoint, RequestHead.of(request), account);
+      }
       if (!admitted) {
         throw ApiException.unavailable("the node has too many connections");
-      } else if (headOnly || request.method().equals(HttpMethod.GET)) {
+      } else if (exchange == null) {
         endpoint.node();
         String host = request.headers().get(HttpHeaderNames.HOST, "");
         verdict = () -> Answer.text(200, "healthy: " + host);
         return;
       }
-      exchange = new Exchange(endpoint, RequestHead.of(request), account);
     } catch (ApiException refusal) {
       refuse(refusal);
       return;
@@ -239,10 +241,12 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
       send(requireNonNull(verdict).get());
       return;
     }
-    CompletableFuture.completedFuture(running)
-        .thenCompose(Exchange::run)
-        .whenComplete(
-            (result, failure) -> endpoint.loop().runGuarded(() -> end(running, result, failure)));
+    var unused =
+        CompletableFuture.completedFuture(running)
+            .thenCompose(Exchange::run)
+            .whenComplete(
+                (result, failure) ->
+                    endpoint.loop().runGuarded(() -> end(running, result, failure)));
   }
 
   private void end(Exchange ended, @Nullable JsonNode result, @Nullable Throwable failure) {

@@ -44,6 +44,7 @@ final class Exchange {
   private @Nullable NodeBackend backend;
   private long received;
   private long held;
+  private boolean released;
 
   Exchange(Endpoint endpoint, RequestHead head, MemoryBudget.Account account) {
     this.endpoint = endpoint;
@@ -87,6 +88,7 @@ final class Exchange {
   /** Gives back all the memory that the request holds. */
   void release() {
     parser = null;
+    released = true;
     account.add(-held);
     held = 0;
   }
@@ -151,8 +153,11 @@ final class Exchange {
     return take(bytes - held, bytes > LARGE_BYTES ? Priority.MEDIUM : Priority.HIGH);
   }
 
+  /**
+   * Part of a batch may come back after the whole has failed, and nobody would give its room back.
+   */
   private boolean holdMore(long bytes) {
-    return take(bytes, held + bytes > LARGE_BYTES ? Priority.LOW : Priority.HIGH);
+    return !released && take(bytes, held + bytes > LARGE_BYTES ? Priority.LOW : Priority.HIGH);
   }
 
   private boolean take(long bytes, Priority priority) {

@@ -1,6 +1,7 @@
 package chord.adapter.dynamodb.http;
 
 import chord.adapter.dynamodb.api.ApiException;
+import chord.adapter.dynamodb.api.ApiRequest;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
@@ -74,8 +75,8 @@ record RequestHead(
 
   /** Whether an earlier attempt at this call may have written something. */
   boolean isResentWrite() {
-    boolean mayBeResend = attempt > 1 || (attempt == 0 && invocationId != null);
-    return mayBeResend && !operation.matches("(Batch|Transact)?Get.*|Query|Scan|(Describe|List).*");
+    return ApiRequest.mayBeResend(invocationId, attempt)
+        && !operation.matches("(Batch|Transact)?Get.*|Query|Scan|(Describe|List).*");
   }
 
   private static ApiException unsupportedMedia(String message) {

@@ -81,7 +81,8 @@ final class Keys {
       Attribute value = item.get(part.attribute());
       if (value == null || !fits(part, value)) {
         continue;
-      } else if (ItemSize.of(value) == 0) {
+      }
+      if (ItemSize.of(value) == 0) {
         throw ApiException.validation(NOT_VALID + isEmpty(part) + " Key: " + part.attribute());
       } else if (ItemSize.of(value) > limitOf(schema, part)) {
         throw ApiException.invalidParameter(

@@ -127,7 +127,7 @@ record Catalog(ApiRequest request, Backend backend, String table) {
   private static TableDefinition afterWrite(Throwable failure) {
     ApiException error = ApiException.in(failure);
     if (error != null && error.isUnavailable()) {
-      throw ApiException.unknown(String.valueOf(error.getMessage()), true);
+      throw ApiException.unknown(error.getMessage(), true);
     }
     throw error != null ? error : new IllegalStateException(failure);
   }
