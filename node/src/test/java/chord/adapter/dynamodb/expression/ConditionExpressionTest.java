@@ -112,6 +112,12 @@ class ConditionExpressionTest {
   }
 
   @Test
+  void parenthesesPastAnyValidDepthAreRefusedBeforeTheyAreParsed() {
+    assertRefused("(".repeat(302), "Syntax error");
+    assertRefused("(".repeat(303), "The expression has too many nesting levels");
+  }
+
+  @Test
   void allTheDocumentedWordsAreReserved() {
     assertThat(ReservedWords.ALL).hasSize(573).contains("ABORT", "ZONE");
   }
