@@ -53,7 +53,8 @@ public final class Loop implements Scheduler, AutoCloseable {
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
   private boolean inTask;
-  private long taskBegan;
+  private long taskNanos;
+  private long taskMillis;
 
   /** The handler is called on the loop. */
   public Loop(String threadName, Consumer<Throwable> onFatal) {
@@ -112,15 +113,16 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
   }
 
+  /** Stands still with {@link #nanoTime}, or a long task would look like a jump of this clock. */
   @Override
   public long wallMillis() {
-    return System.currentTimeMillis();
+    return isCurrent() && inTask ? taskMillis : System.currentTimeMillis();
   }
 
   /** Stands still during a task, as in the simulator, since the core asks many times in each. */
   @Override
   public long nanoTime() {
-    return isCurrent() && inTask ? taskBegan : System.nanoTime();
+    return isCurrent() && inTask ? taskNanos : System.nanoTime();
   }
 
   /** May be called from any thread. A closed loop drops the task. */
@@ -160,7 +162,8 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** Runs the task at once. For a gRPC callback, already on the loop, that enters the core. */
   public void runGuarded(Runnable task) {
     boolean nested = inTask;
-    taskBegan = nanoTime();
+    taskNanos = nanoTime();
+    taskMillis = wallMillis();
     inTask = true;
     try {
       task.run();
@@ -231,7 +234,6 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
 
     void defer(Runnable task) {
-
       deferred.add(task);
     }
 

@@ -95,6 +95,27 @@ class LoopTest extends SchedulerContract {
     }
   }
 
+  /** The ring's clock takes any difference between the two for a jump of the wall clock. */
+  @Test
+  void bothClocksStandStillDuringATask() {
+    List<List<Long>> readings = new CopyOnWriteArrayList<>();
+    Runnable read = () -> readings.add(List.of(loop.wallMillis(), loop.nanoTime()));
+    loop.execute(
+        () -> {
+          read.run();
+          long began = System.currentTimeMillis();
+          while (System.currentTimeMillis() == began) {
+            Thread.onSpinWait();
+          }
+          loop.runGuarded(read);
+          loop.execute(read);
+        });
+    runUntil(() -> readings.size() == 3);
+
+    assertThat(readings.get(1)).isEqualTo(readings.get(0));
+    assertThat(readings.get(2)).doesNotContainAnyElementsOf(readings.get(0));
+  }
+
   @Test
   void closedLoopDropsTasks() {
     List<String> ran = new CopyOnWriteArrayList<>();
