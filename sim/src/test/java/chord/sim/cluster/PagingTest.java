@@ -22,10 +22,12 @@ import chord.core.table.TableRequest;
 import chord.core.table.TableRequest.Query;
 import chord.core.table.TableRequest.Scan;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -130,6 +132,42 @@ class PagingTest {
                 .mapToObj(i -> ring.run(scan(null, new Segment(i, 3), after(0, key)))))
         .filteredOn(Page.class::isInstance)
         .hasSize(1);
+  }
+
+  /** A page is filtered on the node's loop, where all else waits meanwhile. */
+  @Test
+  void costlyFilterEndsThePageEarlyAndMissesNothing() {
+    TestRing wide = TestRing.of(8, 1);
+    Text large = new Text("a".repeat(200_000));
+    new Chat(wide)
+        .runAll(
+            Stream.concat(
+                    IntStream.range(0, 3).mapToObj(i -> Chat.put("large", i, "text", large)),
+                    IntStream.range(0, 30)
+                        .mapToObj(i -> Chat.put("small", i, "text", new Text("a"))))
+                .toList());
+    Map<String, ItemCondition> filters =
+        Map.of("large", lacks(new Text("b"), TableLimits.SEARCHES), "small", lacks(large, 15));
+
+    filters.forEach(
+        (user, filter) -> {
+          List<Integer> counts = new ArrayList<>();
+          for (Paging paging = ALL; paging != null; ) {
+            Query query =
+                new Query("chat", null, new Text(user), SortRange.ALL, false, filter, paging);
+            Page page = (Page) wide.run(query);
+            counts.add(page.items().size());
+            paging = paging.rest(page);
+          }
+          assertThat(counts)
+              .isEqualTo(user.equals("large") ? List.of(1, 1, 1) : List.of(12, 12, 6));
+        });
+  }
+
+  private static ItemCondition lacks(Text part, int times) {
+    ItemCondition contains =
+        new ItemCondition.Comparison(ItemPath.of("text"), ItemCondition.Operator.CONTAINS, part);
+    return new ItemCondition.Not(new ItemCondition.Or(Collections.nCopies(times, contains)));
   }
 
   @Test

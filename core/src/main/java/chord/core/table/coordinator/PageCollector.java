@@ -13,6 +13,7 @@ import chord.core.table.ItemCondition;
 import chord.core.table.ItemSize;
 import chord.core.table.TableLimits;
 import chord.core.table.TableOutcome;
+import chord.core.table.eval.Checks;
 import chord.core.table.eval.Conditions;
 import chord.core.table.format.Cursors;
 import chord.core.table.format.ItemFormat;
@@ -43,12 +44,16 @@ final class PageCollector {
   /** A page ends once this many times a leader's page has been read, in records or in bytes. */
   private static final int PAGES_READ = 8;
 
+  /** A page also ends once its filter may have gone through this many bytes, on the node's loop. */
+  private static final long MOST_BYTES_TESTED = 32 << 20;
+
   /** How many items are read at once for an index. Each may be large. */
   private static final int MOST_AT_ONCE = 32;
 
   private final Settings settings;
   private final TableLayer.Call call;
   private final PageQuery query;
+  private final Checks filter;
   private final Consumer<CommandOutcome> failed;
   private final List<TableOutcome.Found> items = new ArrayList<>();
   private int fetches;
@@ -57,6 +62,7 @@ final class PageCollector {
   private int measured;
   private @Nullable Item last;
   private long bytesRead;
+  private long bytesTested;
   private long bytesKept;
 
   /** Whether the node has had no room for an item, so that the page must end. */
@@ -68,6 +74,7 @@ final class PageCollector {
     this.settings = settings;
     this.call = call;
     this.query = query;
+    this.filter = Checks.of(query.filter());
     this.failed = failed;
   }
 
@@ -193,6 +200,7 @@ final class PageCollector {
     last = found.item();
     read++;
     measured += sizeOf == null ? ItemSize.of(last) : sizeOf.applyAsInt(last);
+    bytesTested += filter.costOfTesting(size);
     if (Conditions.holds(query.filter(), last)) {
       items.add(found);
       bytesKept += size;
@@ -207,6 +215,7 @@ final class PageCollector {
     return query.paging().isMet(items.size(), read, measured)
         || items.size() == TableLimits.PAGE_ITEMS
         || bytesKept >= settings.pageBytes()
+        || bytesTested >= MOST_BYTES_TESTED
         || passed >= PAGES_READ * settings.pageRecords()
         || bytesRead >= (long) PAGES_READ * settings.pageBytes();
   }

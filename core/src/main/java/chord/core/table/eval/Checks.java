@@ -1,6 +1,7 @@
 package chord.core.table.eval;
 
 import chord.core.table.Expectation;
+import chord.core.table.ItemCondition;
 import chord.core.table.ItemUpdate;
 import chord.core.table.Paging;
 import chord.core.table.Projection;
@@ -56,6 +57,12 @@ public final class Checks {
     return checks;
   }
 
+  public static Checks of(ItemCondition filter) {
+    Checks checks = new Checks();
+    checks.expressions.condition(filter);
+    return checks;
+  }
+
   public @Nullable Refused refusal() {
     return values.refusal();
   }
@@ -68,6 +75,11 @@ public final class Checks {
   /** Their size as limits count it. */
   public int size() {
     return (int) values.size();
+  }
+
+  /** About the most bytes that testing an item of this size goes through. */
+  public long costOfTesting(int itemBytes) {
+    return (long) expressions.tests() * itemBytes + values.bytes();
   }
 
   private void request(TableRequest request) {

@@ -29,6 +29,10 @@ final class ExpressionChecks {
     this.values = values;
   }
 
+  int tests() {
+    return tests;
+  }
+
   void condition(ItemCondition condition) {
     if (!ItemCondition.ALWAYS.equals(condition)) {
       condition(condition, 0);
