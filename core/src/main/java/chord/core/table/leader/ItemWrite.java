@@ -153,10 +153,12 @@ final class ItemWrite {
       locked.end(mismatch(record));
     } else if (item == null || update == null) {
       replace(locked, old, item);
+    } else if (old == null && !update.createsItem()) {
+      replace(locked, null, null);
     } else {
       Changes.Result result = Changes.apply(update, old == null ? item : old);
       if (result instanceof Changes.Applied applied) {
-        replace(locked, old, old != null || update.createsItem() ? applied.item() : null);
+        replace(locked, old, applied.item());
       } else {
         locked.end(new TableCommandOutcome.Rejected(((Changes.Failed) result).refusal()));
       }
