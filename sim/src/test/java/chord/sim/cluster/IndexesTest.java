@@ -12,6 +12,7 @@ import chord.core.port.Message;
 import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.ReadBudget;
 import chord.core.replication.ReplicaMessage;
+import chord.core.table.Attribute;
 import chord.core.table.Attribute.Decimal;
 import chord.core.table.Attribute.Null;
 import chord.core.table.Change;
@@ -32,6 +33,7 @@ import chord.core.table.leader.TableCommand;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -51,6 +53,28 @@ class IndexesTest {
     tight.healTables();
 
     assertThat(small.room("lobby")).hasSize(10);
+  }
+
+  @Test
+  void pageOfManySmallValuesEndsOnceTheyWouldFillTheNodesMemory() {
+    TestRing tight = new TestRing(1, 1, Settings.builder().byteLimit(200_000).pageRecords(4));
+    tight.grow(1);
+    tight.heal();
+    new Chat(tight);
+    Attribute flags = new Attribute.ListOf(Collections.nCopies(1000, new Null()));
+    IntStream.range(0, 10).forEach(time -> tight.run(put("ann", time, "flags", flags)));
+    List<TableOutcome> pages = new ArrayList<>();
+
+    for (int i = 0; i < 2; i++) {
+      tight
+          .machine(0)
+          .call(node -> node.execute(query(null, "ann", 0, null), TestRing.TIMEOUT, pages::add));
+    }
+    tight.await(() -> pages.size() == 2);
+
+    TableOutcome.Page first = (TableOutcome.Page) pages.get(0);
+    assertThat(first.items()).hasSize(4);
+    assertThat(first.cursor()).isNotNull();
   }
 
   @Test

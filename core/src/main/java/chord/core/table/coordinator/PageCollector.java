@@ -8,6 +8,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Recipient.Room;
 import chord.core.replication.Span;
+import chord.core.table.Attribute;
 import chord.core.table.Item;
 import chord.core.table.ItemCondition;
 import chord.core.table.ItemSize;
@@ -23,6 +24,7 @@ import chord.core.table.format.TableKeys;
 import chord.core.table.leader.Pacing;
 import chord.core.table.leader.TableCommand;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -50,6 +52,9 @@ final class PageCollector {
   /** How many items are read at once for an index. Each may be large. */
   private static final int MOST_AT_ONCE = 32;
 
+  /** About what a decoded value takes on the heap beyond its stored form, which may be a byte. */
+  private static final int VALUE_BYTES = 96;
+
   private final Settings settings;
   private final TableLayer.Call call;
   private final PageQuery query;
@@ -64,6 +69,7 @@ final class PageCollector {
   private long bytesRead;
   private long bytesTested;
   private long bytesKept;
+  private long valuesKept;
 
   /** Whether the node has had no room for an item, so that the page must end. */
   private boolean crowded;
@@ -105,7 +111,7 @@ final class PageCollector {
           || isFull()
           || fetches == MOST_FETCHES
           || late
-          || !call.hold(bytesKept)) {
+          || !call.hold(bytesHeld())) {
         finish(next);
       } else {
         fetch(span.from(next));
@@ -140,7 +146,7 @@ final class PageCollector {
   private void readItems(Listing listing, int at, int count) {
     List<KeyRecord> entries = listing.records().subList(at, at + count);
     CommandOutcome[] outcomes = new CommandOutcome[count];
-    long[] holding = {bytesKept + listing.fetchedBytes()};
+    long[] holding = {bytesHeld() + listing.fetchedBytes()};
     Pacing.each(
         settings,
         IntStream.range(0, count).boxed().toList(),
@@ -192,6 +198,8 @@ final class PageCollector {
         }
       }
     }
+    // An item that the filter has dropped is not charged for, so only its key may be kept.
+    last = last == null ? null : query.keyOf(last);
     return count;
   }
 
@@ -204,7 +212,27 @@ final class PageCollector {
     if (Conditions.holds(query.filter(), last)) {
       items.add(found);
       bytesKept += size;
+      valuesKept += count(last.attributes().values());
     }
+  }
+
+  /** Counts these values and all that they contain. */
+  private static int count(Collection<Attribute> values) {
+    int count = values.size();
+    for (Attribute value : values) {
+      if (value instanceof Attribute.ListOf list) {
+        count += count(list.values());
+      } else if (value instanceof Attribute.MapOf map) {
+        count += count(map.values().values());
+      } else if (value instanceof Attribute.SetOf set) {
+        count += set.members().size();
+      }
+    }
+    return count;
+  }
+
+  private long bytesHeld() {
+    return bytesKept + VALUE_BYTES * valuesKept;
   }
 
   private Key itemOf(Key entry) {
@@ -222,7 +250,6 @@ final class PageCollector {
 
   private void finish(@Nullable Key next) {
     Bytes cursor = next == null ? null : Cursors.encode(query.span(), next);
-    Item lastKey = last == null ? null : query.keyOf(last);
-    call.end(new TableOutcome.Page(List.copyOf(items), read, measured, lastKey, cursor));
+    call.end(new TableOutcome.Page(List.copyOf(items), read, measured, last, cursor));
   }
 }
