@@ -61,6 +61,11 @@ public final class ApiException extends RuntimeException {
     return validation("One or more parameter values were invalid: " + detail);
   }
 
+  public static ApiException tooDeep() {
+    return validation(
+        "Nesting Levels have exceeded supported limits: Attributes in the item have nested levels beyond supported limit");
+  }
+
   /** The body is not JSON, or a member has the wrong JSON type. */
   public static ApiException serialization(String message) {
     return ofProtocol(BAD_REQUEST, "SerializationException", message);

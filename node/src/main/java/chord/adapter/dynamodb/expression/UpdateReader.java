@@ -99,6 +99,10 @@ final class UpdateReader {
     if (call.function().equals("if_not_exists")) {
       return new Operand.IfMissing(Functions.path(call, operands.get(0)), operands.get(1));
     }
+    if (operands.stream().anyMatch(Operand.Concatenation.class::isInstance)) {
+      throw new InvalidExpression(
+          "The function is not allowed to be used this way in an expression; function: list_append");
+    }
     checkConstants(call.function(), operands, ValueType.L);
     return new Operand.Concatenation(operands.get(0), operands.get(1));
   }

@@ -146,7 +146,7 @@ final class BodyParser {
 
   private void begin(JsonToken token) {
     if (open.size() == MOST_DEPTH) {
-      throw ApiException.validation("Nesting Levels have exceeded supported limits");
+      throw ApiException.tooDeep();
     }
     open.push(new Open());
     if (token == JsonToken.START_ARRAY) {

@@ -173,6 +173,8 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject>
       }
       if (!admitted) {
         throw ApiException.unavailable("the node has too many connections");
+      } else if (exchange == null && !request.uri().matches("/(\\?.*)?")) {
+        throw RequestHead.unknownOperation(404, "The health check is at the path /");
       } else if (exchange == null) {
         endpoint.node();
         String host = request.headers().get(HttpHeaderNames.HOST, "");

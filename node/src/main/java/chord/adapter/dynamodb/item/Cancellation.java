@@ -37,10 +37,6 @@ final class Cancellation {
     return !code(action).equals(NONE);
   }
 
-  boolean isEmpty() {
-    return IntStream.range(0, reasons.size()).noneMatch(this::has);
-  }
-
   ApiException error() {
     List<String> codes = IntStream.range(0, reasons.size()).mapToObj(this::code).toList();
     return ApiException.of(

@@ -22,12 +22,11 @@ final class Errors {
           case INVALID_PATH ->
               "The document path provided in the update expression is invalid for update";
           case ITEM_TOO_LARGE -> "Item size to update has exceeded the maximum allowed size";
-          case TOO_DEEP -> "Nesting Levels have exceeded supported limits";
-          case NUMBER_OVERFLOW ->
+          case TOO_DEEP -> ApiException.tooDeep().getMessage();
+          case NUMBER_OVERFLOW, TOO_MANY_DIGITS ->
               "Number overflow. Attempting to store a number with magnitude larger than supported range";
           case NUMBER_UNDERFLOW ->
               "Number underflow. Attempting to store a number with magnitude smaller than supported range";
-          case TOO_MANY_DIGITS -> "Attempting to store more than 38 significant digits in a Number";
           default -> null;
         };
     return message == null ? ApiException.refused(refusal) : ApiException.validation(message);

@@ -39,7 +39,10 @@ final class PageReader {
   /** What DynamoDB would read from the table beside a local index, each item in whole units. */
   private long bytesFetched;
 
-  /** The last item that was read; null if none has been, or none can follow. */
+  /**
+   * The last item that was read; null if none has been, or none can follow. Between pages it is
+   * only the key, since nothing is charged for it.
+   */
   private @Nullable Item last;
 
   PageReader(Backend backend, Source source, Expressions expressions, Selection selection) {
@@ -70,7 +73,11 @@ final class PageReader {
         .apply(paging)
         .thenCompose(
             page -> {
-              page.items().forEach(found -> take(found.item()));
+              try {
+                page.items().forEach(found -> take(found.item()));
+              } finally {
+                last = last == null ? null : source.keyOf(last);
+              }
               Paging rest = paging.rest(page);
               if (rest != null) {
                 return readOn(rest, fetch);
@@ -84,6 +91,10 @@ final class PageReader {
   }
 
   private void take(Item item) {
+    if (!source.holds(item)) {
+      last = item;
+      return;
+    }
     Item visible = source.visible(item);
     if (Conditions.holds(filter, visible)) {
       if (!onlyCounts) {
@@ -107,7 +118,7 @@ final class PageReader {
       answer.set("Items", items);
     }
     if (last != null) {
-      answer.set("LastEvaluatedKey", AttributeJson.write(source.keyOf(last)));
+      answer.set("LastEvaluatedKey", AttributeJson.write(last));
     }
     return capacity.addTo(answer);
   }

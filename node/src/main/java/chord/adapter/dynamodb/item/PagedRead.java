@@ -43,6 +43,11 @@ abstract sealed class PagedRead permits Query, Scan {
   /** The error for a start key that lies outside what is read. */
   abstract String whyOutside(Source source);
 
+  /** Whether a page may end with a key from which to go on. */
+  boolean canResume(Source source) {
+    return true;
+  }
+
   @Nullable Item start() {
     return startJson == null ? null : AttributeJson.readItem(startJson);
   }
@@ -64,7 +69,12 @@ abstract sealed class PagedRead permits Query, Scan {
           expressions.checkRead(view);
           Paging paging =
               new Paging(
-                  0, limit, PAGE_BYTES, item -> ItemSize.of(source.projected(item)), null, start);
+                  0,
+                  canResume(source) ? limit : 0,
+                  PAGE_BYTES,
+                  item -> ItemSize.of(source.projected(item)),
+                  null,
+                  start);
           PageReader page = new PageReader(backend, source, expressions, selection);
           return page.read(paging, rest -> fetch(source, rest))
               .thenCompose(done -> requireSameIndex(source))

@@ -47,6 +47,10 @@ final class Query extends PagedRead {
     KeyCondition wanted = expressions.keyCondition(source.key());
     Keys.checkKey(
         source.key(), new Item(Map.of(source.key().partition().attribute(), wanted.partition())));
+    if (source.hasOneItemPartitions() && start() != null) {
+      throw ApiException.validation(
+          "The provided ExclusiveStartKey is invalid: The query can return at most one row and cannot be restarted");
+    }
     List<String> hidden = source.hidden(expressions.tested());
     if (!hidden.isEmpty()) {
       throw ApiException.invalidParameter(
@@ -55,6 +59,11 @@ final class Query extends PagedRead {
     }
     return new TableRequest.Query(
         table, index, wanted.partition(), wanted.range(), descending, ItemCondition.ALWAYS, paging);
+  }
+
+  @Override
+  boolean canResume(Source source) {
+    return !source.hasOneItemPartitions();
   }
 
   @Override

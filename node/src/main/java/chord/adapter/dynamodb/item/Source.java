@@ -4,6 +4,7 @@ import chord.adapter.dynamodb.api.ApiException;
 import chord.adapter.dynamodb.api.TableView;
 import chord.core.table.Item;
 import chord.core.table.ItemPath;
+import chord.core.table.ItemSize;
 import chord.core.table.KeySchema;
 import chord.core.table.Projection;
 import java.util.Collection;
@@ -79,6 +80,19 @@ final class Source {
   /** Those of these attributes that cannot be read. A local index takes them from its table. */
   List<String> hidden(Collection<String> attributes) {
     return isGlobalIndex() ? unprojected(attributes) : List.of();
+  }
+
+  /** The ring indexes an empty string or binary, but DynamoDB leaves such an item out. */
+  boolean holds(Item item) {
+    return index == null
+        || index.key().parts().stream()
+            .map(part -> item.get(part.attribute()))
+            .noneMatch(value -> value == null || ItemSize.of(value) == 0);
+  }
+
+  /** Whether no partition has a second item. */
+  boolean hasOneItemPartitions() {
+    return index == null && table.key().sort() == null;
   }
 
   /** The item as the index would hold it. */

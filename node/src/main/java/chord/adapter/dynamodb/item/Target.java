@@ -45,25 +45,23 @@ interface Target {
         });
   }
 
-  /** The same for a transaction, which a key that does not match cancels. */
+  /** The same for a transaction, which the first key that does not match cancels. */
   static CompletableFuture<Map<String, TableView>> checkTransaction(
       List<? extends Target> targets, Backend backend) {
     return Tables.checked(
         backend,
         targets.stream().map(Target::table).toList(),
         views -> {
-          Cancellation reasons = new Cancellation(targets.size());
+          targets.forEach(target -> target.check(target.in(views)));
           for (int i = 0; i < targets.size(); i++) {
             Target target = targets.get(i);
-            target.check(target.in(views));
             try {
               target.match(target.in(views));
             } catch (ApiException mismatch) {
+              Cancellation reasons = new Cancellation(targets.size());
               reasons.invalid(i, mismatch);
+              throw reasons.error();
             }
-          }
-          if (!reasons.isEmpty()) {
-            throw reasons.error();
           }
           Keys.refuseRepeats(
               targets, views, "Transaction request cannot include multiple operations on one item");

@@ -166,9 +166,11 @@ final class TransactWrite {
       throw ApiException.of(
           "IdempotentParameterMismatchException",
           "The ClientRequestToken was used within the last ten minutes with other parameters");
+    } else if (reason == TableOutcome.Reason.TOO_LARGE) {
+      throw ApiException.validation(
+          "Transaction payload size cannot exceed 4MB: " + invalid.refusal().message());
     } else if (invalid.operation() == Invalid.WHOLE
-        || reason == TableOutcome.Reason.UNKNOWN_TABLE
-        || reason == TableOutcome.Reason.TOO_LARGE) {
+        || reason == TableOutcome.Reason.UNKNOWN_TABLE) {
       throw Errors.of(invalid.refusal());
     }
   }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The names and types of the attributes in a table's keys and in those of its indexes. */
@@ -48,8 +49,12 @@ record AttributeDefinitions(List<KeySchema.Part> parts) {
   }
 
   void checkDistinct() {
-    if (new HashSet<>(names()).size() < parts.size()) {
-      throw ApiException.validation("Cannot have two attributes with the same name");
+    Set<String> seen = new HashSet<>();
+    for (String name : names()) {
+      if (!seen.add(name)) {
+        throw ApiException.invalidParameter(
+            "Duplicate AttributeName in AttributeDefinitions: " + name);
+      }
     }
   }
 
@@ -59,7 +64,8 @@ record AttributeDefinitions(List<KeySchema.Part> parts) {
     for (KeySchema.Part present : of(table).parts()) {
       if (names.contains(present.attribute()) && !parts.contains(present)) {
         throw ApiException.invalidParameter(
-            "Cannot change the type of the key attribute " + present.attribute());
+            "Attributes cannot be redefined. Please check that your attribute has the same type as previously defined: "
+                + present.attribute());
       }
     }
   }

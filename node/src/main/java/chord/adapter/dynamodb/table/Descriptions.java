@@ -9,6 +9,7 @@ import chord.core.table.IndexDefinition;
 import chord.core.table.TableDefinition;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.UUID;
 
 /** Makes DynamoDB's TableDescription. The ring keeps no counts of items, so those are 0. */
@@ -22,7 +23,19 @@ final class Descriptions {
     return of(table, region, table.dropping() ? DELETING : ACTIVE);
   }
 
-  static ObjectNode of(TableDefinition table, String region, String status) {
+  /** DeleteTable answers with only a part of the description. */
+  static ObjectNode ofDeleted(TableDefinition table, String region) {
+    return of(table, region, DELETING)
+        .remove(
+            List.of(
+                "CreationDateTime",
+                "AttributeDefinitions",
+                "KeySchema",
+                "LocalSecondaryIndexes",
+                "GlobalSecondaryIndexes"));
+  }
+
+  private static ObjectNode of(TableDefinition table, String region, String status) {
     String identity = table.name() + " " + table.createdAt();
     ObjectNode json =
         named(table.name(), region, status)
@@ -32,7 +45,7 @@ final class Descriptions {
             .put("TableSizeBytes", 0);
     json.set("AttributeDefinitions", AttributeDefinitions.of(table).describe());
     json.set("KeySchema", Labels.keySchema(table.key()));
-    TableSettings.describe(Labels.ofTable(table), status, json);
+    TableSettings.describe(table, status, json);
     for (IndexDefinition index : table.indexes()) {
       addIndex(json, table, index, region);
     }

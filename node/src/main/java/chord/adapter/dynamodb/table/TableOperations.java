@@ -79,7 +79,7 @@ public final class TableOperations {
               if (outcome instanceof TableOutcome.Refused refused && !Catalog.isUnknown(outcome)) {
                 throw ApiException.refused(refused);
               }
-              return Descriptions.of(table, catalog.request().region(), Descriptions.DELETING);
+              return Descriptions.ofDeleted(table, catalog.request().region());
             });
   }
 

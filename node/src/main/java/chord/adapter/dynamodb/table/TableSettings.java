@@ -3,9 +3,12 @@ package chord.adapter.dynamodb.table;
 import chord.adapter.dynamodb.api.ApiException;
 import chord.adapter.dynamodb.api.ApiRequest;
 import chord.adapter.dynamodb.api.Json;
+import chord.adapter.dynamodb.api.Labels;
 import chord.adapter.dynamodb.api.Members;
 import chord.adapter.dynamodb.api.Names;
+import chord.core.table.TableDefinition;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.math.BigDecimal;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,9 @@ record TableSettings(
   private static final String ENCRYPTION = "SSEDescription";
   private static final String CLASS = "TableClassSummary";
 
+  /** When the table was last switched to on-demand billing, in milliseconds since 1970. */
+  private static final String SWITCHED = "PayPerRequestSince";
+
   static TableSettings read(ApiRequest request) {
     Members body = request.body();
     return new TableSettings(
@@ -51,13 +57,19 @@ record TableSettings(
     return label.path(PROTECTION).asBoolean();
   }
 
-  /** Puts the settings that a label holds into a description. */
-  static void describe(ObjectNode label, String status, ObjectNode description) {
+  /** Puts the settings that a table's label holds into a description. */
+  static void describe(TableDefinition table, String status, ObjectNode description) {
+    ObjectNode label = Labels.ofTable(table);
     Throughput.describe(label, status, description);
-    description
-        .put(PROTECTION, isProtected(label))
-        .putObject("BillingModeSummary")
-        .put("BillingMode", isPayPerRequest(label) ? PAY_PER_REQUEST : PROVISIONED);
+    ObjectNode billing =
+        description
+            .put(PROTECTION, isProtected(label))
+            .putObject("BillingModeSummary")
+            .put("BillingMode", isPayPerRequest(label) ? PAY_PER_REQUEST : PROVISIONED);
+    if (isPayPerRequest(label)) {
+      long since = label.path(SWITCHED).asLong(table.createdAt());
+      billing.put("LastUpdateToPayPerRequestDateTime", BigDecimal.valueOf(since, 3));
+    }
     Stream.of(ENCRYPTION, CLASS)
         .filter(member -> !label.path(member).isEmpty())
         .forEach(member -> description.set(member, label.get(member)));
@@ -79,6 +91,9 @@ record TableSettings(
           "chord does not support DynamoDB Streams. Leave StreamSpecification out.");
     }
     throughput.check(payPerRequest, null);
+    if (payPerRequest && !isPayPerRequest(label)) {
+      label.put(SWITCHED, System.currentTimeMillis());
+    }
     throughput.applyTo(label, payPerRequest);
     if (tableClass != null) {
       label.putObject(CLASS).put("TableClass", tableClass);

@@ -19,11 +19,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** The operations on a table's tags. Each tag is a label. */
 final class Tags {
   private static final int MOST = 50;
   private static final int MOST_BYTES = 10 << 10;
+  private static final Pattern TEXT = Pattern.compile("[\\p{L}\\p{Z}\\p{N}_.:/=+@-]*");
 
   record Tag(String key, String value) {}
 
@@ -84,6 +86,9 @@ final class Tags {
             "Duplicate Tag Keys provided as input: Duplicate Tag Key found " + tag.key());
       } else if (tag.key().startsWith("aws:")) {
         throw ApiException.validation("Tag Key cannot be prefixed with aws:, Key: " + tag.key());
+      } else if (!TEXT.matcher(tag.key() + tag.value()).matches()) {
+        throw ApiException.validation(
+            "A tag may have only letters, spaces, numbers and + - = . _ : / @, Key: " + tag.key());
       }
       labels.set(Labels.TAG_PREFIX + tag.key(), tag.value());
     }
@@ -123,7 +128,9 @@ final class Tags {
   private static Catalog catalogOf(ApiRequest request, Backend backend) {
     String arn = request.body().string("ResourceArn").length(1, 1283).required();
     request.body().finish();
-    if (Names.tableIn(arn).equals(arn)) {
+    if (!arn.startsWith("arn:")) {
+      throw ApiException.invalidParameter("ARNs must start with 'arn:': " + arn);
+    } else if (Names.tableIn(arn).equals(arn)) {
       throw ApiException.validation(
           "Invalid TableArn: Invalid ResourceArn provided as input " + arn);
     }

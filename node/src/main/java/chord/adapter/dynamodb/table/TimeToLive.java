@@ -50,20 +50,19 @@ final class TimeToLive {
     if (present != null && !present.equals(attribute)) {
       throw ApiException.validation(
           "TimeToLive is active on a different AttributeName: current AttributeName is " + present);
-    } else if (enabled == (present != null) && !resent && !table.updatingTtl()) {
+    } else if (enabled == (present != null) && !resent && (enabled || !table.updatingTtl())) {
       throw ApiException.validation("TimeToLive is already " + (enabled ? "enabled" : "disabled"));
     }
   }
 
+  /** As in DynamoDB, "enabled" does not mean that the items that were due have gone yet. */
   private static ObjectNode describe(TableDefinition table) {
     String attribute = table.ttlAttribute();
     ObjectNode description = Json.object();
     if (attribute == null) {
       description.put("TimeToLiveStatus", table.updatingTtl() ? "DISABLING" : "DISABLED");
     } else {
-      description
-          .put("TimeToLiveStatus", table.updatingTtl() ? "ENABLING" : "ENABLED")
-          .put("AttributeName", attribute);
+      description.put("TimeToLiveStatus", "ENABLED").put("AttributeName", attribute);
     }
     return Json.object().set("TimeToLiveDescription", description);
   }

@@ -38,6 +38,11 @@ final class UpdateTable {
     settings = TableSettings.read(request);
     List<Members> updates = body.objects("GlobalSecondaryIndexUpdates").orElse(List.of());
     updates.forEach(this::readIndexUpdate);
+    body.validate();
+    if (!updates.stream().allMatch(UpdateTable::hasAction)) {
+      throw ApiException.invalidParameter(
+          "One of GlobalSecondaryIndexUpdate.Update, GlobalSecondaryIndexUpdate.Create, GlobalSecondaryIndexUpdate.Delete must not be null");
+    }
     body.finish();
     if (settings.equals(TableSettings.NONE) && updates.isEmpty()) {
       throw ApiException.validation(
@@ -46,9 +51,6 @@ final class UpdateTable {
         && settings.throughput().provisioned() == null) {
       throw ApiException.invalidParameter(
           "ProvisionedThroughput must be specified when BillingMode is PROVISIONED");
-    } else if (!updates.stream().allMatch(UpdateTable::hasAction)) {
-      throw ApiException.invalidParameter(
-          "One of GlobalSecondaryIndexUpdate.Update, GlobalSecondaryIndexUpdate.Create, GlobalSecondaryIndexUpdate.Delete must not be null");
     }
     checkOneUpdateEach();
     defined.checkDistinct();

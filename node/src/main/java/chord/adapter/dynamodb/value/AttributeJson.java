@@ -67,7 +67,7 @@ public final class AttributeJson {
 
   private static Attribute read(JsonNode json, int level) {
     if (level > MOST_LEVELS) {
-      throw ApiException.validation("Nesting Levels have exceeded supported limits");
+      throw ApiException.tooDeep();
     }
     Attribute value = null;
     int members = 0;

@@ -92,7 +92,7 @@ class ExpressionFuzzTest {
             nested("NOT ", "n = :1", "", 299))) {
       assertTablesTake(Requests.read(Language.FILTER, valid), valid);
     }
-    String update = "SET l=" + nested("list_append(", "l", ",l)", 272);
+    String update = "SET l=" + nested("if_not_exists(x,", "l", ")", 240);
     assertTablesTake(Requests.read(Language.UPDATE, update), update);
 
     for (int depth : List.of(Tokens.MOST_LEVELS, 1000)) {

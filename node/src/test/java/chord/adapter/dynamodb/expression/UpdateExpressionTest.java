@@ -58,6 +58,7 @@ class UpdateExpressionTest {
           DELETE x :1                   | Incorrect operand type for operator or function; operator: DELETE, operand type: NUMBER
           SET x = n - :a                | Incorrect operand type for operator or function; operator or function: -, operand type: S
           SET x = list_append(:set, l)  | Incorrect operand type for operator or function; operator or function: list_append, operand type: SS
+          SET x = list_append(list_append(l, l), l) | The function is not allowed to be used this way
           SET x = list_append(l)        | Incorrect number of operands
           SET x = if_not_exists(:a, n)  | Operator or function requires a document path; operator or function: if_not_exists
           """)

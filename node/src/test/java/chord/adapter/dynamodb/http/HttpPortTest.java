@@ -154,6 +154,12 @@ class HttpPortTest extends OneNodeFixture {
   }
 
   @Test
+  void healthCheckIsOnlyAtTheRoot() throws IOException {
+    assertThat(talk.ask("GET /?from=balancer HTTP/1.1\r\n\r\n").status()).isEqualTo(200);
+    assertThat(talk.ask("GET /metrics HTTP/1.1\r\n\r\n").status()).isEqualTo(404);
+  }
+
+  @Test
   void headWithTooManyHeadersIsRefused() throws IOException {
     assertThat(talk.ask("GET / HTTP/1.1\r\n" + "a:\r\n".repeat(101) + "\r\n").status())
         .isEqualTo(400);

@@ -2,7 +2,9 @@ package chord.adapter.dynamodb.item;
 
 import static chord.adapter.dynamodb.item.ItemRing.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import chord.adapter.dynamodb.item.ItemRing.Reply;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +47,40 @@ class PagesTest extends ItemFixture {
   void pageThatMeetsItsLimitHasAKeyEvenAtTheEnd() {
     assertThat(read("Query", OF_K0 + ", Limit: 6").has("LastEvaluatedKey")).isTrue();
     assertThat(read("Query", OF_K0 + ", Limit: 7").has("LastEvaluatedKey")).isFalse();
+  }
+
+  @Test
+  void queryOfATableWithoutSortKeyNeitherGivesNorTakesAKey() {
+    ring.createTable("flat");
+    ring.put("flat", "{k: {S: 'k0'}}");
+    String query = "{TableName: 'flat', " + OF_K0 + ", %s}";
+
+    assertThat(ring.call("Query", query.formatted("Limit: 1")).ok())
+        .isEqualTo(json("{Count: 1, ScannedCount: 1, Items: [{k: {S: 'k0'}}]}"));
+    assertThat(ring.call("Query", query.formatted("ExclusiveStartKey: {k: {S: 'k0'}}")).error())
+        .contains("at most one row");
+  }
+
+  @Test
+  void indexAddedLaterLeavesOutItemsWhoseKeyIsEmpty() {
+    ring.createTable("blanks");
+    ring.put("blanks", "{k: {S: 'a'}, n: {N: '1'}, g: {S: ''}}");
+    ring.put("blanks", "{k: {S: 'b'}, n: {N: '2'}, g: {S: 'g'}}");
+    ring.call(
+            "UpdateTable",
+            """
+            {TableName: 'blanks', AttributeDefinitions: [{AttributeName: 'g', AttributeType: 'S'}],
+             GlobalSecondaryIndexUpdates: [{Create: {IndexName: 'byG',
+               KeySchema: [{AttributeName: 'g', KeyType: 'HASH'}], Projection: {ProjectionType: 'ALL'}}}]}""")
+        .ok();
+
+    Reply scan =
+        await()
+            .until(
+                () -> ring.call("Scan", "{TableName: 'blanks', IndexName: 'byG'}"),
+                reply -> reply.status() == 200);
+
+    assertThat(numbers(scan.ok())).containsExactly(2);
   }
 
   @Test

@@ -54,7 +54,7 @@ class SingleItemsTest extends ItemFixture {
     ring.call("UpdateItem", "{TableName: 'singles', Key: {k: {S: 'bare'}}}").ok();
     ring.call(
             "UpdateItem",
-            "{TableName: 'singles', Key: {k: {S: 'none'}}, UpdateExpression: 'REMOVE a'}")
+            "{TableName: 'singles', Key: {k: {S: 'none'}}, UpdateExpression: 'REMOVE a, b.c'}")
         .ok();
 
     assertThat(ring.get("singles", "bare")).isEqualTo(json("{k: {S: 'bare'}}"));

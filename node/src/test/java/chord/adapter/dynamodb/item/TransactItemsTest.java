@@ -38,12 +38,13 @@ class TransactItemsTest extends ItemFixture {
   @Test
   void faultOfOneActionIsAReasonButARepeatedKeyIsNot() {
     String delete = "{Delete: {TableName: 'txns', Key: {k: {S: 'f'}}}}";
+    String mistyped = "{Put: {TableName: 'txns', Item: {k: {N: '1'}}}}";
     String update =
         "{Update: {TableName: 'txns', Key: {k: {S: 'u'}}, UpdateExpression: 'SET a = b'}}";
 
     assertThat(codes(write(delete + ", " + update))).containsExactly("None", "ValidationError");
-    assertThat(codes(write("{Put: {TableName: 'txns', Item: {k: {N: '1'}}}}, " + delete)))
-        .containsExactly("ValidationError", "None");
+    assertThat(codes(write(delete + ", " + mistyped + ", " + mistyped)))
+        .containsExactly("None", "ValidationError", "None");
     assertThat(write(delete + ", " + delete).error()).startsWith("ValidationException");
   }
 

@@ -3,7 +3,6 @@ package chord.adapter.dynamodb.table;
 import static chord.adapter.dynamodb.HttpTalk.json;
 import static chord.adapter.dynamodb.HttpTalk.request;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import chord.adapter.dynamodb.HttpTalk;
 import chord.adapter.dynamodb.HttpTalk.Reply;
@@ -23,6 +22,7 @@ class TableOperationsTest extends OneNodeFixture {
       AttributeDefinitions: [{AttributeName: 'k', AttributeType: 'S'}],
       KeySchema: [{AttributeName: 'k', KeyType: 'HASH'}]""";
   private static final String ON_DEMAND = "BillingMode: 'PAY_PER_REQUEST'";
+  private static final String SWITCHED = "LastUpdateToPayPerRequestDateTime";
   private static final String UNITS =
       "ProvisionedThroughput: {ReadCapacityUnits: 3, WriteCapacityUnits: 4}";
   private static final String ADD_INDEX =
@@ -46,6 +46,7 @@ class TableOperationsTest extends OneNodeFixture {
 
     JsonNode table = describe("echo");
     assertThat(table.path("TableStatus").asText()).isEqualTo("ACTIVE");
+    assertThat(table.findValue(SWITCHED)).isEqualTo(table.get("CreationDateTime"));
     assertThat(table.at("/TableClassSummary/TableClass").asText()).endsWith("ACCESS");
     assertThat(table.at("/SSEDescription/SSEType").asText()).isEqualTo("KMS");
     assertThat(table.path("OnDemandThroughput")).isEqualTo(json("{MaxWriteRequestUnits: 8}"));
@@ -68,6 +69,8 @@ class TableOperationsTest extends OneNodeFixture {
     assertThat(on("UpdateTable", "billed", UNITS).error()).contains("will not change");
     on("UpdateTable", "billed", ON_DEMAND).ok();
     assertThat(describe("billed").findValuesAsText("WriteCapacityUnits")).containsExactly("0", "0");
+    assertThat(describe("billed").findValue(SWITCHED).asDouble())
+        .isGreaterThan(describe("billed").get("CreationDateTime").asDouble());
     assertThat(describe("billed").findValue("NonKeyAttributes")).isEqualTo(json("['a']"));
   }
 
@@ -79,7 +82,8 @@ class TableOperationsTest extends OneNodeFixture {
     assertResent("UpdateTable", ADD_INDEX, "already exists");
     assertResent("UpdateTable", DROP_INDEX, "ResourceNotFoundException");
     on("UpdateTimeToLive", "resent", ttl).ok();
-    await().until(() -> on("DescribeTimeToLive", "resent", "").body().contains("ENABLED"));
+    assertThat(on("DescribeTimeToLive", "resent", "").body()).contains("ENABLED");
+    assertThat(on("UpdateTimeToLive", "resent", ttl).error()).contains("already enabled");
     assertResent("UpdateTimeToLive", ttl.replace("true", "false"), "already disabled");
     assertResent("DeleteTable", "", "ResourceNotFoundException");
   }
@@ -90,8 +94,9 @@ class TableOperationsTest extends OneNodeFixture {
 
     assertThat(on("DeleteTable", "guarded", "").error()).contains("protected against deletion");
     on("UpdateTable", "guarded", "DeletionProtectionEnabled: false").ok();
-    assertThat(on("DeleteTable", "guarded", "").ok().findValue("TableStatus").asText())
-        .isEqualTo("DELETING");
+    JsonNode deleted = on("DeleteTable", "guarded", "").ok();
+    assertThat(deleted.findValue("TableStatus").asText()).isEqualTo("DELETING");
+    assertThat(deleted.findValue("KeySchema")).isNull();
   }
 
   @Test
@@ -143,6 +148,7 @@ class TableOperationsTest extends OneNodeFixture {
         UNITS + ", GlobalSecondaryIndexes: [] | List of GlobalSecondaryIndexes is empty",
         UNITS
             + ", GlobalSecondaryIndexes: [{}] | Value null at 'globalSecondaryIndexes.1.member.indexName'",
+        UNITS + ", Tags: [{Key: 'k', Value: '5%'}] | may have only letters",
         UNITS + ", Tags: [{Key: 'aws:x', Value: ''}] | cannot be prefixed"
       })
   void badDefinitionCreatesNothing(String members, String fault) throws IOException {

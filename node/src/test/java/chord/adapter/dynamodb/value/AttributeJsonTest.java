@@ -94,7 +94,7 @@ class AttributeJsonTest {
 
     assertThat(roundTrip(deepest)).isEqualTo(deepest);
     assertThatThrownBy(() -> roundTrip("{\"L\":[" + deepest + "]}"))
-        .hasMessage("Nesting Levels have exceeded supported limits");
+        .hasMessageContaining("nested levels beyond supported limit");
   }
 
   @Test
