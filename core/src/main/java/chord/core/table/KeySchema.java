@@ -31,6 +31,13 @@ public record KeySchema(Part partition, @Nullable Part sort) {
     return sort == null ? List.of(partition) : List.of(partition, sort);
   }
 
+  /** The names of its {@link #parts}. */
+  public List<String> attributes() {
+    return sort == null
+        ? List.of(partition.attribute())
+        : List.of(partition.attribute(), sort.attribute());
+  }
+
   /** The size limit of one of its parts. */
   public int mostBytes(Part part) {
     return part.equals(partition) ? TableLimits.PARTITION_KEY_BYTES : TableLimits.SORT_KEY_BYTES;

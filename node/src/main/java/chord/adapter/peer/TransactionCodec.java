@@ -138,10 +138,9 @@ final class TransactionCodec {
           .setItem(RecordCodec.encode(ItemFormat.encode(put.item())))
           .setSkipUnfitIndexes(put.skipUnfitIndexes());
     } else {
-      ((TableRequest.ByKey) request)
-          .key()
-          .values()
-          .forEach(value -> out.addKey(RecordCodec.encode(ItemFormat.encode(value))));
+      ItemKey key = ((TableRequest.ByKey) request).key();
+      key.values().forEach(value -> out.addKey(RecordCodec.encode(ItemFormat.encode(value))));
+      out.addAllKeyNames(key.names());
     }
     return out.setWrite(write);
   }
@@ -158,7 +157,7 @@ final class TransactionCodec {
           new TableRequest.PutItem(
               table, item, expectation, write.getSkipUnfitIndexes(), returning));
     }
-    ItemKey key = itemKey(in.getKeyList());
+    ItemKey key = itemKey(in.getKeyList(), in.getKeyNamesList());
     if (onlyReads) {
       return new Operation.ReadItem(table, key, expectation, withValue, returning.itemOnMismatch());
     }
@@ -169,9 +168,11 @@ final class TransactionCodec {
             : new TableRequest.DeleteItem(table, key, expectation, returning));
   }
 
-  private static ItemKey itemKey(List<ByteString> in) {
+  private static ItemKey itemKey(List<ByteString> in, List<String> names) {
     require(in.size() == 1 || in.size() == 2, "an item's key has one value or two");
+    require(names.isEmpty() || names.size() == in.size(), "a key names some of its values only");
     List<Attribute> values = each(in, value -> ItemFormat.attribute(bytes(value)));
-    return new ItemKey(values.get(0), values.size() == 1 ? null : values.get(1));
+    return new ItemKey(
+        values.get(0), values.size() == 1 ? null : values.get(1), List.copyOf(names));
   }
 }

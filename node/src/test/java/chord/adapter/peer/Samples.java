@@ -160,6 +160,10 @@ final class Samples {
           value,
           value == null ? KeyRecord.UNTIMED : random.nextLong(),
           random.nextBoolean() ? null : of(Intent.class));
+    } else if (type == ItemKey.class) {
+      Attribute sort = random.nextBoolean() ? null : of(Attribute.class);
+      List<String> names = sort == null ? List.of("a") : List.of("a", "b");
+      return new ItemKey(of(Attribute.class), sort, random.nextBoolean() ? List.of() : names);
     } else if (type == Attempt.class) {
       return new Attempt(decisionKey(), random.nextLong());
     } else if (type == Intent.class) {

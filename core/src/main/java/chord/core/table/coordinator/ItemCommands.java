@@ -41,14 +41,19 @@ public final class ItemCommands {
     Keyspace items = definition.items();
     if (items == null || !definition.isOpen()) {
       return new Unfit(Refusals.unknownTable(request.table()));
-    } else if (request instanceof TableRequest.GetItem get) {
-      return at(items, get.key(), key -> new TableCommand.ReadItem(get.table(), key));
     } else if (request instanceof TableRequest.PutItem put) {
       return put(items, put);
-    } else if (request instanceof TableRequest.DeleteItem delete) {
-      return write(items, delete, delete.key(), null, null);
     }
-    return update(items, (TableRequest.UpdateItem) request);
+    ItemKey key = ((TableRequest.ByKey) request).key().orderedBy(items.key());
+    if (key == null) {
+      String fault = "table " + Refusals.quote(request.table()) + " has other key attributes";
+      return new Unfit(new Refused(Reason.MISSING_KEY, fault));
+    } else if (request instanceof TableRequest.GetItem) {
+      return at(items, key, at -> new TableCommand.ReadItem(request.table(), at));
+    } else if (request instanceof TableRequest.DeleteItem delete) {
+      return write(items, delete, key, null, null);
+    }
+    return update(items, (TableRequest.UpdateItem) request, key);
   }
 
   private static Result put(Keyspace items, TableRequest.PutItem put) {
@@ -61,11 +66,11 @@ public final class ItemCommands {
     return write(items, put, key, put.item(), null);
   }
 
-  private static Result update(Keyspace items, TableRequest.UpdateItem update) {
+  private static Result update(Keyspace items, TableRequest.UpdateItem update, ItemKey key) {
     Map<String, Attribute> seed = new LinkedHashMap<>();
-    seed.put(items.key().partition().attribute(), update.key().partition());
-    if (items.key().sort() != null && update.key().sort() != null) {
-      seed.put(items.key().sort().attribute(), update.key().sort());
+    seed.put(items.key().partition().attribute(), key.partition());
+    if (items.key().sort() != null && key.sort() != null) {
+      seed.put(items.key().sort().attribute(), key.sort());
     }
     for (Change change : update.update().changes()) {
       if (seed.containsKey(change.path().attribute())) {
@@ -74,7 +79,7 @@ public final class ItemCommands {
             new Refused(Reason.KEY_CHANGED, "an update cannot change the key attribute " + name));
       }
     }
-    return write(items, update, update.key(), new Item(seed), update.update());
+    return write(items, update, key, new Item(seed), update.update());
   }
 
   private static Result write(

@@ -34,7 +34,8 @@ final class Keys {
   static ItemKey of(KeySchema schema, Item item) {
     return new ItemKey(
         requireNonNull(item.get(schema.partition().attribute())),
-        schema.sort() == null ? null : item.get(schema.sort().attribute()));
+        schema.sort() == null ? null : item.get(schema.sort().attribute()),
+        schema.attributes());
   }
 
   static void matchKey(KeySchema schema, Item key) {

@@ -77,7 +77,7 @@ abstract sealed class PagedRead permits Query, Scan {
                   start);
           PageReader page = new PageReader(backend, source, expressions, selection);
           return page.read(paging, rest -> fetch(source, rest))
-              .thenCompose(done -> requireSameIndex(source))
+              .thenCompose(done -> requireSameSource(source))
               .thenApply(done -> page.answer(capacity, table, consistent));
         });
   }
@@ -102,19 +102,17 @@ abstract sealed class PagedRead permits Query, Scan {
   }
 
   /**
-   * An index may have been made anew with another projection, which the read has only now brought
-   * to this node's notice. The error has the read run again on a fresh view.
+   * The table or index may have been made anew with another key or projection, which the read has
+   * only now brought to this node's notice. The error has the read run again on a fresh view.
    */
-  private CompletableFuture<Void> requireSameIndex(Source source) {
-    return index == null
-        ? CompletableFuture.completedFuture(null)
-        : backend
-            .withTable(table, CompletableFuture::completedFuture)
-            .thenAccept(
-                now -> {
-                  if (!source.isLike(new Source(now, index))) {
-                    throw Source.noSuchIndex(index);
-                  }
-                });
+  private CompletableFuture<Void> requireSameSource(Source source) {
+    return backend
+        .withTable(table, CompletableFuture::completedFuture)
+        .thenAccept(
+            now -> {
+              if (!source.isLike(new Source(now, index))) {
+                throw ApiException.validation("The table or index was replaced while it was read");
+              }
+            });
   }
 }

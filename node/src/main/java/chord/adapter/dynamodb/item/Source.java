@@ -61,9 +61,11 @@ final class Source {
     return index != null && !index.local();
   }
 
-  /** Whether the two show the same of an item. */
+  /** Whether the two have the same key, and show the same of an item. */
   boolean isLike(Source other) {
-    return isGlobalIndex() == other.isGlobalIndex() && Objects.equals(projected, other.projected);
+    return key().equals(other.key())
+        && isGlobalIndex() == other.isGlobalIndex()
+        && Objects.equals(projected, other.projected);
   }
 
   boolean projectsAll() {
