@@ -11,6 +11,7 @@ import chord.adapter.dynamodb.api.TableView;
 import chord.adapter.dynamodb.item.Action.Kind;
 import chord.core.table.ItemSize;
 import chord.core.table.Returning;
+import chord.core.transaction.Transaction.Token;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
@@ -95,7 +96,24 @@ final class BatchWrite {
     int atOnce = Math.max(1, BYTES_AT_ONCE / largest);
     return Target.checkBatch(actions, backend)
         .thenCompose(views -> Parallel.each(entries, atOnce, entry -> write(entry, views)))
+        .exceptionallyCompose(failure -> findEarlierWrites(Errors.require(failure)))
         .thenApply(done -> answer());
+  }
+
+  private CompletableFuture<Void> findEarlierWrites(ApiException error) {
+    if (request.invocationId() == null || !EarlierAttempt.mayBelie(request, error)) {
+      throw error;
+    }
+    return Parallel.each(
+        entries,
+        entries.size(),
+        entry -> {
+          Token token = requireNonNull(Tokens.ofInvocation(request, entry.number()));
+          return EarlierAttempt.find(List.of(entry.action()), token, backend)
+              .thenAccept(
+                  first ->
+                      first.ifPresentOrElse(found -> written++, () -> onFailure(entry, error)));
+        });
   }
 
   private CompletableFuture<Void> write(Entry entry, Map<String, TableView> views) {

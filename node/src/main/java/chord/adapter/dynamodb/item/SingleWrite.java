@@ -15,11 +15,13 @@ import chord.core.table.Item;
 import chord.core.table.ItemPath;
 import chord.core.table.Projection;
 import chord.core.table.Returning;
+import chord.core.transaction.Transaction.Token;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The operations PutItem, UpdateItem and DeleteItem. */
 final class SingleWrite {
@@ -29,10 +31,12 @@ final class SingleWrite {
   private final CollectionMetrics metrics;
   private final String returnValues;
   private final Action action;
+  private final @Nullable Token token;
 
   private SingleWrite(Kind kind, ApiRequest request, Backend backend) {
     this.request = request;
     this.backend = backend;
+    token = Tokens.ofInvocation(request, 0);
     Members body = request.body();
     String table = body.tableName();
     capacity = Capacity.of(body);
@@ -65,15 +69,29 @@ final class SingleWrite {
   }
 
   private CompletableFuture<ObjectNode> run() {
-    return backend.withTable(
-        action.table(),
-        view -> {
-          action.match(view);
-          action.check(view);
-          Returning wanted = capacity.widen(returning(), view);
-          return Effect.write(action, view, wanted, Tokens.ofInvocation(request, 0), backend)
-              .thenApply(effect -> answer(view, effect));
-        });
+    return backend
+        .withTable(action.table(), this::write)
+        .exceptionallyCompose(failure -> answerAsBefore(Errors.require(failure)));
+  }
+
+  private CompletableFuture<ObjectNode> write(TableView view) {
+    action.match(view);
+    action.check(view);
+    return Effect.write(action, view, capacity.widen(returning(), view), token, backend)
+        .thenApply(
+            effect -> {
+              capacity.write(action, view, effect);
+              metrics.write(action, view);
+              return capacity.addTo(metrics.addTo(answer(effect)));
+            });
+  }
+
+  private CompletableFuture<ObjectNode> answerAsBefore(ApiException error) {
+    if (token == null || !EarlierAttempt.mayBelie(request, error)) {
+      throw error;
+    }
+    return EarlierAttempt.find(List.of(action), token, backend)
+        .thenApply(first -> answer(Effect.of(first.orElseThrow(() -> error).results().get(0))));
   }
 
   private boolean returnsOnlyUpdated() {
@@ -92,7 +110,7 @@ final class SingleWrite {
             .withProjection(new Projection(updated));
   }
 
-  private ObjectNode answer(TableView view, Effect effect) {
+  private ObjectNode answer(Effect effect) {
     ObjectNode answer = Json.object();
     Item returned = returnValues.endsWith("_OLD") ? effect.before() : effect.after();
     if (returned != null && !returnValues.equals("NONE")) {
@@ -103,8 +121,6 @@ final class SingleWrite {
         answer.set("Attributes", AttributeJson.write(new Item(attributes)));
       }
     }
-    capacity.write(action, view, effect);
-    metrics.write(action, view);
-    return capacity.addTo(metrics.addTo(answer));
+    return answer;
   }
 }

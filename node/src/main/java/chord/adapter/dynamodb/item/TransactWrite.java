@@ -70,7 +70,12 @@ final class TransactWrite {
     // A client that sends no invocation id still resends under its token, without saying so.
     boolean mayBeResend = write.token != null && request.attempt() != 1;
     return Target.checkTransaction(write.actions, backend)
-        .thenCompose(write::commit)
+        .handle(
+            (views, failure) ->
+                failure == null
+                    ? write.commit(views)
+                    : write.answerAsBefore(request, Errors.require(failure)))
+        .thenCompose(answer -> answer)
         .exceptionally(
             failure -> {
               ApiException error = Errors.require(failure);
@@ -119,6 +124,14 @@ final class TransactWrite {
                 verdict instanceof Committed committed
                     ? CompletableFuture.completedFuture(answer(committed, views))
                     : cancel(verdict, views));
+  }
+
+  private CompletableFuture<ObjectNode> answerAsBefore(ApiRequest request, ApiException error) {
+    if (token == null || !EarlierAttempt.mayBelie(request, error)) {
+      throw error;
+    }
+    return EarlierAttempt.find(actions, token, backend)
+        .thenApply(first -> first.map(committed -> Json.object()).orElseThrow(() -> error));
   }
 
   private ObjectNode answer(Committed committed, Map<String, TableView> views) {

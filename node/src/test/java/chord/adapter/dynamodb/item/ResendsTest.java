@@ -12,6 +12,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** In each case the item changes between the attempts, so that a second run would show. */
 class ResendsTest extends ItemFixture {
@@ -109,6 +111,55 @@ class ResendsTest extends ItemFixture {
         .ok();
 
     assertThat(ring.get("resends", "txn").has("k")).isTrue();
+  }
+
+  /** As a new request, each would now be refused for the type of the index's key. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "PutItem {TableName: '%s', Item: %s, ReturnValues: 'ALL_OLD'}",
+        "BatchWriteItem {RequestItems: {%s: [{PutRequest: {Item: %s}}]}}",
+        "TransactWriteItems {TransactItems: [{Put: {TableName: '%s', Item: %s}}]}"
+      })
+  void resendGetsTheFirstAnswerThoughAnIndexHasBeenAdded(String call) {
+    String[] parts = call.split(" ", 2);
+    String table = "resent" + parts[0];
+    String body = parts[1].formatted(table, "{k: {S: 'a'}, g: {N: '1'}}");
+    ring.createTable(table);
+    ring.put(table, "{k: {S: 'a'}}");
+    Reply first = ring.send(0, "id", parts[0], body).join();
+    first.ok();
+    ring.call(
+            "UpdateTable",
+            """
+            {TableName: '%s', AttributeDefinitions: [{AttributeName: 'g', AttributeType: 'S'}],
+             GlobalSecondaryIndexUpdates: [{Create: {IndexName: 'byG',
+               KeySchema: [{AttributeName: 'g', KeyType: 'HASH'}], Projection: {ProjectionType: 'ALL'}}}]}"""
+                .formatted(table))
+        .ok();
+    ring.send(1, null, "DescribeTable", "{TableName: '%s'}".formatted(table)).join().ok();
+
+    assertThat(ring.send(1, "id", parts[0], body).join()).isEqualTo(first);
+    assertThat(ring.send(1, "new", parts[0], body).join().error()).contains("Validation");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "BatchWriteItem {RequestItems: {resends: [{PutRequest: {%1$s}}], gone: [{PutRequest: {%1$s}}]}}",
+        "TransactWriteItems {TransactItems: [{Put: {TableName: 'resends', %1$s}}, {Put: {TableName: 'gone', %1$s}}]}"
+      })
+  void resendGetsTheFirstAnswerThoughOneOfItsTablesIsGone(String call) {
+    String[] parts = call.split(" ", 2);
+    String body = parts[1].formatted("Item: {k: {S: 'both'}}");
+    ring.createTable("gone");
+    Reply first = ring.send(0, "id", parts[0], body).join();
+    first.ok();
+    ring.call("DeleteTable", "{TableName: 'gone'}").ok();
+
+    assertThat(ring.send(1, "id", parts[0], body).join()).isEqualTo(first);
+    assertThat(ring.send(1, "new", parts[0], body).join().error())
+        .startsWith("ResourceNotFoundException");
   }
 
   @Test
