@@ -21,7 +21,7 @@ public record ItemKey(Attribute partition, @Nullable Attribute sort, List<String
       return this;
     }
     return sort != null && List.of(names.get(1), names.get(0)).equals(schema.attributes())
-        ? new ItemKey(sort, partition, schema.attributes())
+        ? new ItemKey(/* partition= */ sort, /* sort= */ partition, schema.attributes())
         : null;
   }
 
