@@ -70,12 +70,8 @@ final class TransactWrite {
     // A client that sends no invocation id still resends under its token, without saying so.
     boolean mayBeResend = write.token != null && request.attempt() != 1;
     return Target.checkTransaction(write.actions, backend)
-        .handle(
-            (views, failure) ->
-                failure == null
-                    ? write.commit(views)
-                    : write.answerAsBefore(request, Errors.require(failure)))
-        .thenCompose(answer -> answer)
+        .thenCompose(write::commit)
+        .exceptionallyCompose(failure -> write.answerAsBefore(request, Errors.require(failure)))
         .exceptionally(
             failure -> {
               ApiException error = Errors.require(failure);
