@@ -39,9 +39,12 @@ final class UpdateTable {
     List<Members> updates = body.objects("GlobalSecondaryIndexUpdates").orElse(List.of());
     updates.forEach(this::readIndexUpdate);
     body.validate();
-    if (!updates.stream().allMatch(UpdateTable::hasAction)) {
+    if (updates.stream().anyMatch(update -> actionsIn(update) == 0)) {
       throw ApiException.invalidParameter(
           "One of GlobalSecondaryIndexUpdate.Update, GlobalSecondaryIndexUpdate.Create, GlobalSecondaryIndexUpdate.Delete must not be null");
+    } else if (updates.stream().anyMatch(update -> actionsIn(update) > 1)) {
+      throw ApiException.invalidParameter(
+          "Only one global secondary index action is allowed per GlobalSecondaryIndexUpdate object");
     }
     body.finish();
     if (settings.equals(TableSettings.NONE) && updates.isEmpty()) {
@@ -82,8 +85,8 @@ final class UpdateTable {
     }
   }
 
-  private static boolean hasAction(Members update) {
-    return update.has("Create") || update.has("Delete") || update.has("Update");
+  private static long actionsIn(Members update) {
+    return Stream.of("Create", "Delete", "Update").filter(update::has).count();
   }
 
   private void checkOneUpdateEach() {

@@ -89,6 +89,13 @@ class TableOperationsTest extends OneNodeFixture {
   }
 
   @Test
+  void updateOfAnIndexHasOneAction() throws IOException {
+    String both = ADD_INDEX.replace("{Create", "{Delete: {IndexName: 'old'}, Create");
+
+    assertThat(on("UpdateTable", "any", both).error()).contains("ValidationException", "Only one");
+  }
+
+  @Test
   void protectedTableIsNotDeleted() throws IOException {
     create("guarded", UNITS + ", DeletionProtectionEnabled: true");
 
