@@ -89,7 +89,7 @@ public final class Conditions {
       case AT_MOST -> ordered && ValueOrder.compare(left, right) <= 0;
       case GREATER -> ordered && ValueOrder.compare(left, right) > 0;
       case AT_LEAST -> ordered && ValueOrder.compare(left, right) >= 0;
-      case PREFIX -> areBytewise(left, right) && bytes(left).startsWith(bytes(right));
+      case PREFIX -> mayHold(left, right) && bytes(left).startsWith(bytes(right));
       case CONTAINS -> contains(left, right);
     };
   }
@@ -100,11 +100,14 @@ public final class Conditions {
     } else if (whole instanceof Attribute.SetOf set) {
       return set.contains(part);
     }
-    return areBytewise(whole, part) && contains(bytes(whole).unwrap(), bytes(part).unwrap());
+    return mayHold(whole, part) && contains(bytes(whole).unwrap(), bytes(part).unwrap());
   }
 
-  private static boolean areBytewise(Attribute left, Attribute right) {
-    return ValueOrder.areComparable(left, right) && !(left instanceof Attribute.Decimal);
+  /** Text is measured before it is encoded, so that a long constant costs a small item nothing. */
+  private static boolean mayHold(Attribute whole, Attribute part) {
+    return whole instanceof Text text
+        ? part instanceof Text sought && sought.value().length() <= text.value().length()
+        : whole instanceof Binary && part instanceof Binary;
   }
 
   private static Bytes bytes(Attribute value) {
