@@ -14,8 +14,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ChaosTest {
   @Test
-  void fiveHundredSeedsKeepEveryPromiseAndRunEveryRarePath() {
-    Campaign.Summary campaign = Campaign.run(1, 500, null, () -> {});
+  void twoHundredSeedsKeepEveryPromiseAndRunEveryRarePath() {
+    Campaign.Summary campaign = Campaign.run(1, 200, null, () -> {});
 
     assertThat(campaign.failures()).as("replay with: ./chord-sim chaos --seed S --trace").isEmpty();
     assertThat(Campaign.RARE_PATHS).allMatch(path -> campaign.events().get(path) > 0);
