@@ -91,13 +91,9 @@ run_chord() {
         flags+=(-XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=50 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
-        # A node has no long loops to optimise. It warms up sooner if the compiler does less, and
-        # has several threads to compete with the load.
-        flags+=(-XX:LoopOptsCount=5 -XX:TypeProfileLevel=0 -XX:CICompilerCount=4)
-        # Branches not yet taken are compiled too, or each new kind of request, and the first
-        # failure, would throw the compiled code away.
-        flags+=(-XX:PerMethodTrapLimit=0 -XX:PerBytecodeTrapLimit=0)
-        flags+=(-Dio.netty.leakDetection.level=disabled)
+        # Less inlining makes smaller code, and several compilers finish sooner under load.
+        flags+=(-XX:InlineSmallCode=1000 -XX:CICompilerCount=4)
+        flags+=(-Dio.netty.leakDetection.level=disabled -Dio.netty.recycler.maxCapacityPerThread=0)
         ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
           flags+=(-XX:+UseTransparentHugePages)
         # Left to itself, glibc keeps the large blocks that RocksDB and the JIT compiler have freed.
