@@ -53,34 +53,6 @@ public record ServerConfig(
     }
   }
 
-  /** A node that does not serve DynamoDB's API. */
-  public ServerConfig(
-      HostPort listen,
-      @Nullable HostPort advertise,
-      List<HostPort> seeds,
-      @Nullable Path data,
-      OptionalInt replicas,
-      boolean leaveOnStop,
-      @Nullable Path tls,
-      boolean insecure,
-      @Nullable HostPort http,
-      @Nullable MemcachedConfig memcached,
-      Settings settings) {
-    this(
-        listen,
-        advertise,
-        seeds,
-        data,
-        replicas,
-        leaveOnStop,
-        tls,
-        insecure,
-        http,
-        memcached,
-        null,
-        settings);
-  }
-
   /** A node with the default settings, in a directory or, given null, in memory. */
   public static ServerConfig of(HostPort listen, @Nullable Path data, HostPort... seeds) {
     return new ServerConfig(
@@ -92,6 +64,7 @@ public record ServerConfig(
         false,
         null,
         false,
+        null,
         null,
         null,
         Settings.builder().build());

@@ -50,6 +50,7 @@ class AddressesTest {
             true,
             null,
             null,
+            null,
             Settings.builder().build());
     return Addresses.of(config).advertisedOn(5000);
   }

@@ -1,6 +1,7 @@
 package chord.core.transaction;
 
 import chord.core.id.Bytes;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,12 @@ public record Transaction(List<Operation> operations, @Nullable Token token) {
     public static final int MOST_BYTES = 256;
 
     private static final Bytes RANDOM = Bytes.utf8("random:");
+
+    /** A token whose name, made from these bytes, is never given to another transaction. */
+    public static Token unique(byte[] bytes, Bytes fingerprint) {
+      ByteBuffer name = ByteBuffer.allocate(RANDOM.size() + bytes.length);
+      return new Token(Bytes.wrap(name.put(RANDOM.unwrap()).put(bytes).array()), fingerprint);
+    }
 
     /** Whether the client has drawn it at random, and so gives it to no other transaction. */
     boolean isRandom() {

@@ -249,7 +249,6 @@ public final class Loop implements Scheduler, AutoCloseable {
       if (deferred.isEmpty()) {
         return super.runIo();
       }
-
       List<Runnable> due = deferred;
       deferred = new ArrayList<>();
       due.forEach(Loop.this::runGuarded);

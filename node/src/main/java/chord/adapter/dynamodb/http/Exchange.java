@@ -10,13 +10,13 @@ import chord.adapter.dynamodb.api.NodeBackend;
 import chord.adapter.dynamodb.api.Operation;
 import chord.adapter.loop.MemoryBudget;
 import chord.adapter.loop.MemoryBudget.Priority;
+import chord.adapter.wire.Fingerprints;
 import chord.core.id.Bytes;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,7 +39,7 @@ final class Exchange {
   private final Operation operation;
   private final MemoryBudget.Account account;
   private final long began = System.nanoTime();
-  private final MessageDigest digest = newDigest();
+  private final MessageDigest digest = Fingerprints.newDigest();
   private @Nullable BodyParser parser = new BodyParser();
   private @Nullable NodeBackend backend;
   private long received;
@@ -164,13 +164,5 @@ final class Exchange {
     boolean room = account.take(bytes, priority);
     held += room ? bytes : 0;
     return room;
-  }
-
-  private static MessageDigest newDigest() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM has SHA-256", e);
-    }
   }
 }

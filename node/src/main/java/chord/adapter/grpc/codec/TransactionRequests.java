@@ -4,6 +4,7 @@ import static chord.adapter.grpc.codec.KeyCodec.bytes;
 import static chord.adapter.grpc.codec.KeyCodec.key;
 
 import chord.adapter.grpc.codec.ItemCodec.InvalidRequestException;
+import chord.adapter.wire.Fingerprints;
 import chord.core.id.Bytes;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
@@ -28,7 +29,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -130,7 +130,7 @@ public final class TransactionRequests {
   /** A client may write a map in any order, so the operations are serialized anew, in one order. */
   private static Bytes fingerprint(TransactRequest request) {
     try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      MessageDigest digest = Fingerprints.newDigest();
       CodedOutputStream out =
           CodedOutputStream.newInstance(
               new DigestOutputStream(OutputStream.nullOutputStream(), digest), BUFFER_BYTES);
@@ -140,8 +140,8 @@ public final class TransactionRequests {
       }
       out.flush();
       return Bytes.wrap(Arrays.copyOf(digest.digest(), FINGERPRINT_BYTES));
-    } catch (IOException | NoSuchAlgorithmException e) {
-      throw new AssertionError("every Java platform has SHA-256, and a digest does no I/O", e);
+    } catch (IOException e) {
+      throw new AssertionError("a digest does no I/O", e);
     }
   }
 
