@@ -6,8 +6,8 @@ import static chord.sim.cli.Output.word;
 import chord.core.Routing;
 import chord.core.Settings;
 import chord.core.ring.state.LookupResult;
-import chord.sim.routing.LookupSample;
-import chord.sim.routing.LookupStats;
+import chord.sim.overlay.LookupSample;
+import chord.sim.overlay.LookupStats;
 import chord.sim.routing.RoutingRing;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.Locale;
@@ -157,7 +157,13 @@ final class LookupsCommand implements Runnable {
         ring.freezeAndFail(dead());
       }
       progress.onPhase("Lookups", lookups);
-      stats = new LookupSample(ring, mode, progress::onStep).run(lookups, LookupSample.BRISK);
+      stats =
+          new LookupSample(
+                  new chord.sim.routing.ChordOverlay(ring),
+                  chord.sim.overlay.Overlay.Target.RANDOM_KEY,
+                  mode,
+                  progress::onStep)
+              .run(lookups, LookupSample.BRISK);
     }
     Result result =
         new Result(

@@ -1,11 +1,11 @@
 package chord.sim.paper;
 
 import chord.core.ring.state.LookupResult;
+import chord.sim.overlay.LookupStats;
 import chord.sim.report.Column;
 import chord.sim.report.Plot;
 import chord.sim.report.Section;
 import chord.sim.report.Sheet;
-import chord.sim.routing.LookupStats;
 import chord.sim.routing.RoutingRing;
 import chord.sim.world.World;
 import java.time.Duration;

@@ -1,12 +1,12 @@
 package chord.sim.paper;
 
 import chord.core.ring.state.LookupResult;
+import chord.sim.overlay.LookupSample;
+import chord.sim.overlay.LookupStats;
 import chord.sim.report.Column;
 import chord.sim.report.Plot;
 import chord.sim.report.Section;
 import chord.sim.report.Sheet;
-import chord.sim.routing.LookupSample;
-import chord.sim.routing.LookupStats;
 import chord.sim.routing.RoutingRing;
 import java.util.List;
 

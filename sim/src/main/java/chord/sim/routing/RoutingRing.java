@@ -9,6 +9,9 @@ import chord.core.id.Position;
 import chord.core.ring.maintenance.PositionIndices;
 import chord.core.ring.state.LookupResult;
 import chord.core.ring.state.VirtualNode;
+import chord.sim.overlay.LookupSample;
+import chord.sim.overlay.LookupStats;
+import chord.sim.overlay.Overlay.Target;
 import chord.sim.world.Host;
 import chord.sim.world.Latency;
 import chord.sim.world.World;
@@ -157,13 +160,15 @@ public final class RoutingRing {
 
   /** Runs this many lookups of random points, one pause apart, and checks their answers. */
   public LookupStats sample(LookupResult.Mode mode, int lookups, Duration pause) {
-    return new LookupSample(this, mode, () -> {}).run(lookups, pause);
+    return new LookupSample(new ChordOverlay(this), Target.RANDOM_KEY, mode, () -> {})
+        .run(lookups, pause);
   }
 
   /** Runs this many lookups of random points for each node, about one a second from each. */
   public void warmUp(int lookupsEach, Runnable onLookup) {
     if (lookupsEach > 0) {
-      new LookupSample(this, LookupResult.Mode.ITERATIVE, onLookup)
+      new LookupSample(
+              new ChordOverlay(this), Target.RANDOM_KEY, LookupResult.Mode.ITERATIVE, onLookup)
           .run(
               Math.multiplyExact(lookupsEach, members.size()),
               Duration.ofSeconds(1).dividedBy(members.size()));

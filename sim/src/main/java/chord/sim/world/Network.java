@@ -88,6 +88,11 @@ public final class Network {
     return latency.nanos(from, to, estimates) + latency.nanos(to, from, estimates);
   }
 
+  /** Draws the delay of one message that is carried by other means than an envelope. */
+  public long delay(String from, String to) {
+    return latency.nanos(from, to, random);
+  }
+
   public void addObserver(Observer observer) {
     observers.add(observer);
   }

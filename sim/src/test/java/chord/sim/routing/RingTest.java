@@ -10,6 +10,8 @@ import chord.core.id.Point;
 import chord.core.id.Position;
 import chord.core.ring.state.LookupResult;
 import chord.core.ring.state.VirtualNode;
+import chord.sim.overlay.LookupSample;
+import chord.sim.overlay.LookupStats;
 import chord.sim.world.Faults;
 import chord.sim.world.Host;
 import chord.sim.world.Latency;
@@ -189,6 +191,6 @@ class RingTest {
   }
 
   private static LookupStats survey(RoutingRing ring, LookupResult.Mode mode) {
-    return new LookupSample(ring, mode, () -> {}).run(3000, LookupSample.BRISK);
+    return ring.sample(mode, 3000, LookupSample.BRISK);
   }
 }

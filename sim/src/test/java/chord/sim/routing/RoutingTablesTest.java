@@ -8,6 +8,8 @@ import chord.core.Settings;
 import chord.core.id.Location;
 import chord.core.id.Position;
 import chord.core.ring.state.LookupResult;
+import chord.sim.overlay.LookupSample;
+import chord.sim.overlay.LookupStats;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.List;
@@ -132,6 +134,6 @@ class RoutingTablesTest {
   }
 
   private static LookupStats survey(RoutingRing ring, LookupResult.Mode mode) {
-    return new LookupSample(ring, mode, () -> {}).run(3000, LookupSample.BRISK);
+    return ring.sample(mode, 3000, LookupSample.BRISK);
   }
 }

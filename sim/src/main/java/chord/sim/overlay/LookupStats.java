@@ -1,9 +1,9 @@
-package chord.sim.routing;
+package chord.sim.overlay;
 
 /**
  * How a number of lookups went. Hops and times are those of the lookups that named an owner.
  *
- * @param wrong how many named another position than the true owner at the moment they ended
+ * @param wrong how many named another node than the true owner at the moment they ended
  * @param failed how many named none
  * @param medianMs from the start of a lookup until its origin has the owner's answer
  * @param medianStretch that time over one round trip between the origin and the owner
