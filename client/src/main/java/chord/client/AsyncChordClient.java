@@ -21,6 +21,8 @@ import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.LeaveRequest;
 import chord.proto.v1.LeaveResponse;
+import chord.proto.v1.ListKeysRequest;
+import chord.proto.v1.ListKeysResponse;
 import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
 import chord.proto.v1.PutRequest;
@@ -172,6 +174,11 @@ public final class AsyncChordClient {
   public CompletableFuture<Outcome<ScanResponse>> scan(ScanRequest request) {
     return call(
         REPEATABLE, KeyValueGrpc.getScanMethod(), request, Limits.checkPrefix(request.getPrefix()));
+  }
+
+  public CompletableFuture<Outcome<ListKeysResponse>> listKeys(ListKeysRequest request) {
+    return call(
+        REPEATABLE, KeyValueGrpc.getListKeysMethod(), request, Limits.checkListing(request));
   }
 
   /** Watches a key. The listener runs on the client's I/O thread, and must not block. */

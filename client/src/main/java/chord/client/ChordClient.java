@@ -16,6 +16,8 @@ import chord.proto.v1.GetResponse;
 import chord.proto.v1.IncrementRequest;
 import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.LeaveResponse;
+import chord.proto.v1.ListKeysRequest;
+import chord.proto.v1.ListKeysResponse;
 import chord.proto.v1.LookupRequest;
 import chord.proto.v1.LookupResponse;
 import chord.proto.v1.PutRequest;
@@ -249,6 +251,14 @@ public final class ChordClient implements AutoCloseable {
   /** Reads one page of keys. Go on until the next cursor is empty, even past an empty page. */
   public Outcome<ScanResponse> scan(ScanRequest request) {
     return blocking().scan(request).join();
+  }
+
+  /**
+   * Reads one page of keys, without values, in the order of their bytes. Go on from its {@code
+   * next_start_after} until that is empty, even past an empty page.
+   */
+  public Outcome<ListKeysResponse> listKeys(ListKeysRequest request) {
+    return blocking().listKeys(request).join();
   }
 
   /** Follows a key: its present state, and then its changes, through any failure of a peer. */

@@ -5,6 +5,7 @@ import chord.proto.v1.ApPutRequest;
 import chord.proto.v1.Entry;
 import chord.proto.v1.IncrementRequest;
 import chord.proto.v1.KeyPut;
+import chord.proto.v1.ListKeysRequest;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.Sibling;
 import chord.proto.v1.TouchRequest;
@@ -77,6 +78,13 @@ public final class Limits {
     return prefix.size() > MAX_KEY_BYTES
         ? Optional.of("a prefix must be at most 1,024 bytes, and this one has " + prefix.size())
         : Optional.empty();
+  }
+
+  public static Optional<String> checkListing(ListKeysRequest listing) {
+    int startBytes = listing.getStartAfter().size();
+    return startBytes > MAX_KEY_BYTES
+        ? Optional.of("start_after must be at most 1,024 bytes, and this one has " + startBytes)
+        : checkPrefix(listing.getPrefix());
   }
 
   public static Optional<String> checkValue(ByteString value) {
