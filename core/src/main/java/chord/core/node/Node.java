@@ -10,6 +10,7 @@ import chord.core.clock.RingClock;
 import chord.core.flush.DelayedFlush;
 import chord.core.id.Peer;
 import chord.core.id.Point;
+import chord.core.id.Position;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.node.NodeMessage.Ban;
@@ -40,6 +41,7 @@ import chord.core.ring.maintenance.BootstrapPeers;
 import chord.core.ring.maintenance.PositionIndices;
 import chord.core.ring.state.LookupResult;
 import chord.core.ring.state.Neighbours;
+import chord.core.ring.state.VirtualNode;
 import chord.core.rpc.DispatchTable;
 import chord.core.rpc.RecoveryState;
 import chord.core.rpc.RingConfig;
@@ -365,6 +367,16 @@ public final class Node {
   /** Finds a point's owner without the location cache. */
   public void lookup(Point point, LookupResult.Mode mode, Consumer<LookupResult> done) {
     ring.findSuccessor(point, mode, done);
+  }
+
+  /** Its virtual nodes in ring order; none while it is not on the ring. */
+  public List<VirtualNode> vnodes() {
+    return ring.vnodes();
+  }
+
+  /** What the routing table keeps for one of {@link #vnodes}, besides its neighbours. */
+  public List<Position> routingEntries(int local) {
+    return ring.routingEntries(local);
   }
 
   /** This node's own state. */

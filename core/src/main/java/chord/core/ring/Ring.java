@@ -250,6 +250,11 @@ public final class Ring {
     return entries.stream().filter(entry -> !entry.peer().is(rpc.self())).distinct().toList();
   }
 
+  /** What the routing table keeps for one of {@link #vnodes}, besides its neighbours. */
+  public List<Position> routingEntries(int local) {
+    return routing.entries(local);
+  }
+
   /** The local virtual node whose arc holds the point, if there is one. */
   public @Nullable VirtualNode vnodeOwning(Point point) {
     return present && vnodes.owns(point) ? vnodes.get(vnodes.atOrAfter(point)) : null;
