@@ -11,11 +11,12 @@
   </parent>
 
   <artifactId>chord-bench</artifactId>
-  <description>Measures chord beside etcd and Hazelcast.</description>
+  <description>Measures chord beside other stores, and binds it to YCSB.</description>
 
   <properties>
     <shaded.name>chord-bench</shaded.name>
     <shaded.main>chord.bench.Compare</shaded.main>
+    <ratis.version>3.3.0</ratis.version>
   </properties>
 
   <dependencies>
@@ -44,6 +45,47 @@
       <groupId>com.hazelcast</groupId>
       <artifactId>hazelcast</artifactId>
       <version>5.7.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.zookeeper</groupId>
+      <artifactId>zookeeper</artifactId>
+      <version>3.9.6</version>
+    </dependency>
+    <!-- ZooKeeper's server needs these two, and leaves them to whoever runs it. -->
+    <dependency>
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <version>4.1.12.1</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>1.1.10.5</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Ratis has its own gRPC, Netty and Protobuf, under other package names. -->
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-grpc</artifactId>
+      <version>${ratis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-server</artifactId>
+      <version>${ratis.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.ratis</groupId>
+      <artifactId>ratis-metrics-default</artifactId>
+      <version>${ratis.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>site.ycsb</groupId>
+      <artifactId>core</artifactId>
+      <version>0.17.0</version>
     </dependency>
     <dependency>
       <groupId>net.spy</groupId>

@@ -1,6 +1,6 @@
 /**
- * Measures chord beside etcd and Hazelcast: three nodes of each on loopback, driven through their
- * own Java clients by the same load generator. {@code docs/performance.md} gives the method.
+ * Measures chord beside other stores: three nodes of each on loopback, driven through their own
+ * Java clients by the same load generator. {@code docs/benchmark.md} gives the method.
  */
 @NullMarked
 package chord.bench;

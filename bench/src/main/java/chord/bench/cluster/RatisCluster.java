@@ -1,0 +1,145 @@
+package chord.bench.cluster;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import org.apache.ratis.client.RaftClient;
+import org.apache.ratis.client.RaftClientConfigKeys;
+import org.apache.ratis.conf.RaftProperties;
+import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.retry.RetryPolicies;
+import org.apache.ratis.retry.RetryPolicy;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.TimeDuration;
+
+/** Apache Ratis with a {@link RatisMap}, synced writes and linearizable reads. */
+final class RatisCluster extends StoreCluster {
+  /** The client blocks beyond this many, and the default is 100. */
+  private static final int MOST_OUTSTANDING = 4_096;
+
+  /** By default it retries with no pause, which would take a core from an election. */
+  private static final RetryPolicy RETRIES =
+      RetryPolicies.retryForeverWithSleep(TimeDuration.valueOf(10, MILLISECONDS));
+
+  RatisCluster(Path directory) throws IOException {
+    super(directory);
+  }
+
+  @Override
+  List<String> command(int node) {
+    return java(
+        RatisMember.class.getName(), dataOf(node), address(node), String.join(",", addresses()));
+  }
+
+  /** A member answers a linearizable read only once it has caught up with a leader. */
+  @Override
+  boolean isHealthy() {
+    if (!allSaidReady()) {
+      return false;
+    }
+    try (RaftClient client = newClient(RetryPolicies.noRetry(), Optional.empty())) {
+      for (int node = 0; node < NODES; node++) {
+        if (!client.io().sendReadOnly(RatisMap.get(new byte[1]), idOf(node)).isSuccess()) {
+          return false;
+        }
+      }
+      return true;
+    } catch (IOException notServingYet) {
+      return false;
+    }
+  }
+
+  @Override
+  public int leaderOf(byte[] key) throws IOException {
+    try (RaftClient client = newClient(RetryPolicies.noRetry(), Optional.empty())) {
+      for (int node = 0; node < NODES; node++) {
+        var group = client.getGroupManagementApi(idOf(node)).info(client.getGroupId());
+        if (group.getRoleInfoProto().getRole() == RaftPeerRole.LEADER) {
+          return node;
+        }
+      }
+    }
+    throw new IOException("Ratis has no leader");
+  }
+
+  @Override
+  public Client connect(Optional<Duration> deadline) {
+    RaftClient client = newClient(RETRIES, deadline);
+    return new Client(
+        (key, value) -> put(client, key, value), key -> get(client, key), () -> close(client));
+  }
+
+  @Override
+  public String version() throws IOException {
+    Properties build = new Properties();
+    try (InputStream in =
+        Resources.getResource("META-INF/maven/org.apache.ratis/ratis-server/pom.properties")
+            .openStream()) {
+      build.load(in);
+    }
+    return "Ratis " + build.getProperty("version");
+  }
+
+  private static CompletableFuture<ByteString> put(RaftClient client, byte[] key, byte[] value) {
+    return client.async().send(RatisMap.put(key, value)).thenApply(RatisCluster::answer);
+  }
+
+  /** Unordered, so that no read waits for the answer to another. */
+  private static CompletableFuture<ByteString> get(RaftClient client, byte[] key) {
+    return client
+        .async()
+        .sendReadOnlyUnordered(RatisMap.get(key))
+        .thenApply(
+            reply -> {
+              ByteString value = answer(reply);
+              if (value.isEmpty()) {
+                throw new IllegalStateException("key not found");
+              }
+              return value;
+            });
+  }
+
+  private static ByteString answer(RaftClientReply reply) {
+    if (!reply.isSuccess()) {
+      throw new IllegalStateException(reply.getException());
+    }
+    return reply.getMessage().getContent();
+  }
+
+  private static void close(RaftClient client) {
+    try {
+      client.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private RaftClient newClient(RetryPolicy retries, Optional<Duration> deadline) {
+    RaftProperties properties = new RaftProperties();
+    RaftClientConfigKeys.Async.setOutstandingRequestsMax(properties, MOST_OUTSTANDING);
+    deadline.ifPresent(
+        time ->
+            RaftClientConfigKeys.Rpc.setRequestTimeout(
+                properties, TimeDuration.valueOf(time.toMillis(), MILLISECONDS)));
+    return RaftClient.newBuilder()
+        .setRaftGroup(RatisMember.groupOf(addresses()))
+        .setProperties(properties)
+        .setRetryPolicy(retries)
+        .build();
+  }
+
+  private RaftPeerId idOf(int node) {
+    return RatisMember.idOf(address(node));
+  }
+}

@@ -1,0 +1,5 @@
+/** The workloads, which drive a cluster and record its figures. */
+@NullMarked
+package chord.bench.trial;
+
+import org.jspecify.annotations.NullMarked;
