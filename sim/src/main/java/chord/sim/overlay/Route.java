@@ -36,6 +36,7 @@ public final class Route<N extends OverlayNode<N>> {
   private @Nullable N owner;
   private @Nullable N lastSilent;
   private int steps;
+  private int detours;
   private boolean ended;
 
   private Route(N origin, long key, Purpose purpose, Consumer<Route<N>> done) {
@@ -74,6 +75,11 @@ public final class Route<N extends OverlayNode<N>> {
   /** Whether this route has tried the node, and found it dead. */
   public boolean avoids(N node) {
     return dead.contains(node);
+  }
+
+  /** Notes a hop that brings it no nearer to its key, and returns how many it has made. */
+  public int countDetour() {
+    return ++detours;
   }
 
   public Result<N> result() {
