@@ -66,6 +66,8 @@ public enum Event {
   CLOCK_ALONE,
   /** A tombstone, or a record of a dropped table, was removed from every member. */
   PURGE,
+  /** A query has left out a stretch of its partition that the leader knows to hold no item. */
+  EMPTY_SPAN,
   /** An index has been filled, and answers queries. */
   INDEX_READY,
   /** The last record of a dropped table or index was removed. */

@@ -20,6 +20,9 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
   /** The space of tables' items. A name there begins with the 8 bytes of its keyspace's id. */
   public static final int ITEMS = 1;
 
+  /** The space of the entries of tables' indexes, which are named as items are. */
+  public static final int ENTRIES = 2;
+
   /** The space of the few records that steer the ring. Full stores take them too. */
   public static final int CONTROL = 4;
 

@@ -104,6 +104,10 @@ public record Span(
     return next == null || next.name().size() == 0 || wants(next) ? next : beyond(next.point());
   }
 
+  public Span between(Key newLow, Key newHigh) {
+    return new Span(newLow, newHigh, space, prefix, descending, records, bytes);
+  }
+
   public Span withSize(int mostRecords, int mostBytes) {
     return new Span(low, high, space, prefix, descending, mostRecords, mostBytes);
   }

@@ -48,6 +48,7 @@ public final class Campaign {
           Event.ABANDONED_MOVE,
           Event.JOINT_TAKEOVER,
           Event.PURGE,
+          Event.EMPTY_SPAN,
           Event.RING_MERGE,
           Event.DEPOSED,
           Event.REPAIR,

@@ -53,6 +53,7 @@ import chord.core.replication.leader.register.EventualRead;
 import chord.core.replication.leader.register.Expiry;
 import chord.core.replication.leader.register.PageRead;
 import chord.core.replication.leader.register.Registers;
+import chord.core.replication.leader.register.TombstoneWalks;
 import chord.core.replication.replica.AcceptorStates;
 import chord.core.ring.Ring;
 import chord.core.rpc.DispatchTable;
@@ -151,6 +152,7 @@ public final class Leader {
             takeovers::notLeader);
     eventual = new EventualRead(rounds, health, expiry, settings, valueBudget, pageBudget);
     PageRead pages = new PageRead(rounds, registers, health, expiry, settings, pageBudget);
+    TombstoneWalks.start(ports, settings, leadership, registers, pages);
 
     RangeCopy copy = new RangeCopy(pages, registers, leadership, health, scheduler, settings);
     Purge purge = new Purge(rounds, registers, backlog, events);

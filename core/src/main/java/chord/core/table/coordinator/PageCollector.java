@@ -43,6 +43,9 @@ import org.jspecify.annotations.Nullable;
 final class PageCollector {
   private static final int MOST_FETCHES = 64;
 
+  /** Tombstones are small, so a fetch that finds nothing else is followed by a much larger one. */
+  private static final int DOUBLINGS_AMONG_TOMBSTONES = 4;
+
   /** A page ends once this many times a leader's page has been read, in records or in bytes. */
   private static final int PAGES_READ = 8;
 
@@ -62,6 +65,7 @@ final class PageCollector {
   private final Consumer<CommandOutcome> failed;
   private final List<TableOutcome.Found> items = new ArrayList<>();
   private int fetches;
+  private int doublings;
   private int passed;
   private int read;
   private int measured;
@@ -84,14 +88,16 @@ final class PageCollector {
     this.failed = failed;
   }
 
-  /** Reads on through the span. The first fetch asks for the limit, and each later one doubles. */
+  /** Reads on through the span. The first fetch asks for the limit, and each later one for more. */
   void fetch(Span rest) {
-    long wanted = (long) Math.min(mostReturned(), mostRead()) << Math.min(fetches++, 16);
+    long wanted = (long) Math.min(mostReturned(), mostRead()) << Math.min(doublings, 16);
+    fetches++;
     Span span = rest.withSize((int) Math.min(wanted, settings.pageRecords()), settings.pageBytes());
     call.send(
         new TableCommand.ReadPage(query.definition().name(), query.keyspace().id(), span),
         outcome -> {
           if (outcome instanceof Listing listing) {
+            doublings += listing.records().isEmpty() ? DOUBLINGS_AMONG_TOMBSTONES : 1;
             goOn(listing, 0);
           } else {
             failed.accept(outcome);

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableKeys {
   public static final int ITEMS = Key.ITEMS;
-  public static final int ENTRIES = 2;
+  public static final int ENTRIES = Key.ENTRIES;
   public static final int DEFINITIONS = 3;
 
   /** Before the first definition. All are at its point, so that they can be listed. */

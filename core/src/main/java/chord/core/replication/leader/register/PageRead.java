@@ -92,8 +92,10 @@ public final class PageRead {
     Runnable failed = () -> refuse.accept(health.refusal(led.group()));
     IntConsumer tooLarge =
         bytes -> sized.retry(bytes, () -> read(led, span, sized, then, refuse), refuse);
-    Consumer<QuorumPage> onPage = page -> settle(led, span, page, then, failed);
-    select(led, span, sized.limit(), List.of(), onPage, tooLarge, failed);
+    EmptySpans.Narrowed part = registers.emptySpans().narrow(led, span);
+    Consumer<QuorumPage> onPage =
+        page -> settle(led, span, page.followedBy(part.next()), then, failed);
+    select(led, part.span(), sized.limit(), List.of(), onPage, tooLarge, failed);
   }
 
   private void select(
@@ -107,6 +109,7 @@ public final class PageRead {
     Point last = led.range().last();
     Select select = new Select(led.term(), span.upTo(last), limit);
     QuorumTracker<Selected> tracker = QuorumTracker.quorum(led.group(), including);
+    Consumer<@Nullable QuorumPage> learn = registers.emptySpans().beforeRead(led, span);
     rounds.read(
         led,
         span.low().point(),
@@ -114,10 +117,15 @@ public final class PageRead {
         peer -> select,
         same -> {
           OptionalInt size = QuorumPage.largestOverLimit(tracker);
-          if (size.isPresent()) {
+          QuorumPage page =
+              size.isEmpty() && tracker.isReached()
+                  ? QuorumPage.merge(tracker, span.order(), span.beyond(last))
+                  : null;
+          learn.accept(page);
+          if (page != null) {
+            then.accept(page);
+          } else if (size.isPresent()) {
             tooLarge.accept(size.getAsInt());
-          } else if (tracker.isReached()) {
-            then.accept(QuorumPage.merge(tracker, span.order(), span.beyond(last)));
           } else {
             failed.run();
           }

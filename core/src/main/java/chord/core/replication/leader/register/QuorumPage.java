@@ -58,6 +58,11 @@ public record QuorumPage(NavigableMap<Key, NewestRecord> rows, @Nullable Key nex
         : new QuorumPage(rows.headMap(ends.first(), false), ends.first());
   }
 
+  /** If it reaches the end of its span, the following page starts at {@code beyond}. */
+  QuorumPage followedBy(@Nullable Key beyond) {
+    return next == null ? new QuorumPage(rows, beyond) : this;
+  }
+
   /** The keys whose newest record is not held by enough members. */
   public List<Key> unsettled(Predicate<List<Peer>> enough) {
     return rows.keySet().stream().filter(key -> !enough.test(row(key).holders())).toList();

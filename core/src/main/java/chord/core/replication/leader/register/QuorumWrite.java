@@ -31,6 +31,7 @@ final class QuorumWrite {
   private final RepairBacklog backlog;
   private final ReadCache cache;
   private final KnownIntents intents;
+  private final EmptySpanTracker emptySpans;
   private Consumer<KeyRecord> onEstablished = record -> {};
 
   QuorumWrite(
@@ -39,13 +40,15 @@ final class QuorumWrite {
       MemberHealth health,
       RepairBacklog backlog,
       ReadCache cache,
-      KnownIntents intents) {
+      KnownIntents intents,
+      EmptySpanTracker emptySpans) {
     this.rounds = rounds;
     this.leadership = leadership;
     this.health = health;
     this.backlog = backlog;
     this.cache = cache;
     this.intents = intents;
+    this.emptySpans = emptySpans;
   }
 
   /** See {@link Registers#onEstablished}. */
@@ -108,13 +111,16 @@ final class QuorumWrite {
         "rule 7: a write has a stamp of its term's ballot");
     cache.drop(record.key());
     intents.beforeWrite(record);
+    emptySpans.beforeWrite(record);
     rounds.change(
         led,
         record.key(),
         QuorumTracker.quorum(led.group(), including),
         Write.of(led.term(), record),
         tracker -> {
-          if (led.group().isQuorum(tracker.accepted())) {
+          boolean onQuorum = led.group().isQuorum(tracker.accepted());
+          emptySpans.afterWrite(led, record, onQuorum);
+          if (onQuorum) {
             intents.established(record.key(), record);
             if (record.intent() == null) {
               onEstablished.accept(record);

@@ -37,6 +37,7 @@ public final class Registers {
   private final Function<Point, NotLeader> notLeader;
   private final KeyQueues queues;
   private final KnownIntents intents;
+  private final EmptySpanTracker emptySpans;
   private final IntentResolver resolver;
   private final KeyPrepare prepares;
   private final QuorumWrite writes;
@@ -67,7 +68,8 @@ public final class Registers {
     this.intents = new KnownIntents(scheduler, settings, queues);
     this.resolver = new IntentResolver(ports, settings, leadership, expiry, intents, this);
     this.prepares = new KeyPrepare(expiry, settings);
-    this.writes = new QuorumWrite(rounds, leadership, health, backlog, cache, intents);
+    this.emptySpans = new EmptySpanTracker(leadership, ports.events(), settings);
+    this.writes = new QuorumWrite(rounds, leadership, health, backlog, cache, intents, emptySpans);
     this.reads =
         new QuorumRead(rounds, writes, health, expiry, intents, ports.events(), settings, budget);
     this.readIndex = new ReadIndex(rounds, health, cache, expiry, scheduler, settings);
@@ -99,6 +101,10 @@ public final class Registers {
 
   public KeyPrepare prepares() {
     return prepares;
+  }
+
+  EmptySpanTracker emptySpans() {
+    return emptySpans;
   }
 
   long now() {
