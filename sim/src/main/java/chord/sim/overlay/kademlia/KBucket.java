@@ -13,6 +13,9 @@ final class KBucket {
   private final List<KademliaNode> contacts = new ArrayList<>();
   private final List<KademliaNode> replacements = new ArrayList<>();
 
+  /** How many pings are under way to nodes that may become contacts. */
+  private int invited;
+
   KBucket(int k) {
     this.k = k;
   }
@@ -32,6 +35,17 @@ final class KBucket {
       replacements.remove(0);
     }
     replacements.add(node);
+  }
+
+  /** Keeps a place for a node while it is pinged. False if there is none, or it has one. */
+  boolean invite(KademliaNode node) {
+    boolean isWanted = contacts.size() + invited < k && !contacts.contains(node);
+    invited += isWanted ? 1 : 0;
+    return isWanted;
+  }
+
+  void endInvitation() {
+    invited--;
   }
 
   /** The replacement that was seen last takes a dead contact's place. */

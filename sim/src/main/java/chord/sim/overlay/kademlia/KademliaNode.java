@@ -46,6 +46,25 @@ public final class KademliaNode extends PrefixNode<KademliaNode> {
     }
   }
 
+  /**
+   * A reply has named a node, which is pinged if its bucket has room. The paper adds only the nodes
+   * that a lookup asks, but most of those lie close to one id, and are little better than one.
+   */
+  void heardOf(KademliaNode named) {
+    KBucket bucket = table.bucketOf(named.id);
+    if (!endpoint.isFrozen() && bucket.invite(named)) {
+      askThen(
+          named,
+          0,
+          () -> {
+            named.heardFrom(this);
+            return List.of();
+          },
+          reply -> heardFrom(named),
+          bucket::endInvitation);
+    }
+  }
+
   /** Whether it has yet to refresh its buckets for the first time. */
   boolean isJoining() {
     return joining;

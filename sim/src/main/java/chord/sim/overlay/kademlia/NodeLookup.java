@@ -27,9 +27,9 @@ final class NodeLookup {
 
     State state = State.NEW;
 
-    Candidate(KademliaNode node, long distance, int hops) {
+    Candidate(KademliaNode node, long key, int hops) {
       this.node = node;
-      this.distance = distance;
+      this.distance = node.id ^ key;
       this.hops = hops;
     }
   }
@@ -63,7 +63,9 @@ final class NodeLookup {
   /** Ends when the closest live node has answered, as FIND_VALUE ends at a node with the value. */
   static void findOwner(KademliaNode origin, long key, Consumer<Result<KademliaNode>> done) {
     NodeLookup lookup = new NodeLookup(origin, key, Purpose.LOOKUP, 1, done);
-    lookup.add(origin, 0).state = State.ANSWERED;
+    Candidate itself = new Candidate(origin, key, 0);
+    itself.state = State.ANSWERED;
+    lookup.add(itself);
     lookup.start();
   }
 
@@ -74,7 +76,10 @@ final class NodeLookup {
   }
 
   private void start() {
-    origin.table.closest(key, origin.parameters.width()).forEach(contact -> add(contact, 0));
+    origin
+        .table
+        .closest(key, origin.parameters.width())
+        .forEach(contact -> add(new Candidate(contact, key, 0)));
     advance();
   }
 
@@ -123,8 +128,8 @@ final class NodeLookup {
         named -> {
           origin.heardFrom(candidate.node);
           for (KademliaNode node : named) {
-            if (!node.equals(origin)) {
-              add(node, candidate.hops + 1);
+            if (!node.equals(origin) && add(new Candidate(node, key, candidate.hops + 1))) {
+              origin.heardOf(node);
             }
           }
           close(candidate, State.ANSWERED);
@@ -143,9 +148,9 @@ final class NodeLookup {
     }
   }
 
-  /** Returns the node's place in the shortlist, which it may have had already. */
-  private Candidate add(KademliaNode node, int hops) {
-    long distance = node.id ^ key;
+  /** Returns whether it is new to the shortlist. */
+  private boolean add(Candidate candidate) {
+    long distance = candidate.distance;
     int low = 0;
     for (int high = shortlist.size(); low < high; ) {
       int middle = (low + high) >>> 1;
@@ -155,9 +160,10 @@ final class NodeLookup {
         high = middle;
       }
     }
-    if (low == shortlist.size() || shortlist.get(low).distance != distance) {
-      shortlist.add(low, new Candidate(node, distance, hops));
+    boolean isNew = low == shortlist.size() || shortlist.get(low).distance != distance;
+    if (isNew) {
+      shortlist.add(low, candidate);
     }
-    return shortlist.get(low);
+    return isNew;
   }
 }
