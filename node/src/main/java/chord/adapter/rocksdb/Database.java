@@ -33,6 +33,9 @@ import org.rocksdb.WALRecoveryMode;
 final class Database implements AutoCloseable {
   private static final long MIB = 1 << 20;
 
+  /** The part of the block cache from which data blocks cannot push indexes and filters. */
+  private static final double INDEX_SHARE = 0.9;
+
   private final Path path;
   private final DataDirectory directory;
   private final Deque<AbstractNativeReference> owned = new ArrayDeque<>();
@@ -185,10 +188,17 @@ final class Database implements AutoCloseable {
         .setStatsDumpPeriodSec(0);
   }
 
-  /** Indexes and filters are cached in parts, so memory does not grow with the data. */
+  /**
+   * Indexes and filters are cached in parts, so memory does not grow with the data. They come
+   * first: a read needs several of them, and data blocks are cheap to get from the page cache.
+   *
+   * <p>The cache's size follows the heap's limit, which the JVM takes from the machine or the
+   * container, and which an operator lowers for nodes that share one.
+   */
   private BlockBasedTableConfig tables() {
+    long cache = Math.max(16 * MIB, Runtime.getRuntime().maxMemory() / 128);
     return new BlockBasedTableConfig()
-        .setBlockCache(own(new LRUCache(16 * MIB, 2)))
+        .setBlockCache(own(new LRUCache(cache, 2, false, INDEX_SHARE)))
         .setFilterPolicy(own(new BloomFilter(10)))
         .setIndexType(IndexType.kTwoLevelIndexSearch)
         .setPartitionFilters(true)
