@@ -145,7 +145,7 @@ public final class Node {
     this.replica =
         new Replica(
             rpc, ports.store(), ports.scheduler(), settings, acceptorStates, this::statusAsReplica);
-    this.leader = new Leader(rpc, ports, settings, ring, acceptorStates, clock);
+    this.leader = new Leader(rpc, ports, settings, ring, replica, acceptorStates, clock);
     this.admission = new Allowance(settings);
     this.coordinator = new Coordinator(rpc, ports.scheduler(), settings, locator, clock);
     this.tables = new TableLayer(ports, settings, leader.leaderApi(), clock, coordinator::send);

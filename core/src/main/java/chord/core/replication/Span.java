@@ -74,6 +74,11 @@ public record Span(
         : new Span(next, high, space, prefix, false, records, bytes);
   }
 
+  /** What there is of it below this key. */
+  public Span before(Key end) {
+    return new Span(low, end, space, prefix, descending, records, bytes);
+  }
+
   /** What is left of it after this key; null if the key lies outside it. */
   public @Nullable Span after(Key last) {
     if (last.compareTo(low) < 0 || last.compareTo(high) >= 0) {

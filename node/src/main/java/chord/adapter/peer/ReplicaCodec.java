@@ -7,10 +7,11 @@ import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Peek;
 import chord.core.replication.ReplicaMessage.Read;
+import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.proto.peer.v1.ReplicaProto;
 
-/** What leaders and replicas say to each other. What a get or a put sends is coded by hand. */
+/** What leaders and replicas say to each other. What gets, puts and moves send is coded by hand. */
 final class ReplicaCodec {
   private static final FieldMapper<ReplicaMessage, ReplicaProto.ReplicaMessage> OTHERS =
       new FieldMapper<>(
@@ -20,6 +21,7 @@ final class ReplicaCodec {
           Read.class,
           Confirm.class,
           Held.class,
+          Scanned.class,
           Peek.class);
 
   private ReplicaCodec() {}
@@ -38,6 +40,8 @@ final class ReplicaCodec {
       out.setConfirm(PackedCodec.encode(m));
     } else if (message instanceof Held m) {
       out.setHeld(encodeHeld(m));
+    } else if (message instanceof Scanned m) {
+      out.setScanned(PackedCodec.encode(m));
     } else if (message instanceof Peek m) {
       out.setPeek(
           ReplicaProto.Peek.newBuilder().setKey(RecordCodec.encode(m.key())).setLimit(m.limit()));
@@ -53,6 +57,7 @@ final class ReplicaCodec {
       case READ -> read(in.getRead());
       case CONFIRM -> PackedCodec.decode(in.getConfirm());
       case HELD -> held(in.getHeld());
+      case SCANNED -> PackedCodec.decode(in.getScanned());
       case PEEK ->
           new Peek(RecordCodec.key(in.getPeek().getKey()), byteCount(in.getPeek().getLimit()));
       default -> OTHERS.decode(in);

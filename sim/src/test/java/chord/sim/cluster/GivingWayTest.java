@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
 import chord.core.replication.ReplicaMessage.Read;
+import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,9 +20,11 @@ class GivingWayTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void moveFloodsItsMembersOnlyWhileNoClientIsWaiting(boolean clients) {
+  void repairFloodsItsMembersOnlyWhileNoClientIsWaiting(boolean clients) {
     ring.grow(3);
     ring.heal();
+    ring.machine(2).crash(Host.Crash.PROCESS);
+    ring.world.runFor(Duration.ofSeconds(5));
     ring.fill(KEYS);
     ring.world.runFor(Duration.ofSeconds(5));
     String member = ring.machine(0).address();
@@ -47,12 +50,11 @@ class GivingWayTest {
                               any -> {})));
     }
 
-    ring.grow(1);
-    ring.await(() -> ring.cluster.serving().size() == 4);
+    ring.restart(ring.machine(2));
     ring.world.runFor(Duration.ofSeconds(3));
 
     assertThat(readsAtOnce.values().stream().mapToInt(n -> n).sum()).isGreaterThan(KEYS / 10);
-    // A simulated disk never queues, so the window grows for as long as the move lasts.
+    // A simulated disk never queues, so the window grows for as long as the repair lasts.
     assertThat(Collections.max(readsAtOnce.values()) >= ring.settings.pageRecords())
         .isEqualTo(!clients);
   }

@@ -55,6 +55,7 @@ import chord.core.replication.leader.register.PageRead;
 import chord.core.replication.leader.register.Registers;
 import chord.core.replication.leader.register.TombstoneWalks;
 import chord.core.replication.replica.AcceptorStates;
+import chord.core.replication.replica.Replica;
 import chord.core.ring.Ring;
 import chord.core.rpc.DispatchTable;
 import chord.core.rpc.Rpc;
@@ -108,6 +109,7 @@ public final class Leader {
       Ports ports,
       Settings settings,
       Ring ring,
+      Replica ownReplica,
       AcceptorStates ownAcceptorStates,
       RingClock clock) {
     this.settings = settings;
@@ -147,6 +149,7 @@ public final class Leader {
             health,
             expiry,
             rounds,
+            ownReplica,
             backlog,
             valueBudget,
             takeovers::notLeader);
@@ -154,7 +157,8 @@ public final class Leader {
     PageRead pages = new PageRead(rounds, registers, health, expiry, settings, pageBudget);
     TombstoneWalks.start(ports, settings, leadership, registers, pages);
 
-    RangeCopy copy = new RangeCopy(pages, registers, leadership, health, scheduler, settings);
+    RangeCopy copy =
+        new RangeCopy(rounds, pages, registers, leadership, health, scheduler, settings);
     Purge purge = new Purge(rounds, registers, backlog, events);
     BiFunction<LedRange, List<Peer>, Move> newMove =
         (led, to) -> new Move(led, to, rpc, rounds, copy, health, events, settings);

@@ -151,6 +151,11 @@ public final class AcceptorStates {
         && node.isAmong(acceptorState.group().old());
   }
 
+  boolean isMoving(Point point) {
+    AcceptorState state = map.get(point);
+    return state != null && state.group() != null && state.group().isJoint();
+  }
+
   StampBounds stampBounds() {
     return stampBounds;
   }

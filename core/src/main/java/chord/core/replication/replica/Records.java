@@ -11,7 +11,6 @@ import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.Span;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -155,12 +154,20 @@ public final class Records {
 
   static Digested digest(Transaction store, Span span) {
     Scanned page = new Selection(span, 0).page(store);
-    ByteArrayOutputStream summary = new ByteArrayOutputStream();
-    for (KeyRecord record : page.records()) {
-      summary.writeBytes(record.key().toBytes());
-      summary.writeBytes(ByteBuffer.allocate(8).putLong(record.stamp().bits()).array());
-    }
     List<KeyRecord> upkeep = page.records().stream().filter(KeyRecord::needsUpkeep).toList();
-    return new Digested(Point.hash(summary.toByteArray()), upkeep, page.next());
+    return new Digested(hash(page.records()), upkeep, page.next());
+  }
+
+  /** The hash of these records' keys and stamps, as a digest has it. */
+  public static Point hash(List<KeyRecord> records) {
+    int bytes = 0;
+    for (KeyRecord record : records) {
+      bytes += record.key().bytes() + Long.BYTES;
+    }
+    ByteBuffer summary = ByteBuffer.allocate(bytes);
+    for (KeyRecord record : records) {
+      record.key().write(summary).putLong(record.stamp().bits());
+    }
+    return Point.hash(summary.array());
   }
 }

@@ -74,6 +74,9 @@ public final class Replica {
   /** A replica serves several leaders, so it admits this many times one leader's limits. */
   private static final int LEADERS = 4;
 
+  private static final DispatchTable.Handler<Replica, Read> READ =
+      stored(Replica::read, Read::limit);
+
   private static final DispatchTable<Replica> HANDLERS =
       DispatchTable.<Replica>of(ReplicaMessage.class)
           .answer(RollCall.class, Replica::rollCall)
@@ -85,7 +88,7 @@ public final class Replica {
           .on(Release.class, stored(Replica::release, release -> 0))
           .on(Write.class, stored(Replica::write, Write::weight))
           .on(Remove.class, stored(Replica::remove, Remove::weight))
-          .on(Read.class, stored(Replica::read, Read::limit))
+          .on(Read.class, READ)
           .on(Peek.class, stored(Replica::peek, Peek::limit))
           .on(PeekSpan.class, stored(Replica::peekSpan, PeekSpan::limit))
           .on(Select.class, stored(Replica::select, Select::weight))
@@ -127,6 +130,11 @@ public final class Replica {
 
   public KeyCounter counter() {
     return counter;
+  }
+
+  /** Serves a read of this node's own leader, which needs no call. The reply may come inline. */
+  public void readLocally(Read read, Consumer<Message> reply) {
+    READ.handle(this, rpc.self(), read, reply);
   }
 
   /** How many requests are waiting for the store. */
@@ -220,13 +228,20 @@ public final class Replica {
 
   private Work select(Peer from, Select select) {
     Span span = select.span();
-    moveSteps += span.space() == Span.EVERY_SPACE && !select.withValues() ? 1 : 0;
+    notePage(span);
     return at(select.term(), span.range(), new Selection(span, select.limit())::from);
   }
 
   private Work digest(Peer from, Digest digest) {
     Span span = digest.span();
+    notePage(span);
     return at(digest.term(), span.range(), store -> Records.digest(store, span));
+  }
+
+  private void notePage(Span span) {
+    if (span.space() == Span.EVERY_SPACE && acceptorStates.isMoving(span.low().point())) {
+      moveSteps++;
+    }
   }
 
   private Work peek(Peer from, Peek peek) {

@@ -203,7 +203,6 @@ public final class Saboteur {
       jointTerms.add(install.group().term());
     } else if (envelope.message() instanceof Select select
         && select.span().space() == Span.EVERY_SPACE
-        && !select.withValues()
         && jointTerms.contains(select.term())) {
       copyScans.add(new Call(envelope.from().id(), envelope.call()));
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import chord.core.Settings;
 import chord.core.clock.RingClock;
 import chord.core.clock.RingClock.Verdict;
+import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
@@ -19,7 +20,12 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Marks the points that need an anti-entropy pass, so that a quiet ring never reads its data. */
+/**
+ * Marks the points that need an anti-entropy pass, so that a quiet ring never reads its data.
+ *
+ * <p>Rule 10 lets a get trust the leader's own replica where no member lags. So while a point is
+ * led, only a pass that has compared all its records may clear such a mark.
+ */
 public final class RepairBacklog {
   /** Why a range needs a pass. */
   public enum Need {
@@ -108,6 +114,10 @@ public final class RepairBacklog {
 
   public boolean isLagging(Range range) {
     return first(List.of(Need.LAG, Need.ABSENCE), range) != null;
+  }
+
+  boolean isLagging(Point point) {
+    return marks(Need.LAG).get(point) != null || marks(Need.ABSENCE).get(point) != null;
   }
 
   /** The first part of the range that has one of the needs. */

@@ -25,6 +25,11 @@ final class Round<R extends Message> {
     void onRefused(Peer peer, Refused refusal, Runnable retry, Runnable giveUp);
 
     void onMissed(Peer peer);
+
+    /** The round has ended before these targets did. Each will yet accept late, or be missed. */
+    void onEnded(List<Peer> pending);
+
+    void onAcceptedLate(Peer peer);
   }
 
   private static final int ATTEMPTS = 3;
@@ -84,6 +89,8 @@ final class Round<R extends Message> {
       if (open != null) {
         open.tracker().accept(peer, acceptance.cast(reply));
         endIfDecided(open);
+      } else {
+        listener.onAcceptedLate(peer);
       }
     } else if (reply instanceof Refused refusal) {
       listener.onRefused(
@@ -132,6 +139,7 @@ final class Round<R extends Message> {
     // A failed round still waits for live nodes: if they refuse too, it surely had no effect.
     if (tracker.isReached() || (!isAnyAlive(tracker.pending()) && tracker.isHopeless())) {
       open = null;
+      listener.onEnded(tracker.pending());
       round.withdrawals().forEach(Runnable::run);
       round.done().accept(tracker);
     }

@@ -22,7 +22,9 @@ import chord.core.replication.ReplicaMessage.Release;
 import chord.core.replication.leader.quorum.RepairBacklog.Need;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,9 @@ public final class Rounds {
   private final KnownGroups knownGroups;
   private final RepairBacklog backlog;
   private final WriteBatcher batcher;
+
+  /** For each point, the changes whose rounds have ended, but which the own replica still lacks. */
+  private final Map<Point, Integer> ownReplicaAwaits = new HashMap<>();
 
   public Rounds(
       Rpc rpc,
@@ -101,6 +106,17 @@ public final class Rounds {
       Request<Ack> request,
       Consumer<QuorumTracker<Ack>> done) {
     start(tracker, peer -> request, new Reactions(led, key.point(), true), done);
+  }
+
+  /**
+   * Rule 10: whether this node's replica has the present record of each key at the point that is
+   * not locked. A takeover marks all its range as lagging. Once a pass has cleared that, every
+   * change is either acknowledged by the replica, awaited, or marked.
+   */
+  public boolean isOwnReplicaUpToDate(LedRange led, Point point) {
+    return rpc.self().isAmong(led.group().old())
+        && !ownReplicaAwaits.containsKey(point)
+        && !backlog.isLagging(point);
   }
 
   /** Succeeds if a quorum still serves the whole range at its term. */
@@ -211,6 +227,7 @@ public final class Rounds {
     private final @Nullable LedRange led;
     private final @Nullable Point point;
     private final boolean changes;
+    private boolean awaitsOwnReplica;
 
     /** The point is given if the round reads or writes records there, at the range's term. */
     Reactions(@Nullable LedRange led, @Nullable Point point, boolean changes) {
@@ -236,6 +253,27 @@ public final class Rounds {
       if (changes && led != null) {
         Need need = rpc.failureDetector().isSilent(peer) ? Need.ABSENCE : Need.LAG;
         backlog.note(need, point == null ? led.range() : Range.of(point), led.range());
+      }
+      stopAwaiting(peer);
+    }
+
+    @Override
+    public void onEnded(List<Peer> pending) {
+      if (changes && point != null && rpc.self().isAmong(pending)) {
+        awaitsOwnReplica = true;
+        ownReplicaAwaits.merge(point, 1, Integer::sum);
+      }
+    }
+
+    @Override
+    public void onAcceptedLate(Peer peer) {
+      stopAwaiting(peer);
+    }
+
+    private void stopAwaiting(Peer peer) {
+      if (awaitsOwnReplica && peer.is(rpc.self())) {
+        awaitsOwnReplica = false;
+        ownReplicaAwaits.computeIfPresent(point, (same, count) -> count == 1 ? null : count - 1);
       }
     }
   }

@@ -123,7 +123,7 @@ public final class Move implements MaintenanceScheduler.Task {
   private void copy(LedRange joint, Runnable then, Runnable failed) {
     Invariants.check(joint.group().isJoint(), "rule 11: records move under a joint group");
     Runnable conclude = () -> conclude(joint, joint.group().next(), Event.MOVE, then, failed);
-    copy.all(joint, joint.group().newcomers(), conclude, failed);
+    copy.all(joint, conclude, failed);
   }
 
   /** Ends the joint group, and only once that has its quorum releases whoever is left out. */

@@ -8,21 +8,24 @@ import chord.core.replication.Span;
 import chord.core.replication.leader.quorum.Leadership;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.MemberHealth;
+import chord.core.replication.leader.quorum.Rounds;
 import chord.core.replication.leader.register.PageRead;
 import chord.core.replication.leader.register.QuorumPage;
 import chord.core.replication.leader.register.Registers;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Brings every key of a led range, tombstones too, onto a quorum and onto the named members. It
- * reads keys and stamps page by page, and settles each key that is not there yet.
+ * Brings every key of a led range, tombstones too, onto a quorum and onto the named members. A
+ * newcomer gets most by {@link BulkCopy}. For the rest a <em>sweep</em> reads a page of keys and
+ * stamps, and settles each key that is not there yet.
  */
 public final class RangeCopy {
   /** A page that fails is tried this often, half a probe timeout apart, before all is given up. */
   private static final int ATTEMPTS = 4;
 
+  private final Rounds rounds;
   private final PageRead pages;
   private final Registers registers;
   private final Leadership leadership;
@@ -31,12 +34,14 @@ public final class RangeCopy {
   private final Settings settings;
 
   public RangeCopy(
+      Rounds rounds,
       PageRead pages,
       Registers registers,
       Leadership leadership,
       MemberHealth health,
       Scheduler scheduler,
       Settings settings) {
+    this.rounds = rounds;
     this.pages = pages;
     this.registers = registers;
     this.leadership = leadership;
@@ -45,12 +50,12 @@ public final class RangeCopy {
     this.settings = settings;
   }
 
-  /** Copies every page, all under the range's term. */
-  void all(LedRange led, List<Peer> to, Runnable then, Runnable failed) {
-    from(led, to, Key.firstAt(led.range().first()), 1, then, failed);
+  /** Copies every page to a quorum with the group's newcomer, all under the range's term. */
+  void all(LedRange joint, Runnable then, Runnable failed) {
+    new Pass(joint, then, failed).from(Key.firstAt(joint.range().first()), 1);
   }
 
-  /** Copies one page, and hands it over as it was read. */
+  /** Sweeps one page, and hands it over as it was read. */
   void page(LedRange led, List<Peer> to, Span span, Consumer<QuorumPage> then, Runnable failed) {
     Consumer<QuorumPage> settle =
         page -> {
@@ -60,32 +65,67 @@ public final class RangeCopy {
     pages.readKeys(led, span, to, settle, failed);
   }
 
-  private void from(
-      LedRange led, List<Peer> to, Key from, int attempt, Runnable then, Runnable failed) {
-    if (!leadership.holds(led) || !health.full(to).isEmpty()) {
-      failed.run();
-      return;
+  /** One run over a range. */
+  private final class Pass {
+    private final LedRange led;
+    private final List<Peer> newcomers;
+    private final @Nullable BulkCopy bulk;
+    private final Runnable then;
+    private final Runnable failed;
+
+    Pass(LedRange led, Runnable then, Runnable failed) {
+      this.led = led;
+      this.newcomers = led.group().newcomers();
+      this.bulk =
+          newcomers.size() == 1 ? new BulkCopy(led, newcomers.get(0), rounds, pages, health) : null;
+      this.then = then;
+      this.failed = failed;
     }
-    Consumer<Runnable> pace = registers.throttle().page();
-    Consumer<QuorumPage> goOn =
-        page -> {
-          Key next = page.next();
-          if (next == null) {
-            then.run();
-          } else {
-            pace.accept(() -> from(led, to, next, 1, then, failed));
-          }
-        };
-    Runnable retry =
-        () -> {
-          // Waiting is worth it only while clients can be served meanwhile.
-          if (attempt < ATTEMPTS && health.hasQuorum(led.group())) {
-            Duration pause = settings.probeTimeout().dividedBy(2);
-            scheduler.after(pause, () -> from(led, to, from, attempt + 1, then, failed));
-          } else {
-            failed.run();
-          }
-        };
-    page(led, to, Span.restOf(led.range(), from, settings), goOn, retry);
+
+    void from(Key from, int attempt) {
+      if (!leadership.holds(led) || !health.full(newcomers).isEmpty()) {
+        failed.run();
+        return;
+      }
+      Consumer<Runnable> pace = registers.throttle().page();
+      Consumer<@Nullable Key> goOn =
+          next -> {
+            if (next == null) {
+              then.run();
+            } else {
+              pace.accept(() -> from(next, 1));
+            }
+          };
+      Runnable retry = () -> retry(from, attempt);
+      Span rest = Span.restOf(led.range(), from, settings);
+      if (bulk == null) {
+        sweep(rest, null, goOn, retry);
+        return;
+      }
+      Consumer<BulkCopy.Copied> onCopied =
+          copied -> {
+            if (copied.settled()) {
+              goOn.accept(copied.next());
+            } else {
+              sweep(copied.span(), copied.next(), goOn, retry);
+            }
+          };
+      bulk.page(rest, onCopied, retry);
+    }
+
+    /** Hands over where to go on from, which is {@code beyond} if the page has all of the span. */
+    private void sweep(
+        Span span, @Nullable Key beyond, Consumer<@Nullable Key> goOn, Runnable retry) {
+      page(led, newcomers, span, p -> goOn.accept(p.next() == null ? beyond : p.next()), retry);
+    }
+
+    /** Waiting is worth it only while clients can be served meanwhile. */
+    private void retry(Key from, int attempt) {
+      if (attempt < ATTEMPTS && health.hasQuorum(led.group())) {
+        scheduler.after(settings.probeTimeout().dividedBy(2), () -> from(from, attempt + 1));
+      } else {
+        failed.run();
+      }
+    }
   }
 }

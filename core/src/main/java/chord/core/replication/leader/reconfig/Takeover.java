@@ -163,10 +163,10 @@ public final class Takeover {
       return blocked();
     }
     intents.onTakeover(led, mayHoldIntents);
-    leadership.take(led);
-    knownGroups.learn(range, led.group());
     // The last leader's notes on who lags, and on tombstones, went with it.
     backlog.note(RepairBacklog.Need.LAG, range, range);
+    leadership.take(led);
+    knownGroups.learn(range, led.group());
     ports.events().report(led.group().isJoint() ? Event.JOINT_TAKEOVER : Event.TAKEOVER, led);
     return Ended.WON;
   }

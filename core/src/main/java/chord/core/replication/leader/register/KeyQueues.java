@@ -60,6 +60,10 @@ final class KeyQueues {
     queue.addFirst(head);
   }
 
+  boolean isLocked(Key key) {
+    return queues.containsKey(key);
+  }
+
   /** The last of the operations that are waiting for the key, if any is. */
   @Nullable Operation lastWaiting(Key key) {
     Deque<Operation> queue = queues.get(key);

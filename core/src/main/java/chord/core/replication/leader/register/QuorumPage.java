@@ -68,6 +68,14 @@ public record QuorumPage(NavigableMap<Key, NewestRecord> rows, @Nullable Key nex
     return rows.keySet().stream().filter(key -> !enough.test(row(key).holders())).toList();
   }
 
+  /** The members known to hold this very record. None if its key has a newer one. */
+  public List<Peer> holdersOf(KeyRecord record) {
+    NewestRecord row = rows.get(record.key());
+    return row != null && requireNonNull(row.record()).stamp().equals(record.stamp())
+        ? row.holders()
+        : List.of();
+  }
+
   public KeyRecord newest(Key key) {
     return requireNonNull(row(key).record());
   }

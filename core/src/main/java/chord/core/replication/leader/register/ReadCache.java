@@ -43,6 +43,9 @@ final class ReadCache {
   /** Eviction is told of one hit in this many, since telling it costs more than a lookup. */
   private static final int HITS_PER_SAMPLE = 7;
 
+  /** Once the cache has been filled, it takes one in this many of the records that are offered. */
+  private static final int OFFERS_PER_ENTRY = 7;
+
   /** Unfinished records may take this share of the cache's size, on top of it. */
   private static final int UNFINISHED_SHARE = 4;
 
@@ -56,19 +59,22 @@ final class ReadCache {
 
   private long unfinishedRoom;
   private long hits;
+  private long roomForOffers;
+  private long offers;
 
   ReadCache(Settings settings) {
     entries =
         Caffeine.newBuilder()
             .maximumWeight(settings.cachedBytes())
-            .weigher(ReadCache::weigh)
+            .weigher((Key key, Entry entry) -> weigh(key, entry.record))
             .executor(Runnable::run)
             .build();
+    roomForOffers = settings.cachedBytes();
     unfinishedRoom = settings.cachedBytes() / UNFINISHED_SHARE;
   }
 
-  private static int weigh(Key key, Entry entry) {
-    return OVERHEAD + (entry.record == null ? KeyRecord.weight(key, null) : entry.record.weight());
+  private static int weigh(Key key, @Nullable KeyRecord record) {
+    return OVERHEAD + (record == null ? KeyRecord.weight(key, null) : record.weight());
   }
 
   /** The entry to answer a get from. A record with an intent does not say what the value is. */
@@ -99,11 +105,24 @@ final class ReadCache {
     entries.put(key, new Entry(led.wonBallot(), record, 0));
   }
 
+  /**
+   * Like {@link #put}, for a record that is cheap to read again. In a large store most entries are
+   * evicted unread, and a key that is read often soon gets in all the same.
+   */
+  void offer(LedRange led, Key key, @Nullable KeyRecord record) {
+    if (roomForOffers > 0) {
+      roomForOffers -= weigh(key, record);
+      put(led, key, record);
+    } else if (++offers % OFFERS_PER_ENTRY == 0) {
+      put(led, key, record);
+    }
+  }
+
   /** Keeps a record that has just been written, for the next step of its transaction. */
   void putUnfinished(LedRange led, KeyRecord written) {
     Entry entry = new Entry(led.wonBallot(), written, 0);
     unfinished.put(written.key(), entry);
-    unfinishedRoom -= weigh(written.key(), entry);
+    unfinishedRoom -= weigh(written.key(), written);
     while (unfinishedRoom < 0) {
       dropUnfinished(unfinished.keySet().iterator().next());
     }
@@ -125,7 +144,7 @@ final class ReadCache {
   private boolean dropUnfinished(Key key) {
     Entry entry = unfinished.isEmpty() ? null : unfinished.remove(key);
     if (entry != null) {
-      unfinishedRoom += weigh(key, entry);
+      unfinishedRoom += weigh(key, entry.record);
     }
     return entry != null;
   }

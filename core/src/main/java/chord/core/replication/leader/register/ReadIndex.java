@@ -11,6 +11,7 @@ import chord.core.replication.CommandOutcome;
 import chord.core.replication.Group;
 import chord.core.replication.Invariants;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.Term;
 import chord.core.replication.leader.quorum.LedRange;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rule 10, which is Raft's ReadIndex: answers a get from the {@link ReadCache} once a round that
@@ -77,14 +79,24 @@ final class ReadIndex {
     this.settings = settings;
   }
 
-  /** Replies from the cache if it can, and else runs {@code otherwise}, perhaps inline. */
-  void get(LedRange led, Key key, int limit, Consumer<Message> reply, Runnable otherwise) {
+  /** Replies from the cache, as {@link #answer} does. Returns false if the key is not there. */
+  boolean get(LedRange led, Key key, int limit, Consumer<Message> reply, Runnable otherwise) {
     ReadCache.Entry entry = cache.read(led, key);
     if (entry == null || expiry.judge(entry.record()) != Verdict.AHEAD) {
-      otherwise.run();
-      return;
+      return false;
     }
-    Message answer = SizedRead.within(limit, CommandOutcome.of(entry.record()));
+    answer(led, entry.record(), limit, reply, otherwise);
+    return true;
+  }
+
+  /** Replies with the key's present record under this ballot, if a round confirms the term. */
+  void answer(
+      LedRange led,
+      @Nullable KeyRecord record,
+      int limit,
+      Consumer<Message> reply,
+      Runnable otherwise) {
+    Message answer = SizedRead.within(limit, CommandOutcome.of(record));
     if (answer instanceof CommandOutcome) {
       confirm(led, () -> reply.accept(answer), otherwise);
     } else {

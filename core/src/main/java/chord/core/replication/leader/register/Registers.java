@@ -21,6 +21,7 @@ import chord.core.replication.leader.quorum.MemberHealth;
 import chord.core.replication.leader.quorum.RangeLock;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
+import chord.core.replication.replica.Replica;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,6 +44,7 @@ public final class Registers {
   private final QuorumWrite writes;
   private final QuorumRead reads;
   private final ReadIndex readIndex;
+  private final OwnRead ownReads;
   private final Throttle throttle;
   private final Function<Key, KeyBatch> newBatch;
   private final LockedKey.Factory newLock;
@@ -56,6 +58,7 @@ public final class Registers {
       MemberHealth health,
       Expiry expiry,
       Rounds rounds,
+      Replica ownReplica,
       RepairBacklog backlog,
       ReadBudget budget,
       Function<Point, NotLeader> notLeader) {
@@ -73,6 +76,9 @@ public final class Registers {
     this.reads =
         new QuorumRead(rounds, writes, health, expiry, intents, ports.events(), settings, budget);
     this.readIndex = new ReadIndex(rounds, health, cache, expiry, scheduler, settings);
+    this.ownReads =
+        new OwnRead(
+            ownReplica, rounds, queues, reads, readIndex, cache, expiry, scheduler, settings);
     this.throttle = new Throttle(scheduler, settings);
     this.newBatch = key -> new KeyBatch(key, reads, writes, cache, health, expiry, settings, this);
     this.newLock =
@@ -135,13 +141,14 @@ public final class Registers {
     readIndex.confirm(led, then, failed);
   }
 
-  /** A linearizable read, from the cache if it can be. */
+  /** A linearizable read, from the cache or this node's replica if it can be. */
   public void get(Key key, int limit, Consumer<Message> reply) {
     LedRange led = leadership.at(key.point());
+    Runnable askQuorum = () -> submit(new Get(key), limit, reply);
     if (led == null) {
-      submit(new Get(key), limit, reply);
-    } else {
-      readIndex.get(led, key, limit, reply, () -> submit(new Get(key), limit, reply));
+      askQuorum.run();
+    } else if (!readIndex.get(led, key, limit, reply, askQuorum)) {
+      ownReads.get(key, limit, reply, askQuorum);
     }
   }
 

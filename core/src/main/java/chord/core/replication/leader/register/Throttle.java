@@ -24,6 +24,7 @@ public final class Throttle {
   private final Settings settings;
   private final Queue<LongConsumer> waiting = new ArrayDeque<>(0);
   private long lastRequestAt;
+  private long nextPageAt;
   private long quickest = Long.MAX_VALUE;
   private double window = LEAST_WINDOW;
   private int running;
@@ -33,6 +34,7 @@ public final class Throttle {
     this.scheduler = scheduler;
     this.settings = settings;
     this.lastRequestAt = scheduler.nanoTime() - settings.probeTimeout().toNanos();
+    this.nextPageAt = lastRequestAt;
   }
 
   public void noteRequest() {
@@ -40,15 +42,29 @@ public final class Throttle {
   }
 
   /**
-   * Starts timing a page of background work, and returns the way to run the next. If clients were
-   * served meanwhile, that waits for as long as this page took.
+   * Starts timing a page of background work, and returns the way to run the next. While clients are
+   * being served, that waits for as long as this page took. The pages of all this leader's tasks
+   * also take turns, so that a client's round finds at most one ahead of it.
    */
   public Consumer<Runnable> page() {
     long began = scheduler.nanoTime();
     return next -> {
-      long took = Math.min(scheduler.nanoTime() - began, settings.probeTimeout().toNanos());
-      scheduler.after(Duration.ofNanos(lastRequestAt - began < 0 ? 0 : took), next);
+      long now = scheduler.nanoTime();
+      long took = Math.min(now - began, settings.probeTimeout().toNanos());
+      boolean busy = began - lastRequestAt <= longestTurn();
+      scheduler.after(Duration.ofNanos(busy ? bookTurn(now + took, took) - now : 0), next);
     };
+  }
+
+  private long bookTurn(long earliest, long pageTime) {
+    long start = nextPageAt - earliest > 0 ? nextPageAt : earliest;
+    nextPageAt = start + Math.min(2 * pageTime, longestTurn());
+    return start;
+  }
+
+  /** A page that takes longer mostly waits for distant members, and others may run meanwhile. */
+  private long longestTurn() {
+    return settings.probeTimeout().toNanos() / 10;
   }
 
   /** Makes each run of the step wait until the window has room. */

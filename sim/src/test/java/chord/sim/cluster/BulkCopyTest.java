@@ -1,0 +1,145 @@
+package chord.sim.cluster;
+
+import static chord.sim.cluster.TestRing.key;
+import static chord.sim.cluster.TestRing.put;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.port.Event;
+import chord.core.port.Message;
+import chord.core.replication.CommandOutcome.Unknown;
+import chord.core.replication.CommandOutcome.Written;
+import chord.core.replication.Group;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage.Read;
+import chord.core.replication.ReplicaMessage.Select;
+import chord.core.replication.ReplicaMessage.Write;
+import chord.core.rpc.RpcMessage;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Rule 11: what a move copies in bulk, and what it must not. */
+class BulkCopyTest {
+  private static final int KEYS = 200;
+
+  private final TestRing ring = TestRing.of(1, 3);
+  private final List<Message> sent = new ArrayList<>();
+
+  @Test
+  void moveSendsPagesAndReadsNoSingleKey() {
+    ring.fill(KEYS);
+    Machine newcomer = join();
+
+    assertThat(sent.stream().filter(m -> m instanceof Read read && read.key().space() == Key.PLAIN))
+        .isEmpty();
+    assertThat(sent.stream().filter(Write.class::isInstance).count())
+        .isLessThan(newcomer.records().size() / 4);
+    ring.assertFilled(KEYS);
+  }
+
+  @Test
+  void newcomerGetsTheKeysThatItsSourceLacks() {
+    for (int i = 0; i < KEYS; i++) {
+      String lagging = ring.machine(i % 3).address();
+      loseWritesUnnoticed(to -> to.equals(lagging));
+      ring.run(put("key" + i, "value" + i));
+    }
+    loseWritesUnnoticed(to -> false);
+    Machine newcomer = join();
+
+    List<Key> due =
+        IntStream.range(0, KEYS)
+            .mapToObj(i -> key("key" + i))
+            .filter(key -> groupOf(key).members().stream().anyMatch(newcomer::is))
+            .toList();
+    assertThat(due).isNotEmpty();
+    assertThat(newcomer.records()).map(KeyRecord::key).containsAll(due);
+  }
+
+  @Test
+  void halfWrittenRecordIsNeverCopiedUnderItsOwnStamp() {
+    Set<List<Object>> halfWritten = new HashSet<>();
+    for (int i = 0; i < 30; i++) {
+      String holder = ring.machine(i % 3).address();
+      loseWritesUnnoticed(to -> !to.equals(holder));
+      Written written = (Written) ring.run(put("key" + i, "value" + i));
+      halfWritten.add(List.of(key("key" + i), written.version()));
+    }
+    loseWritesUnnoticed(to -> false);
+    Machine newcomer = join();
+
+    assertThat(newcomer.records())
+        .isNotEmpty()
+        .noneMatch(record -> halfWritten.contains(List.of(record.key(), record.stamp())));
+  }
+
+  @Test
+  void recordThatOnlyTheNewcomerHasIsRestampedBeforeTheMoveEnds() {
+    ring.world
+        .network()
+        .setRewriter((from, to, envelope) -> fetchesPage(envelope.message()) ? null : envelope);
+    ring.grow(1);
+    ring.await(() -> keyInMove() != null);
+    String name = keyInMove();
+    String newcomer = ring.machine(3).address();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                fetchesPage(envelope.message())
+                        || (envelope.message() instanceof Write && !to.equals(newcomer))
+                    ? null
+                    : envelope);
+    assertThat(ring.run(put(name, "half"))).isInstanceOf(Unknown.class);
+    ring.world.runFor(ring.settings.roundTimeout());
+
+    loseWritesUnnoticed(to -> false);
+    ring.await(() -> !groupOf(key(name)).isJoint());
+
+    assertThat(groupOf(key(name)).members()).anyMatch(ring.machine(3)::is);
+    assertThat(ring.cluster.count(Event.RESTAMP)).isPositive();
+  }
+
+  private static boolean fetchesPage(Message message) {
+    return message instanceof Select select && select.withValues();
+  }
+
+  private String keyInMove() {
+    return IntStream.range(0, 20)
+        .mapToObj(i -> "key" + i)
+        .filter(name -> groupOf(key(name)).isJoint())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private Group groupOf(Key key) {
+    return ring.cluster.newestGroups().get(key.point());
+  }
+
+  private Machine join() {
+    ring.world.network().addObserver((from, to, envelope) -> sent.add(envelope.message()));
+    long moves = ring.cluster.count(Event.MOVE);
+    ring.grow(1);
+    ring.await(() -> ring.cluster.count(Event.MOVE) > moves);
+    while (!ring.survey().isHealthy()) {
+      ring.world.runFor(ring.settings.probeTimeout());
+    }
+    return ring.machine(3);
+  }
+
+  /** A ping is acked as a write is. So the replicas differ, and no repair comes before the move. */
+  private void loseWritesUnnoticed(Predicate<String> lost) {
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                envelope.message() instanceof Write && lost.test(to)
+                    ? envelope.carrying(new RpcMessage.Ping())
+                    : envelope);
+  }
+}
