@@ -22,6 +22,7 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.Span;
 import chord.core.replication.replica.AcceptorStates;
 import chord.core.replication.replica.Records;
+import chord.core.ring.state.VirtualNode;
 import chord.core.rollback.UnfitStore;
 import chord.sim.world.Disk;
 import chord.sim.world.Host;
@@ -240,10 +241,19 @@ public final class Machine {
     return host != null && departing;
   }
 
+  /** Whether its last process ended after it was told to stop or to leave. */
+  public boolean hasDeparted() {
+    return host == null && departing;
+  }
+
+  /** Its node's virtual nodes; none unless it is on the ring. */
+  public List<VirtualNode> vnodes() {
+    return node == null ? List.of() : node.vnodes();
+  }
+
   /** Whether its node takes itself for the point's owner. */
   public boolean owns(Point point) {
-    return node != null
-        && node.report().vnodes().stream().anyMatch(vnode -> vnode.arc().contains(point));
+    return vnodes().stream().anyMatch(vnode -> vnode.arc().contains(point));
   }
 
   /** What its disk says of promises and groups. */

@@ -1,32 +1,32 @@
 package chord.sim.scenario;
 
+import chord.sim.scenario.Targets.Amount;
 import chord.sim.world.Latency;
 
 /** Something that a scenario does to the ring at a set time. */
 public sealed interface Action {
-  /** A number of nodes plus a share of those at hand. A file gives one or the other. */
-  record Amount(int count, double share) {
-    static final Amount ALL = new Amount(0, 1);
-
-    int of(int nodes) {
-      return count + (int) Math.round(share * nodes);
-    }
+  /** An action on nodes that are there already. */
+  sealed interface OnNodes extends Action {
+    Targets targets();
   }
 
   /** Machines lose power, without a word to their peers. */
-  record Kill(Amount amount) implements Action {}
+  record Kill(Targets targets) implements OnNodes {}
 
-  /** Killed machines start again, with their disks. */
-  record Restart(Amount amount) implements Action {}
+  /** Nodes exit cleanly, as on SIGTERM, and keep their copies. */
+  record Stop(Targets targets) implements OnNodes {}
+
+  /** Killed or stopped machines start again, with their disks. */
+  record Restart(Targets targets) implements OnNodes {}
 
   /** New nodes join, all at once. */
   record Join(Amount amount) implements Action {}
 
   /** Nodes hand their copies over and exit. */
-  record Leave(Amount amount) implements Action {}
+  record Leave(Targets targets) implements OnNodes {}
 
   /** Some nodes can reach only each other. It replaces any earlier partition. */
-  record Partition(Amount amount) implements Action {}
+  record Partition(Targets targets) implements OnNodes {}
 
   /** The partition ends. */
   record Heal() implements Action {}

@@ -1,9 +1,11 @@
 package chord.sim.scenario;
 
+import chord.core.id.Point;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
-import chord.sim.scenario.Action.Amount;
 import chord.sim.scenario.Scenario.Churn;
+import chord.sim.scenario.Scenario.Cue;
+import chord.sim.scenario.Targets.Amount;
 import chord.sim.world.Faults;
 import chord.sim.world.Host;
 import chord.sim.world.Network;
@@ -11,8 +13,10 @@ import chord.sim.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.random.RandomGenerator;
@@ -31,7 +35,8 @@ final class Fleet {
   private final World world;
   private final Network network;
   private final RandomGenerator random;
-  private final List<Machine> killed = new ArrayList<>();
+  private final Set<String> cutOff = new HashSet<>();
+  private final List<Machine> down = new ArrayList<>();
   private final List<Machine> dead = new ArrayList<>();
   private @Nullable Churn churn;
 
@@ -56,20 +61,28 @@ final class Fleet {
     network.setFaults(Faults.losing(scenario.loss()));
     churn = scenario.churn();
     cluster.machines().forEach(this::drawLifetime);
-    scenario.cues().forEach(cue -> world.after(cue.time(), () -> perform(cue.action())));
+    scenario.cues().forEach(cue -> world.after(cue.time(), () -> perform(cue)));
   }
 
   /** Ends the churn and heals the network. Machines that are down stay down for good. */
   void stopFaults() {
     churn = null;
-    network.heal();
+    heal();
     network.setFaults(Faults.NONE);
     network.setLatency(scenario.latency());
-    killed.forEach(this::removeForGood);
-    killed.clear();
+    for (Machine machine : down) {
+      cutStopShort(machine);
+      removeForGood(machine);
+    }
+    down.clear();
   }
 
-  /** The machines that crashed and will never be back. */
+  /** Whether the machine is among those that the present partition has cut off. */
+  boolean isCutOff(Machine machine) {
+    return cutOff.contains(machine.address());
+  }
+
+  /** The machines that went down and will never be back. */
   List<Machine> dead() {
     return dead;
   }
@@ -86,33 +99,57 @@ final class Fleet {
     return choose(new Amount(1, 0), cluster.serving()).stream().findFirst().orElse(null);
   }
 
+  private void perform(Cue cue) {
+    try {
+      perform(cue.action());
+    } catch (ScenarioException mistake) {
+      throw mistake.atLine(cue.line());
+    }
+  }
+
   private void perform(Action action) {
     if (action instanceof Action.Kill kill) {
-      for (Machine machine : choose(kill.amount(), cluster.serving())) {
+      for (Machine machine : serving(kill.targets())) {
         machine.crash(Host.Crash.MACHINE);
-        killed.add(machine);
+        down.add(machine);
+      }
+    } else if (action instanceof Action.Stop stop) {
+      for (Machine machine : serving(stop.targets())) {
+        machine.stop(() -> {});
+        down.add(machine);
       }
     } else if (action instanceof Action.Restart restart) {
-      List<Machine> chosen = choose(restart.amount(), killed);
-      killed.removeAll(new HashSet<>(chosen));
+      List<Machine> chosen = find(restart.targets(), down, "killed or stopped");
+      down.removeAll(new HashSet<>(chosen));
+      chosen.forEach(Fleet::cutStopShort);
       chosen.forEach(machine -> machine.start(scenario.settings(), seeds()));
     } else if (action instanceof Action.Join join) {
       for (int left = join.amount().of(cluster.serving().size()); left > 0; left--) {
         join();
       }
     } else if (action instanceof Action.Leave leave) {
-      choose(leave.amount(), cluster.serving()).forEach(Machine::leave);
+      serving(leave.targets()).forEach(Machine::leave);
     } else if (action instanceof Action.Partition partition) {
-      Set<String> island = new HashSet<>();
-      choose(partition.amount(), cluster.serving()).forEach(m -> island.add(m.address()));
-      network.partition((from, to) -> island.contains(from) != island.contains(to));
+      cutOff.clear();
+      serving(partition.targets()).forEach(machine -> cutOff.add(machine.address()));
+      network.partition((from, to) -> cutOff.contains(from) != cutOff.contains(to));
     } else if (action instanceof Action.Heal) {
-      network.heal();
+      heal();
     } else if (action instanceof Action.SetLoss change) {
       network.setFaults(Faults.losing(change.loss()));
     } else if (action instanceof Action.SetLatency change) {
       network.setLatency(change.latency());
     }
+  }
+
+  private void heal() {
+    cutOff.clear();
+    network.heal();
+  }
+
+  /** Ends a process that was told to stop and is not done yet. */
+  private static void cutStopShort(Machine machine) {
+    machine.crash(Host.Crash.PROCESS);
   }
 
   private void drawLifetime(Machine machine) {
@@ -150,6 +187,34 @@ final class Fleet {
     Stream<Machine> seeds =
         up.isEmpty() ? Stream.concat(cluster.machines().stream(), dead.stream()) : up.stream();
     return seeds.limit(SEEDS).map(Machine::address).distinct().toList();
+  }
+
+  private List<Machine> serving(Targets targets) {
+    return find(targets, cluster.serving(), "serving");
+  }
+
+  /** An amount takes what there is. A name that fits none of the machines is a mistake. */
+  private List<Machine> find(Targets targets, List<Machine> among, String state) {
+    if (targets instanceof Targets.Named named) {
+      Map<String, Machine> byName = new HashMap<>();
+      among.forEach(machine -> byName.put(machine.address(), machine));
+      List<String> names = named.numbers().stream().mapToObj(number -> "n" + number).toList();
+      for (String name : names) {
+        if (!byName.containsKey(name)) {
+          throw new ScenarioException(name + " is not " + state + " at that time");
+        }
+      }
+      return names.stream().map(byName::get).toList();
+    }
+    if (targets instanceof Targets.OwnerOf owner) {
+      Point point = ScenarioClients.key(owner.key()).point();
+      List<Machine> owners = among.stream().filter(machine -> machine.owns(point)).toList();
+      if (owners.isEmpty()) {
+        throw new ScenarioException("no node owns k" + owner.key() + " at that time; try later");
+      }
+      return owners;
+    }
+    return choose((Amount) targets, among);
   }
 
   private List<Machine> choose(Amount amount, List<Machine> among) {

@@ -2,6 +2,8 @@ package chord.sim.scenario;
 
 import chord.core.replication.Key;
 import chord.core.ring.state.LookupResult;
+import java.util.HashMap;
+import java.util.Map;
 import org.HdrHistogram.Histogram;
 
 /** The requests and lookups that ended, and the calls that were made, in some stretch of time. */
@@ -13,6 +15,7 @@ final class IntervalCounts {
   final RequestCounts alwaysWritable = new RequestCounts();
   private final Histogram hops = new Histogram(3);
   private final long[] calls = new long[MessagePurpose.values().length];
+  private final Map<String, Long> dataCalls = new HashMap<>();
 
   long failedLookups;
 
@@ -30,8 +33,16 @@ final class IntervalCounts {
   }
 
   @SuppressWarnings("EnumOrdinal") // This runs for every message.
-  void addCall(MessagePurpose kind) {
+  void addCall(MessagePurpose kind, String to) {
     calls[kind.ordinal()]++;
+    if (kind == MessagePurpose.DATA) {
+      dataCalls.merge(to, 1L, Long::sum);
+    }
+  }
+
+  /** The data calls to the node that got the most. */
+  long mostDataCalls() {
+    return dataCalls.values().stream().max(Long::compare).orElse(0L);
   }
 
   @SuppressWarnings("EnumOrdinal")

@@ -1,21 +1,26 @@
 package chord.sim.scenario;
 
-import chord.sim.scenario.Action.Amount;
+import chord.core.Routing;
+import chord.sim.scenario.Targets.Amount;
 import chord.sim.world.Latency;
 import com.google.errorprone.annotations.FormatMethod;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
- * Parses a scenario's values: counts, shares, rates and times. Each method takes trimmed text in
- * lower case.
+ * Parses a scenario's values: counts, shares, nodes, rates and times. Each method takes trimmed
+ * text in lower case.
  */
 final class Notation {
   /** A comma must group thousands, so that "1,5" is refused rather than read as 15. */
@@ -25,6 +30,7 @@ final class Notation {
   private static final Duration SHORTEST = Duration.ofMillis(10);
   private static final Duration LONGEST = Duration.ofDays(30);
   private static final int MOST_TYPOS = 2;
+  private static final double MOST_SKEW = 4;
 
   private Notation() {}
 
@@ -59,6 +65,54 @@ final class Notation {
     return value.endsWith("%")
         ? new Amount(0, share(value))
         : new Amount((int) whole(value, 1, ScenarioLimits.NODES), 0);
+  }
+
+  /** An amount, or names such as "n3, n5..n8", or "owner of k7". */
+  static Targets targets(String text) {
+    if (text.matches("(the )?owner\\b.*")) {
+      String key = match(text, "(?:the )?owner of k(\\d+)", "a key, as in 'owner of k0'").group(1);
+      return new Targets.OwnerOf((int) whole(key, 0, ScenarioLimits.KEYS));
+    }
+    if (text.matches("all|\\d.*")) {
+      return amount(text);
+    }
+    String names = text.replaceFirst("^nodes? (?=n\\d)", "").replaceAll(" ?\\.\\. ?", "..");
+    BitSet numbers = new BitSet();
+    for (String name : names.split(",? and |, ?| ", -1)) {
+      Matcher ends =
+          match(
+              name,
+              "n(\\d+)(?:\\.\\.n(\\d+))?",
+              "how many nodes (5, 30% or all) or which (n3, n5..n8 or owner of k0)");
+      int first = (int) whole(ends.group(1), 0, ScenarioLimits.NODES);
+      int last =
+          ends.group(2) == null ? first : (int) whole(ends.group(2), 0, ScenarioLimits.NODES);
+      if (last < first) {
+        throw new ScenarioException("put the lower number first in " + name);
+      }
+      numbers.set(first, last + 1);
+    }
+    return new Targets.Named(numbers);
+  }
+
+  /** The exponent of Zipf's law. */
+  static double skew(String text) {
+    double skew =
+        number(match(text, "(?:zipf )?" + NUMBER, "an exponent, such as 0.99")).doubleValue();
+    if (skew > MOST_SKEW) {
+      throw new ScenarioException(format("%s is out of range: use 0 to %.0f", text, MOST_SKEW));
+    }
+    return skew;
+  }
+
+  static Routing routing(String text) {
+    Map<String, Routing> tables = new TreeMap<>();
+    Stream.of(Routing.values()).forEach(it -> tables.put(it.name().toLowerCase(Locale.ROOT), it));
+    Routing routing = tables.get(text);
+    if (routing == null) {
+      throw unknown("routing table", text, tables.keySet());
+    }
+    return routing;
   }
 
   static Duration time(String text) {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param loss the chance that a message vanishes
  * @param cues in order of time
+ * @param text the file that it was read from
  */
 public record Scenario(
     long seed,
@@ -24,7 +25,8 @@ public record Scenario(
     Load load,
     Duration duration,
     Duration sampleEvery,
-    List<Cue> cues) {
+    List<Cue> cues,
+    String text) {
   /**
    * Nodes come and go: each lives for an exponentially distributed time, and is then replaced.
    *
@@ -38,19 +40,37 @@ public record Scenario(
    * @param keys the linearizable ones
    * @param apKeys the always-writable ones
    * @param apCopies on how many nodes a write of one must be held if its leader is out of reach
+   * @param skew the exponent of Zipf's law for the keys' popularity; 0 makes them all alike
    * @param reads the share of requests that are gets; the others are puts
    */
   public record Load(
       int keys,
       int apKeys,
       int apCopies,
+      double skew,
       double requestsPerSecond,
       double reads,
       double lookupsPerSecond,
       Duration timeout) {}
 
-  /** An action, its time, and its author's words for it. */
-  public record Cue(Duration time, Action action, String label) {}
+  /** An action, its time, and its author's words for it with their line in the file. */
+  public record Cue(Duration time, Action action, String label, int line) {}
+
+  /** The most nodes that there can be at once: the first ones, and all that actions add. */
+  public double mostNodes() {
+    double most = nodes;
+    for (Cue cue : cues) {
+      if (cue.action() instanceof Action.Join join) {
+        most += join.amount().count() + (double) Math.round(join.amount().share() * most);
+      }
+    }
+    return most;
+  }
+
+  /** How often churn is expected to replace each node. */
+  public double turnover() {
+    return churn == null ? 0 : Notation.seconds(duration) / Notation.seconds(churn.meanLifetime());
+  }
 
   /**
    * How long a ring is given to settle: to detect failures, and run each periodic task a few times.

@@ -39,7 +39,11 @@ final class ScenarioClients {
     this.world = world;
     this.fleet = fleet;
     this.calls = new Calls(world);
-    this.keys = IntStream.range(0, keys).mapToObj(i -> Key.plain(Bytes.utf8("k" + i))).toList();
+    this.keys = IntStream.range(0, keys).mapToObj(ScenarioClients::key).toList();
+  }
+
+  static Key key(int number) {
+    return Key.plain(Bytes.utf8("k" + number));
   }
 
   static boolean isAnswer(CommandOutcome outcome) {

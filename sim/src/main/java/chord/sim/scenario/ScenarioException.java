@@ -2,7 +2,7 @@ package chord.sim.scenario;
 
 /** A scenario cannot be run as it is written. The message is meant for its author. */
 public final class ScenarioException extends RuntimeException {
-  ScenarioException(String message) {
+  public ScenarioException(String message) {
     super(message);
   }
 

@@ -6,9 +6,11 @@ import static chord.sim.scenario.Notation.perSecond;
 import static chord.sim.scenario.Notation.period;
 import static chord.sim.scenario.Notation.quote;
 import static chord.sim.scenario.Notation.share;
+import static chord.sim.scenario.Notation.targets;
 import static chord.sim.scenario.Notation.time;
 import static chord.sim.scenario.Notation.whole;
 
+import chord.core.Routing;
 import chord.core.Settings;
 import chord.core.ap.ApLimits;
 import chord.core.node.Boot;
@@ -22,8 +24,10 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -44,18 +48,28 @@ public final class ScenarioFile {
   private static final Map<String, Function<String, Action>> ACTIONS =
       new TreeMap<>(
           Map.of(
-              "kill", text -> new Action.Kill(amount(text)),
-              "restart", text -> new Action.Restart(amount(text.isEmpty() ? "all" : text)),
-              "join", text -> new Action.Join(amount(text)),
-              "leave", text -> new Action.Leave(amount(text)),
-              "partition", text -> new Action.Partition(amount(text.isEmpty() ? "50%" : text)),
-              "heal", ScenarioFile::heal,
-              "loss", text -> new Action.SetLoss(share(text)),
-              "latency", text -> new Action.SetLatency(latency(text))));
+              "kill",
+              text -> new Action.Kill(targets(text)),
+              "stop",
+              text -> new Action.Stop(targets(text)),
+              "restart",
+              ScenarioFile::restart,
+              "join",
+              text -> new Action.Join(amount(text)),
+              "leave",
+              text -> new Action.Leave(targets(text)),
+              "partition",
+              text -> new Action.Partition(targets(text.isEmpty() ? "50%" : text)),
+              "heal",
+              ScenarioFile::heal,
+              "loss",
+              text -> new Action.SetLoss(share(text)),
+              "latency",
+              text -> new Action.SetLatency(latency(text))));
 
   private final Map<String, Consumer<String>> readers = new TreeMap<>();
   private final Map<String, Integer> lineOf = new HashMap<>();
-  private final Map<Integer, Cue> cuesByLine = new TreeMap<>();
+  private final List<Cue> cues = new ArrayList<>();
   private final Settings.Builder settings = Settings.builder();
   private int line;
   private long seed = 1;
@@ -68,6 +82,7 @@ public final class ScenarioFile {
   private int keys = 1000;
   private int apKeys;
   private int apCopies = 2;
+  private double skew;
   private double requests = 100;
   private double reads = 0.5;
   private double lookups = 20;
@@ -76,12 +91,17 @@ public final class ScenarioFile {
   private @Nullable Duration sampleEvery;
 
   private ScenarioFile() {
-    readers.put("at", text -> cuesByLine.put(line, cue(text)));
+    readers.put("at", text -> cues.add(cue(text)));
     readers.put("seed", text -> seed = whole(text, 0, Long.MAX_VALUE));
     readers.put("nodes", text -> nodes = count(text, ScenarioLimits.NODES));
     readers.put("replicas", text -> replicas = count(text, ScenarioLimits.REPLICAS));
     readers.put("positions", text -> settings.positions(count(text, Settings.MAX_POSITIONS)));
     readers.put("successors", text -> settings.successors(count(text, Settings.MAX_SUCCESSORS)));
+    readers.put("routing", text -> settings.routing(Notation.routing(text)));
+    readers.put("table-size", text -> settings.tableSize(count(text, Settings.MAX_TABLE_SIZE)));
+    readers.put(
+        "finger-candidates",
+        text -> settings.fingerCandidates(count(text, Settings.MAX_FINGER_CANDIDATES)));
     readers.put("probe-timeout", text -> settings.probeTimeout(period(text)));
     readers.put("stabilize-every", text -> settings.stabilizeEvery(period(text)));
     readers.put("fingers-every", text -> settings.fingersEvery(period(text)));
@@ -95,6 +115,7 @@ public final class ScenarioFile {
     readers.put("keys", text -> keys = count(text, ScenarioLimits.KEYS));
     readers.put("ap-keys", text -> apKeys = (int) whole(text, 0, ScenarioLimits.AP_KEYS));
     readers.put("ap-copies", text -> apCopies = count(text, ApLimits.MOST_COPIES));
+    readers.put("skew", text -> skew = Notation.skew(text));
     readers.put("requests", text -> requests = perSecond(text));
     readers.put("reads", text -> reads = share(text));
     readers.put("lookups", text -> lookups = perSecond(text));
@@ -119,7 +140,8 @@ public final class ScenarioFile {
       throw new ScenarioException("this is not UTF-8 text; save it as UTF-8");
     }
     ScenarioFile file = new ScenarioFile();
-    for (String raw : text.replace("\uFEFF", "").split("\\R", -1)) {
+    String[] lines = text.replace("\uFEFF", "").split("\\R", -1);
+    for (String raw : lines) {
       file.line++;
       try {
         file.readLine(raw.replaceFirst("#.*", "").replaceAll("\\h+", " ").strip());
@@ -127,7 +149,7 @@ public final class ScenarioFile {
         throw mistake.atLine(file.line);
       }
     }
-    Scenario scenario = file.build();
+    Scenario scenario = file.build(String.join("\n", lines));
     file.check(scenario);
     return scenario;
   }
@@ -154,7 +176,7 @@ public final class ScenarioFile {
     reader.accept(parts.group(2));
   }
 
-  private static Cue cue(String text) {
+  private Cue cue(String text) {
     Matcher parts = CUE.matcher(text);
     if (!parts.matches()) {
       throw new ScenarioException("expected a time and an action, as in 'at 30s kill 10%'");
@@ -165,7 +187,15 @@ public final class ScenarioFile {
     if (reader == null) {
       throw Notation.unknown("action", words[0], ACTIONS.keySet());
     }
-    return new Cue(time, reader.apply(words.length == 2 ? words[1] : ""), parts.group(2));
+    return new Cue(time, reader.apply(words.length == 2 ? words[1] : ""), parts.group(2), line);
+  }
+
+  private static Action restart(String text) {
+    Targets targets = targets(text.isEmpty() ? "all" : text);
+    if (targets instanceof Targets.OwnerOf) {
+      throw new ScenarioException("a node that is down owns no key; use a name, or 'restart all'");
+    }
+    return new Action.Restart(targets);
   }
 
   private static Action heal(String text) {
@@ -179,7 +209,7 @@ public final class ScenarioFile {
     return (int) whole(text, 1, most);
   }
 
-  private Scenario build() {
+  private Scenario build(String text) {
     return new Scenario(
         seed,
         nodes,
@@ -188,12 +218,13 @@ public final class ScenarioFile {
         latency,
         loss,
         lifetime == null ? null : new Churn(lifetime, crashes),
-        new Load(keys, apKeys, apCopies, requests, reads, lookups, timeout),
+        new Load(keys, apKeys, apCopies, skew, requests, reads, lookups, timeout),
         duration,
         sampleEvery != null
             ? sampleEvery
             : Duration.ofSeconds(Math.max(1, duration.toSeconds() / DEFAULT_SAMPLES)),
-        cuesByLine.values().stream().sorted(Comparator.comparing(Cue::time)).toList());
+        cues.stream().sorted(Comparator.comparing(Cue::time)).toList(),
+        text);
   }
 
   /** Finds the mistakes that no line shows by itself. */
@@ -210,16 +241,38 @@ public final class ScenarioFile {
     if (scenario.settings().successors() < replicas - 1) {
       throw blame("successors", replicas + " replicas need " + (replicas - 1) + " successors");
     }
-    cuesByLine.forEach(
-        (at, cue) -> {
-          if (cue.time().compareTo(duration) >= 0) {
-            throw new ScenarioException("the run is over by then; set a longer 'duration'")
-                .atLine(at);
-          }
-        });
+    boolean flexible = scenario.settings().routing() == Routing.FLEXIBLE;
+    if (!flexible && lineOf.containsKey("table-size")) {
+      throw blame("table-size", "'table-size' has no effect without 'routing flexible'");
+    }
+    if (flexible && lineOf.containsKey("finger-candidates")) {
+      throw blame("finger-candidates", "'finger-candidates' has no effect with 'routing flexible'");
+    }
+    cues.forEach(cue -> check(cue, scenario));
     ScenarioLimits.Total excess = ScenarioLimits.firstExceededBy(scenario).orElse(null);
     if (excess != null) {
       throw blame(excess.setting(), excess.complaint());
+    }
+  }
+
+  private void check(Cue cue, Scenario scenario) {
+    Targets targets = cue.action() instanceof Action.OnNodes action ? action.targets() : null;
+    int lastKey = Math.max(keys, apKeys) - 1;
+    String mistake = null;
+    if (cue.time().compareTo(duration) >= 0) {
+      mistake = "the run is over by then; set a longer 'duration'";
+    } else if (targets instanceof Targets.OwnerOf owner && owner.key() > lastKey) {
+      mistake = "there is no key k" + owner.key() + "; the keys are k0 to k" + lastKey;
+    } else if (targets instanceof Targets.Named named
+        && lifetime == null
+        && named.numbers().length() > scenario.mostNodes()) {
+      mistake =
+          Notation.format(
+              "there is no node n%d; the nodes are n0 to n%.0f",
+              named.numbers().length() - 1, scenario.mostNodes() - 1);
+    }
+    if (mistake != null) {
+      throw new ScenarioException(mistake).atLine(cue.line());
     }
   }
 

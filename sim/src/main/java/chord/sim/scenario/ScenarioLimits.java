@@ -4,7 +4,6 @@ import static chord.sim.scenario.Notation.format;
 import static chord.sim.scenario.Notation.seconds;
 
 import chord.core.Settings;
-import chord.sim.scenario.Scenario.Cue;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -17,6 +16,7 @@ final class ScenarioLimits {
   static final int REPLICAS = 9;
 
   private static final long POSITIONS = 200_000;
+  private static final long ENTRIES = POSITIONS * Settings.DEFAULT_TABLE_SIZE;
   private static final long OPERATIONS = 5_000_000;
   private static final long SAMPLES = 1_000;
   private static final long TASKS = 200_000_000;
@@ -33,15 +33,9 @@ final class ScenarioLimits {
   static Optional<Total> firstExceededBy(Scenario scenario) {
     Settings settings = scenario.settings();
     double seconds = seconds(scenario.duration());
-    double nodes = scenario.nodes();
-    for (Cue cue : scenario.cues()) {
-      if (cue.action() instanceof Action.Join join) {
-        nodes += join.amount().count() + join.amount().share() * nodes;
-      }
-    }
+    double nodes = scenario.mostNodes();
     double positions = nodes * settings.positions();
-    double lives =
-        scenario.churn() == null ? 0 : seconds / seconds(scenario.churn().meanLifetime());
+    double entries = positions * Math.min(nodes, settings.tableSize());
     Duration longestRun =
         scenario.duration().plus(scenario.patience()).plus(scenario.load().timeout());
     double tasks =
@@ -56,7 +50,12 @@ final class ScenarioLimits {
     return Stream.of(
             new Total(
                 "nodes", "positions (nodes × positions, joins included)", positions, POSITIONS),
-            new Total("lifetime", "positions replaced by churn", positions * lives, POSITIONS),
+            new Total(
+                "lifetime",
+                "positions replaced by churn",
+                positions * scenario.turnover(),
+                POSITIONS),
+            new Total("table-size", "entries of routing tables", entries, ENTRIES),
             new Total(
                 "duration", "rounds of maintenance, timeouts and healing included", tasks, TASKS),
             new Total("requests", "requests", load.requestsPerSecond() * seconds, OPERATIONS),

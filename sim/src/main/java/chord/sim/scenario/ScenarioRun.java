@@ -20,6 +20,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run: form the ring by joins, store the keys, play the scenario, let it heal, and verify. */
@@ -29,6 +30,17 @@ public final class ScenarioRun {
     void onPhase(String name, long steps);
 
     void onStep();
+  }
+
+  /** Looks on while the scenario plays. It must schedule nothing, and draw nothing at random. */
+  public interface Spectator {
+    /** Runs the world for exactly this long, in as many pieces as it likes. */
+    void runFor(Duration time);
+
+    /** One of the scenario's lookups begins. Returns who is to hear of its end. */
+    default Consumer<LookupResult> onLookup(Machine origin, Point target) {
+      return result -> {};
+    }
   }
 
   /** What was measured, in all and over time. */
@@ -48,6 +60,9 @@ public final class ScenarioRun {
   private final ScenarioClients clients;
   private final ApScenarioClients apClients;
   private final RandomGenerator random;
+  private final KeyPopularity plainKeys;
+  private final KeyPopularity apKeys;
+  private final Stage stage;
   private final Timeline timeline;
   private final IntervalCounts total = new IntervalCounts();
   private IntervalCounts recent = new IntervalCounts();
@@ -63,16 +78,38 @@ public final class ScenarioRun {
     this.clients = new ScenarioClients(world, fleet, scenario.load().keys());
     this.apClients = new ApScenarioClients(world, fleet, scenario.load());
     this.random = world.forkRandom();
+    this.plainKeys = new KeyPopularity(clients.keys(), scenario.load().skew());
+    this.apKeys = new KeyPopularity(apClients.keys(), scenario.load().skew());
+    List<Key> keys = Stream.concat(clients.keys().stream(), apClients.keys().stream()).toList();
+    this.stage = new Stage(scenario, cluster, fleet::isCutOff, keys);
     this.timeline = new Timeline(scenario);
   }
 
-  /** Throws a {@link ScenarioException} if no ring can work with these settings and latency. */
+  /** Prepares a run and finishes it, with nobody looking on. */
   public static Result run(Scenario scenario, Watcher watcher) {
+    ScenarioRun run = prepare(scenario, watcher);
+    return run.finish(run.world::runFor);
+  }
+
+  /**
+   * Forms the ring and stores the keys. Throws a {@link ScenarioException} if no ring can work with
+   * these settings and latency.
+   */
+  public static ScenarioRun prepare(Scenario scenario, Watcher watcher) {
     ScenarioRun run = new ScenarioRun(scenario, watcher);
     run.formRing();
     run.storeKeys();
-    run.play();
-    return new Result(run.verify(), run.timeline.sections());
+    return run;
+  }
+
+  public Stage stage() {
+    return stage;
+  }
+
+  /** Plays and verifies. Throws a {@link ScenarioException} if an action lacks a node it names. */
+  public Result finish(Spectator spectator) {
+    play(spectator);
+    return new Result(verify(), timeline.sections());
   }
 
   private void formRing() {
@@ -109,21 +146,27 @@ public final class ScenarioRun {
     };
   }
 
-  private void play() {
+  private void play(Spectator spectator) {
     watcher.onPhase("Running", scenario.samples());
     playing = true;
     fleet.begin();
     world.network().addObserver(this::onSend);
     repeat(scenario.load().requestsPerSecond(), this::request);
-    repeat(scenario.load().lookupsPerSecond(), this::lookUp);
+    repeat(scenario.load().lookupsPerSecond(), () -> lookUp(spectator));
     for (Duration now = Duration.ZERO; now.compareTo(scenario.duration()) < 0; ) {
       Duration left = scenario.duration().minus(now);
       Duration step = left.compareTo(scenario.sampleEvery()) < 0 ? left : scenario.sampleEvery();
       // Stops just short, so that a cue at the end of this sample shows in the next one.
-      world.runFor(now.isZero() ? step.minusNanos(1) : step);
+      spectator.runFor(now.isZero() ? step.minusNanos(1) : step);
       now = now.plus(step);
       timeline.add(
-          now, step, recent, cluster.serving().size(), CopyCount.take(cluster, clients), hints());
+          now,
+          step,
+          recent,
+          cluster.serving().size(),
+          CopyCount.take(cluster, clients),
+          new PointerAudit(stage).countWrong(),
+          hints());
       recent = new IntervalCounts();
       watcher.onStep();
     }
@@ -195,8 +238,11 @@ public final class ScenarioRun {
 
   private void request() {
     int plain = clients.keys().size();
-    int pick = random.nextInt(plain + apClients.keys().size());
-    Key key = pick < plain ? clients.keys().get(pick) : apClients.keys().get(pick - plain);
+    int pick = random.nextInt(stage.keys().size());
+    Key key =
+        scenario.load().skew() == 0
+            ? stage.keys().get(pick)
+            : (pick < plain ? plainKeys : apKeys).draw(random);
     boolean write = random.nextDouble() >= scenario.load().reads();
     Duration timeout = scenario.load().timeout();
     Consumer<Ending> done = request -> count(counts -> counts.addRequest(key, request));
@@ -209,11 +255,12 @@ public final class ScenarioRun {
     }
   }
 
-  private void lookUp() {
+  private void lookUp(Spectator spectator) {
     Point target = Point.random(random);
-    Consumer<LookupResult> done = lookup -> count(counts -> counts.addLookup(lookup));
     Machine origin = fleet.any();
     if (origin != null) {
+      Consumer<LookupResult> done =
+          spectator.onLookup(origin, target).andThen(end -> count(counts -> counts.addLookup(end)));
       origin.call(node -> node.lookup(target, LookupResult.Mode.RECURSIVE, done));
     }
   }
@@ -225,7 +272,7 @@ public final class ScenarioRun {
 
   private void onSend(String from, String to, Envelope envelope) {
     if (!envelope.isReply() && !from.equals(to)) {
-      recent.addCall(MessagePurpose.of(envelope.message()));
+      recent.addCall(MessagePurpose.of(envelope.message()), to);
     }
   }
 

@@ -30,12 +30,18 @@ final class Timeline {
   private static final Column LOOKUPS = new Column("lookups", "Lookups", 2);
   private static final Column REPLICATION = new Column("replication", "Replication", 2);
   private static final Column DATA = new Column("data", "Data", 2);
+  private static final Column BUSIEST = new Column("data_busiest", "Data, to the busiest", 2);
+  private static final Column SUCCESSORS = new Column("wrong_successors", "Wrong successors", 0);
+  private static final Column PREDECESSORS =
+      new Column("wrong_predecessors", "Wrong predecessors", 0);
+  private static final Column FINGERS = new Column("wrong_fingers", "Wrong fingers", 0);
 
   private final Scenario scenario;
   private final Sheet requests = new Sheet(TIME, REQUESTS, FAILED, UNKNOWN, P50, P99);
   private final Sheet copies = new Sheet(TIME, COPIES, SHORT, MINORITY, NONE);
   private final Sheet routing = new Sheet(TIME, NODES, HOPS, P99_HOPS, LOST);
-  private final Sheet traffic = new Sheet(TIME, RING, LOOKUPS, REPLICATION, DATA);
+  private final Sheet traffic = new Sheet(TIME, RING, LOOKUPS, REPLICATION, DATA, BUSIEST);
+  private final Sheet pointers = new Sheet(TIME, SUCCESSORS, PREDECESSORS, FINGERS);
   private final KindsTimeline kinds = new KindsTimeline();
 
   Timeline(Scenario scenario) {
@@ -49,6 +55,7 @@ final class Timeline {
       IntervalCounts counts,
       int nodes,
       CopyCount copyCount,
+      PointerAudit.Counts wrong,
       long hints) {
     double time = seconds(end);
     double count = (double) counts.all.requests();
@@ -67,13 +74,15 @@ final class Timeline {
         copyCount.keysWithFewerThan(scenario.replicas() / 2 + 1),
         copyCount.keysWithFewerThan(1));
     routing.add(time, nodes, counts.meanHops(), counts.hopsAt(99), (double) counts.failedLookups);
+    pointers.add(time, wrong.successors(), wrong.predecessors(), wrong.fingers());
     double nodeSeconds = nodes == 0 ? Double.NaN : nodes * seconds(length);
     traffic.add(
         time,
         counts.calls(MessagePurpose.RING) / nodeSeconds,
         counts.calls(MessagePurpose.LOOKUPS) / nodeSeconds,
         counts.calls(MessagePurpose.REPLICATION) / nodeSeconds,
-        counts.calls(MessagePurpose.DATA) / nodeSeconds);
+        counts.calls(MessagePurpose.DATA) / nodeSeconds,
+        (double) counts.mostDataCalls() / seconds(length));
   }
 
   List<Section> sections() {
@@ -120,6 +129,18 @@ final class Timeline {
                 plot("hops", "Hops").line(HOPS, "mean").line(P99_HOPS, "99th percentile"),
                 plot("nodes", "Nodes").line(NODES, "serving"))),
         new Section(
+            "pointers",
+            "Wrong pointers",
+            "Counted at the end of each sample, over the positions of all running nodes. A pointer"
+                + " is wrong if it would differ in a converged ring of the nodes that its own node"
+                + " can reach. 'chord-sim replay' shows each change.",
+            pointers,
+            List.of(
+                plot("wrong-neighbours", "Wrong neighbours")
+                    .line(SUCCESSORS, "successors")
+                    .line(PREDECESSORS, "predecessors"),
+                plot("wrong-fingers", "Wrong fingers").line(FINGERS, "fingers"))),
+        new Section(
             "traffic",
             "Traffic",
             "Calls to other nodes, per serving node and second; replies are not counted. Ring is"
@@ -132,7 +153,10 @@ final class Timeline {
                     .line(REPLICATION, "replication"),
                 plot("other-traffic", "Other calls per node and second")
                     .line(LOOKUPS, "lookups")
-                    .line(DATA, "data"))));
+                    .line(DATA, "data"),
+                plot("hot-spot", "Data calls received per second")
+                    .line(DATA, "mean")
+                    .line(BUSIEST, "busiest node"))));
   }
 
   private Plot plot(String name, String quantity) {

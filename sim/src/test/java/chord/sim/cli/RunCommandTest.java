@@ -8,8 +8,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @SuppressWarnings("NullAway.Init") // JUnit fills the directory in.
 class RunCommandTest {
@@ -110,6 +114,65 @@ class RunCommandTest {
     assertTrue(result.get("joins").asInt() > 0);
     assertEquals(12, result.get("nodes_at_end").asInt());
     assertEquals(100, result.at("/store/intact").asInt());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"chord", "bidirectional", "flexible"})
+  void wrongPointersRiseWithACrashAndFallToNone(String table) throws IOException {
+    String scenario =
+        "nodes 12\npositions 1\nkeys 20\nrequests 0/s\nfingers-every 2s\nduration 20s\n";
+    JsonNode rows =
+        run(scenario + "routing " + table + "\nat 9.9s kill n3").json().at("/tables/pointers");
+
+    assertEquals(List.of(0, 0, 0), wrongPointers(rows.get(8)));
+    assertEquals(List.of(1, 1), wrongPointers(rows.get(9)).subList(0, 2));
+    assertTrue(table.equals("flexible") || wrongPointers(rows.get(9)).get(2) > 0);
+    assertEquals(List.of(0, 0, 0), wrongPointers(rows.get(19)));
+  }
+
+  private static List<Integer> wrongPointers(JsonNode row) {
+    return Stream.of("wrong_successors", "wrong_predecessors", "wrong_fingers")
+        .map(column -> row.get(column).asInt())
+        .toList();
+  }
+
+  @Test
+  void namedNodesStopAndRestartAndALateStopCountsAsDead() throws IOException {
+    Run run =
+        run(SMALL + "at 1s stop n2..n4\nat 1s restart n2\nat 11s restart\nat 29.999s stop n0");
+
+    assertEquals(0, run.exit(), run.out());
+    assertEquals(10, run.json().at("/tables/routing/1/nodes").asInt());
+    assertEquals(12, run.json().at("/tables/routing/2/nodes").asInt());
+    assertEquals(1, run.json().get("crashed").asInt());
+    assertEquals(100, run.json().at("/store/intact").asInt());
+  }
+
+  @Test
+  void ownerOfTheOnlyCopyTakesItsKeyAlong() throws IOException {
+    Run run = run("nodes 8\npositions 1\nreplicas 1\nkeys 1\nduration 2s\nat 1s kill owner of k0");
+
+    assertEquals(1, run.json().get("crashed").asInt());
+    assertEquals(1, run.json().at("/store/destroyed").asInt());
+  }
+
+  @Test
+  void nodeThatIsNotThereWhenItIsNamedIsAMistake() throws IOException {
+    Run run = run("nodes 3\npositions 1\nkeys 1\nat 1s kill n1\nat 2s leave n1");
+
+    assertEquals(2, run.exit());
+    assertTrue(run.err().contains("line 5: n1 is not serving at that time"), run.err());
+  }
+
+  @Test
+  void skewMakesAHotSpot() throws IOException {
+    String scenario = "nodes 20\npositions 2\nkeys 200\nduration 5s\nsample-every 5s\nskew ";
+    JsonNode even = run(scenario + "0").json().at("/tables/traffic/0");
+    JsonNode skewed = run(scenario + "2").json().at("/tables/traffic/0");
+
+    assertTrue(
+        skewed.get("data_busiest").asDouble() > 1.5 * even.get("data_busiest").asDouble(),
+        even + " " + skewed);
   }
 
   @Test

@@ -4,11 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import chord.sim.scenario.Action.Amount;
+import chord.core.Routing;
 import chord.sim.scenario.Scenario.Cue;
+import chord.sim.scenario.Targets.Amount;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,6 +34,29 @@ class ScenarioFileTest {
         scenario.cues().stream().map(Cue::action).toList());
   }
 
+  @Test
+  void readsNamesRoutingAndSkew() {
+    Scenario scenario =
+        ScenarioFile.parse(
+            """
+            nodes 8
+            Routing: Flexible
+            table_size 12
+            skew Zipf 0.99
+            at 1s join 1
+            at 2s partition nodes N1,n3 .. n5 and n8
+            at 3s kill the owner of k7
+            """);
+
+    assertEquals(Routing.FLEXIBLE, scenario.settings().routing());
+    assertEquals(12, scenario.settings().tableSize());
+    assertEquals(0.99, scenario.load().skew());
+    assertEquals(
+        new Action.Partition(new Targets.Named(BitSet.valueOf(new long[] {0b100111010}))),
+        scenario.cues().get(1).action());
+    assertEquals(new Action.Kill(new Targets.OwnerOf(7)), scenario.cues().get(2).action());
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -49,6 +74,19 @@ class ScenarioFileTest {
           at 5s kill 130%        | more than 100%
           at 5s heal 3           | nothing may follow 'heal'
           at 1m heal             | the run is over by then
+          at 5s kill n50         | there is no node n50; the nodes are n0 to n49
+          at 5s stop n8..n2      | put the lower number first
+          at 5s kill n1 bob      | or which (n3, n5..n8 or owner of k0), but found 'bob'
+          at 5s kill node 3      | or which (n3, n5..n8 or owner of k0), but found 'node'
+          at 5s join n3          | expected how many nodes
+          at 5s kill owner       | as in 'owner of k0'
+          at 5s kill owner of k1000 | the keys are k0 to k999
+          at 5s restart owner of k1 | a node that is down owns no key
+          routing flexibel       | did you mean 'flexible'?
+          routing kademlia       | use one of: bidirectional, chord, flexible
+          table-size 20          | no effect without 'routing flexible'
+          skew 0,99              | expected an exponent
+          skew 99                | out of range: use 0 to 4
           nodes 7                | already set on line 1
           keys 1,5               | expected a whole number
           loss 0.1               | expected a percentage
@@ -72,7 +110,7 @@ class ScenarioFileTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"outage, 50", "partition, 60", "churn, 10000", "both-kinds, 10"})
+  @CsvSource({"outage, 50", "partition, 60", "churn, 10000", "both-kinds, 10", "healing, 12"})
   void readsTheExamples(String name, int nodes) throws IOException {
     assertEquals(nodes, ScenarioFile.read(Path.of("../examples", name + ".scenario")).nodes());
   }
