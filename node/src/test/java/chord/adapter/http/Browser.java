@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Headless Chromium, driven through the few W3C WebDriver calls that the tests need. */
-final class Browser implements AutoCloseable {
+public final class Browser implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern STARTED = Pattern.compile("successfully on port (\\d+)\\.");
 
@@ -35,7 +35,7 @@ final class Browser implements AutoCloseable {
   private String base = "";
 
   /** Skips the test where there is no browser. */
-  Browser(Path scratch) throws IOException {
+  public Browser(Path scratch) throws IOException {
     Optional<Path> chromium = onPath("chromium");
     assumeTrue(
         chromium.isPresent() && onPath("chromedriver").isPresent(),
@@ -62,7 +62,7 @@ final class Browser implements AutoCloseable {
     }
   }
 
-  void open(String url) {
+  public void open(String url) {
     post("/url", Map.of("url", url));
   }
 
@@ -71,7 +71,7 @@ final class Browser implements AutoCloseable {
   }
 
   /** Shows the page as on a screen of this many CSS pixels. A window cannot be that narrow. */
-  void setWidth(int pixels) {
+  public void setWidth(int pixels) {
     devTools(
         "Emulation.setDeviceMetricsOverride",
         Map.of("width", pixels, "height", 900, "deviceScaleFactor", 1, "mobile", false));
@@ -88,20 +88,20 @@ final class Browser implements AutoCloseable {
   }
 
   /** The value of a JavaScript expression. */
-  JsonNode evaluate(String expression) {
+  public JsonNode evaluate(String expression) {
     return post("/execute/sync", Map.of("script", "return " + expression, "args", List.of()));
   }
 
-  void click(String selector) {
+  public void click(String selector) {
     post(element(selector) + "/click", Map.of());
   }
 
-  void type(String selector, String text) {
+  public void type(String selector, String text) {
     post(element(selector) + "/value", Map.of("text", text));
   }
 
   /** The text of each element that matches. */
-  List<String> texts(String selector) {
+  public List<String> texts(String selector) {
     String script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)";
     return post("/execute/sync", Map.of("script", script, "args", List.of(selector)))
         .valueStream()
@@ -110,7 +110,7 @@ final class Browser implements AutoCloseable {
   }
 
   /** Errors and warnings in the console, such as breaches of the content security policy. */
-  List<String> complaints() {
+  public List<String> complaints() {
     return post("/se/log", Map.of("type", "browser")).findValuesAsText("message");
   }
 

@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       ReportCommand.BalanceCommand.class,
       ChaosCommand.class,
       RunCommand.class,
+      ReplayCommand.class,
       ScaleCommand.class,
       CheckCommand.class
     })

@@ -2,8 +2,6 @@ package chord.sim.cli;
 
 import chord.sim.report.Report;
 import chord.sim.scenario.Scenario;
-import chord.sim.scenario.ScenarioException;
-import chord.sim.scenario.ScenarioFile;
 import chord.sim.scenario.ScenarioRun;
 import chord.sim.scenario.Summary;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
@@ -11,11 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "run",
@@ -26,43 +20,13 @@ import picocli.CommandLine.Parameters;
       "  duration 1m",
       "  at 10s kill 30%%",
       "  at 30s restart",
-      "%nExits 0 if the store kept its promises, 1 if not, 2 if the file has a mistake."
+      ScenarioCommand.EXIT_CODES
     })
-@SuppressWarnings("NullAway.Init") // picocli fills the fields in.
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends ScenarioCommand {
   record Result(@JsonUnwrapped Summary summary, String report, Map<String, List<?>> tables) {}
 
-  @Parameters(paramLabel = "SCENARIO", description = "The file, such as one of examples/.")
-  Path file;
-
-  @Option(
-      names = "--out",
-      paramLabel = "DIR",
-      description = "Where report.html, the CSV files and the plots go.")
-  Path out = Path.of("chord-run");
-
-  @Mixin Output output;
-
   @Override
-  public Integer call() {
-    try {
-      return run(read());
-    } catch (ScenarioException e) {
-      throw new BadInputException(file + ": " + e.getMessage());
-    } catch (IOException e) {
-      throw new BadInputException("write to", out, e);
-    }
-  }
-
-  private Scenario read() {
-    try {
-      return ScenarioFile.read(file);
-    } catch (IOException e) {
-      throw new BadInputException("read", file, e);
-    }
-  }
-
-  private int run(Scenario scenario) throws IOException {
+  Summary play(Scenario scenario) throws IOException {
     Report.requireWritable(out);
     ScenarioRun.Result result;
     try (Progress progress = new Progress()) {
@@ -75,6 +39,6 @@ final class RunCommand implements Callable<Integer> {
     output.print(
         new Result(summary, page.toString(), report.toRecords()),
         summary.describe() + "\n\nPlots and CSV files: " + page);
-    return summary.keptPromises() ? 0 : 1;
+    return summary;
   }
 }

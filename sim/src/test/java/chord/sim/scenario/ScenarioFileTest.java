@@ -110,7 +110,7 @@ class ScenarioFileTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"outage, 50", "partition, 60", "churn, 10000", "both-kinds, 10", "healing, 12"})
+  @CsvSource({"outage, 50", "partition, 60", "churn, 10000", "both-kinds, 10", "healing, 16"})
   void readsTheExamples(String name, int nodes) throws IOException {
     assertEquals(nodes, ScenarioFile.read(Path.of("../examples", name + ".scenario")).nodes());
   }
