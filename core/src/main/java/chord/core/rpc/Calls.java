@@ -160,6 +160,7 @@ final class Calls {
   }
 
   void heard(Contact contact) {
+    contact.heardAfterCall = lastCall;
     detector.markHeard(contact, tick);
   }
 
@@ -247,7 +248,7 @@ final class Calls {
   }
 
   private void watch(Call<?> call) {
-    Contact contact = call.contact();
+    Contact contact = isSpentPing(call) ? null : call.contact();
     if (contact != null && tick - unheardSince(call, contact) > TICKS_PER_TIMEOUT) {
       giveUpOn(call.address(), contact);
     } else if (tick >= call.lateAtTick()) {
@@ -262,6 +263,15 @@ final class Calls {
         detector.markQuiet(contact);
       }
     }
+  }
+
+  /**
+   * Whether the peer has been heard since this ping was sent. If such a ping were still watched, a
+   * distant peer's every ping would lead to the next, for ever.
+   */
+  private static boolean isSpentPing(Call<?> call) {
+    Contact contact = call.contact();
+    return !call.forWork() && contact != null && call.id() <= contact.heardAfterCall;
   }
 
   private static long waitingSince(Call<?> call, Contact contact) {

@@ -10,6 +10,7 @@ final class Contact {
   long usedAt;
   long heardAt = NEVER;
   long heardAtTick = NEVER;
+  long heardAfterCall = NEVER;
   long pingedAtTick = NEVER;
   long silentSince = NEVER;
   long backSince = NEVER;

@@ -189,6 +189,18 @@ class RpcTest {
   }
 
   @Test
+  void pingsOfADistantPeerStopWhenNoCallWaitsForIt() {
+    world.network().setLatency(Latency.constant(ofMillis(220)));
+    assertThat(call(b, QUICK)).isEqualTo(new Ack());
+
+    List<Message> later = new ArrayList<>();
+    world.network().addObserver((from, to, envelope) -> later.add(envelope.message()));
+    world.runFor(ofSeconds(10));
+
+    assertThat(later).isEmpty();
+  }
+
+  @Test
   void addressIsNoLongerCalledForeignOnceAMemberSpeaksFromIt() {
     start(3, "c", 1, new RingConfig(new UUID(0, 2), 3, 0)).greet("a", results::add);
     world.runFor(ofMillis(5));
