@@ -19,10 +19,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -37,6 +37,14 @@ import picocli.CommandLine.Mixin;
     showDefaultValues = true,
     abbreviateSynopsis = true)
 public final class Compare implements Callable<Integer> {
+  private interface NewCluster {
+    StoreCluster make() throws IOException;
+  }
+
+  private interface Work {
+    void run(StoreCluster cluster, Trial trial) throws IOException, InterruptedException;
+  }
+
   @Mixin Options options = new Options();
 
   private final Figures figures = new Figures();
@@ -75,7 +83,7 @@ public final class Compare implements Callable<Integer> {
     List<ComparedStore> order = new ArrayList<>(options.stores.stream().distinct().toList());
     for (int round = 1; round <= options.rounds; round++) {
       for (ComparedStore store : order) {
-        trial(round, store, clusters);
+        round(round, store, clusters);
         Files.writeString(out.resolve("report.md"), report(round));
         ComparisonChart.write(figures, out);
       }
@@ -88,33 +96,60 @@ public final class Compare implements Callable<Integer> {
     return figures.problems.isEmpty() ? 0 : 1;
   }
 
-  /** A failure costs only the figures that it touches, and is listed in the report. */
-  private void trial(int round, ComparedStore store, Clusters clusters)
+  /** The jobs that measure growth get a ring of their own, whose size is then known. */
+  private void round(int round, ComparedStore store, Clusters clusters)
       throws InterruptedException {
     String name = "round " + round + ", " + store;
+    Path logs = options.out.resolve("logs").resolve("round" + round + "-" + store);
+    Set<Workload> usual = options.workloads(store, false);
+    Set<Workload> growth = options.workloads(store, true);
+    boolean large = options.large > 0 && store == ComparedStore.CHORD;
+    if (!usual.isEmpty() || large || growth.isEmpty()) {
+      trial(
+          name,
+          store,
+          () -> clusters.of(store, logs),
+          (cluster, trial) -> {
+            for (Workload workload : usual) {
+              cluster.restore();
+              measure(name + ", " + workload, trial, workload);
+            }
+            if (large) {
+              cluster.restore();
+              log(name + ": filling");
+              trial.runLarge(options.large);
+            }
+          });
+    }
+    if (!growth.isEmpty()) {
+      trial(
+          name,
+          store,
+          () -> clusters.chordBesideMemcached(logs.resolve("growth")),
+          (cluster, trial) ->
+              trial.runGrowth(
+                  growth, options.many, options.deletes, line -> log(name + ", " + line)));
+    }
+  }
+
+  /** A failure costs only the figures that it touches, and is listed in the report. */
+  private void trial(String name, ComparedStore store, NewCluster newCluster, Work work)
+      throws InterruptedException {
     Meter meter =
         new Meter(
             store,
             figures,
             Duration.ofSeconds(options.settle),
             Duration.ofSeconds(options.duration));
-    try (StoreCluster cluster = newCluster(round, store, clusters);
-        Trial trial = new Trial(cluster, meter)) {
-      log(name + ": warming up");
-      trial.warmUp(Duration.ofSeconds(options.warmup));
-      if (store.syncs() && !options.syncDelay().isZero()) {
-        log(name + ": " + trial.checkPutsWait(options.syncDelay()));
-      }
-      for (Workload workload : EnumSet.copyOf(options.workloads)) {
-        if (workload.appliesTo(store)) {
-          cluster.restore();
-          measure(name + ", " + workload, trial, workload);
+    try (StoreCluster cluster = newCluster.make()) {
+      running = cluster;
+      try (Trial trial = new Trial(cluster, meter)) {
+        log(name + ": warming up");
+        trial.warmUp(Duration.ofSeconds(options.warmup));
+        if (store.syncs() && !options.syncDelay().isZero()) {
+          log(name + ": " + trial.checkPutsWait(options.syncDelay()));
         }
-      }
-      if (options.large > 0 && store == ComparedStore.CHORD) {
-        cluster.restore();
-        log(name + ": filling");
-        trial.runLarge(options.large);
+        work.run(cluster, trial);
       }
     } catch (IOException | RuntimeException e) {
       problem(name + ": " + e);
@@ -127,14 +162,6 @@ public final class Compare implements Callable<Integer> {
     } catch (IOException | RuntimeException e) {
       problem(name + ": " + e);
     }
-  }
-
-  private StoreCluster newCluster(int round, ComparedStore store, Clusters clusters)
-      throws IOException {
-    Path directory = options.out.resolve("logs").resolve("round" + round + "-" + store);
-    StoreCluster cluster = clusters.of(store, directory);
-    running = cluster;
-    return cluster;
   }
 
   /** On Ctrl-C. The kernel would kill the servers anyway, but their data would stay. */

@@ -3,12 +3,15 @@ package chord.bench;
 import chord.bench.report.ComparedStore;
 import chord.bench.report.MarkdownReport;
 import chord.bench.report.Workload;
+import chord.bench.trial.GrowthTrial;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine.Option;
 
 /** The options of {@code bench/run}. */
@@ -56,6 +59,15 @@ final class Options {
   int large;
 
   @Option(
+      names = "--many",
+      paramLabel = "KEYS",
+      description = "The larger size for list, flush and expiry.")
+  int many = 2_000_000;
+
+  @Option(names = "--deletes", paramLabel = "ITEMS", description = "For queue and queue-later.")
+  int deletes = 100_000;
+
+  @Option(
       names = "--sync-delay",
       paramLabel = "MILLISECONDS",
       description = "Make each sync of every server take this much longer. Needs a C compiler.")
@@ -81,13 +93,23 @@ final class Options {
 
   /** What is wrong with the numbers. */
   Optional<String> mistake() {
-    if (rounds < 1 || duration < 1 || settle < 1 || warmup < 0 || large < 0) {
+    if (rounds < 1 || duration < 1 || settle < 1 || warmup < 0 || large < 0 || deletes < 0) {
       return Optional.of(
           "--rounds, --duration and --settle must be at least 1, the others at least 0");
+    } else if (many < GrowthTrial.FEW_KEYS) {
+      return Optional.of("--many must be at least " + GrowthTrial.FEW_KEYS);
     } else if (!(syncDelayMillis >= 0 && syncDelayMillis <= MOST_DELAY_MILLIS)) {
       return Optional.of("--sync-delay must be from 0 to " + MOST_DELAY_MILLIS + " milliseconds");
     }
     return Optional.empty();
+  }
+
+  /** The chosen workloads that measure growth, or the others, in the order that they run. */
+  Set<Workload> workloads(ComparedStore store, boolean ofGrowth) {
+    Set<Workload> chosen = EnumSet.copyOf(workloads);
+    chosen.removeIf(
+        workload -> !workload.appliesTo(store) || workload.measuresGrowth() != ofGrowth);
+    return chosen;
   }
 
   Duration syncDelay() {
@@ -111,6 +133,15 @@ final class Options {
             duration);
     if (!syncDelay().isZero()) {
       setting += " Each sync was delayed by " + MarkdownReport.number(syncDelayMillis) + " ms.";
+    }
+    if (workloads.stream().anyMatch(Workload::measuresGrowth)) {
+      setting +=
+          String.format(
+              Locale.ROOT,
+              " Little and much are %,d and %,d keys, or for a queue 0 and %,d deletes.",
+              GrowthTrial.FEW_KEYS,
+              many,
+              deletes);
     }
     String flags = Objects.requireNonNullElse(System.getenv("JAVA_OPTS"), "");
     return flags.isBlank() ? setting : setting + " chord ran with `JAVA_OPTS=" + flags + "`.";

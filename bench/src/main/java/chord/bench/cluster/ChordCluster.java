@@ -10,6 +10,8 @@ import chord.proto.v1.DescribeResponse;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.LookupRequest;
 import chord.proto.v1.PutRequest;
+import chord.ycsb.ChordRecords;
+import chord.ycsb.RecordStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import net.spy.memcached.MemcachedClient;
 
 /** Nodes as {@code chord node} runs them, with default settings. */
 class ChordCluster extends StoreCluster {
@@ -82,6 +85,11 @@ class ChordCluster extends StoreCluster {
   }
 
   @Override
+  public RecordStore connectForRecords() {
+    return new ChordRecords(ChordClient.connect(settings()));
+  }
+
+  @Override
   public String version() {
     return "chord " + getClass().getPackage().getImplementationVersion();
   }
@@ -111,6 +119,18 @@ class ChordCluster extends StoreCluster {
 
     final List<String> adapters() {
       return IntStream.range(NODES, 2 * NODES).mapToObj(this::address).toList();
+    }
+  }
+
+  /** Reached by chord's own client, but it serves memcached's protocol too. */
+  static final class BesideMemcached extends ThroughAdapter {
+    BesideMemcached(Path directory, String launcher) throws IOException {
+      super(directory, launcher, "--memcached");
+    }
+
+    @Override
+    public MemcachedClient connectToMemcached(Duration timeout) throws IOException {
+      return SpyClient.open(adapters().subList(0, 1), timeout);
     }
   }
 

@@ -32,7 +32,7 @@ public record Clusters(String etcd, Path dynalite, List<String> wrapper) {
 
   /** A cluster that is not yet started. */
   public StoreCluster of(ComparedStore store, Path directory) throws IOException {
-    StoreCluster cluster =
+    return wrapped(
         switch (store) {
           case CHORD -> new ChordCluster(directory, launcher());
           case ETCD -> new EtcdCluster(directory, etcd);
@@ -43,7 +43,15 @@ public record Clusters(String etcd, Path dynalite, List<String> wrapper) {
           case MEMCACHED -> new MemcachedCluster(directory);
           case CHORD_DYNAMODB -> new ChordCluster.ThroughDynamoDb(directory, launcher());
           case DYNALITE -> new DynaliteServer(directory, dynalite);
-        };
+        });
+  }
+
+  /** A ring that also serves memcached's protocol. */
+  public StoreCluster chordBesideMemcached(Path directory) throws IOException {
+    return wrapped(new ChordCluster.BesideMemcached(directory, launcher()));
+  }
+
+  private StoreCluster wrapped(StoreCluster cluster) {
     cluster.startUnder(wrapper);
     return cluster;
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.joining;
 
+import chord.ycsb.RecordStore;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.etcd.jetcd.ByteSequence;
 import io.etcd.jetcd.ClientBuilder;
@@ -95,6 +96,11 @@ final class EtcdCluster extends StoreCluster {
   @Override
   public CoordinationClient connectForCoordination(List<String> addresses) {
     return new EtcdCoordination(clientOf(addresses).build());
+  }
+
+  @Override
+  public RecordStore connectForRecords() {
+    return new EtcdRecords(clientOf(addresses()).build());
   }
 
   @Override

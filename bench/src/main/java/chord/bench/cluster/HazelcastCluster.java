@@ -1,5 +1,6 @@
 package chord.bench.cluster;
 
+import chord.ycsb.RecordStore;
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.core.HazelcastInstance;
@@ -57,6 +58,28 @@ final class HazelcastCluster extends StoreCluster {
         (key, value) -> plain(map.setAsync(key, value), false),
         key -> plain(map.getAsync(key), true),
         client::shutdown);
+  }
+
+  @Override
+  public RecordStore connectForRecords() {
+    HazelcastInstance client = newClient();
+    IMap<byte[], byte[]> map = client.getMap(HazelcastMember.MAP);
+    return new RecordStore() {
+      @Override
+      public Optional<byte[]> get(byte[] key) {
+        return Optional.ofNullable(map.get(key));
+      }
+
+      @Override
+      public void put(byte[] key, byte[] value) {
+        map.set(key, value);
+      }
+
+      @Override
+      public void close() {
+        client.shutdown();
+      }
+    };
   }
 
   @Override

@@ -2,29 +2,30 @@ package chord.bench.cluster;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import chord.ycsb.RecordStore;
 import com.google.common.io.Resources;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.ratis.client.RaftClient;
 import org.apache.ratis.client.RaftClientConfigKeys;
 import org.apache.ratis.conf.RaftProperties;
 import org.apache.ratis.proto.RaftProtos.RaftPeerRole;
-import org.apache.ratis.protocol.RaftClientReply;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.retry.RetryPolicies;
 import org.apache.ratis.retry.RetryPolicy;
-import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.TimeDuration;
 
 /** Apache Ratis with a {@link RatisMap}, synced writes and linearizable reads. */
 final class RatisCluster extends StoreCluster {
+  /** A server takes in the writes of one client one at a time, so the load has several. */
+  private static final int CLIENTS = 16;
+
   /** The client blocks beyond this many, and the default is 100. */
   private static final int MOST_OUTSTANDING = 4_096;
 
@@ -75,9 +76,29 @@ final class RatisCluster extends StoreCluster {
 
   @Override
   public Client connect(Optional<Duration> deadline) {
-    RaftClient client = newClient(RETRIES, deadline);
-    return new Client(
-        (key, value) -> put(client, key, value), key -> get(client, key), () -> close(client));
+    RatisClients clients = newClients(deadline.isPresent() ? 1 : CLIENTS, deadline);
+    return new Client(clients::put, clients::get, clients::close);
+  }
+
+  @Override
+  public RecordStore connectForRecords() {
+    RatisClients clients = newClients(CLIENTS, Optional.empty());
+    return new RecordStore() {
+      @Override
+      public Optional<byte[]> get(byte[] key) {
+        return Optional.of(clients.get(key).join().toByteArray());
+      }
+
+      @Override
+      public void put(byte[] key, byte[] value) {
+        clients.put(key, value).join();
+      }
+
+      @Override
+      public void close() {
+        clients.close();
+      }
+    };
   }
 
   @Override
@@ -91,38 +112,9 @@ final class RatisCluster extends StoreCluster {
     return "Ratis " + build.getProperty("version");
   }
 
-  private static CompletableFuture<ByteString> put(RaftClient client, byte[] key, byte[] value) {
-    return client.async().send(RatisMap.put(key, value)).thenApply(RatisCluster::answer);
-  }
-
-  /** Unordered, so that no read waits for the answer to another. */
-  private static CompletableFuture<ByteString> get(RaftClient client, byte[] key) {
-    return client
-        .async()
-        .sendReadOnlyUnordered(RatisMap.get(key))
-        .thenApply(
-            reply -> {
-              ByteString value = answer(reply);
-              if (value.isEmpty()) {
-                throw new IllegalStateException("key not found");
-              }
-              return value;
-            });
-  }
-
-  private static ByteString answer(RaftClientReply reply) {
-    if (!reply.isSuccess()) {
-      throw new IllegalStateException(reply.getException());
-    }
-    return reply.getMessage().getContent();
-  }
-
-  private static void close(RaftClient client) {
-    try {
-      client.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private RatisClients newClients(int count, Optional<Duration> deadline) {
+    return new RatisClients(
+        Stream.generate(() -> newClient(RETRIES, deadline)).limit(count).toList());
   }
 
   private RaftClient newClient(RetryPolicy retries, Optional<Duration> deadline) {

@@ -54,6 +54,9 @@ public final class RatisMember {
     GrpcConfigKeys.Server.setHost(properties, address.host());
     GrpcConfigKeys.Server.setPort(properties, address.port());
     RaftServerConfigKeys.Read.setOption(properties, RaftServerConfigKeys.Read.Option.LINEARIZABLE);
+    // As etcd's. With the default of 150 to 300 ms, a pause on shared cores ends a leader's term.
+    RaftServerConfigKeys.Rpc.setTimeoutMin(properties, TimeDuration.ONE_SECOND);
+    RaftServerConfigKeys.Rpc.setTimeoutMax(properties, TimeDuration.ONE_SECOND.multiply(2));
     // A lease rests on clocks, which the reads of chord and etcd do not.
     RaftServerConfigKeys.Read.setLeaderLeaseEnabled(properties, false);
     // No pause between two appends, as Apache Ozone runs it.

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -11,6 +12,7 @@ import java.util.concurrent.Future;
 import net.spy.memcached.AddrUtil;
 import net.spy.memcached.CachedData;
 import net.spy.memcached.ConnectionFactoryBuilder;
+import net.spy.memcached.DefaultConnectionFactory;
 import net.spy.memcached.MemcachedClient;
 import net.spy.memcached.transcoders.Transcoder;
 
@@ -43,14 +45,19 @@ final class SpyClient {
   private SpyClient() {}
 
   static Client connect(List<String> addresses) throws IOException {
+    MemcachedClient client =
+        open(addresses, Duration.ofMillis(DefaultConnectionFactory.DEFAULT_OPERATION_TIMEOUT));
+    return new Client(
+        (key, value) -> put(client, key, value), key -> get(client, key), client::shutdown);
+  }
+
+  static MemcachedClient open(List<String> addresses, Duration timeout) throws IOException {
     System.setProperty("net.spy.log.LoggerImpl", "net.spy.memcached.compat.log.SLF4JLogger");
     ConnectionFactoryBuilder settings =
         new ConnectionFactoryBuilder()
+            .setOpTimeout(timeout.toMillis())
             .setListenerExecutorService(MoreExecutors.newDirectExecutorService());
-    MemcachedClient client =
-        new MemcachedClient(settings.build(), AddrUtil.getAddresses(addresses));
-    return new Client(
-        (key, value) -> put(client, key, value), key -> get(client, key), client::shutdown);
+    return new MemcachedClient(settings.build(), AddrUtil.getAddresses(addresses));
   }
 
   private static CompletableFuture<?> put(MemcachedClient client, byte[] key, byte[] value) {

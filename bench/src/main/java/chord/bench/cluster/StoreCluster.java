@@ -1,5 +1,6 @@
 package chord.bench.cluster;
 
+import chord.ycsb.RecordStore;
 import com.google.common.io.MoreFiles;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import net.spy.memcached.MemcachedClient;
 
 /** A store's servers on loopback, numbered from 0, each with a copy of every key. */
 public abstract class StoreCluster implements AutoCloseable {
@@ -68,6 +70,16 @@ public abstract class StoreCluster implements AutoCloseable {
   /** A client that is given only these nodes. Only for a store with transactions and watches. */
   public CoordinationClient connectForCoordination(List<String> addresses) {
     throw new UnsupportedOperationException("no transactions or watches");
+  }
+
+  /** A blocking client of all nodes. Only for a store that runs YCSB's workloads. */
+  public RecordStore connectForRecords() {
+    throw new UnsupportedOperationException("no binding for YCSB");
+  }
+
+  /** A memcached client of one node. Only for {@link Clusters#chordBesideMemcached}. */
+  public MemcachedClient connectToMemcached(Duration timeout) throws IOException {
+    throw new UnsupportedOperationException("memcached's protocol is not served");
   }
 
   public abstract String version() throws IOException;

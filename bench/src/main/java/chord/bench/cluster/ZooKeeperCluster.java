@@ -3,6 +3,7 @@ package chord.bench.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import chord.proto.HostPort;
+import chord.ycsb.RecordStore;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -88,6 +89,32 @@ final class ZooKeeperCluster extends StoreCluster {
         new ZooKeeperSessions(
             deadline.isPresent() ? List.of(String.join(",", addresses())) : addresses());
     return new Client(sessions::put, sessions::get, sessions::close);
+  }
+
+  @Override
+  public RecordStore connectForRecords() {
+    ZooKeeperSessions sessions = new ZooKeeperSessions(addresses());
+    return new RecordStore() {
+      @Override
+      public Optional<byte[]> get(byte[] key) {
+        return Optional.of(sessions.get(key).join());
+      }
+
+      @Override
+      public void put(byte[] key, byte[] value) {
+        sessions.put(key, value).join();
+      }
+
+      @Override
+      public void insert(byte[] key, byte[] value) {
+        sessions.create(key, value).join();
+      }
+
+      @Override
+      public void close() {
+        sessions.close();
+      }
+    };
   }
 
   @Override

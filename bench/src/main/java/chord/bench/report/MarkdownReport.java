@@ -25,12 +25,9 @@ public final class MarkdownReport {
     report.line(String.join(", ", figures.versions.values()) + ". " + setting);
     report.line("Each figure is the median of the rounds, with their range in brackets.");
     report.targets();
-    for (Metric metric : Metric.values()) {
-      if (!Metric.cpu().contains(metric)) {
-        report.table(metric);
-      }
-    }
+    Metric.compared().forEach(report::table);
     report.cpuTable();
+    report.growthTable();
     if (!figures.workloadsWith(Metric.RATE).isEmpty()) {
       report.line("\n![Rates and latencies](" + ComparisonChart.FILE + ")");
     }
@@ -69,6 +66,23 @@ public final class MarkdownReport {
       figures.workloadsWith(metric).forEach(w -> rows.add(row(metric.title, w, metric)));
     }
     table(header("CPU, % of a core"), rows);
+  }
+
+  private void growthTable() {
+    List<List<String>> rows = new ArrayList<>();
+    for (Workload job : figures.workloadsWith(Metric.BESIDE_MUCH)) {
+      Spread little = figures.of(ComparedStore.CHORD, job, Metric.BESIDE_LITTLE).orElseThrow();
+      Spread much = figures.of(ComparedStore.CHORD, job, Metric.BESIDE_MUCH).orElseThrow();
+      rows.add(
+          List.of(job.title, cell(little), cell(much), number(much.median() / little.median())));
+    }
+    table(
+        List.of(
+            "chord, with unrelated data",
+            Metric.BESIDE_LITTLE.title,
+            Metric.BESIDE_MUCH.title,
+            "Ratio"),
+        rows);
   }
 
   private List<String> header(String title) {

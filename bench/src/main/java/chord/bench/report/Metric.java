@@ -12,12 +12,19 @@ public enum Metric {
   LONGEST_WAIT("Longest wait of a write, ms"),
   FAILED("Failed requests"),
   RESIDENT("Resident memory of the mean node, MiB"),
+  BESIDE_LITTLE("Beside little"),
+  BESIDE_MUCH("Beside much"),
   SERVER_CPU_WITHOUT("All servers, with no watch"),
   SERVER_CPU_WITH("All servers, with 10,000 idle watches"),
   SERVER_CPU_ADDED("All servers, added by the watches"),
   CLIENT_CPU_WITHOUT("The client, with no watch"),
   CLIENT_CPU_WITH("The client, with 10,000 idle watches"),
   CLIENT_CPU_ADDED("The client, added by the watches");
+
+  /** Those that have a table each, with a column for each store. */
+  static Set<Metric> compared() {
+    return EnumSet.range(RATE, RESIDENT);
+  }
 
   /** Those of idle watches, in percent of a core. They are the rows of one table. */
   static Set<Metric> cpu() {

@@ -37,11 +37,22 @@ public enum Workload {
   TXN_64("transaction, 64 in flight", null),
   TXN_CONTENDED("transfer, 64 on four keys", null),
   TXN_INCREMENTS("increments, 64 on four keys", null),
+  YCSB_A("YCSB A: half reads, half updates", null),
+  YCSB_B("YCSB B: 95% reads, 5% updates", null),
+  YCSB_C("YCSB C: only reads", null),
+  YCSB_D("YCSB D: 95% reads of the latest, 5% inserts", null),
+  YCSB_E("YCSB E: 95% scans, 5% inserts", null),
+  YCSB_F("YCSB F: half reads, half read-modify-writes", null),
   KILL("kill -9", null),
   FREEZE("SIGSTOP", null),
   AP_FREEZE("always-writable put, SIGSTOP", null),
   STOP("a clean stop", null),
-  JOIN("a join", null);
+  JOIN("a join", null),
+  LIST("listing 10 keys by prefix, ms", null),
+  FLUSH("flush_all of 10 items, ms", null),
+  EXPIRY("five expiring sets a second, % of a core", null),
+  QUEUE("the first item of a queue, ms", null),
+  QUEUE_LATER("the first item of a queue, 30 s after the deletes, ms", null);
 
   /** A closed loop of puts or of gets, on uniformly chosen keys. */
   @Immutable
@@ -59,6 +70,11 @@ public enum Workload {
     this.traffic = traffic;
   }
 
+  /** Whether it is a job whose cost is compared beside little and much unrelated data. */
+  public boolean measuresGrowth() {
+    return EnumSet.range(LIST, QUEUE_LATER).contains(this);
+  }
+
   public boolean appliesTo(ComparedStore store) {
     boolean dynamoDb = store == CHORD_DYNAMODB || store == DYNALITE;
     if (traffic != null) {
@@ -66,8 +82,9 @@ public enum Workload {
     }
     return switch (this) {
       case ADD_64, QUERY_64 -> dynamoDb;
-      case KILL, FREEZE -> EnumSet.of(CHORD, ETCD, HAZELCAST, ZOOKEEPER, RATIS).contains(store);
-      case WATCH, IDLE_WATCHES, TXN_64, TXN_CONTENDED -> store == CHORD || store == ETCD;
+      case KILL, FREEZE, YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_F ->
+          EnumSet.of(CHORD, ETCD, HAZELCAST, ZOOKEEPER, RATIS).contains(store);
+      case WATCH, IDLE_WATCHES, TXN_64, TXN_CONTENDED, YCSB_E -> store == CHORD || store == ETCD;
       default -> store == CHORD;
     };
   }

@@ -6,6 +6,7 @@ import chord.client.Items;
 import chord.client.Outcome;
 import chord.proto.v1.AddIndexRequest;
 import chord.proto.v1.AttributeValue;
+import chord.proto.v1.BatchDeleteItemsRequest;
 import chord.proto.v1.BatchPutItemsRequest;
 import chord.proto.v1.CreateTableRequest;
 import chord.proto.v1.IndexDescription;
@@ -85,6 +86,12 @@ record ChatTable(ChordClient client, String name) {
     BatchPutItemsRequest.Builder batch = BatchPutItemsRequest.newBuilder().setTable(name);
     messages.forEach(n -> batch.addItemsBuilder().putAllValues(message(n)));
     return client.async().tables().batchPut(batch.build()).thenAccept(Loads::checkWritten);
+  }
+
+  CompletableFuture<?> deleteAll(LongStream messages) {
+    BatchDeleteItemsRequest.Builder batch = BatchDeleteItemsRequest.newBuilder().setTable(name);
+    messages.forEach(n -> batch.addKeys(Items.key("p" + n % PARTITIONS, n)));
+    return client.async().tables().batchDelete(batch.build()).thenAccept(Loads::checkWritten);
   }
 
   /** A query of one partition of an index, or of the table if that name is empty. */

@@ -13,6 +13,7 @@ import chord.load.Result;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
+import org.HdrHistogram.Histogram;
 
 /**
  * Measures loads on one store, and records their figures.
@@ -51,6 +52,24 @@ public record Meter(ComparedStore store, Figures figures, Duration settling, Dur
         result.millisAt(50),
         result.millisAt(99),
         result.errors());
+  }
+
+  /**
+   * The median time of a blocking call, repeated after a warm-up that is as long as the reading.
+   */
+  double medianMillis(Runnable preparation, Runnable call) {
+    Histogram times = new Histogram(3);
+    for (int pass = 0; pass < 2; pass++) {
+      times.reset();
+      long end = System.nanoTime() + duration.toNanos();
+      do {
+        preparation.run();
+        long start = System.nanoTime();
+        call.run();
+        times.recordValue(System.nanoTime() - start);
+      } while (System.nanoTime() - end < 0);
+    }
+    return times.getValueAtPercentile(50) / 1e6;
   }
 
   void record(Workload workload, Metric metric, double value) {

@@ -15,10 +15,14 @@ import chord.client.ChordClient;
 import chord.load.Load;
 import chord.load.LoadOperation;
 import chord.load.Result;
+import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /** One round of one store: its workloads in turn, on a new cluster. */
 public final class Trial implements AutoCloseable {
@@ -72,12 +76,30 @@ public final class Trial implements AutoCloseable {
       case TXN_64 -> twoPuts();
       case TXN_CONTENDED, TXN_INCREMENTS -> transfers(workload);
       case AP_PUT_64, AP_GET_64 -> alwaysWritable(workload);
+      case YCSB_A, YCSB_B, YCSB_C, YCSB_D, YCSB_E, YCSB_F ->
+          YcsbTrial.run(workload, cluster, meter);
       case KILL, FREEZE -> faults.gap(workload);
       case AP_FREEZE -> faults.longestWait();
       case STOP -> faults.stop();
       case JOIN -> faults.join();
       default -> throw new IllegalArgumentException(meter.store() + " cannot run " + workload);
     };
+  }
+
+  /**
+   * Runs jobs that {@link Workload#measuresGrowth measure growth}, on a ring that has run no other.
+   */
+  public void runGrowth(Set<Workload> jobs, int manyKeys, int deletes, Consumer<String> log)
+      throws IOException, InterruptedException {
+    Set<Workload> ofQueue = EnumSet.of(Workload.QUEUE, Workload.QUEUE_LATER);
+    try (ChordClient chord = connectToChord()) {
+      if (!ofQueue.containsAll(jobs)) {
+        new GrowthTrial(cluster, chord, meter, log).run(Sets.difference(jobs, ofQueue), manyKeys);
+      }
+      if (ofQueue.stream().anyMatch(jobs::contains)) {
+        new QueueTrial(chord, meter, log).run(Sets.intersection(jobs, ofQueue), deletes);
+      }
+    }
   }
 
   public void runLarge(int count) throws IOException, InterruptedException {
@@ -101,7 +123,7 @@ public final class Trial implements AutoCloseable {
 
   private String tablePuts(Workload workload, String... indexes)
       throws IOException, InterruptedException {
-    try (ChordClient chord = ChordClient.connect(cluster.addresses().toArray(String[]::new))) {
+    try (ChordClient chord = connectToChord()) {
       ChatTable table = ChatTable.create(chord, workload.toString(), indexes);
       AtomicLong next = new AtomicLong();
       return meter.rate(
@@ -140,6 +162,10 @@ public final class Trial implements AutoCloseable {
       LoadOperation operation = workload == Workload.AP_PUT_64 ? requests.put() : requests.get();
       return meter.rate(workload, meter.settling(), USUAL.inFlight(), operation);
     }
+  }
+
+  private ChordClient connectToChord() {
+    return ChordClient.connect(cluster.addresses().toArray(String[]::new));
   }
 
   private WatchTrial watches() throws IOException, InterruptedException {

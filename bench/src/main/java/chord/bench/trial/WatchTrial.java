@@ -43,9 +43,9 @@ final class WatchTrial {
 
   String idleCpu() throws IOException, InterruptedException {
     try (Watchers watches = new Watchers(cluster, client, data, IDLE_KEYS)) {
-      IdleCpu without = IdleCpu.measure(cluster, meter.settling());
+      CpuUse without = CpuUse.measure(cluster, meter.settling());
       watches.open();
-      IdleCpu with = IdleCpu.measure(cluster, meter.settling());
+      CpuUse with = CpuUse.measure(cluster, meter.settling());
       watches.checkAlive();
       Map.of(
               Metric.SERVER_CPU_WITHOUT, without.servers(),

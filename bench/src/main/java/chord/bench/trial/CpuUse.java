@@ -4,14 +4,14 @@ import chord.bench.cluster.StoreCluster;
 import java.time.Duration;
 
 /**
- * The CPU that is used while no request is sent, in percent of one core.
+ * The CPU that processes use, in percent of one core.
  *
  * @param servers all of a cluster's processes together
  * @param client this process
  */
-record IdleCpu(double servers, double client) {
+record CpuUse(double servers, double client) {
   /** Lets the processes settle for this long, and then measures for as long again. */
-  static IdleCpu measure(StoreCluster cluster, Duration time) throws InterruptedException {
+  static CpuUse measure(StoreCluster cluster, Duration time) throws InterruptedException {
     Thread.sleep(time.toMillis());
     long start = System.nanoTime();
     Duration servers = cluster.cpuTime();
@@ -20,7 +20,7 @@ record IdleCpu(double servers, double client) {
     client = ownCpuTime().minus(client);
     servers = cluster.cpuTime().minus(servers);
     double onePercent = (System.nanoTime() - start) / 100.0;
-    return new IdleCpu(servers.toNanos() / onePercent, client.toNanos() / onePercent);
+    return new CpuUse(servers.toNanos() / onePercent, client.toNanos() / onePercent);
   }
 
   private static Duration ownCpuTime() {
