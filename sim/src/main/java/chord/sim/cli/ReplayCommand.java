@@ -22,10 +22,7 @@ import picocli.CommandLine.Command;
       ScenarioCommand.EXIT_CODES
     })
 final class ReplayCommand extends ScenarioCommand {
-  /**
-   * @param replay the page
-   * @param replaySeconds how much of the run it shows
-   */
+  /** The run's summary, the page's path, and how much of the run the page shows. */
   record Result(@JsonUnwrapped Summary summary, String replay, double replaySeconds) {}
 
   @Override

@@ -73,6 +73,8 @@ public record Recording(
       float first, float last, int keys, List<Integer> holders, List<Integer> newcomers) {}
 
   /**
+   * One of the scenario's lookups.
+   *
    * @param origin the position that it starts from
    * @param owner the position that answered; null if the lookup failed
    */

@@ -198,13 +198,15 @@ final class Fleet {
     if (targets instanceof Targets.Named named) {
       Map<String, Machine> byName = new HashMap<>();
       among.forEach(machine -> byName.put(machine.address(), machine));
-      List<String> names = named.numbers().stream().mapToObj(number -> "n" + number).toList();
-      for (String name : names) {
-        if (!byName.containsKey(name)) {
-          throw new ScenarioException(name + " is not " + state + " at that time");
+      List<Machine> found = new ArrayList<>();
+      for (int number : named.numbers().stream().toArray()) {
+        Machine machine = byName.get("n" + number);
+        if (machine == null) {
+          throw new ScenarioException("n" + number + " is not " + state + " at that time");
         }
+        found.add(machine);
       }
-      return names.stream().map(byName::get).toList();
+      return found;
     }
     if (targets instanceof Targets.OwnerOf owner) {
       Point point = ScenarioClients.key(owner.key()).point();

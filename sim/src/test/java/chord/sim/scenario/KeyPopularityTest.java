@@ -20,8 +20,8 @@ class KeyPopularityTest {
     List<Key> drawn = Stream.generate(() -> popularity.draw(random)).limit(110_000).toList();
 
     // 1, 1/2 and 1/3 are as 6, 3 and 2.
-    assertEquals(60_000, Collections.frequency(drawn, keys.get(0)), 600);
-    assertEquals(30_000, Collections.frequency(drawn, keys.get(1)), 600);
-    assertEquals(20_000, Collections.frequency(drawn, keys.get(2)), 600);
+    assertEquals(60_000.0, Collections.frequency(drawn, keys.get(0)), 600);
+    assertEquals(30_000.0, Collections.frequency(drawn, keys.get(1)), 600);
+    assertEquals(20_000.0, Collections.frequency(drawn, keys.get(2)), 600);
   }
 }
