@@ -37,6 +37,12 @@ final class Heartbeats {
         .toList();
   }
 
+  /** The peer has this node as a neighbour, and may suit this node's table in turn. */
+  void addBackpointer(TapestryNode peer) {
+    backpointers.put(peer, round);
+    node.addIfCloser(peer);
+  }
+
   void nextRound() {
     round++;
     backpointers.values().removeIf(heard -> round - heard > ROUNDS_PER_BACKUP);
@@ -81,23 +87,14 @@ final class Heartbeats {
         }
       }
     }
-    backpointers.put(sender, round);
-    node.addIfCloser(sender);
+    addBackpointer(sender);
     return fitting;
   }
 
   /** Takes a node into a hole once it has answered, so that no dead one is passed round. */
   private void adopt(TapestryNode peer) {
     if (node.table.slotOf(peer.id).isEmpty() && adopting.add(peer)) {
-      node.askThen(
-          peer,
-          0,
-          () -> {
-            peer.addIfCloser(node);
-            return List.of();
-          },
-          reply -> node.addIfCloser(peer),
-          () -> adopting.remove(peer));
+      node.askThen(peer, 0, List::of, reply -> node.addIfCloser(peer), () -> adopting.remove(peer));
     }
   }
 }

@@ -71,7 +71,7 @@ final class Insertion {
           if (table.isEmpty()) {
             node.endpoint.after(Endpoint.TIMEOUT, this::start);
           } else {
-            table.forEach(node::addIfCloser);
+            table.forEach(this::offer);
             announce(surrogate);
           }
         },
@@ -104,8 +104,7 @@ final class Insertion {
   /** Asks the nearest nodes so far whom they point to at this level, and who points to them. */
   private void searchLevel(int level) {
     if (level < 0) {
-      node.heartbeats.send(node.table.entries());
-      node.stage = Stage.INSERTED;
+      finish();
       return;
     }
     InParallel.forEach(
@@ -125,11 +124,30 @@ final class Insertion {
         () -> searchLevel(level - 1));
   }
 
-  private void measure(TapestryNode peer) {
-    if (measured.add(peer) && !node.endpoint.isFrozen()) {
-      long distance = node.distanceTo(peer);
+  /** Leaves backpointers at its neighbours, and lets the nearest nodes see if it suits them. */
+  private void finish() {
+    List<TapestryNode> neighbours = node.table.entries();
+    node.heartbeats.send(neighbours);
+    for (TapestryNode peer : nearest.nodes()) {
+      if (!neighbours.contains(peer)) {
+        node.tell(peer, 0, () -> peer.addIfCloser(node));
+      }
+    }
+    node.stage = Stage.INSERTED;
+  }
+
+  /** Its neighbours are told only at the end, when the table has stopped changing. */
+  private long offer(TapestryNode peer) {
+    long distance = node.distanceTo(peer);
+    if (!node.endpoint.isFrozen()) {
       node.table.offer(peer, distance);
-      nearest.offer(peer, distance);
+    }
+    return distance;
+  }
+
+  private void measure(TapestryNode peer) {
+    if (measured.add(peer)) {
+      nearest.offer(peer, offer(peer));
     }
   }
 }

@@ -62,9 +62,12 @@ public final class TapestryNode extends PrefixNode<TapestryNode> {
     return distanceTo(peer, parameters.proximity());
   }
 
+  /** Takes the peer as a neighbour if it is nearer than one in its slot, and tells it so. */
   void addIfCloser(TapestryNode peer) {
-    if (!endpoint.isFrozen()) {
-      table.offer(peer, distanceTo(peer));
+    long distance = distanceTo(peer);
+    if (!endpoint.isFrozen() && table.admits(peer, distance)) {
+      table.offer(peer, distance);
+      tell(peer, 0, () -> peer.heartbeats.addBackpointer(this));
     }
   }
 
