@@ -74,7 +74,6 @@
       <groupId>org.apache.ratis</groupId>
       <artifactId>ratis-server</artifactId>
       <version>${ratis.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.ratis</groupId>
