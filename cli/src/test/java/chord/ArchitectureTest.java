@@ -188,7 +188,7 @@ class ArchitectureTest {
                 "it asks a node for data",
                 access ->
                     access.getTargetOwner().isEquivalentTo(Node.class)
-                        && Set.of("execute", "watch").contains(access.getName())))
+                        && Set.of("execute", "list", "watch").contains(access.getName())))
         .check(CLASSES);
     noClasses()
         .that()

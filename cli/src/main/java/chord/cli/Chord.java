@@ -10,6 +10,7 @@ import chord.cli.common.Exit;
 import chord.cli.keys.DeleteCommand;
 import chord.cli.keys.GetCommand;
 import chord.cli.keys.IncrCommand;
+import chord.cli.keys.ListCommand;
 import chord.cli.keys.LookupCommand;
 import chord.cli.keys.PutCommand;
 import chord.cli.keys.TouchCommand;
@@ -65,6 +66,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       IncrCommand.class,
       TouchCommand.class,
       TxnCommand.class,
+      ListCommand.class,
       WatchCommand.class,
       LockCommand.class,
       LookupCommand.class,

@@ -55,6 +55,26 @@ class KeysIT extends RingFixture {
   }
 
   @Test
+  void listPrintsKeysInTheOrderOfTheirBytesAndOddOnesSafely() {
+    ring(1);
+    pipe(lines(1200), "import").out();
+    chord("put", "odd\n\\é", "v").out();
+    chord("put", "--base64", "b2Rk/w==", "").out();
+
+    assertThat(chord("list", "--prefix", "k").out().lines().toList()).hasSize(1200).isSorted();
+    assertThat(chord("list", "--limit", "3").out()).isEqualTo("k0\nk1\nk10\n");
+    assertThat(chord("list", "--count").out()).isEqualTo("1202\n");
+    assertThat(chord("list", "--count", "--limit", "1001", "--json").out())
+        .isEqualTo("{\"count\":1001}\n");
+    assertThat(chord("list", "--prefix", "odd").out()).isEqualTo("odd\\x0a\\\\é\nodd\\xff\n");
+    assertThat(chord("list", "--base64", "--prefix", "b2Rk", "--json").out())
+        .isEqualTo("{\"key\":\"odd\\n\\\\é\"}\n{\"key_base64\":\"b2Rk/w==\"}\n");
+    assertThat(chord("list", "--prefix", "none").out()).isEmpty();
+    chord("list", "--limit", "0").failsWith(2, "at least 1");
+    chord("list", "--prefix", "p".repeat(1025)).failsWith(2, "1,024");
+  }
+
+  @Test
   void largestAndEmptyValuesSurviveAMoveAndAnExportToAnotherRing() {
     HostPort first = ring(1).get(0).address();
     byte[] large = new byte[Limits.MAX_VALUE_BYTES];

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Opens data directories that earlier releases wrote. Each is a ring of one node with four
  * positions, which imported k0 to k40 and deleted k40. That of format 1 was then stopped. That of
- * format 2 made a table with an item and an index, and was killed. So did those of formats 3 and 4,
+ * format 2 made a table with an item and an index, and was killed. So did those of formats 3 to 5,
  * which last wrote a key with a deadline that only the journal holds.
  */
 class OlderFormatsIT extends RingFixture {
@@ -26,7 +26,7 @@ class OlderFormatsIT extends RingFixture {
       "{\"key\":\"session\",\"value\":\"abc\",\"expires_at\":\"2100-01-01T00:00:00Z\"}\n";
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2, 3, 4})
+  @ValueSource(ints = {1, 2, 3, 4, 5})
   void storeKeepsItsPositionsAndItsDataAsTheRingGrows(int format) throws IOException {
     Path store = unpack(format);
     String keys = lines(40) + (format >= 3 ? SESSION : "");
@@ -51,7 +51,7 @@ class OlderFormatsIT extends RingFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {2, 3, 4})
+  @ValueSource(ints = {2, 3, 4, 5})
   void storeKeepsItsTablesAndTheirIndexes(int format) throws IOException {
     unpack(format);
     awaitHealthy(start("old", ANY_PORT).address(), 1);
@@ -63,6 +63,10 @@ class OlderFormatsIT extends RingFixture {
   }
 
   private void assertKeysAre(String lines) {
+    assertThat(chord("list").out().lines())
+        .containsExactlyElementsOf(
+            lines.lines().map(line -> line.split("\"", -1)[3]).sorted().toList());
+    assertThat(chord("export", "--prefix", "k3").out().lines()).hasSize(11);
     assertThat(chord("export").out().lines().filter(line -> line.startsWith("{\"key\"")))
         .containsExactlyInAnyOrderElementsOf(lines.lines().toList());
   }

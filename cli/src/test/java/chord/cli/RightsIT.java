@@ -14,6 +14,8 @@ import chord.core.replication.Key;
 import chord.proto.v1.BatchPutRequest;
 import chord.proto.v1.Entry;
 import chord.proto.v1.ItemPage;
+import chord.proto.v1.ListKeysRequest;
+import chord.proto.v1.ListKeysResponse;
 import chord.proto.v1.ListTablesRequest;
 import chord.proto.v1.ListTablesResponse;
 import chord.proto.v1.ListUsersRequest;
@@ -92,6 +94,33 @@ class RightsIT extends UsersFixture {
         } while (!scan.getCursor().isEmpty());
         assertThat(keys)
             .containsAll(OWN)
+            .doesNotHaveDuplicates()
+            .allMatch(key -> key.contains("shop/"));
+      }
+    }
+  }
+
+  @Test
+  void listingGivesAllThatTheUserMayReadAndEndsItsPagesAtNothingElse() {
+    List<String> locks = List.of("chord-lock/a/shop/1", "chord-lock/b/shop/2");
+    Stream.concat(locks.stream(), Stream.of("chord-lock/a/hidden", "chord-lock/c/hidden"))
+        .map(key -> Entry.newBuilder().setKey(ByteString.copyFromUtf8(key)))
+        .forEach(
+            key -> admin.batchPut(BatchPutRequest.newBuilder().addEntries(key).build()).orThrow());
+    try (ChordClient shop = connect("shop")) {
+      for (int limit : List.of(1, 0)) {
+        List<String> keys = new ArrayList<>();
+        ListKeysRequest.Builder list = ListKeysRequest.newBuilder().setLimit(limit);
+        do {
+          ListKeysResponse page = shop.listKeys(list.build()).orThrow();
+          page.getKeysList().forEach(key -> keys.add(key.toStringUtf8()));
+          list.setStartAfter(page.getNextStartAfter());
+          assertThat(list.getStartAfter().toStringUtf8()).doesNotContain("hidden");
+        } while (!list.getStartAfter().isEmpty());
+        assertThat(keys)
+            .containsAll(OWN)
+            .containsAll(locks)
+            .isSorted()
             .doesNotHaveDuplicates()
             .allMatch(key -> key.contains("shop/"));
       }

@@ -46,12 +46,21 @@ public final class Wording {
    * bytes of anything invisible, and all but ASCII in what is not UTF-8, appear as {@code \xNN}.
    */
   public static String printable(ByteString bytes) {
+    return escaped(bytes, LONGEST_NAME);
+  }
+
+  /** The same at its full length, so that no two keys look alike. */
+  public static String escaped(ByteString bytes) {
+    return escaped(bytes, Integer.MAX_VALUE);
+  }
+
+  private static String escaped(ByteString bytes, int longest) {
     boolean utf8 = bytes.isValidUtf8();
     Charset charset = utf8 ? StandardCharsets.UTF_8 : StandardCharsets.ISO_8859_1;
     StringBuilder text = new StringBuilder();
     for (int point : bytes.toString(charset).codePoints().toArray()) {
       String next = Character.toString(point);
-      if (text.length() >= LONGEST_NAME) {
+      if (text.length() >= longest) {
         return text + "...";
       } else if ((utf8 || point < 0x80) && !INVISIBLE.matcher(next).matches()) {
         text.append(point == '\\' ? "\\\\" : next);

@@ -131,6 +131,12 @@ public final class RingClock {
     return estimate == null ? OptionalLong.empty() : OptionalLong.of(wall + estimate.high());
   }
 
+  /** The earliest that the time can be: deadlines up to it have passed. Empty if not known. */
+  public OptionalLong earliest() {
+    long wall = read();
+    return estimate == null ? OptionalLong.empty() : OptionalLong.of(wall + estimate.low());
+  }
+
   /** The time to show to a client. Empty while it is not known. */
   public OptionalLong now() {
     long wall = read();

@@ -83,7 +83,7 @@ public final class DelayedFlush {
       due.run(result -> afterPass(result, schedule));
     } else if (clock.judge(deadline) == RingClock.Verdict.PASSED) {
       // Only a read that starts after the deadline shows that the flush was not replaced in time.
-      due = new FlushPass(ring, deadline);
+      due = new FlushPass(ring, settings, deadline);
       read();
     } else {
       due = null;

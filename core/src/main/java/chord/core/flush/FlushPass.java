@@ -2,6 +2,7 @@ package chord.core.flush;
 
 import static java.util.Objects.requireNonNull;
 
+import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.replication.AllOf;
@@ -10,6 +11,7 @@ import chord.core.replication.CommandOutcome;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.Span;
 import chord.core.replication.Value;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -17,14 +19,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pass round the ring that deletes memcached items, a page at a time. Each delete has a
- * condition, since its key may have been written again since it was listed.
+ * One pass round the ring that deletes memcached items, a page at a time. The replicas find them by
+ * an index, so other keys cost nothing. Each delete has a condition, since its key may have been
+ * written again since it was listed.
  */
 public final class FlushPass {
   private static final long NO_DEADLINE = Long.MAX_VALUE;
   private static final Condition IS_ITEM = new Condition.IfOrigin(Value.MEMCACHED);
 
   private final BiConsumer<Command, Consumer<CommandOutcome>> ring;
+  private final Settings settings;
   private final long deadline;
 
   /** Where the page in hand starts. All before it has been flushed. */
@@ -33,7 +37,8 @@ public final class FlushPass {
   private @Nullable CommandOutcome failure;
 
   /** Spares whatever is written from the deadline on, which must have passed. */
-  FlushPass(BiConsumer<Command, Consumer<CommandOutcome>> ring, long deadline) {
+  FlushPass(BiConsumer<Command, Consumer<CommandOutcome>> ring, Settings settings, long deadline) {
+    this.settings = settings;
     this.ring = ring;
     this.deadline = deadline;
   }
@@ -43,7 +48,7 @@ public final class FlushPass {
    * appends to.
    */
   public static FlushPass ofAll(BiConsumer<Command, Consumer<CommandOutcome>> ring) {
-    return new FlushPass(ring, NO_DEADLINE);
+    return new FlushPass(ring, Settings.builder().build(), NO_DEADLINE);
   }
 
   long deadline() {
@@ -53,7 +58,14 @@ public final class FlushPass {
   /** After a failure it may be run again, and goes on from the same page. */
   public void run(Consumer<FlushResult> done) {
     ring.accept(
-        new Command.ListFrom(reached, Bytes.EMPTY),
+        new Command.ListSpan(
+            Span.onwards(
+                reached,
+                Span.MEMCACHED_ITEMS,
+                Bytes.EMPTY,
+                settings.pageRecords(),
+                settings.pageBytes()),
+            false),
         outcome -> {
           if (outcome instanceof CommandOutcome.Listing page) {
             List<KeyRecord> due = page.records().stream().filter(this::isDue).toList();

@@ -28,6 +28,7 @@ import chord.core.replication.Allowance;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Group;
+import chord.core.replication.NameSpan;
 import chord.core.replication.NodeStatus;
 import chord.core.replication.Recipient;
 import chord.core.replication.leader.Leader;
@@ -297,6 +298,14 @@ public final class Node {
     }
   }
 
+  /** Lists a page of the ring's plain keys by name. Gives {@code Names}, or fails as a get does. */
+  public void list(NameSpan span, Duration timeout, Consumer<CommandOutcome> done) {
+    Consumer<CommandOutcome> end = admit(2 * span.bytes(), done);
+    if (end != null) {
+      new NameListing(coordinator, ports.scheduler(), settings, span, timeout, end).start();
+    }
+  }
+
   /** Lets a request in, and returns the way to answer it. Null if it has refused the request. */
   private @Nullable Consumer<CommandOutcome> admit(int weight, Consumer<CommandOutcome> done) {
     String closed = whyClosed();
@@ -423,7 +432,8 @@ public final class Node {
         clock.errorSeconds(),
         watches.load(),
         users.current().size(),
-        replicas());
+        replicas(),
+        replica.isIndexing());
   }
 
   private List<Peer> answering(Group group) {

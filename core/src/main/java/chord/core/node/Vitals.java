@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param clockOffset the seconds by which its clock is ahead of the ring's; NaN if unknown
  * @param users how many the ring has, as far as it knows
  * @param replicas how many copies each key should have, as far as it knows
+ * @param indexing whether it is still building the indexes of a store of an older format
  */
 public record Vitals(
     NodeMessage.Report report,
@@ -26,7 +27,8 @@ public record Vitals(
     double clockOffset,
     WatchLoad watches,
     int users,
-    int replicas) {
+    int replicas,
+    boolean indexing) {
   /** The arcs that it owns but does not wholly lead, so that some of their keys are unavailable. */
   public long unledArcs() {
     RangeMap<Led> led = new RangeMap<>();

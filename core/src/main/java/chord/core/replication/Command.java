@@ -48,6 +48,9 @@ public sealed interface Command {
     if (this instanceof Update update) {
       return KeyRecord.weight(key(), update.value());
     }
+    if (this instanceof ListNames list) {
+      return list.span().bytes();
+    }
     int carried = this instanceof Modify modify ? modify.edit().size() : 0;
     return KeyRecord.weight(key(), null) + carried + smallRead;
   }
@@ -87,6 +90,12 @@ public sealed interface Command {
       return span.low();
     }
   }
+
+  /**
+   * Reads one page of plain keys by name, each linearizably, in the key's range and in any others
+   * that have its leader. Gives {@code Names}.
+   */
+  record ListNames(Key key, NameSpan span) implements Command {}
 
   /** Asks which nodes hold the key's copies. Gives {@code Copies}. */
   record FindCopies(Key key) implements Command {}

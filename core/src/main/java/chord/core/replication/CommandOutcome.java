@@ -1,6 +1,8 @@
 package chord.core.replication;
 
+import chord.core.id.Bytes;
 import chord.core.id.Peer;
+import chord.core.id.Range;
 import chord.core.port.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +61,19 @@ public sealed interface CommandOutcome extends Message {
 
   /** Live records, perhaps none, and the key to go on from; null at the end of the ring. */
   record Listing(List<KeyRecord> records, @Nullable Key next) implements CommandOutcome {}
+
+  /**
+   * Live records without their values, perhaps none, in the order of their names.
+   *
+   * @param through the last name that the page covers; null if it covers all
+   * @param ranges the points that it covers
+   */
+  record Names(List<KeyRecord> records, @Nullable Bytes through, List<Range> ranges)
+      implements CommandOutcome {
+    /** The answer instead, until the members have built their indexes. */
+    public static final Unavailable UNINDEXED =
+        new Unavailable("a node is still indexing its store, which an earlier version wrote");
+  }
 
   /** The members of the key's group. */
   record Copies(List<Peer> members) implements CommandOutcome {}

@@ -1,5 +1,6 @@
 package chord.core.replication;
 
+import chord.core.id.Bytes;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -129,6 +130,36 @@ public sealed interface ReplicaMessage extends Message {
 
   /** A page, and the first key left out of it; null if it reaches the span's end. */
   record Scanned(List<KeyRecord> records, @Nullable Key next) implements Selected {}
+
+  /** Reads a page of plain keys by name, without values, from each of these ranges at its term. */
+  record SelectNames(List<Run<Term>> terms, NameSpan span)
+      implements ReplicaMessage, Request<FromIndex> {}
+
+  /**
+   * Reads a page of the range's records whose deadlines are not after {@code now}, without values.
+   *
+   * @param from empty at first, and then the least {@code next} of the last page's answers
+   */
+  record SelectDue(Term term, Range range, long now, boolean withTombstones, Bytes from)
+      implements ReplicaMessage, Request<FromIndex> {}
+
+  /** The answer to a request that needs an index. */
+  sealed interface FromIndex extends ReplicaMessage {}
+
+  /** A page, tombstones too, and the last name that it covers; null if it covers all. */
+  record Named(List<KeyRecord> records, @Nullable Bytes through) implements FromIndex {}
+
+  /**
+   * A page, and where the next starts; null at the end.
+   *
+   * @param nextDeadline no other record that the page has covered is due before this; {@link
+   *     Value#FOREVER} if none ever is
+   */
+  record Due(List<KeyRecord> records, @Nullable Bytes next, long nextDeadline)
+      implements FromIndex {}
+
+  /** The replica is still building its indexes. */
+  record Unindexed() implements FromIndex {}
 
   /** Asks for the summary of a page. */
   record Digest(Term term, Span span) implements ReplicaMessage, Request<Digested> {}

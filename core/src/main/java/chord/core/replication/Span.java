@@ -22,6 +22,11 @@ public record Span(
   /** In place of a space: the records of all spaces. */
   public static final int EVERY_SPACE = -1;
 
+  /**
+   * In place of a space: the plain keys that hold memcached items. Other plain keys may come along.
+   */
+  public static final int MEMCACHED_ITEMS = -2;
+
   public Span {
     if (low.compareTo(high) > 0
         || records < 1
@@ -59,7 +64,8 @@ public record Span(
   }
 
   public boolean wants(Key key) {
-    return (key.space() == space || space == EVERY_SPACE) && key.name().startsWith(prefix);
+    int wanted = space == MEMCACHED_ITEMS ? Key.PLAIN : space;
+    return (key.space() == wanted || space == EVERY_SPACE) && key.name().startsWith(prefix);
   }
 
   /** Whether a page with this many records and bytes has room for a record of this weight. */

@@ -2,6 +2,7 @@ package chord.core.user;
 
 import chord.core.id.Bytes;
 import chord.core.table.TableLimits;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -64,6 +65,25 @@ public record Rights(
     return mayReadAll(prefix)
         || read.stream().anyMatch(granted -> granted.startsWith(prefix))
         || (!read.isEmpty() && prefix.startsWith(LOCKS));
+  }
+
+  /**
+   * Prefixes that cover every readable key that starts with this one, in order. None starts with
+   * another. That of the locks also covers keys that may not be read.
+   */
+  public List<Bytes> readableWithin(Bytes prefix) {
+    if (read.isEmpty()) {
+      return List.of();
+    } else if (mayReadAll(prefix) || prefix.startsWith(LOCKS)) {
+      return List.of(prefix);
+    }
+    List<Bytes> within = new ArrayList<>();
+    for (Bytes next : Stream.concat(read.stream(), Stream.of(LOCKS)).sorted().toList()) {
+      if (next.startsWith(prefix) && within.stream().noneMatch(next::startsWith)) {
+        within.add(next);
+      }
+    }
+    return within;
   }
 
   public boolean mayReadTable(String table) {

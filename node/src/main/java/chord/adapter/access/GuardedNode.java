@@ -9,6 +9,7 @@ import chord.core.id.Bytes;
 import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Recipient;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
@@ -58,6 +59,20 @@ public final class GuardedNode {
       listings(rights, timeout).list(command, recipient, done);
     } else {
       guard.node().execute(command, timeout, recipient, done);
+    }
+  }
+
+  /** The page has only keys that the caller may read, and its end names no other. */
+  public void list(NameSpan span, Duration timeout, Consumer<CommandOutcome> done) {
+    Rights rights = rights();
+    String denial = denial(rights, span.prefix(), RightsCheck::toList);
+    if (denial != null) {
+      guard.scheduler.execute(() -> done.accept(new Denied(denial)));
+    } else if (isLimited(rights)) {
+      new ReadableNames(guard.node(), guard.scheduler, requireNonNull(rights), span, timeout, done)
+          .start();
+    } else {
+      guard.node().list(span, timeout, done);
     }
   }
 

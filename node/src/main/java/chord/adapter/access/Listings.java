@@ -63,6 +63,7 @@ final class Listings {
   void list(Command command, Recipient recipient, Consumer<CommandOutcome> done) {
     if (!(command instanceof ListSpan list)
         || list.span().space() == Key.PLAIN
+        || list.span().space() == Span.MEMCACHED_ITEMS
         || list.span().space() == Key.ALWAYS_WRITABLE) {
       node.execute(
           command,

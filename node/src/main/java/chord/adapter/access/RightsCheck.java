@@ -138,7 +138,7 @@ final class RightsCheck {
   }
 
   /** A scan of everything is always answered, if only with nothing, so that an export works. */
-  private static @Nullable String toList(Rights rights, Bytes prefix) {
+  static @Nullable String toList(Rights rights, Bytes prefix) {
     return prefix.size() == 0 || rights.mayReadSome(prefix)
         ? null
         : "read any key that starts with " + Quoted.bytes(prefix);
@@ -147,7 +147,7 @@ final class RightsCheck {
   /** {@link Listings} filters the catalog, and checks whose items a span has. */
   private static @Nullable String toList(Rights rights, Span span) {
     return switch (span.space()) {
-      case Key.PLAIN, Key.ALWAYS_WRITABLE -> toList(rights, span.prefix());
+      case Key.PLAIN, Key.ALWAYS_WRITABLE, Span.MEMCACHED_ITEMS -> toList(rights, span.prefix());
       case TableKeys.DEFINITIONS, TableKeys.ITEMS -> null;
       default -> UNKNOWN;
     };

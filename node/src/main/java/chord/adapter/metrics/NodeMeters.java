@@ -30,6 +30,10 @@ final class NodeMeters {
         .register(registry);
     gauge("store.full", "Whether the store refuses new values", v -> v.storeFull() ? 1 : 0);
     gauge(
+        "store.indexing",
+        "Whether the store of an earlier version is still being indexed",
+        v -> v.indexing() ? 1 : 0);
+    gauge(
         "ring.share",
         "Share of all points that the node owns",
         v -> v.report().vnodes().stream().mapToDouble(vnode -> vnode.arc().share()).sum());

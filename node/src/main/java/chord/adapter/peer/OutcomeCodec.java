@@ -8,6 +8,7 @@ import static chord.adapter.peer.Codecs.unknownKind;
 import chord.core.replication.Attempt;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CurrentValue;
+import chord.core.replication.Key;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import chord.core.table.leader.TableCommandOutcome;
@@ -41,6 +42,8 @@ final class OutcomeCodec {
       var page =
           RecordProto.Page.newBuilder().addAllRecords(each(m.records(), RecordCodec::encode));
       out.setListing(m.next() == null ? page : page.setNext(RecordCodec.encode(m.next())));
+    } else if (message instanceof CommandOutcome.Names m) {
+      out.setNames(encodeNames(m));
     } else if (message instanceof CommandOutcome.Copies m) {
       out.setCopies(
           OutcomeProto.Copies.newBuilder().addAllMembers(each(m.members(), IdCodec::encode)));
@@ -78,6 +81,7 @@ final class OutcomeCodec {
           new CommandOutcome.Listing(
               each(in.getListing().getRecordsList(), RecordCodec::record),
               in.getListing().hasNext() ? RecordCodec.key(in.getListing().getNext()) : null);
+      case NAMES -> names(in.getNames());
       case COPIES ->
           new CommandOutcome.Copies(each(in.getCopies().getMembersList(), IdCodec::peer));
       case UNAVAILABLE -> new CommandOutcome.Unavailable(in.getUnavailable());
@@ -90,6 +94,21 @@ final class OutcomeCodec {
       case TABLE_ANSWER -> TableOutcomeCodec.decode(in.getTableAnswer());
       case KIND_NOT_SET -> throw unknownKind("outcome");
     };
+  }
+
+  private static OutcomeProto.Names.Builder encodeNames(CommandOutcome.Names names) {
+    var out =
+        OutcomeProto.Names.newBuilder()
+            .addAllRecords(each(names.records(), RecordCodec::encode))
+            .addAllRanges(each(names.ranges(), IdCodec::encode));
+    return names.through() == null ? out : out.setThrough(RecordCodec.encode(names.through()));
+  }
+
+  private static CommandOutcome.Names names(OutcomeProto.Names in) {
+    return new CommandOutcome.Names(
+        each(in.getRecordsList(), RecordCodec::record),
+        in.hasThrough() ? RecordCodec.keyBytes(Key.PLAIN, in.getThrough()) : null,
+        each(in.getRangesList(), IdCodec::range));
   }
 
   private static OutcomeProto.Found.Builder encodeFound(Value value, Stamp version) {

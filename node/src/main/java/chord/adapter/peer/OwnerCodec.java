@@ -57,6 +57,8 @@ final class OwnerCodec {
     } else if (command instanceof Command.ListSpan list) {
       var span = RecordCodec.encode(list.span());
       return list.eventual() ? out.setListSpanEventual(span) : out.setListSpan(span);
+    } else if (command instanceof Command.ListNames list) {
+      return out.setListNames(RecordCodec.encode(list.span()));
     } else if (command instanceof Command.FindCopies) {
       return out.setFindCopies(EMPTY);
     } else if (command instanceof TransactionCommand ofTransaction) {
@@ -84,6 +86,7 @@ final class OwnerCodec {
       case LIST_SPAN -> new Command.ListSpan(RecordCodec.span(in.getListSpan()), false);
       case LIST_SPAN_EVENTUAL ->
           new Command.ListSpan(RecordCodec.span(in.getListSpanEventual()), true);
+      case LIST_NAMES -> new Command.ListNames(key, RecordCodec.nameSpan(in.getListNames()));
       case TABLE_COMMAND -> TableCommandCodec.decode(key, in.getTableCommand());
       case TRANSACTION_COMMAND -> TransactionCodec.decode(key, in.getTransactionCommand());
       case MERGE_SIBLINGS -> merge(key, in.getMergeSiblings());

@@ -6,6 +6,7 @@ import chord.core.id.Bytes;
 import chord.core.replication.Intent;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Span;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
@@ -67,6 +68,23 @@ final class RecordCodec {
         .setRecords(span.records())
         .setBytes(span.bytes())
         .build();
+  }
+
+  static RecordProto.NameSpan encode(NameSpan span) {
+    var out =
+        RecordProto.NameSpan.newBuilder()
+            .setPrefix(encode(span.prefix()))
+            .setAfter(encode(span.after()))
+            .setLimit(span.limit());
+    return (span.through() == null ? out : out.setThrough(encode(span.through()))).build();
+  }
+
+  static NameSpan nameSpan(RecordProto.NameSpan in) {
+    return new NameSpan(
+        keyBytes(Key.PLAIN, in.getPrefix()),
+        keyBytes(Key.PLAIN, in.getAfter()),
+        in.hasThrough() ? keyBytes(Key.PLAIN, in.getThrough()) : null,
+        in.getLimit());
   }
 
   /** A name, a sort key or a prefix in this space. */

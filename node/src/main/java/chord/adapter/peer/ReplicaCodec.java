@@ -2,6 +2,7 @@ package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.require;
 
+import chord.core.id.RangeMap.Run;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Held;
@@ -9,6 +10,7 @@ import chord.core.replication.ReplicaMessage.Peek;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Term;
 import chord.proto.peer.v1.ReplicaProto;
 
 /** What leaders and replicas say to each other. What gets, puts and moves send is coded by hand. */
@@ -62,6 +64,17 @@ final class ReplicaCodec {
           new Peek(RecordCodec.key(in.getPeek().getKey()), byteCount(in.getPeek().getLimit()));
       default -> OTHERS.decode(in);
     };
+  }
+
+  static ReplicaProto.RangeTerm encodeTerm(Run<Term> run) {
+    return ReplicaProto.RangeTerm.newBuilder()
+        .setRange(IdCodec.encode(run.range()))
+        .setTerm(GroupCodec.encode(run.value()))
+        .build();
+  }
+
+  static Run<Term> termRun(ReplicaProto.RangeTerm in) {
+    return new Run<>(IdCodec.range(in.getRange()), GroupCodec.term(in.getTerm()));
   }
 
   static int byteCount(int in) {

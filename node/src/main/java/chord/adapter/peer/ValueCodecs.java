@@ -11,12 +11,14 @@ import chord.core.replication.Ballot;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Span;
 import chord.core.replication.Term;
 import chord.core.ring.state.RingMessage.Check;
 import chord.proto.peer.v1.GroupProto;
 import chord.proto.peer.v1.IdProto;
 import chord.proto.peer.v1.RecordProto;
+import chord.proto.peer.v1.ReplicaProto;
 import chord.proto.peer.v1.RpcProto;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
@@ -48,6 +50,16 @@ final class ValueCodecs {
               RecordProto.KeyRecord.class,
               RecordCodec::encode,
               RecordCodec::record),
+          of(
+              NameSpan.class,
+              RecordProto.NameSpan.class,
+              RecordCodec::encode,
+              RecordCodec::nameSpan),
+          of(
+              Run.class,
+              ReplicaProto.RangeTerm.class,
+              ReplicaCodec::encodeTerm,
+              ReplicaCodec::termRun),
           of(Ballot.class, GroupProto.Ballot.class, GroupCodec::encode, GroupCodec::ballot),
           of(Term.class, GroupProto.Term.class, GroupCodec::encode, GroupCodec::term),
           of(Group.class, GroupProto.Group.class, GroupCodec::encode, GroupCodec::group),

@@ -36,6 +36,7 @@ class HungDiskTest {
             3,
             0,
             load);
-    return Optional.of(new Vitals(report, null, false, 0, List.of(), 0, WatchLoad.NONE, 0, 3));
+    return Optional.of(
+        new Vitals(report, null, false, 0, List.of(), 0, WatchLoad.NONE, 0, 3, false));
   }
 }

@@ -236,6 +236,7 @@ class SiteTest extends SiteFixture {
             0,
             WatchLoad.NONE,
             0,
-            3));
+            3,
+            false));
   }
 }

@@ -179,7 +179,7 @@ final class Rig implements Scheduler, TimeSource {
 
   private CommandOutcome apply(Command command) {
     KeyRecord record = records.get(command.key());
-    if (command instanceof Command.ListFrom) {
+    if (command instanceof Command.ListSpan) {
       return new CommandOutcome.Listing(List.copyOf(records.values()), null);
     } else if (command instanceof Update update) {
       return update.condition().holdsFor(record)

@@ -47,6 +47,7 @@ public final class Audit {
     for (Machine machine : machines) {
       List<KeyRecord> records = machine.records();
       CountAudit.check(machine, records, problems);
+      new IndexAudit(machine, records).check(problems);
       for (KeyRecord record : records) {
         copies
             .computeIfAbsent(record.key(), key -> new ArrayList<>())

@@ -28,6 +28,7 @@ import chord.sim.world.Disk;
 import chord.sim.world.Host;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -274,6 +275,16 @@ public final class Machine {
   /** Every record on its disk. */
   public List<KeyRecord> records() {
     return disk.inspect(Machine::recordsIn);
+  }
+
+  /** The entries of its disk's indexes, as they are stored. */
+  Map<byte[], byte[]> indexEntries() {
+    return disk.contents().subMap(new byte[] {'c'}, new byte[] {'h'});
+  }
+
+  /** Makes its store one of format 5, which has no indexes. It must not be running. */
+  public void loseIndexes() {
+    List.copyOf(indexEntries().keySet()).forEach(disk::lose);
   }
 
   /** Those that would outlast a crash. */

@@ -33,6 +33,7 @@ public final class Disk {
   private @Nullable Host user;
   private boolean full;
   private boolean stalled;
+  private long reads;
 
   /** Each group commit takes up to {@code longestSync}. */
   public Disk(World world, Duration longestSync) {
@@ -86,6 +87,11 @@ public final class Disk {
     user = host;
     host.onCrash(this::losePower);
     return new Session(host);
+  }
+
+  /** How many gets and scans its users have made, and entries that the scans have shown. */
+  public long reads() {
+    return reads;
   }
 
   /** A live, read-only view of what the disk holds, durable or not. */
@@ -160,6 +166,7 @@ public final class Disk {
         DiskTransaction transaction = new DiskTransaction(contents);
         reports.add(work.apply(transaction));
         transaction.apply();
+        reads += transaction.reads();
         unsynced.add(transaction);
       }
       Duration delay = extraSync.plusNanos((long) (longestSync * random.nextDouble()));

@@ -4,6 +4,7 @@ import chord.core.port.MapTransaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Collects changes, which its own reads do not see, and can take them back once they are made. */
@@ -15,9 +16,40 @@ final class DiskTransaction extends MapTransaction {
   private final List<Runnable> changes = new ArrayList<>();
   private final List<Before> reversals = new ArrayList<>();
 
+  private long reads;
+
   DiskTransaction(NavigableMap<byte[], byte[]> contents) {
     super(contents);
     this.contents = contents;
+  }
+
+  /** How many gets and scans it has made, and entries that the scans have shown. */
+  long reads() {
+    return reads;
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    reads++;
+    return super.get(key);
+  }
+
+  @Override
+  public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+    super.scan(from, to, counting(visitor));
+  }
+
+  @Override
+  public void scanBackwards(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
+    super.scanBackwards(from, to, counting(visitor));
+  }
+
+  private BiPredicate<byte[], byte[]> counting(BiPredicate<byte[], byte[]> visitor) {
+    reads++;
+    return (key, value) -> {
+      reads++;
+      return visitor.test(key, value);
+    };
   }
 
   @Override

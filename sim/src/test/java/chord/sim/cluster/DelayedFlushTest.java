@@ -76,7 +76,7 @@ class DelayedFlushTest {
         .setRewriter(
             (from, to, envelope) ->
                 envelope.message() instanceof OwnerMessage.Forward forward
-                        && forward.command() instanceof Command.ListFrom
+                        && forward.command() instanceof Command.ListSpan
                     ? null
                     : envelope);
     flushIn(1);

@@ -86,7 +86,7 @@ class ExpiryTest {
     ring.world.runFor(ofMinutes(1));
     assertThat(ring.cluster.count(Event.EXPIRY)).isEqualTo(KEYS);
 
-    assertThat(ring.countSent(ReplicaMessage.Digest.class, ofMinutes(5))).isZero();
+    assertThat(ring.countSent(ReplicaMessage.Install.class, ofMinutes(5))).isZero();
   }
 
   private static void putExpiring(TestRing ring, String prefix, Duration ttl) {

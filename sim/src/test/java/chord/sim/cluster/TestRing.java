@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
 import chord.core.id.Bytes;
+import chord.core.id.Point;
 import chord.core.node.Health;
 import chord.core.port.Message;
 import chord.core.replication.Command;
@@ -14,6 +15,8 @@ import chord.core.replication.CommandOutcome.Found;
 import chord.core.replication.CommandOutcome.Written;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Recipient;
 import chord.core.replication.Value;
 import chord.core.table.TableOutcome;
@@ -114,6 +117,36 @@ final class TestRing {
     through.call(node -> node.execute(transaction, TIMEOUT, Recipient.ANY, outcome::add));
     await(() -> !outcome.isEmpty());
     return outcome.get(0);
+  }
+
+  CommandOutcome run(NameSpan span) {
+    List<CommandOutcome> outcome = new ArrayList<>();
+    cluster.serving().get(0).call(node -> node.list(span, TIMEOUT, outcome::add));
+    await(() -> !outcome.isEmpty());
+    return outcome.get(0);
+  }
+
+  /** The names with the prefix, from pages of this size. */
+  List<Bytes> list(Bytes prefix, int limit) {
+    List<Bytes> names = new ArrayList<>();
+    for (Bytes after = Bytes.EMPTY; after != null; ) {
+      var page = (CommandOutcome.Names) run(new NameSpan(prefix, after, null, limit));
+      assertThat(page.records()).hasSizeLessThanOrEqualTo(limit);
+      page.records().forEach(record -> names.add(record.key().name()));
+      after = page.through();
+    }
+    return names;
+  }
+
+  /** The records with the prefix, in ring order. */
+  List<KeyRecord> scan(String prefix) {
+    List<KeyRecord> records = new ArrayList<>();
+    for (Key from = Key.firstAt(Point.ZERO); from != null; ) {
+      var page = (CommandOutcome.Listing) run(new Command.ListFrom(from, Bytes.utf8(prefix)));
+      records.addAll(page.records());
+      from = page.next();
+    }
+    return records;
   }
 
   TableOutcome run(TableRequest request) {

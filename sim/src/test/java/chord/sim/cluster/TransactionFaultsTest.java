@@ -44,6 +44,7 @@ import chord.sim.world.Latency;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -156,7 +157,10 @@ class TransactionFaultsTest {
 
   @Test
   void intentThatARepairHearsOfAfterItWasResolvedBlocksNoWrite() {
-    ring.run(TestRing.delete(a));
+    // A member misses a write of the key, so that a repair follows.
+    Iterator<Boolean> once = List.of(true).iterator();
+    drop(message -> message instanceof Write && once.hasNext() && once.next());
+    ring.run(TestRing.put(a, "10"));
     List<Runnable> digests = hold(message -> message instanceof Digest);
     ring.await(() -> !digests.isEmpty());
     ring.world.runFor(A_WHILE);

@@ -51,6 +51,7 @@ import chord.core.replication.leader.reconfig.Takeover;
 import chord.core.replication.leader.reconfig.TakeoverScheduler;
 import chord.core.replication.leader.register.EventualRead;
 import chord.core.replication.leader.register.Expiry;
+import chord.core.replication.leader.register.NameRead;
 import chord.core.replication.leader.register.PageRead;
 import chord.core.replication.leader.register.Registers;
 import chord.core.replication.leader.register.TombstoneWalks;
@@ -100,6 +101,7 @@ public final class Leader {
   private final Rounds rounds;
   private final Registers registers;
   private final EventualRead eventual;
+  private final NameRead names;
   private final RangeRecovery recovery;
   private final Reconciler reconciler;
   private final LeaderApi api;
@@ -157,6 +159,7 @@ public final class Leader {
     PageRead pages = new PageRead(rounds, registers, health, expiry, settings, pageBudget);
     TombstoneWalks.start(ports, settings, leadership, registers, pages);
 
+    names = new NameRead(rounds, registers, leadership, health, expiry);
     RangeCopy copy =
         new RangeCopy(rounds, pages, registers, leadership, health, scheduler, settings);
     Purge purge = new Purge(rounds, registers, backlog, events);
@@ -281,6 +284,8 @@ public final class Leader {
       int records = settings.pageRecords();
       Span span = Span.onwards(list.key(), Key.PLAIN, list.prefix(), records, settings.pageBytes());
       api.list(span, limit, reply);
+    } else if (command instanceof Command.ListNames list) {
+      names.list(point, list.span(), reply);
     } else if (command instanceof ListSpan list && !list.eventual()) {
       api.list(list.span(), limit, reply);
     } else if (known.isEmpty()) {

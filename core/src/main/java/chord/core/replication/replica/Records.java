@@ -33,13 +33,15 @@ public final class Records {
 
   private final long largeBytes;
   private final Segments segments;
+  private final Indexes indexes;
 
   /** The least recently used first. */
   private final Map<Key, Held> large = new LinkedHashMap<>(16, 0.75f, true);
 
   private boolean markedForIntents;
 
-  Records(Settings settings, Segments segments) {
+  Records(Settings settings, Segments segments, Indexes indexes) {
+    this.indexes = indexes;
     this.segments = segments;
     this.largeBytes = (long) SMALL_READS * settings.smallRead();
   }
@@ -69,10 +71,14 @@ public final class Records {
    * @param others records of which that is not known
    */
   void write(Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
-    for (KeyRecord record : others.isEmpty() ? newest : winners(store, newest, others)) {
+    Collection<KeyRecord> winners = others.isEmpty() ? newest : winners(store, newest, others);
+    indexes.add(store, winners);
+    segments.beforeChanges(winners);
+    for (KeyRecord record : winners) {
       byte[] key = StoreFormat.recordKey(record.key());
-      store.put(key, StoreFormat.record(record));
-      segments.noteChange(store, key);
+      byte[] stored = StoreFormat.record(record);
+      segments.noteChange(store, key, stored);
+      store.put(key, stored);
       if (!markedForIntents && (record.intent() != null || record.key().space() == Key.DECISIONS)) {
         store.put(new byte[] {StoreFormat.HELD_INTENTS}, new byte[0]);
         markedForIntents = true;
@@ -118,9 +124,11 @@ public final class Records {
       }
       forget(record.key());
     }
+    segments.beforeChanges(records);
     for (byte[] key : unchanged) {
+      indexes.remove(store, StoreFormat.readRecordKey(key));
+      segments.noteChange(store, key, null);
       store.delete(key);
-      segments.noteChange(store, key);
     }
   }
 

@@ -15,6 +15,7 @@ import chord.core.replication.Allowance;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.NameSpan;
 import chord.core.replication.NodeStatus;
 import chord.core.replication.OwnerMessage;
 import chord.core.replication.OwnerMessage.NotLeader;
@@ -38,6 +39,9 @@ import chord.core.replication.ReplicaMessage.Release;
 import chord.core.replication.ReplicaMessage.Remove;
 import chord.core.replication.ReplicaMessage.RollCall;
 import chord.core.replication.ReplicaMessage.Select;
+import chord.core.replication.ReplicaMessage.SelectDue;
+import chord.core.replication.ReplicaMessage.SelectNames;
+import chord.core.replication.ReplicaMessage.Unindexed;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Span;
 import chord.core.replication.Term;
@@ -92,6 +96,8 @@ public final class Replica {
           .on(Peek.class, stored(Replica::peek, Peek::limit))
           .on(PeekSpan.class, stored(Replica::peekSpan, PeekSpan::limit))
           .on(Select.class, stored(Replica::select, Select::weight))
+          .on(SelectNames.class, stored(Replica::selectNames, select -> select.span().bytes()))
+          .on(SelectDue.class, stored(Replica::selectDue, select -> NameSpan.MOST_BYTES))
           .on(Digest.class, stored(Replica::digest, digest -> digest.span().bytes()))
           .build();
 
@@ -99,7 +105,12 @@ public final class Replica {
   private final Store store;
   private final AcceptorStates acceptorStates;
   private final Supplier<NodeStatus> status;
+  private final Settings settings;
   private final Records records;
+  private final Indexes indexes;
+  private final IndexChores chores;
+  private final IndexedScans scans;
+  private final Indexer indexer;
   private final KeyCounter counter;
   private final Allowance allowance;
 
@@ -122,7 +133,12 @@ public final class Replica {
     this.allowance =
         new Allowance(LEADERS * settings.requestLimit(), LEADERS * settings.byteLimit());
     Segments segments = new Segments(settings);
-    this.records = new Records(settings, segments);
+    this.settings = settings;
+    this.indexes = new Indexes(settings);
+    this.chores = new IndexChores(indexes, settings);
+    this.scans = new IndexedScans(settings, chores, segments::keys);
+    this.indexer = new Indexer(store, scheduler, settings, chores);
+    this.records = new Records(settings, segments, indexes);
     this.counter = new KeyCounter(rpc, store, scheduler, settings, acceptorStates, segments);
     this.leaderBytes = settings.byteLimit();
     rpc.serve(HANDLERS, this);
@@ -135,6 +151,11 @@ public final class Replica {
   /** Serves a read of this node's own leader, which needs no call. The reply may come inline. */
   public void readLocally(Read read, Consumer<Message> reply) {
     READ.handle(this, rpc.self(), read, reply);
+  }
+
+  /** Whether it is still building the indexes of a store of an older format. */
+  public boolean isIndexing() {
+    return indexer.isBuilding();
   }
 
   /** How many requests are waiting for the store. */
@@ -229,7 +250,26 @@ public final class Replica {
   private Work select(Peer from, Select select) {
     Span span = select.span();
     notePage(span);
-    return at(select.term(), span.range(), new Selection(span, select.limit())::from);
+    return at(select.term(), span.range(), new Selection(span, select.limit(), scans)::from);
+  }
+
+  private Work selectNames(Peer from, SelectNames select) {
+    for (Run<Term> run : select.terms()) {
+      if (!acceptorStates.serves(run.range(), run.value())) {
+        return refuse(run.range());
+      }
+    }
+    List<Range> ranges = select.terms().stream().map(Run::range).toList();
+    return indexed(new NameSelection(select.span(), ranges, settings)::from);
+  }
+
+  private Work selectDue(Peer from, SelectDue select) {
+    return at(
+        select.term(), select.range(), indexed(new DueSelection(select, indexes, settings)::from));
+  }
+
+  private Work indexed(Work work) {
+    return store -> chores.isBuilt() ? work.apply(store) : new Unindexed();
   }
 
   private Work digest(Peer from, Digest digest) {
@@ -314,8 +354,12 @@ public final class Replica {
     if (group.includes(rpc.self()) || !acceptorStates.admits(range, group)) {
       return refuse(range);
     }
+    indexer.noteDrop();
     return acked(
-        acceptorStates.install(range, group, from).andThen(store -> records.drop(store, range)));
+        acceptorStates
+            .install(range, group, from)
+            .andThen(store -> chores.noteDrop(store, range))
+            .andThen(store -> records.drop(store, range)));
   }
 
   private Work at(Term term, Range range, Work work) {

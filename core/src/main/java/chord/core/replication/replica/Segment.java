@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The records whose stored keys are in [start, end), as they were last counted.
@@ -27,6 +28,18 @@ record Segment(Bytes start, Bytes end, long records, long storedBytes, List<Keys
     Count count = new Count(end, mostRecords, mostBytes);
     store.scan(start.unwrap(), end.unwrap(), count);
     return new Segment(start, count.end, count.records, count.bytes, count.sizes.toList());
+  }
+
+  /** The same once a record has been replaced. Null stands for none. */
+  Segment replacing(byte[] storedKey, byte @Nullable [] before, byte @Nullable [] after) {
+    Count gone = Count.of(storedKey, before);
+    Count come = Count.of(storedKey, after);
+    return new Segment(
+        start,
+        end,
+        records - gone.records + come.records,
+        storedBytes - gone.bytes + come.bytes,
+        come.sizes.add(sizes).subtract(gone.sizes.toList()).toList());
   }
 
   /** What is left after its first part, with a guess at its sizes until it is counted. */
@@ -87,6 +100,14 @@ record Segment(Bytes start, Bytes end, long records, long storedBytes, List<Keys
       this.end = end;
       this.mostRecords = mostRecords;
       this.mostBytes = mostBytes;
+    }
+
+    static Count of(byte[] storedKey, byte @Nullable [] stored) {
+      Count count = new Count(Bytes.EMPTY, 1, 0);
+      if (stored != null) {
+        count.test(storedKey, stored);
+      }
+      return count;
     }
 
     @Override

@@ -7,8 +7,10 @@ import chord.core.id.Bytes;
 import chord.core.id.Range;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.KeyspaceSize;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * records are divided into {@link Segment}s of about a page, each with a stored count. The first
  * change to a segment marks it dirty in the same transaction, and {@link #recount} later reads only
  * the dirty ones. So a clean segment's count is exact, also after a crash.
+ *
+ * <p>For a few changes, reading the records that they replace is cheaper than that. So after a step
+ * that leaves nothing dirty, the next few are counted at once, and leave their segments clean.
  *
  * <p>A segment splits when it outgrows a page, and joins a neighbour when both fit in one. None
  * with records stays across an end of a held range, so the keys of such a range can be added up.
@@ -45,6 +50,9 @@ final class Segments {
   /** Starting a scan costs about as much as reading this many records. */
   private static final int SCAN_COST = 16;
 
+  /** A clean segment may be this part of a page too large, and no smaller than that. */
+  private static final int SLACK = 4;
+
   /** A segment takes about as much memory as this many of its sizes. */
   private static final int SEGMENT_WEIGHT = 4;
 
@@ -64,6 +72,9 @@ final class Segments {
   private long keys;
   private long bytes;
   private long weight;
+
+  /** How many more changes may be counted at once. */
+  private long exactChanges;
 
   Segments(Settings settings) {
     this.settings = settings;
@@ -88,12 +99,36 @@ final class Segments {
     return progress(true);
   }
 
-  /** The transaction writes or deletes the record under this stored key. */
-  void noteChange(Transaction store, byte[] recordKey) {
+  /**
+   * The transaction is about to change these records. It need not see its own changes, so one that
+   * changes a key twice is never counted at once.
+   */
+  void beforeChanges(Collection<KeyRecord> records) {
+    if (records.size() > exactChanges
+        || records.stream().map(KeyRecord::key).distinct().count() < records.size()) {
+      exactChanges = 0;
+    }
+  }
+
+  /** The transaction is about to write the record under this stored key, or with null delete it. */
+  void noteChange(Transaction store, byte[] recordKey, byte @Nullable [] record) {
     Segment segment = find(clean, Bytes.wrap(recordKey));
-    if (segment != null) {
+    if (segment == null) {
+      return;
+    }
+    if (exactChanges > 0 && isOfSteadySize(segment)) {
+      exactChanges--;
+      put(store, segment.replacing(recordKey, store.get(recordKey), record), false);
+    } else {
       put(store, segment, true);
     }
+  }
+
+  /** Any other may have to split or to join a neighbour, which takes a recount. */
+  private boolean isOfSteadySize(Segment segment) {
+    return segment.records() > mostRecords() / SLACK
+        && segment.records() <= mostRecords() + mostRecords() / SLACK
+        && segment.storedBytes() <= mostBytes() + mostBytes() / SLACK;
   }
 
   /** The transaction deletes all the records of the range. */
@@ -137,7 +172,13 @@ final class Segments {
     }
     boolean passEnded = dirty.ceilingKey(cursor) == null;
     cursor = passEnded ? START : cursor;
+    exactChanges = dirty.isEmpty() ? settings.pageRecords() : 0;
     return progress(passEnded);
+  }
+
+  /** The keys as they were last counted. */
+  long keys() {
+    return keys;
   }
 
   /** The keys in these held ranges, from the counts alone. */

@@ -11,6 +11,7 @@ import chord.core.replication.ReplicaMessage.TooLarge;
 import chord.core.replication.Span;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,14 @@ import org.jspecify.annotations.Nullable;
  * empty page need not be the last. A page ends at the same key with values and without.
  */
 final class Selection {
+  /** A shorter way to a span's records than reading all that lie between them. */
+  interface Source {
+    Source NONE = (store, span, visitor) -> false;
+
+    /** Shows them as a scan of the store would, or returns false and shows none. */
+    boolean show(Transaction store, Span span, BiPredicate<byte[], byte[]> visitor);
+  }
+
   /** How many records, or bytes, may be skipped for each that the page could hold. */
   private static final int SKIPS = 16;
 
@@ -26,6 +35,7 @@ final class Selection {
 
   private final Span span;
   private final int limit;
+  private final Source source;
   private final List<KeyRecord> records = new ArrayList<>();
   private long bytes;
   private long skipped;
@@ -35,6 +45,11 @@ final class Selection {
 
   /** The limit is the most bytes that the page may weigh; 0 leaves the values out. */
   Selection(Span span, int limit) {
+    this(span, limit, Source.NONE);
+  }
+
+  Selection(Span span, int limit, Source source) {
+    this.source = source;
     this.span = span;
     this.limit = limit;
     this.passed = span.low().point();
@@ -51,7 +66,7 @@ final class Selection {
     byte[] high = StoreFormat.recordKey(span.high());
     if (span.descending()) {
       store.scanBackwards(low, high, this::visit);
-    } else {
+    } else if (!source.show(store, span, this::visit)) {
       store.scan(low, high, this::visit);
     }
     return new Scanned(List.copyOf(records), next);

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * 'b'              id:8...: the nodes that were declared lost
  * 'b' 'f'          floor:4 bannedAtFloor:4 (first:20 last:20 floor:4)...: the ballot floor, and
  *                  the ranges that were rescued
+ * 'c' to 'g'       the indexes of the records, as {@link IndexFormat} has them
  * 'h' token:8      commits:8, for each start
  * 'm'              (peer token:8 commits:8)...: the latest marks of the nodes in its groups
  * 'l'              the address at which it last served
@@ -60,7 +61,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StoreFormat {
   /** Raise this with any change that an older node would misread, and migrate older stores. */
-  public static final int VERSION = 5;
+  public static final int VERSION = 6;
 
   public static final byte IDENTITY = 'i';
   public static final byte BOOTSTRAP_PEERS = 'a';

@@ -94,8 +94,27 @@ class SegmentsTest {
   }
 
   @Test
+  void fewChangesAreCountedAtOnceAndManyLater() {
+    fill(2000);
+    recordsRead = 0;
+
+    write(item(1000), null);
+    write(item(1500), null);
+    write(item(1500), Value.of(Bytes.EMPTY));
+    assertThat(settle(ALL).keys()).isEqualTo(1999);
+    assertThat(recordsRead).isZero();
+
+    for (int i = 0; i <= PAGE; i++) {
+      write(item(i), null);
+    }
+    assertThat(restart().exact()).isFalse();
+    assertThat(settle(ALL).keys()).isEqualTo(1998 - PAGE);
+  }
+
+  @Test
   void changeToAHugePartitionRereadsOnePageAndARestartNone() {
     fill(2000);
+    restart();
     recordsRead = 0;
 
     write(item(1000), null);
@@ -155,7 +174,7 @@ class SegmentsTest {
 
   private Segments.Progress restart() {
     segments = new Segments(SETTINGS);
-    records = new Records(SETTINGS, segments);
+    records = new Records(SETTINGS, segments, new Indexes(SETTINGS));
     return segments.load(store);
   }
 

@@ -10,13 +10,14 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.Value;
 import chord.proto.Limits;
 import chord.proto.v1.Entry;
+import chord.proto.v1.ListKeysResponse;
 import chord.proto.v1.ScanResponse;
 import com.google.protobuf.ByteString;
 import java.nio.BufferUnderflowException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The pages of a scan. A cursor is the bytes of the key to go on from. */
+/** The pages of a scan or a listing. A scan's cursor is the bytes of the key to go on from. */
 public final class ScanPages {
   private static final int MAX_CURSOR_BYTES = 4 * Limits.MAX_KEY_BYTES;
 
@@ -53,6 +54,15 @@ public final class ScanPages {
       page.addEntries(entry);
     }
     return page.setNextCursor(cursor(next)).build();
+  }
+
+  public static ListKeysResponse response(CommandOutcome.Names names) {
+    ListKeysResponse.Builder page = ListKeysResponse.newBuilder();
+    names.records().forEach(record -> page.addKeys(unsafeWrap(record.key().name().unwrap())));
+    if (names.through() != null) {
+      page.setNextStartAfter(unsafeWrap(names.through().unwrap()));
+    }
+    return page.build();
   }
 
   public static ByteString cursor(@Nullable Key next) {

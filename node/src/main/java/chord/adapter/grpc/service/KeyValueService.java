@@ -7,6 +7,7 @@ import static chord.adapter.grpc.flow.Gateway.checkKnown;
 import static java.util.Objects.requireNonNull;
 
 import chord.adapter.access.GuardedNode;
+import chord.adapter.grpc.codec.FailureCodec;
 import chord.adapter.grpc.codec.KeyCodec;
 import chord.adapter.grpc.codec.ScanPages;
 import chord.adapter.grpc.flow.BatchGet;
@@ -16,6 +17,7 @@ import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Stamp;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
@@ -36,6 +38,8 @@ import chord.proto.v1.GetResult;
 import chord.proto.v1.IncrementRequest;
 import chord.proto.v1.IncrementResponse;
 import chord.proto.v1.KeyValueGrpc;
+import chord.proto.v1.ListKeysRequest;
+import chord.proto.v1.ListKeysResponse;
 import chord.proto.v1.OperationFrame;
 import chord.proto.v1.PutRequest;
 import chord.proto.v1.PutResponse;
@@ -197,6 +201,24 @@ public final class KeyValueService extends KeyValueGrpc.KeyValueImplBase {
         () -> new Command.ListFrom(from.orElseThrow(), bytes(request.getPrefix())),
         CommandOutcome.Listing.class,
         ScanPages::response);
+  }
+
+  @Override
+  public void listKeys(ListKeysRequest request, StreamObserver<ListKeysResponse> call) {
+    Caller<ListKeysResponse> caller = Caller.of(call);
+    NameSpan span =
+        new NameSpan(
+            bytes(request.getPrefix()), bytes(request.getStartAfter()), null, request.getLimit());
+    Consumer<CommandOutcome> answer =
+        outcome -> {
+          if (outcome instanceof CommandOutcome.Names page) {
+            caller.answerRead(ScanPages.response(page));
+          } else {
+            caller.fail(FailureCodec.failureOf(outcome));
+          }
+        };
+    gateway.enter(
+        caller, Limits.checkListing(request), node -> node.list(span, caller.timeLeft(), answer));
   }
 
   @Override

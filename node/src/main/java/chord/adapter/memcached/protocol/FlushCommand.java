@@ -18,8 +18,8 @@ import java.util.function.Function;
 
 /**
  * Serves flush_all. A delayed one is stored in the ring, which carries it out. An immediate one is
- * a {@link FlushPass} over all keys from this node. One pass runs at a time, and all who ask
- * meanwhile share the next.
+ * a {@link FlushPass} from this node. One pass runs at a time, and all who ask meanwhile share the
+ * next.
  */
 public final class FlushCommand {
   private final BiConsumer<Command, Consumer<CommandOutcome>> ring;

@@ -310,6 +310,10 @@ public final class Nemesis extends Actor {
           machine.address(),
           "starts:",
           settings.positions() + " positions, " + settings.routing() + ", " + machine.location());
+      if (!stopped && random.nextInt(8) == 0) {
+        trace.add(machine.address(), "has a store of an older format", "");
+        machine.loseIndexes();
+      }
       boolean seeded = settings.isRelay() || needsSeeds(machine);
       machine.start(settings, seeded ? cluster.addresses() : List.of());
       clocks.onStart(machine);

@@ -14,6 +14,7 @@ import chord.core.replication.Condition;
 import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.core.transaction.Operation;
@@ -179,8 +180,10 @@ public final class KeyClients extends Actor {
       update(key, null, dice < 69);
     } else if (dice < 80) {
       send(new GetEventual(key), (outcome, start) -> recorder.valueIn(key, start, outcome));
-    } else if (dice < 84) {
+    } else if (dice < 83) {
       list(key);
+    } else if (dice < 85) {
+      listNames(key);
     } else if (dice < 96 && cold.size() < MOST_COLD_KEYS) {
       Key fresh = Key.plain(Bytes.utf8("cold" + cold.size()));
       cold.add(fresh);
@@ -276,6 +279,25 @@ public final class KeyClients extends Actor {
               }
             }
           }
+        });
+  }
+
+  /** The prefix leaves out the cold keys, which no read may repair. */
+  private void listNames(Key key) {
+    NameSpan span =
+        new NameSpan(
+            random.nextInt(4) == 0 ? key.name() : Bytes.utf8("hot"),
+            random.nextBoolean() ? Bytes.EMPTY : anyOf(hot).name(),
+            null,
+            random.nextInt(4));
+    long start = world.nanoTime();
+    sender.send(
+        span,
+        outcome -> {
+          if (outcome instanceof CommandOutcome.Names page) {
+            recorder.list(hot, span, start, page);
+          }
+          think();
         });
   }
 

@@ -17,6 +17,7 @@ import chord.core.replication.CurrentValue;
 import chord.core.replication.Edit;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Stamp;
 import chord.core.replication.Value;
 import chord.sim.chaos.fault.WrongClocks;
@@ -25,7 +26,9 @@ import chord.sim.history.Operation;
 import chord.sim.history.Operation.Kind;
 import chord.sim.history.Operation.Result;
 import chord.sim.world.World;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -264,6 +267,32 @@ public final class KeyRecorder {
       if (passes(mismatch.present(), update.condition())) {
         problems.add(update.key() + " failed " + update.condition() + " on " + mismatch.present());
       }
+    }
+  }
+
+  /**
+   * A page of names is a strong read of every key that it covers, whether it lists the key or not.
+   *
+   * @param keys all that have the span's prefix, in the order of their names, and perhaps others
+   */
+  void list(List<Key> keys, NameSpan span, long start, CommandOutcome.Names page) {
+    Deque<KeyRecord> listed = new ArrayDeque<>(page.records());
+    for (Key key : keys) {
+      Bytes name = key.name();
+      if (name.startsWith(span.prefix())
+          && name.compareTo(span.after()) > 0
+          && (page.through() == null || name.compareTo(page.through()) <= 0)) {
+        boolean present = !listed.isEmpty() && listed.getFirst().key().equals(key);
+        readPresent(
+            key,
+            start,
+            present
+                ? new CurrentValue.VersionOnly<>(listed.removeFirst().version())
+                : new CurrentValue.Absent<>());
+      }
+    }
+    if (!listed.isEmpty() || page.records().size() > span.limit()) {
+      problems.add(span + " gave keys out of order, twice, or outside it: " + page);
     }
   }
 

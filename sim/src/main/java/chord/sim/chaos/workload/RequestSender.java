@@ -8,6 +8,7 @@ import chord.core.id.Point;
 import chord.core.node.Node;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.NameSpan;
 import chord.core.replication.Recipient;
 import chord.core.ring.state.Neighbours;
 import chord.core.table.Item;
@@ -71,6 +72,17 @@ public final class RequestSender extends Actor {
     send(
         owners.isEmpty() ? machines : owners,
         (node, end) -> node.execute(command, timeout, end),
+        timeout,
+        CommandOutcome.Unavailable::new,
+        CommandOutcome.Unknown::new,
+        done);
+  }
+
+  public void send(NameSpan span, Consumer<CommandOutcome> done) {
+    Duration timeout = plan.beats(stopping ? 40 : random.nextDouble(1, 12));
+    send(
+        machines,
+        (node, end) -> node.list(span, timeout, end),
         timeout,
         CommandOutcome.Unavailable::new,
         CommandOutcome.Unknown::new,

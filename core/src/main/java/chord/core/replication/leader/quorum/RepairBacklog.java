@@ -42,11 +42,8 @@ public final class RepairBacklog {
   /** Past this many runs, a mark on one point stands for its whole led range. */
   private static final int MOST_RUNS = 256;
 
-  /**
-   * Each page read in search of tombstones puts the next search off by this many {@link
-   * Settings#moment}s.
-   */
-  private static final int DELAY_PER_PAGE = 4;
+  /** Marking waits this many {@link Settings#moment}s more, so that it never runs nonstop. */
+  private static final int LEAST_DELAY = 4;
 
   private final Scheduler scheduler;
   private final RingClock clock;
@@ -66,7 +63,6 @@ public final class RepairBacklog {
   private final RangeMap<Boolean> deletes = new RangeMap<>();
 
   private long passes;
-  private long pagesSearched;
   private boolean markingScheduled;
 
   public RepairBacklog(
@@ -102,8 +98,14 @@ public final class RepairBacklog {
         deletes.put(range, true);
       }
       scheduleMarking();
-    } else if (record.value().expiresAt() != Value.FOREVER) {
-      long due = record.value().expiresAt();
+    } else {
+      noteDeadline(range, record.value().expiresAt());
+    }
+  }
+
+  /** Has a pass visit the range after this time, unless that is {@link Value#FOREVER}. */
+  public void noteDeadline(Range range, long due) {
+    if (due != Value.FOREVER) {
       Run<Long> noted = deadlines.runAt(range.first());
       if (noted == null || noted.value() > due || !noted.range().contains(range)) {
         deadlines.update(range, old -> old == null ? due : Math.min(old, due));
@@ -137,11 +139,6 @@ public final class RepairBacklog {
     return ++passes;
   }
 
-  /** A pass has read a page. A large store with steady deletes must not be scanned nonstop. */
-  public void notePage(Range range) {
-    pagesSearched += first(List.of(Need.EXPIRY, Need.PURGE), range) == null ? 0 : 1;
-  }
-
   /** The pass has met these needs in the range. */
   public void clear(List<Need> needs, Range range, long pass) {
     for (Need need : needs) {
@@ -162,9 +159,8 @@ public final class RepairBacklog {
   private void scheduleMarking() {
     if (!markingScheduled && deadlines.size() + deletes.size() > 0) {
       markingScheduled = true;
-      Duration delay = settings.moment().multipliedBy(DELAY_PER_PAGE * (1 + pagesSearched));
+      Duration delay = settings.moment().multipliedBy(LEAST_DELAY);
       scheduler.after(settings.purgeAfter().plus(delay), this::markWhatIsDue);
-      pagesSearched = 0;
     }
   }
 

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,8 @@ import org.jspecify.annotations.Nullable;
  * members' digests page by page, copies the pages on which they differ, and purges the tombstones
  * and expired records that it meets. While a member is silent no tombstone can be purged, but
  * expired values are still replaced by tombstones, which frees their room. It also finds what
- * transactions have left unfinished.
+ * transactions have left unfinished. Where only deadlines or deletes call for a pass, a {@link
+ * DuePass} does the work instead, and no page is compared.
  *
  * <p>A pass covers only so many pages, and the marks remember the rest. So a failure costs little,
  * and a move never waits long behind it.
@@ -55,9 +57,9 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
   private final Settings settings;
   private final List<Peer> members;
   private final boolean complete;
-  private final List<Need> needs;
   private final List<Key> garbage = new ArrayList<>();
   private final List<Range> covered = new ArrayList<>();
+  private List<Need> needs;
   private LedRange led;
   private Runnable succeeded = () -> {};
   private Runnable failed = () -> {};
@@ -111,8 +113,32 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
     this.succeeded = succeeded;
     this.failed = failed;
     pass = backlog.beginPass();
+    rounds.renewTerm(led, members, underNewTerm(this::collectWhatIsDue), failed);
+  }
+
+  private void collectWhatIsDue() {
     Key first = Key.firstAt(led.range().first());
-    rounds.renewTerm(led, members, underNewTerm(() -> goOnFrom(first)), failed);
+    List<Need> due = complete ? List.of(Need.EXPIRY, Need.PURGE) : List.of(Need.EXPIRY);
+    List<Need> others = needs.stream().filter(need -> !due.contains(need)).toList();
+    if (backlog.first(due, led.range()) == null) {
+      needs = others;
+      goOnFrom(first);
+      return;
+    }
+    BiConsumer<LedRange, DuePass.Result> then =
+        (renewed, result) -> {
+          led = renewed;
+          if (result == DuePass.Result.DONE) {
+            backlog.clear(due, led.range(), pass);
+          }
+          if (!complete) {
+            // A read that finds a value expired leaves a tombstone too.
+            backlog.note(Need.PURGE, led.range(), led.range());
+          }
+          needs = result == DuePass.Result.UNINDEXED ? needs : others;
+          goOnFrom(first);
+        };
+    new DuePass(led, members, rounds, registers, purge, backlog, expiry).start(then, failed);
   }
 
   private Consumer<LedRange> underNewTerm(Runnable then) {
@@ -132,7 +158,6 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
       collectGarbage(() -> goOnFrom(from));
     } else {
       pages++;
-      backlog.notePage(marked);
       Key start = marked.first().equals(from.point()) ? from : Key.firstAt(marked.first());
       compare(Span.restOf(marked, start, settings));
     }
@@ -158,9 +183,7 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
   private void onAgreed(Digested page, Consumer<@Nullable Key> goOn) {
     List<KeyRecord> expiredDecisions = new ArrayList<>();
     for (KeyRecord record : page.upkeep()) {
-      if (complete
-          && record.key().space() == Key.DECISIONS
-          && expiry.judge(record) == Verdict.PASSED) {
+      if (complete && Purge.isExpiredDecision(record, expiry)) {
         expiredDecisions.add(record);
       } else {
         inspect(record);
@@ -208,13 +231,7 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
   private void collectGarbage(Runnable then) {
     List<Key> keys = List.copyOf(garbage);
     garbage.clear();
-    if (complete && !keys.isEmpty()) {
-      purge.run(led, keys, KeyRecord::isGarbage, underNewTerm(then), failed);
-    } else {
-      // The tombstones are purged after the silent member's return or replacement.
-      Consumer<KeyRecord> note = record -> backlog.noteExpiring(led.range(), record);
-      registers.settleAll(led, keys, members, note, then, failed);
-    }
+    purge.collect(led, keys, members, underNewTerm(then), failed);
   }
 
   private void end() {

@@ -1,5 +1,6 @@
 package chord.core.replication.leader.reconfig;
 
+import chord.core.clock.RingClock.Verdict;
 import chord.core.id.Peer;
 import chord.core.port.Event;
 import chord.core.port.Events;
@@ -12,6 +13,7 @@ import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.QuorumTracker;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
+import chord.core.replication.leader.register.Expiry;
 import chord.core.replication.leader.register.Registers;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,6 +65,24 @@ public final class Purge {
         };
     Runnable renew = () -> rounds.renewTerm(led, everyone, removeAll, failed);
     registers.settleAll(led, keys, everyone, sort, renew, failed);
+  }
+
+  /**
+   * Settles the keys on these members, which turns expired values into tombstones. If the members
+   * are all there are, it purges the tombstones too. Hands over the range at its latest term.
+   */
+  void collect(
+      LedRange led, List<Key> keys, List<Peer> members, Consumer<LedRange> then, Runnable failed) {
+    if (members.size() == led.group().members().size() && !keys.isEmpty()) {
+      run(led, keys, KeyRecord::isGarbage, then, failed);
+    } else {
+      Consumer<KeyRecord> note = record -> backlog.noteExpiring(led.range(), record);
+      registers.settleAll(led, keys, members, note, () -> then.accept(led), failed);
+    }
+  }
+
+  static boolean isExpiredDecision(KeyRecord record, Expiry expiry) {
+    return record.key().space() == Key.DECISIONS && expiry.judge(record) == Verdict.PASSED;
   }
 
   /**

@@ -25,6 +25,11 @@ public final class Expiry {
     return expiresAt == Value.FOREVER ? Verdict.AHEAD : clock.judge(expiresAt);
   }
 
+  /** The latest deadline that has surely passed; 0 while the time is not known. */
+  public long passed() {
+    return clock.earliest().orElse(0);
+  }
+
   /** It errs on the late side, so that no flush takes what was written after its deadline. */
   OptionalLong timeOfWrite() {
     return clock.latest();

@@ -1,0 +1,163 @@
+package chord.core.replication.replica;
+
+import static chord.core.replication.replica.IndexFormat.NOTHING;
+import static chord.core.replication.replica.IndexFormat.TOMBSTONE_DUE;
+
+import chord.core.Settings;
+import chord.core.id.Range;
+import chord.core.port.Store.Transaction;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.Value;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps three indexes of a replica's records, in the transactions that change the records: keys by
+ * name, memcached items, and tombstones and deadlines by time. Like {@link Records}, it runs with
+ * the store and not on the loop. {@link IndexFormat} gives the bytes.
+ *
+ * <p>An index never lacks a record, but may have more, since a blind write does not see what it
+ * replaces. So every reader checks an entry against its record. A key has at most one entry of each
+ * kind, and loses them all with its record.
+ *
+ * <p>A name, or the mark of an item, stays for as long as the key has any record. So a replica
+ * whose half-written delete hides an acknowledged value still shows the key to a quorum read.
+ */
+final class Indexes {
+  /** In place of a time: there is no deadline to look after. */
+  static final long NEVER = Long.MAX_VALUE;
+
+  private final KnownEntries known;
+
+  Indexes(Settings settings) {
+    this.known = new KnownEntries(settings.cachedBytes());
+  }
+
+  /** When the record next needs upkeep. One with an intent is written again before it does. */
+  static long dueOf(KeyRecord record) {
+    Value value = record.value();
+    if (record.intent() != null || (value != null && value.expiresAt() == Value.FOREVER)) {
+      return NEVER;
+    }
+    return value == null ? TOMBSTONE_DUE : Math.max(TOMBSTONE_DUE + 1, value.expiresAt());
+  }
+
+  /** The transaction stores these records. Only one with a deadline costs a read. */
+  void add(Transaction store, Collection<KeyRecord> records) {
+    Map<Key, Long> deadlines = new LinkedHashMap<>();
+    for (KeyRecord record : records) {
+      Key key = record.key();
+      if (IndexFormat.hasNames(key.space())) {
+        byte[] name = IndexFormat.name(key.space(), key.name());
+        if (known.add(name)) {
+          store.put(name, IndexFormat.nameValue(key));
+        }
+      }
+      if (key.space() == Key.PLAIN && isItem(record)) {
+        byte[] item = IndexFormat.item(StoreFormat.recordKey(key));
+        if (known.add(item)) {
+          store.put(item, NOTHING);
+        }
+      }
+      long due = dueOf(record);
+      if (due == TOMBSTONE_DUE) {
+        store.put(IndexFormat.due(key, due), NOTHING);
+      } else if (due != NEVER) {
+        deadlines.put(key, due);
+      }
+    }
+    // An entry that is too early stays until it is met, so putting a deadline off writes nothing.
+    deadlines.forEach(
+        (key, due) -> {
+          long filed = filedDeadline(store, key);
+          if (due < filed) {
+            moveDeadline(store, key, filed, due);
+          }
+        });
+  }
+
+  /** The transaction deletes the key's record. */
+  void remove(Transaction store, Key key) {
+    moveDeadline(store, key, filedDeadline(store, key), NEVER);
+    deleteIfPresent(store, IndexFormat.due(key, TOMBSTONE_DUE));
+    if (key.space() == Key.PLAIN) {
+      deleteIfPresent(store, IndexFormat.item(StoreFormat.recordKey(key)));
+    }
+    if (IndexFormat.hasNames(key.space())) {
+      delete(store, IndexFormat.name(key.space(), key.name()));
+    }
+  }
+
+  /** Drops the range's entries of items, which unlike the others are in ring order. */
+  void dropItems(Transaction store, Range range) {
+    byte[] from = IndexFormat.item(StoreFormat.recordKey(Key.firstAt(range.first())));
+    byte[] to = IndexFormat.itemsEnd(range.last());
+    if (hasAny(store, from, to)) {
+      store.deleteRange(from, to);
+      known.clear();
+    }
+  }
+
+  /**
+   * Corrects an entry by name or by time that its record does not bear out.
+   *
+   * @param due that of the record, or {@link #NEVER} if there is none
+   */
+  void correct(Transaction store, byte[] entry, Key key, long due) {
+    long filed = IndexFormat.readDue(entry);
+    if (filed == TOMBSTONE_DUE) {
+      delete(store, entry);
+    } else {
+      moveDeadline(store, key, filed, due == TOMBSTONE_DUE ? NEVER : due);
+    }
+  }
+
+  static boolean hasAny(Transaction store, byte[] from, byte[] to) {
+    List<byte[]> first = new ArrayList<>();
+    store.scan(from, to, (key, value) -> !first.add(key));
+    return !first.isEmpty();
+  }
+
+  private static boolean isItem(KeyRecord record) {
+    return isItem(record.value()) || (record.intent() != null && isItem(record.intent().value()));
+  }
+
+  private static boolean isItem(@Nullable Value value) {
+    return value != null && value.origin() == Value.MEMCACHED;
+  }
+
+  private static long filedDeadline(Transaction store, Key key) {
+    byte[] due = store.get(IndexFormat.deadline(key));
+    return due == null ? NEVER : ByteBuffer.wrap(due).getLong();
+  }
+
+  private static void moveDeadline(Transaction store, Key key, long from, long to) {
+    if (from != NEVER) {
+      store.delete(IndexFormat.due(key, from));
+    }
+    if (to != NEVER) {
+      store.put(IndexFormat.due(key, to), NOTHING);
+      store.put(IndexFormat.deadline(key), ByteBuffer.allocate(Long.BYTES).putLong(to).array());
+    } else if (from != NEVER) {
+      store.delete(IndexFormat.deadline(key));
+    }
+  }
+
+  /** A read is cheaper than the trace that a needless delete would leave for scans to pass over. */
+  private void deleteIfPresent(Transaction store, byte[] entry) {
+    if (store.get(entry) != null) {
+      delete(store, entry);
+    }
+  }
+
+  private void delete(Transaction store, byte[] entry) {
+    known.remove(entry);
+    store.delete(entry);
+  }
+}
