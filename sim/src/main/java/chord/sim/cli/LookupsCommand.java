@@ -3,12 +3,14 @@ package chord.sim.cli;
 import static chord.sim.cli.BadInputException.require;
 import static chord.sim.cli.Output.word;
 
-import chord.core.Routing;
-import chord.core.Settings;
 import chord.core.ring.state.LookupResult;
 import chord.sim.overlay.LookupSample;
 import chord.sim.overlay.LookupStats;
+import chord.sim.overlay.Overlay;
+import chord.sim.overlay.Overlay.Target;
 import chord.sim.routing.RoutingRing;
+import chord.sim.world.Latency;
+import chord.sim.world.World;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.Locale;
 import java.util.Objects;
@@ -16,29 +18,36 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "lookups",
-    description = "Builds a ring, looks up random keys, and checks each answer.")
+    description = "Builds a ring or another overlay, looks up random keys, and checks each answer.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields in.
 final class LookupsCommand implements Runnable {
   enum Network {
     RANDOM,
-    SPACE
+    SPACE;
+
+    Latency latency(long seed) {
+      return switch (this) {
+        case RANDOM -> Latency.exponential(RoutingRing.MEAN_DELAY);
+        case SPACE -> Latency.inCube(RoutingRing.MEAN_DELAY, seed);
+      };
+    }
   }
 
   private static final int MOST_WARM_UP = 1_000_000_000;
 
   enum Start {
-    JOINED(35_000, "built by joins and stabilization"),
-    CONVERGED(2_300, "converged: tables computed directly, not built by joins");
+    JOINED("built by joins and stabilization"),
+    CONVERGED("converged: tables computed directly, not built by joins");
 
-    final long bytesPerPosition;
     final String meaning;
 
-    Start(long bytesPerPosition, String meaning) {
-      this.bytesPerPosition = bytesPerPosition;
+    Start(String meaning) {
       this.meaning = meaning;
     }
   }
@@ -48,6 +57,7 @@ final class LookupsCommand implements Runnable {
       int dead,
       String start,
       String mode,
+      String overlay,
       String routing,
       String network,
       long seed,
@@ -60,41 +70,15 @@ final class LookupsCommand implements Runnable {
       paramLabel = "N",
       required = true,
       showDefaultValue = Visibility.NEVER,
-      description = "The size of the ring.")
+      description = "How many nodes.")
   int nodes;
 
-  @Option(names = "--positions", paramLabel = "N", description = "Positions for each node.")
-  int positions = 1;
-
-  @Option(names = "--successors", paramLabel = "N", description = "Nodes in a successor list.")
-  int successors = 8;
-
   @Option(
-      names = "--routing",
+      names = "--overlay",
       paramLabel = "NAME",
       defaultValue = "chord",
-      description = "chord, bidirectional or flexible.")
-  Routing routing;
-
-  @Option(
-      names = "--table-size",
-      paramLabel = "N",
-      description = "Entries of a flexible table, for each position.")
-  int tableSize = Settings.DEFAULT_TABLE_SIZE;
-
-  @Option(
-      names = "--finger-candidates",
-      paramLabel = "N",
-      description = "Use the quickest to answer of N candidates for each finger.")
-  int fingerCandidates = 1;
-
-  @Option(
-      names = "--warm-up",
-      paramLabel = "N",
-      showDefaultValue = Visibility.NEVER,
-      description =
-          "Lookups from each node before measuring. Default: enough for a flexible table.")
-  @Nullable Integer warmUp;
+      description = "chord, kademlia, pastry, tapestry or can.")
+  OverlayKind kind;
 
   @Option(
       names = "--network",
@@ -102,7 +86,7 @@ final class LookupsCommand implements Runnable {
       showDefaultValue = Visibility.NEVER,
       description =
           "random: each delay is drawn anew. space: nodes lie in a cube, and delay is distance."
-              + " Default: space with --finger-candidates, else random.")
+              + " Default: space with --finger-candidates or proximity, else random.")
   @Nullable Network network;
 
   @Option(
@@ -125,44 +109,42 @@ final class LookupsCommand implements Runnable {
       names = "--start",
       paramLabel = "HOW",
       defaultValue = "joined",
-      description = "joined: build the ring by real joins. converged: compute its tables.")
+      description = "joined: build it by real joins. converged: compute its tables.")
   Start start;
 
   @Option(names = "--seed", paramLabel = "S", description = "The same seed gives the same run.")
   long seed = 1;
 
+  @Mixin ChordOptions chord;
+  @Mixin OverlayOptions others;
   @Mixin Output output;
+  @Spec CommandSpec command;
 
   @Override
   public void run() {
-    Settings settings = settings();
-    int warmUpEach = warmUp != null ? warmUp : RoutingRing.usualWarmUp(settings, nodes);
-    validate(warmUpEach);
-    settings.unusedOption().ifPresent(output::warn);
-    RoutingRing ring =
-        network() == Network.SPACE
-            ? RoutingRing.inSpace(seed, settings)
-            : RoutingRing.asInThePaper(seed, settings);
+    kind.requireOwnOptions(command.commandLine().getParseResult());
+    require(nodes >= 1, "--nodes must be at least 1");
+    OverlaySetup setup = setup();
+    validate(setup);
+    Network delays =
+        Objects.requireNonNullElse(network, setup.prefersNear() ? Network.SPACE : Network.RANDOM);
+    Overlay overlay = setup.create().apply(new World(seed, delays.latency(seed)));
     double entries;
     LookupStats stats;
     try (Progress progress = Progress.of("Nodes", nodes)) {
       switch (start) {
-        case JOINED -> ring.growTo(nodes, progress::onStep);
-        case CONVERGED -> ring.assumeConverged(nodes, progress::onStep);
+        case JOINED -> overlay.growTo(nodes, progress::onStep);
+        case CONVERGED -> overlay.assumeConverged(nodes, progress::onStep);
       }
-      progress.onPhase("Warm-up", Math.max(1, warmUpEach * nodes));
-      ring.warmUp(warmUpEach, progress::onStep);
-      entries = ring.meanEntries();
+      progress.onPhase("Warm-up", Math.max(1, setup.warmUp() * nodes));
+      LookupSample.warmUp(overlay, setup.warmUp(), progress::onStep);
+      entries = overlay.meanEntries();
       if (fail > 0) {
-        ring.freezeAndFail(dead());
+        overlay.freezeAndFail(dead());
       }
       progress.onPhase("Lookups", lookups);
       stats =
-          new LookupSample(
-                  new chord.sim.routing.ChordOverlay(ring),
-                  chord.sim.overlay.Overlay.Target.RANDOM_KEY,
-                  mode,
-                  progress::onStep)
+          new LookupSample(overlay, Target.RANDOM_KEY, mode, progress::onStep)
               .run(lookups, LookupSample.BRISK);
     }
     Result result =
@@ -171,61 +153,48 @@ final class LookupsCommand implements Runnable {
             dead(),
             word(start),
             word(mode),
-            word(routing),
-            word(network()),
+            word(kind),
+            setup.routing(),
+            word(delays),
             seed,
-            warmUpEach,
+            setup.warmUp(),
             entries,
             stats);
     output.print(result, describe(result));
   }
 
-  private Settings settings() {
-    BadInputException.requireRange("--positions", positions, 1, Settings.MAX_POSITIONS);
+  private OverlaySetup setup() {
     try {
-      return RoutingRing.paperSettings(positions, successors)
-          .routing(routing)
-          .tableSize(tableSize)
-          .fingerCandidates(fingerCandidates)
-          .build();
+      return switch (kind) {
+        case CHORD -> chord.setup(nodes, start, output::warn);
+        case KADEMLIA -> others.kademlia(nodes);
+        case PASTRY -> others.pastry(nodes);
+        case TAPESTRY -> others.tapestry(nodes);
+        case CAN -> others.can();
+      };
     } catch (IllegalArgumentException e) {
       // Each of these messages starts with the name of its setting, which is that of its option.
       throw new BadInputException("--" + e.getMessage());
     }
   }
 
-  private Network network() {
-    return Objects.requireNonNullElse(
-        network, fingerCandidates > 1 ? Network.SPACE : Network.RANDOM);
-  }
-
-  private void validate(int warmUpEach) {
-    require(nodes >= 1, "--nodes must be at least 1");
+  private void validate(OverlaySetup setup) {
     require(lookups >= 1, "--lookups must be at least 1");
     require(
         fail >= 0 && dead() < nodes, "--fail must be a fraction, such as 0.3, that spares a node");
-    long needed = (start.bytesPerPosition + bytesOfRouting()) * nodes * positions;
+    long needed = setup.bytesPerNode() * nodes;
     long heap = Runtime.getRuntime().maxMemory();
     require(
         needed <= heap,
-        "this ring needs about %d MiB of heap, and there are %d\n"
+        "these nodes need about %d MiB of heap, and there are %d\n"
                 .formatted(needed >> 20, heap >> 20)
-            + (start == Start.JOINED ? "Try --start converged, " : "Try ")
+            + (start == Start.JOINED && kind == OverlayKind.CHORD
+                ? "Try --start converged, "
+                : "Try ")
             + "fewer nodes, or a larger -Xmx in JAVA_OPTS.");
     require(
-        warmUpEach >= 0 && (long) warmUpEach * nodes <= MOST_WARM_UP,
+        setup.warmUp() >= 0 && (long) setup.warmUp() * nodes <= MOST_WARM_UP,
         "--warm-up must be 0 to " + MOST_WARM_UP / nodes + " for this many nodes");
-  }
-
-  /** What a position keeps beyond plain Chord's table, and its notes on the peers it calls. */
-  private long bytesOfRouting() {
-    int fingers = 32 - Integer.numberOfLeadingZeros(nodes);
-    long perEntry = start == Start.JOINED ? 200 : 40;
-    return switch (routing) {
-      case CHORD -> perEntry * fingers * (fingerCandidates - 1);
-      case BIDIRECTIONAL -> perEntry * fingers * (2 * fingerCandidates - 1);
-      case FLEXIBLE -> 50_000 + 300L * Math.min(tableSize, nodes);
-    };
   }
 
   private int dead() {
@@ -239,6 +208,7 @@ final class LookupsCommand implements Runnable {
         """
         nodes     %,d, %s
         routing   %s, with %,.1f entries a node
+        network   %s
         warm-up   %s
         dead      %,d
         lookups   %,d, %s
@@ -252,6 +222,7 @@ final class LookupsCommand implements Runnable {
         start.meaning,
         result.routing(),
         result.meanEntries(),
+        result.network(),
         result.warmUp() == 0
             ? "none"
             : String.format(Locale.ROOT, "%,d lookups from each node", result.warmUp()),

@@ -1,9 +1,11 @@
 package chord.sim.cli;
 
 import static chord.sim.cli.BadInputException.requireRange;
+import static java.util.Objects.requireNonNullElse;
 
 import chord.core.Settings;
-import chord.sim.paper.Comparison;
+import chord.sim.compare.Comparison;
+import chord.sim.compare.Scope;
 import chord.sim.paper.Evenness;
 import chord.sim.paper.Paper;
 import chord.sim.report.Report;
@@ -13,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -73,20 +76,40 @@ abstract class ReportCommand implements Runnable {
 
   @Command(
       name = "compare",
-      description = "Compares the routing tables: hops, latency, size, upkeep, and churn.")
+      description =
+          "Compares Chord, Kademlia, Pastry, Tapestry and CAN, and then Chord's routing tables:"
+              + " hops, latency, size, failures and churn. Takes minutes.")
   static final class CompareCommand extends ReportCommand {
-    @Option(names = "--nodes", paramLabel = "N", description = "The size of the ring, 50 to 2000.")
-    int nodes = 1000;
+    @Option(
+        names = "--nodes",
+        paramLabel = "N",
+        description = "Nodes that join and churn, 50 to 2000. Default: 1000, or 100 with --quick.")
+    @Nullable Integer nodes;
 
-    @Option(names = "--lookups", paramLabel = "N", description = "Lookups for each figure.")
-    int lookups = 10_000;
+    @Option(
+        names = "--lookups",
+        paramLabel = "N",
+        description = "Lookups for each figure. Default: 10000, or 1000 with --quick.")
+    @Nullable Integer lookups;
+
+    @Option(names = "--quick", description = "Use fewer nodes and settings, for a first look.")
+    boolean quick;
 
     @Override
     public void run() {
-      requireRange("--nodes", nodes, 50, 2000);
-      requireRange("--lookups", lookups, 1, 1_000_000);
-      Comparison comparison = new Comparison(nodes, lookups, seed);
-      report(Map.of("nodes", nodes, "lookups", lookups), comparison.rows(), comparison::run);
+      Scope scope =
+          new Scope(
+              requireNonNullElse(nodes, quick ? 100 : 1000),
+              requireNonNullElse(lookups, quick ? 1000 : 10_000),
+              quick,
+              seed);
+      requireRange("--nodes", scope.nodes(), 50, 2000);
+      requireRange("--lookups", scope.lookups(), 1, 1_000_000);
+      Comparison comparison = new Comparison(scope);
+      report(
+          Map.of("nodes", scope.nodes(), "lookups", scope.lookups(), "quick", quick),
+          comparison.rows(),
+          comparison::run);
     }
   }
 

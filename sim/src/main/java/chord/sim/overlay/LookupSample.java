@@ -46,6 +46,17 @@ public final class LookupSample {
     return new LookupSample(overlay, Target.RANDOM_KEY, mode, () -> {}).run(count, BRISK);
   }
 
+  /**
+   * Runs this many lookups for each node, about one a second from each, for tables to learn from.
+   */
+  public static void warmUp(Overlay overlay, int lookupsEach, Runnable onLookup) {
+    if (lookupsEach > 0) {
+      int nodes = overlay.size();
+      new LookupSample(overlay, Target.RANDOM_KEY, Mode.ITERATIVE, onLookup)
+          .run(Math.multiplyExact(lookupsEach, nodes), Duration.ofSeconds(1).dividedBy(nodes));
+    }
+  }
+
   /** Runs lookups one pause apart. One whose origin dies has nobody to answer, and is replaced. */
   public LookupStats run(int count, Duration pause) {
     int started = 0;

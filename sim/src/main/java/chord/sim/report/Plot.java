@@ -46,6 +46,7 @@ public final class Plot implements Picture {
   private final List<Event> events = new ArrayList<>();
   private int colours;
   private int logBase;
+  private int verticalLogBase;
 
   /** The name is that of its file, and the quantity labels the vertical axis. */
   public Plot(String name, Column x, String quantity) {
@@ -78,6 +79,12 @@ public final class Plot implements Picture {
     return this;
   }
 
+  /** Makes the vertical axis logarithmic. Values that are not positive are left out. */
+  public Plot logarithmicVertically(int base) {
+    verticalLogBase = base;
+    return this;
+  }
+
   @Override
   public String name() {
     return name;
@@ -98,9 +105,12 @@ public final class Plot implements Picture {
       style(renderer, data.getSeriesCount(), line, series.getItemCount() <= MOST_DOTS);
       data.addSeries(series);
     }
-    NumberAxis y = new NumberAxis(quantity);
-    y.setNumberFormatOverride(NumberFormat.getInstance(Locale.ROOT));
-    XYPlot plot = new XYPlot(data, styled(horizontalAxis()), styled(y), renderer);
+    XYPlot plot =
+        new XYPlot(
+            data,
+            styled(axis(x.title(), logBase)),
+            styled(axis(quantity, verticalLogBase)),
+            renderer);
     plot.setOutlineVisible(false);
     ValueAxis axis = plot.getDomainAxis();
     for (Event event : events) {
@@ -140,7 +150,7 @@ public final class Plot implements Picture {
     double[] xs = sheet.values(x);
     double[] ys = sheet.values(line.column());
     for (int row = 0; row < xs.length; row++) {
-      if (!Double.isNaN(ys[row])) {
+      if (verticalLogBase == 0 ? !Double.isNaN(ys[row]) : ys[row] > 0) {
         series.add(xs[row], ys[row]);
       }
     }
@@ -157,16 +167,16 @@ public final class Plot implements Picture {
     renderer.setSeriesShapesFilled(index, !line.dashed());
   }
 
-  private ValueAxis horizontalAxis() {
+  private static ValueAxis axis(String title, int logBase) {
     if (logBase == 0) {
-      NumberAxis axis = new NumberAxis(x.title());
+      NumberAxis axis = new NumberAxis(title);
       axis.setNumberFormatOverride(NumberFormat.getInstance(Locale.ROOT));
       return axis;
     }
-    LogAxis axis = new LogAxis(x.title());
+    LogAxis axis = new LogAxis(title);
     axis.setBase(logBase);
     axis.setTickUnit(new NumberTickUnit(1));
-    axis.setNumberFormatOverride(NumberFormat.getIntegerInstance(Locale.ROOT));
+    axis.setNumberFormatOverride(NumberFormat.getInstance(Locale.ROOT));
     return axis;
   }
 

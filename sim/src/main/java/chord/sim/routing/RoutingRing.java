@@ -35,7 +35,7 @@ public final class RoutingRing {
 
   private static final Duration PATIENCE = Duration.ofHours(1);
 
-  private static final Duration MEAN_DELAY = Duration.ofMillis(50);
+  public static final Duration MEAN_DELAY = Duration.ofMillis(50);
   private static final int SAMPLED_NODES = 10_000;
   private static final int LEAST_WARM_UP = 100;
 
@@ -166,13 +166,7 @@ public final class RoutingRing {
 
   /** Runs this many lookups of random points for each node, about one a second from each. */
   public void warmUp(int lookupsEach, Runnable onLookup) {
-    if (lookupsEach > 0) {
-      new LookupSample(
-              new ChordOverlay(this), Target.RANDOM_KEY, LookupResult.Mode.ITERATIVE, onLookup)
-          .run(
-              Math.multiplyExact(lookupsEach, members.size()),
-              Duration.ofSeconds(1).dividedBy(members.size()));
-    }
+    LookupSample.warmUp(new ChordOverlay(this), lookupsEach, onLookup);
   }
 
   /** How many positions of other nodes a node keeps, on average. A large ring is sampled. */

@@ -1,4 +1,4 @@
-package chord.sim.paper;
+package chord.sim.compare;
 
 import chord.core.Routing;
 import chord.core.Settings;
@@ -10,7 +10,6 @@ import chord.sim.overlay.LookupSample;
 import chord.sim.overlay.LookupStats;
 import chord.sim.report.BarChart;
 import chord.sim.report.Column;
-import chord.sim.report.Report;
 import chord.sim.report.Section;
 import chord.sim.report.Sheet;
 import chord.sim.routing.RoutingRing;
@@ -21,8 +20,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Every kind of routing table on the same ring: first at rest, and then under churn. */
-public record Comparison(int nodes, int lookups, long seed) {
+/** Each of Chord's routing tables on the same ring: first at rest, and then under churn. */
+record ChordTables(int nodes, int lookups, long seed) implements Study {
   private record Choice(String name, Settings.Builder settings) {
     String flags() {
       Settings built = settings.build();
@@ -52,11 +51,13 @@ public record Comparison(int nodes, int lookups, long seed) {
   private static final Column MISSES = new Column("churn_failed_per_10000", "Failed/10,000", 0);
   private static final Column UPKEEP = new Column("churn_upkeep_per_minute", "Upkeep/min", 0);
 
+  @Override
   public int rows() {
     return choices().size();
   }
 
-  public Report run(Runnable onRow) {
+  @Override
+  public List<Section> run(Runnable onRow, Published published) {
     Sheet sheet =
         Sheet.labelled("Routing", ENTRIES, HOPS, LATENCY, CHURN_HOPS, TIMEOUTS, MISSES, UPKEEP);
     List<Choice> choices = choices();
@@ -66,12 +67,8 @@ public record Comparison(int nodes, int lookups, long seed) {
       sheet.add(choices.get(row).name(), rows.get(row));
     }
     BarChart plot = new BarChart("routing", List.of(HOPS, LATENCY, ENTRIES, UPKEEP, MISSES));
-    return new Report(
-        "Routing tables compared",
-        "Seed " + seed + ".",
-        List.of(
-            new Section("routing", "At rest, and under churn", method(), sheet, List.of(plot)),
-            flags(choices)));
+    String title = "Chord's routing tables, at rest and under churn";
+    return List.of(new Section("routing", title, method(), sheet, List.of(plot)), flags(choices));
   }
 
   private static Section flags(List<Choice> choices) {
