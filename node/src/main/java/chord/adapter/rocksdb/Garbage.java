@@ -92,6 +92,11 @@ final class Garbage {
     return ranges.poll();
   }
 
+  /** How many of the large ranges wait to be compacted. */
+  int ranges() {
+    return ranges.size();
+  }
+
   void forgetRanges() {
     ranges.clear();
   }

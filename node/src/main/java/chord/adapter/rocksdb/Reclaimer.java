@@ -21,6 +21,7 @@ final class Reclaimer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
   private static final Duration TICK = Duration.ofMillis(500);
   private static final int TICKS_PER_REVIEW = 10;
+  private static final int REVIEWS_AFTER_DROP = 3;
   private static final long LEAST_GARBAGE = 1 << 20;
 
   private final Database database;
@@ -29,6 +30,8 @@ final class Reclaimer implements AutoCloseable {
   private final Garbage garbage;
   private final BackgroundJob job = new BackgroundJob();
   private long garbageAtReview;
+  private int rangesAtReview;
+  private int reviewsSinceDrop;
   private boolean compactedWhileFull;
 
   Reclaimer(Database database, Garbage garbage) {
@@ -91,11 +94,12 @@ final class Reclaimer implements AutoCloseable {
       return;
     }
     compactedWhileFull = false;
-    if (review) {
+    if (review && !expectsMoreDrops()) {
       for (Garbage.Dropped next; (next = garbage.takeRange()) != null; ) {
         compact(next.range().from(), next.range().to(), BottommostLevelCompaction.kForceOptimized);
         garbage.noteReclaimed(next.bytes());
       }
+      rangesAtReview = 0;
       long bytes = garbage.bytes();
       if (bytes > 0 && isWorthRewriting(database.size(), bytes, bytes - garbageAtReview)) {
         compactAll(BottommostLevelCompaction.kForceOptimized);
@@ -103,6 +107,19 @@ final class Reclaimer implements AutoCloseable {
       }
       garbageAtReview = bytes;
     }
+  }
+
+  /**
+   * A join moves many ranges away, one after the other. Compacting each at once would rewrite the
+   * upper levels each time, and take the CPU from the moves and from clients.
+   */
+  private boolean expectsMoreDrops() {
+    int ranges = garbage.ranges();
+    reviewsSinceDrop = ranges == rangesAtReview ? reviewsSinceDrop + 1 : 0;
+    rangesAtReview = ranges;
+    return ranges > 0
+        && reviewsSinceDrop < REVIEWS_AFTER_DROP
+        && garbage.bytes() < database.size() / 2;
   }
 
   private void compactAll(BottommostLevelCompaction lastLevel) throws RocksDBException {
