@@ -43,8 +43,8 @@ final class ReadCache {
   /** Eviction is told of one hit in this many, since telling it costs more than a lookup. */
   private static final int HITS_PER_SAMPLE = 7;
 
-  /** Once the cache has been filled, it takes one in this many of the records that are offered. */
-  private static final int OFFERS_PER_ENTRY = 7;
+  /** After an eviction, this many of the records that are offered are passed over. */
+  private static final int OFFERS_SKIPPED = 6;
 
   /** Unfinished records may take this share of the cache's size, on top of it. */
   private static final int UNFINISHED_SHARE = 4;
@@ -59,22 +59,21 @@ final class ReadCache {
 
   private long unfinishedRoom;
   private long hits;
-  private long roomForOffers;
-  private long offers;
+  private int offersToSkip;
 
   ReadCache(Settings settings) {
     entries =
         Caffeine.newBuilder()
             .maximumWeight(settings.cachedBytes())
-            .weigher((Key key, Entry entry) -> weigh(key, entry.record))
+            .weigher(ReadCache::weigh)
+            .evictionListener((key, entry, cause) -> offersToSkip = OFFERS_SKIPPED)
             .executor(Runnable::run)
             .build();
-    roomForOffers = settings.cachedBytes();
     unfinishedRoom = settings.cachedBytes() / UNFINISHED_SHARE;
   }
 
-  private static int weigh(Key key, @Nullable KeyRecord record) {
-    return OVERHEAD + (record == null ? KeyRecord.weight(key, null) : record.weight());
+  private static int weigh(Key key, Entry entry) {
+    return OVERHEAD + (entry.record == null ? KeyRecord.weight(key, null) : entry.record.weight());
   }
 
   /** The entry to answer a get from. A record with an intent does not say what the value is. */
@@ -110,10 +109,9 @@ final class ReadCache {
    * evicted unread, and a key that is read often soon gets in all the same.
    */
   void offer(LedRange led, Key key, @Nullable KeyRecord record) {
-    if (roomForOffers > 0) {
-      roomForOffers -= weigh(key, record);
-      put(led, key, record);
-    } else if (++offers % OFFERS_PER_ENTRY == 0) {
+    if (offersToSkip > 0) {
+      offersToSkip--;
+    } else {
       put(led, key, record);
     }
   }
@@ -122,7 +120,7 @@ final class ReadCache {
   void putUnfinished(LedRange led, KeyRecord written) {
     Entry entry = new Entry(led.wonBallot(), written, 0);
     unfinished.put(written.key(), entry);
-    unfinishedRoom -= weigh(written.key(), written);
+    unfinishedRoom -= weigh(written.key(), entry);
     while (unfinishedRoom < 0) {
       dropUnfinished(unfinished.keySet().iterator().next());
     }
@@ -144,7 +142,7 @@ final class ReadCache {
   private boolean dropUnfinished(Key key) {
     Entry entry = unfinished.isEmpty() ? null : unfinished.remove(key);
     if (entry != null) {
-      unfinishedRoom += weigh(key, entry.record);
+      unfinishedRoom += weigh(key, entry);
     }
     return entry != null;
   }
