@@ -57,11 +57,11 @@ final class Fleet {
   }
 
   /** Starts message loss and churn, and schedules the actions. */
-  void begin() {
+  void begin(Runnable afterEachAction) {
     network.setFaults(Faults.losing(scenario.loss()));
     churn = scenario.churn();
     cluster.machines().forEach(this::drawLifetime);
-    scenario.cues().forEach(cue -> world.after(cue.time(), () -> perform(cue)));
+    scenario.cues().forEach(cue -> world.after(cue.time(), () -> perform(cue, afterEachAction)));
   }
 
   /** Ends the churn and heals the network. Machines that are down stay down for good. */
@@ -99,12 +99,13 @@ final class Fleet {
     return choose(new Amount(1, 0), cluster.serving()).stream().findFirst().orElse(null);
   }
 
-  private void perform(Cue cue) {
+  private void perform(Cue cue, Runnable then) {
     try {
       perform(cue.action());
     } catch (ScenarioException mistake) {
       throw mistake.atLine(cue.line());
     }
+    then.run();
   }
 
   private void perform(Action action) {

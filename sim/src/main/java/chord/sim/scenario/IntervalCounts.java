@@ -18,6 +18,7 @@ final class IntervalCounts {
   private final Map<String, Long> dataCalls = new HashMap<>();
 
   long failedLookups;
+  PointerAudit.Counts mostWrong = PointerAudit.Counts.NONE;
 
   void addRequest(Key key, Ending request) {
     all.add(request);

@@ -20,7 +20,16 @@ import java.util.TreeMap;
  */
 public final class PointerAudit {
   /** How many pointers of each kind are wrong. Entries of other tables count as fingers. */
-  record Counts(int successors, int predecessors, int fingers) {}
+  record Counts(int successors, int predecessors, int fingers) {
+    static final Counts NONE = new Counts(0, 0, 0);
+
+    Counts max(Counts other) {
+      return new Counts(
+          Math.max(successors, other.successors),
+          Math.max(predecessors, other.predecessors),
+          Math.max(fingers, other.fingers));
+    }
+  }
 
   private final Stage stage;
   private final NavigableMap<Point, Position> mainRing = new TreeMap<>();

@@ -149,7 +149,7 @@ public final class ScenarioRun {
   private void play(Spectator spectator) {
     watcher.onPhase("Running", scenario.samples());
     playing = true;
-    fleet.begin();
+    fleet.begin(this::countWrongPointers);
     world.network().addObserver(this::onSend);
     repeat(scenario.load().requestsPerSecond(), this::request);
     repeat(scenario.load().lookupsPerSecond(), () -> lookUp(spectator));
@@ -159,18 +159,18 @@ public final class ScenarioRun {
       // Stops just short, so that a cue at the end of this sample shows in the next one.
       spectator.runFor(now.isZero() ? step.minusNanos(1) : step);
       now = now.plus(step);
+      countWrongPointers();
       timeline.add(
-          now,
-          step,
-          recent,
-          cluster.serving().size(),
-          CopyCount.take(cluster, clients),
-          new PointerAudit(stage).countWrong(),
-          hints());
+          now, step, recent, cluster.serving().size(), CopyCount.take(cluster, clients), hints());
       recent = new IntervalCounts();
       watcher.onStep();
     }
     playing = false;
+  }
+
+  /** Also called just after each action, whose harm may be healed before the sample ends. */
+  private void countWrongPointers() {
+    recent.mostWrong = recent.mostWrong.max(new PointerAudit(stage).countWrong());
   }
 
   private long hints() {

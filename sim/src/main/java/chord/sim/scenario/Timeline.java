@@ -55,7 +55,6 @@ final class Timeline {
       IntervalCounts counts,
       int nodes,
       CopyCount copyCount,
-      PointerAudit.Counts wrong,
       long hints) {
     double time = seconds(end);
     double count = (double) counts.all.requests();
@@ -74,6 +73,7 @@ final class Timeline {
         copyCount.keysWithFewerThan(scenario.replicas() / 2 + 1),
         copyCount.keysWithFewerThan(1));
     routing.add(time, nodes, counts.meanHops(), counts.hopsAt(99), (double) counts.failedLookups);
+    PointerAudit.Counts wrong = counts.mostWrong;
     pointers.add(time, wrong.successors(), wrong.predecessors(), wrong.fingers());
     double nodeSeconds = nodes == 0 ? Double.NaN : nodes * seconds(length);
     traffic.add(
@@ -131,7 +131,7 @@ final class Timeline {
         new Section(
             "pointers",
             "Wrong pointers",
-            "Counted at the end of each sample, over the positions of all running nodes. A pointer"
+            "The most that were counted in a sample: just after each action, and at its end. A pointer"
                 + " is wrong if it would differ in a converged ring of the nodes that its own node"
                 + " can reach. 'chord-sim replay' shows each change.",
             pointers,

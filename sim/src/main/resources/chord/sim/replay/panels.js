@@ -9,6 +9,7 @@ const verdictOn = (pointer) => (pointer.wrong
 
 function showTally(moment) {
   const up = [...moment.states.values()].filter(({ onRing }) => onRing).length;
+  if (up === 0) return show("tally", html("li", { class: "bad" }, "✗ No node is on the ring"));
   const wrong = Object.entries(wrongCounts).map(([noun, counts]) => {
     const number = counts[moment.step];
     return html("li", { id: `wrong-${noun}s`, class: number > 0 ? "bad" : "good" },

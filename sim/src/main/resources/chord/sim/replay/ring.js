@@ -15,6 +15,8 @@ const runsUntil = new Map([...groupBy(states.filter(isRunning), ({ node }) => no
 /** How far positions are moved towards equal spacing. Their true points are often too close to tell apart. */
 const SPREAD = 0.85;
 
+const everSplit = states.some(({ cutOff }) => cutOff);
+
 const sortedPoints = positions.map(({ point }) => point).sort((a, b) => a - b);
 
 /** The turn at which a point is drawn when positions are spread out. Points keep their order. */
@@ -37,7 +39,8 @@ function layOut(moment) {
   const room = half < 240 ? 25 : 36;
   const evenly = byId("spread").checked;
   const fullDot = half < 240 ? 12 : 15;
-  const namesInside = evenly && nodes.length <= 100 && (2 * Math.PI * (half - room)) / positions.length > 3.7 * fullDot;
+  const spacing = (2 * Math.PI * (half - room)) / positions.length;
+  const namesInside = evenly && spacing > (everSplit ? 4.4 : 3.7) * fullDot;
   const radius = half - room - (namesInside ? 14 : 38);
   const dot = namesInside ? fullDot : Math.max(1.5, Math.min(7, (1.3 * radius) / positions.length));
   const crowded = positions.length > ROOMY;
@@ -93,11 +96,11 @@ function drawFingers(moment, { place, dot, head, crowded }, picked) {
     const curve = acrossRing(place(from), place(to === from ? should : to), 0.7);
     return to === from ? (t) => curve(0.22 * t) : curve;
   };
-  const emphasis = (from) => {
-    if (picked !== null) return from === picked ? "picked" : "others";
-    return wrong.size > 300 ? "others" : "";
+  const emphasis = (finger) => {
+    if (picked !== null) return finger.from === picked ? "picked" : "others";
+    return (finger.wrong ? wrong.size > 300 : drawn.length > 120) ? "others" : "";
   };
-  const classOf = ({ from, to, wrong }) => `finger ${wrong ? "wrong" : ""} ${to === from ? "missing" : ""} ${emphasis(from)}`;
+  const classOf = (it) => `finger ${it.wrong ? "wrong" : ""} ${it.to === it.from ? "missing" : ""} ${emphasis(it)}`;
   return [...groupBy(drawn, classOf)].map(([className, alike]) => {
     const { from, to } = alike[0];
     return arrows(className, alike.map(curveOf), dot + 2, to === from ? 0 : from === picked ? 8 : 0.65 * head);

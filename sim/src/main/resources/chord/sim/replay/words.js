@@ -103,9 +103,10 @@ function lookupLines(time) {
 
 function verdictLines(step) {
   const more = wrongAt(step) - wrongAt(step - 1);
-  if (more < 0 && wrongAt(step) === 0) return [{ text: `Every pointer is right again${isSplit(times[step]) ? ", for two separate rings" : ""}`, action: true }];
   const truthChanged = stateChanges(times[step]).begun.length > 0;
-  return more > 0 && truthChanged ? [{ text: `That makes ${count(more, "more pointer")} wrong` }] : [];
+  if (truthChanged) return more > 0 ? [{ text: `That makes ${count(more, "more pointer")} wrong` }] : [];
+  const rings = isSplit(times[step]) ? ", on each side of the partition" : "";
+  return more < 0 && wrongAt(step) === 0 ? [{ text: `Every pointer is right again${rings}`, action: true }] : [];
 }
 
 function linesAt(step) {

@@ -72,6 +72,10 @@ class RunCommandTest {
 
     assertTrue(result.at("/tables/requests/1/failed_percent").asDouble() > 20);
     assertEquals(0, result.at("/tables/requests/5/failed_percent").asDouble());
+    assertTrue(result.at("/tables/pointers/0/wrong_successors").asInt() > 0);
+    assertEquals(0, result.at("/tables/pointers/1/wrong_successors").asInt());
+    assertTrue(result.at("/tables/pointers/2/wrong_successors").asInt() > 0);
+    assertEquals(0, result.at("/tables/pointers/5/wrong_successors").asInt());
     assertEquals(100, result.at("/store/intact").asInt());
   }
 
