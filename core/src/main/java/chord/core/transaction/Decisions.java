@@ -14,6 +14,7 @@ import chord.core.replication.CommandOutcome.LookedUp;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.Stamp;
+import chord.core.replication.Value;
 import chord.core.replication.leader.LeaderApi;
 import chord.core.replication.leader.register.LockedKey;
 import java.util.HashMap;
@@ -32,15 +33,33 @@ import org.jspecify.annotations.Nullable;
  * finds its decision, or else writes the key again, so that no half-written commit can surface.
  */
 final class Decisions {
+  private enum Phase {
+    PENDING(State.PENDING),
+    /** Its decision is staged, so a later leader may have committed it. */
+    STAGED(null),
+    /** Its votes are in, and the write that replaces the staged decision is in the queue. */
+    CONCLUDING(null),
+    COMMITTED(State.COMMITTED),
+    ABORTED(State.ABORTED);
+
+    /** What may be said of the attempt with no round, since no other leader can say otherwise. */
+    final @Nullable State certain;
+
+    Phase(@Nullable State certain) {
+      this.certain = certain;
+    }
+  }
+
   private final LeaderApi leaderApi;
   private final RingClock clock;
   private final RandomGenerator random;
   private final Settings settings;
   private final Finisher finisher;
   private final RecentTokens recent;
+  private final CommitRecovery recovery;
 
   /** The attempts that run here, but for those whose commit is being written or is in doubt. */
-  private final Map<Attempt, State> running = new HashMap<>();
+  private final Map<Attempt, Phase> running = new HashMap<>();
 
   Decisions(
       Ports ports,
@@ -48,12 +67,14 @@ final class Decisions {
       LeaderApi leaderApi,
       RingClock clock,
       Finisher finisher,
-      RecentTokens recent) {
+      RecentTokens recent,
+      CommitRecovery recovery) {
     this.leaderApi = leaderApi;
     this.clock = clock;
     this.random = ports.random();
     this.finisher = finisher;
     this.recent = recent;
+    this.recovery = recovery;
     this.settings = settings;
   }
 
@@ -78,13 +99,13 @@ final class Decisions {
 
   Attempt begin(Key key) {
     Attempt attempt = new Attempt(key, random.nextLong());
-    running.put(attempt, State.PENDING);
+    running.put(attempt, Phase.PENDING);
     return attempt;
   }
 
-  /** Its commit must not have been sent, or must have had no effect. */
+  /** The attempt must be unable to commit, here or by a recovery. */
   void abort(Attempt attempt) {
-    running.put(attempt, State.ABORTED);
+    running.put(attempt, Phase.ABORTED);
   }
 
   /** From now on, only the decision's record tells of the attempt. */
@@ -95,12 +116,12 @@ final class Decisions {
   /** Reads a token's decision. Gives {@code Found} or {@code NotFound}. */
   void read(Key key, Consumer<Message> reply) {
     leaderApi.withKey(
-        key, reply, locked -> locked.recall(record -> locked.end(CommandOutcome.of(record))));
+        key, reply, locked -> recall(locked, record -> locked.end(CommandOutcome.of(record))));
   }
 
   /**
-   * Commits an attempt whose every prepare has been acknowledged. Gives {@code Written}, or {@code
-   * Found} if the token has a decision after all.
+   * Commits an attempt whose every prepare has been acknowledged, or stages one. Gives {@code
+   * Written}, or {@code Found} if the token has a decision after all.
    *
    * @param began the ballot under which this node led the decision before the first prepare
    * @param mayUseReserve whether a full store should take the decision too
@@ -116,7 +137,7 @@ final class Decisions {
           running.remove(attempt); // Lookups now queue behind the write.
           Consumer<Stamp> committed =
               version -> {
-                running.put(attempt, State.COMMITTED);
+                running.put(attempt, decision.isStaged() ? Phase.STAGED : Phase.COMMITTED);
                 locked.end(new CommandOutcome.Written(version));
               };
           if (mayUseReserve && decision.verdict().fetchedBytes() <= settings.smallRead()) {
@@ -137,6 +158,44 @@ final class Decisions {
             write.accept(locked);
           }
         });
+  }
+
+  /**
+   * Replaces the staged decision that has this version by its commit, or with none deletes it. From
+   * now on, nobody is told that the attempt is pending.
+   *
+   * @param failed runs if a recovery came first, or the write may have failed
+   */
+  void conclude(
+      Attempt attempt,
+      Stamp staged,
+      @Nullable Decision commit,
+      Consumer<Stamp> then,
+      Runnable failed) {
+    running.put(attempt, Phase.CONCLUDING);
+    Consumer<Message> onOutcome =
+        outcome -> {
+          if (outcome instanceof CommandOutcome.Written written) {
+            running.replace(attempt, commit == null ? Phase.ABORTED : Phase.COMMITTED);
+            then.accept(written.version());
+          } else {
+            failed.run();
+          }
+        };
+    Value value = commit == null ? null : commit.unfinished();
+    leaderApi.withKey(
+        attempt.decision(),
+        onOutcome,
+        locked -> locked.recall(record -> replace(locked, record, staged, value)));
+  }
+
+  private static void replace(
+      LockedKey locked, @Nullable KeyRecord record, Stamp expected, @Nullable Value value) {
+    if (record != null && record.version().equals(expected)) {
+      locked.writeEvenIfFull(value, version -> locked.end(new CommandOutcome.Written(version)));
+    } else {
+      locked.refuse();
+    }
   }
 
   /**
@@ -163,7 +222,8 @@ final class Decisions {
       write.accept(locked);
       return;
     }
-    locked.recall(
+    recall(
+        locked,
         record -> {
           if (record == null || record.isTombstone()) {
             write.accept(locked);
@@ -173,11 +233,34 @@ final class Decisions {
         });
   }
 
-  /** What memory says needs no round: no other leader could have committed the attempt. */
+  /** Reads a decision, and hands over none that is only staged. */
+  private void recall(LockedKey locked, Consumer<@Nullable KeyRecord> then) {
+    Consumer<@Nullable KeyRecord> onRecord =
+        record -> {
+          Decision decision = DecisionFormat.decision(record);
+          if (record != null && decision != null && decision.isStaged()) {
+            recover(locked, new Attempt(record.key(), decision.attempt()), decision, then::accept);
+          } else {
+            then.accept(record);
+          }
+        };
+    locked.recall(guard(onRecord, locked::end));
+  }
+
+  private void recover(
+      LockedKey locked, Attempt attempt, Decision staged, Consumer<KeyRecord> then) {
+    Phase phase = running.get(attempt);
+    if (phase == Phase.STAGED || phase == Phase.CONCLUDING) {
+      locked.refuse(); // It runs here, and will replace the decision itself.
+    } else {
+      recovery.run(locked, attempt, staged, then);
+    }
+  }
+
   void lookUp(Attempt attempt, Consumer<Message> reply) {
-    State known = running.get(attempt);
-    if (known != null) {
-      reply.accept(new LookedUp(known));
+    Phase phase = running.get(attempt);
+    if (phase != null && phase.certain != null) {
+      reply.accept(new LookedUp(phase.certain));
       return;
     }
     // A lookup may be repeated, so its own write in doubt is no news to the asker.
@@ -193,12 +276,18 @@ final class Decisions {
         locked -> locked.settle(guard(record -> answer(locked, record, attempt), locked::end)));
   }
 
-  private static void answer(LockedKey locked, @Nullable KeyRecord record, Attempt attempt) {
+  private void answer(LockedKey locked, @Nullable KeyRecord record, Attempt attempt) {
     Decision decision = DecisionFormat.decision(record);
     if (decision != null && decision.commits(attempt)) {
       locked.end(new LookedUp(State.COMMITTED));
-    } else {
+    } else if (decision == null || !decision.isStaged() || decision.attempt() != attempt.id()) {
       locked.restamp(record, () -> locked.end(new LookedUp(State.ABORTED)));
+    } else if (running.get(attempt) == Phase.STAGED) {
+      locked.end(new LookedUp(State.PENDING));
+    } else {
+      Consumer<KeyRecord> onRecovered =
+          now -> locked.end(new LookedUp(now.isTombstone() ? State.ABORTED : State.COMMITTED));
+      recover(locked, attempt, decision, onRecovered);
     }
   }
 }

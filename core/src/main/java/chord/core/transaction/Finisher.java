@@ -82,6 +82,15 @@ final class Finisher {
     resolve(attempt, keys, false, done, done);
   }
 
+  /** Has a staged attempt settled by whoever leads its decision now. */
+  void recover(Attempt attempt, Runnable done) {
+    router.send(
+        new TransactionCommand.LookUp(attempt),
+        settings.roundTimeout(),
+        Recipient.ANY,
+        answer -> done.run());
+  }
+
   /** Applies the intents of the committed decision that has this version, and retires it. */
   void finish(Key key, Decision decision, Stamp version, Runnable done) {
     finishing.add(key);
@@ -168,12 +177,16 @@ final class Finisher {
     Runnable done = () -> sweeping--;
     Consumer<Message> onRead =
         answer -> {
-          if (answer instanceof CommandOutcome.Found found) {
-            Decision decision = DecisionFormat.decision(found.value());
+          if (!(answer instanceof CommandOutcome.Found found)) {
+            done.run();
+            return;
+          }
+          Decision decision = DecisionFormat.decision(found.value());
+          if (decision.isStaged()) {
+            recover(new Attempt(key, decision.attempt()), done);
+          } else {
             events.report(Event.ORPHANED_DECISION, key.point());
             finish(key, decision, found.version(), done);
-          } else {
-            done.run();
           }
         };
     leaderApi.withKey(

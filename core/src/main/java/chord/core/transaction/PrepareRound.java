@@ -24,18 +24,28 @@ final class PrepareRound {
   private final Deadline deadline;
   private final Attempt attempt;
   private final Votes votes;
+  private final Seals seals;
+  private final long began;
   private final List<Key> touched = new ArrayList<>();
+  private boolean unbrokenSeals = true;
 
-  PrepareRound(Settings settings, Deadline deadline, Attempt attempt, Votes votes) {
+  PrepareRound(Settings settings, Deadline deadline, Attempt attempt, Votes votes, Seals seals) {
     this.settings = settings;
     this.deadline = deadline;
     this.attempt = attempt;
     this.votes = votes;
+    this.seals = seals;
+    this.began = seals.now();
   }
 
   /** The keys that may hold the attempt's intent, or may yet. */
   List<Key> touched() {
     return touched;
+  }
+
+  /** Whether every vote has come under a seal that was known before the first prepare was sent. */
+  boolean hasUnbrokenSeals() {
+    return unbrokenSeals;
   }
 
   void atOnce(List<Step> steps, Runnable done) {
@@ -70,13 +80,17 @@ final class PrepareRound {
           if (mayHaveWritten(answer)) {
             touched.add(step.key());
           }
+          unbrokenSeals &=
+              answer instanceof CommandOutcome.Prepared vote
+                  && seals.wasKnownAt(began, vote.seal());
           votes.add(step, answer);
           done.run();
         });
   }
 
   private static boolean mayHaveWritten(CommandOutcome answer) {
-    return answer instanceof CommandOutcome.Written
+    return answer instanceof CommandOutcome.Prepared
+        || answer instanceof CommandOutcome.Written
         || answer instanceof CommandOutcome.Found
         || answer instanceof CommandOutcome.NotFound
         || answer instanceof CommandOutcome.Edited

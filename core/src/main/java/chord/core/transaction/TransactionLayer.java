@@ -48,6 +48,7 @@ public final class TransactionLayer {
   private final Planner planner;
   private final Decisions decisions;
   private final Finisher finisher;
+  private final Seals seals;
   private final LongPauses pauses;
   private final Allowance coordinated;
   private final Allowance prepares;
@@ -73,7 +74,10 @@ public final class TransactionLayer {
     this.finisher = new Finisher(ports, settings, leaderApi, clock, router);
     this.pauses = new LongPauses(ports.scheduler(), settings);
     RecentTokens recent = new RecentTokens(pauses::awakeNanos, settings);
-    this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher, recent);
+    CommitRecovery recovery = new CommitRecovery(settings, ports.events(), router, finisher);
+    this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher, recent, recovery);
+    this.seals = new Seals(ports.random());
+    leaderApi.onTakeover(range -> seals.breakOwn());
 
     this.coordinated = new Allowance(settings);
     this.prepares = new Allowance(settings);
@@ -152,6 +156,9 @@ public final class TransactionLayer {
     Consumer<Message> admitted = admit(cleanUp, KeyRecord.weight(command.key(), null), reply);
     if (admitted != null && command instanceof Resolve resolve) {
       leaderApi.resolve(resolve.key(), resolve.attempt(), resolve.committed(), admitted);
+    } else if (admitted != null && command instanceof TransactionCommand.Inquire inquiry) {
+      seals.breakOwn();
+      leaderApi.findIntent(inquiry.key(), inquiry.attempt(), admitted);
     } else if (admitted != null) {
       decisions.lookUp(((LookUp) command).attempt(), admitted);
     }
@@ -164,7 +171,9 @@ public final class TransactionLayer {
       tables.prepare(ofItem, claim, limit, reply);
       return;
     }
-    Consumer<Message> admitted = admit(prepares, command.weight(settings.smallRead()), reply);
+    Consumer<Message> vote =
+        command instanceof Command.Update ? answer -> reply.accept(sealed(answer)) : reply;
+    Consumer<Message> admitted = admit(prepares, command.weight(settings.smallRead()), vote);
     if (admitted != null) {
       leaderApi.noteRequest();
       leaderApi.withKey(
@@ -173,6 +182,12 @@ public final class TransactionLayer {
           admitted,
           locked -> leaderApi.prepare(locked, command, claim.attempt(), limit));
     }
+  }
+
+  private Message sealed(Message vote) {
+    return vote instanceof CommandOutcome.Written written
+        ? new CommandOutcome.Prepared(written.version(), seals.own())
+        : vote;
   }
 
   private static @Nullable Consumer<Message> admit(
@@ -207,6 +222,7 @@ public final class TransactionLayer {
             planner,
             decisions,
             finisher,
+            seals,
             new Deadline(ports.scheduler(), router, request.timeout()),
             request,
             limit,

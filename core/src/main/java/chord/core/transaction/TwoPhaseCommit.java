@@ -35,7 +35,8 @@ import java.util.function.Consumer;
  * </pre>
  *
  * <p>Every step is a write of one linearizable key, so nothing here needs to survive a crash. It
- * descends from Percolator (Peng and Dabek, 2010), with intents as CockroachDB has them.
+ * descends from Percolator (Peng and Dabek, 2010), with intents as CockroachDB has them. A first
+ * attempt that suits a {@link ParallelCommit} is made as one.
  */
 final class TwoPhaseCommit {
   private final Settings settings;
@@ -44,6 +45,7 @@ final class TwoPhaseCommit {
   private final Planner planner;
   private final Decisions decisions;
   private final Finisher finisher;
+  private final Seals seals;
   private final Deadline deadline;
   private final Key key;
   private final Transaction transaction;
@@ -67,6 +69,7 @@ final class TwoPhaseCommit {
       Planner planner,
       Decisions decisions,
       Finisher finisher,
+      Seals seals,
       Deadline deadline,
       Execute request,
       int limit,
@@ -78,6 +81,7 @@ final class TwoPhaseCommit {
     this.planner = planner;
     this.decisions = decisions;
     this.finisher = finisher;
+    this.seals = seals;
     this.deadline = deadline;
     this.key = request.key();
     this.transaction = request.transaction();
@@ -128,7 +132,23 @@ final class TwoPhaseCommit {
   private void prepare(List<Step> steps, Ballot began) {
     Attempt attempt = decisions.begin(key);
     Votes votes = new Votes(steps.size(), limit, settings.smallRead());
-    PrepareRound round = new PrepareRound(settings, deadline, attempt, votes);
+    PrepareRound round = new PrepareRound(settings, deadline, attempt, votes, seals);
+    if (!inOrder && ParallelCommit.suits(transaction)) {
+      Decision staged = Decision.staged(attempt, steps, fingerprint());
+      Consumer<Message> aborted = obstacle -> retryOrStop(steps, obstacle);
+      new ParallelCommit(
+              decisions,
+              finisher,
+              attempt,
+              round,
+              votes,
+              staged,
+              this::answer,
+              aborted,
+              whileResolving(attempt))
+          .run(began, steps);
+      return;
+    }
     Runnable onVotes =
         () -> {
           Message outcome = votes.outcome();

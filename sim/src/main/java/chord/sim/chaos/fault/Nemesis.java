@@ -3,6 +3,8 @@ package chord.sim.chaos.fault;
 import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Point;
+import chord.core.port.Message;
+import chord.core.replication.CommandOutcome;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
 import chord.sim.world.Disk;
@@ -30,6 +32,7 @@ public final class Nemesis extends Actor {
   private final WrongClocks clocks;
   private final StoreAccidents accidents;
   private boolean stopped;
+  private boolean awaitsCoordinator;
 
   public Nemesis(
       Plan plan,
@@ -63,6 +66,25 @@ public final class Nemesis extends Actor {
     within(10, this::injectFault);
     for (int left = random.nextInt(1, 3); left > 0; left--) {
       world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), this::startRivalry);
+    }
+    world.network().addObserver((from, to, envelope) -> overhear(to, envelope.message()));
+    world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), () -> awaitsCoordinator = true);
+  }
+
+  /**
+   * A parallel commit depends on its recovery for less than a round, which a fault at a random time
+   * seldom hits. So every seed also crashes one coordinator, just as a vote reaches it.
+   */
+  private void overhear(String to, Message message) {
+    if (awaitsCoordinator && message instanceof CommandOutcome.Prepared) {
+      awaitsCoordinator = false;
+      within(plan.roundBeats(), () -> crashAt(to));
+    }
+  }
+
+  private void crashAt(String address) {
+    if (!stopped && !accidents.isAwaitingVerdict()) {
+      cluster.machines().stream().filter(m -> m.address().equals(address)).findFirst().ifPresent(this::crash);
     }
   }
 

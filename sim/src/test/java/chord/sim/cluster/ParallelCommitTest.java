@@ -1,0 +1,221 @@
+package chord.sim.cluster;
+
+import static chord.sim.cluster.TestRing.key;
+import static chord.sim.cluster.Transactions.put;
+import static chord.sim.cluster.Transactions.withToken;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import chord.core.port.Envelope;
+import chord.core.port.Message;
+import chord.core.replication.Attempt;
+import chord.core.replication.Command;
+import chord.core.replication.CommandOutcome;
+import chord.core.replication.CommandOutcome.LookedUp;
+import chord.core.replication.CommandOutcome.NotFound;
+import chord.core.replication.CommandOutcome.Prepared;
+import chord.core.replication.CommandOutcome.Unknown;
+import chord.core.replication.Condition;
+import chord.core.replication.Key;
+import chord.core.replication.KeyRecord;
+import chord.core.replication.OwnerMessage.Forward;
+import chord.core.replication.Recipient;
+import chord.core.replication.ReplicaMessage.Write;
+import chord.core.transaction.Operation;
+import chord.core.transaction.Transaction;
+import chord.core.transaction.TransactionCommand.Inquire;
+import chord.core.transaction.TransactionCommand.LookUp;
+import chord.core.transaction.TransactionCommand.Prepare;
+import chord.core.transaction.TransactionOutcome.Committed;
+import chord.core.transaction.TransactionOutcome.Failed;
+import chord.sim.world.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Parallel commits that are cut off at each step. The coordinator leads key a, and not b. */
+class ParallelCommitTest {
+  private static final Duration A_WHILE = Duration.ofMillis(100);
+
+  private final TestRing ring = TestRing.of(3, 5);
+  private final Machine coordinator = ring.machine(1);
+  private final Machine leaderOfB = ring.machine(2);
+  private final String a = ownedBy(coordinator);
+  private final String b = ownedBy(leaderOfB);
+  private final Transaction both = withToken("random:1", put(a, "new"), put(b, "new"));
+  private final List<CommandOutcome> outcomes = new ArrayList<>();
+  private final List<Envelope> held = new ArrayList<>();
+
+  /** The first transaction shows the coordinator both seals. */
+  ParallelCommitTest() {
+    ring.run(withToken("random:0", put(a, "old"), put(b, "old")));
+    ring.world.runFor(A_WHILE);
+  }
+
+  @Test
+  void commitThatWasAcknowledgedButNeverWrittenIsRecovered() {
+    Transaction putAndDelete =
+        withToken(
+            "random:1", put(a, "new"), new Operation.WriteKey(key(b), null, Condition.ALWAYS));
+    hold(allButTheFirstWriteOfADecision());
+    start(putAndDelete);
+    assertThat(outcomes).singleElement().isInstanceOf(Committed.class);
+    coordinator.crash(Host.Crash.MACHINE);
+    hold(message -> false);
+
+    assertThat(List.of(ring.get(a), ring.get(b))).containsExactly("new", new NotFound());
+    assertThat(ring.run(putAndDelete)).isEqualTo(outcomes.get(0));
+  }
+
+  @Test
+  void attemptThatLacksAnIntentIsAbortedWithNoClient() {
+    hold(message -> isPrepareOf(b, message));
+    start(both);
+    coordinator.crash(Host.Crash.PROCESS);
+    hold(message -> false);
+    ring.restart(coordinator);
+    ring.world.runFor(Duration.ofSeconds(5));
+
+    assertThat(unfinished()).isEmpty();
+    assertThat(List.of(ring.get(a), ring.get(b))).containsExactly("old", "old");
+  }
+
+  @Test
+  void voteThatFollowsAnInquiryIsNotEnoughToAnswer() {
+    hold(message -> isPrepareOf(b, message));
+    start(both);
+    Envelope late = held.get(0);
+    assertThat(ring.run(new Inquire(key(b), attempt()))).isEqualTo(new NotFound());
+
+    hold(ParallelCommitTest::writesADecision);
+    coordinator.host().send(leaderOfB.address(), late);
+    ring.world.runFor(A_WHILE);
+
+    assertThat(leaderOfB.records()).anyMatch(r -> r.key().equals(key(b)) && r.intent() != null);
+    assertThat(outcomes).isEmpty();
+  }
+
+  @Test
+  void voteOfALeaderThatHasTakenARangeOverIsNotEnoughToAnswer() {
+    ring.leave(ring.machine(3));
+    ring.leave(ring.machine(3));
+    ring.leave(ring.machine(0));
+    ring.world.runFor(Duration.ofSeconds(3));
+    hold(allButTheFirstWriteOfADecision());
+    start(both);
+
+    assertThat(outcomes).isEmpty();
+  }
+
+  @Test
+  void coordinatorThatIsCutOffDoesNotCallAnAttemptPending() {
+    hold(message -> message instanceof Prepared);
+    start(both);
+    LookUp lookUp = new LookUp(attempt());
+    assertThat(ring.run(coordinator, lookUp)).isEqualTo(new LookedUp(Attempt.State.PENDING));
+
+    String self = coordinator.address();
+    ring.world.network().partition((from, to) -> from.equals(self) != to.equals(self));
+
+    assertThat(ring.run(coordinator, lookUp)).isNotEqualTo(new LookedUp(Attempt.State.PENDING));
+  }
+
+  @Test
+  void lostVoteFreesNoKeyWhileTheDecisionIsStaged() {
+    Predicate<Message> concludes = allButTheFirstWriteOfADecision();
+    hold(message -> concludes.test(message) || (message instanceof Prepared && held.isEmpty()));
+    start(both);
+    ring.await(() -> !outcomes.isEmpty());
+    assertThat(outcomes).singleElement().isInstanceOf(Unknown.class);
+    assertThat(unfinished()).contains(key(a), key(b));
+    hold(message -> false);
+
+    assertThat(ring.run(both)).isInstanceOf(Committed.class);
+    assertThat(List.of(ring.get(a), ring.get(b))).containsExactly("new", "new");
+  }
+
+  @Test
+  void failedConditionLeavesNothingStaged() {
+    Transaction ifAbsent =
+        withToken(
+            "random:1",
+            put(a, "new"),
+            new Operation.WriteKey(key(b), null, new Condition.IfAbsent()));
+    start(ifAbsent);
+
+    assertThat(outcomes).singleElement().isInstanceOf(Failed.class);
+    assertThat(unfinished()).isEmpty();
+    assertThat(ring.run(ifAbsent)).isEqualTo(outcomes.get(0));
+    assertThat(ring.get(a)).isEqualTo("old");
+  }
+
+  private void start(Transaction transaction) {
+    coordinator.call(
+        node -> node.execute(transaction, Duration.ofMinutes(1), Recipient.ANY, outcomes::add));
+    ring.world.runFor(A_WHILE);
+  }
+
+  private void hold(Predicate<Message> late) {
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                late.test(envelope.message()) && held.add(envelope) ? null : envelope);
+  }
+
+  private static Predicate<Message> allButTheFirstWriteOfADecision() {
+    Set<Object> versions = new HashSet<>();
+    return message -> {
+      decisionsIn(message).forEach(record -> versions.add(record.version()));
+      return writesADecision(message) && versions.size() > 1;
+    };
+  }
+
+  private static boolean writesADecision(Message message) {
+    return !decisionsIn(message).isEmpty();
+  }
+
+  private static List<KeyRecord> decisionsIn(Message message) {
+    return message instanceof Write write
+        ? write.entries().stream()
+            .map(Write.Entry::record)
+            .filter(record -> record.key().space() == Key.DECISIONS)
+            .toList()
+        : List.of();
+  }
+
+  private static boolean isPrepareOf(String name, Message message) {
+    Command command = message instanceof Forward forward ? forward.command() : null;
+    return command instanceof Prepare && command.key().equals(key(name));
+  }
+
+  private Attempt attempt() {
+    return coordinator.records().stream()
+        .map(KeyRecord::intent)
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElseThrow()
+        .attempt();
+  }
+
+  private List<Key> unfinished() {
+    return ring.cluster.machines().stream()
+        .flatMap(machine -> machine.records().stream())
+        .filter(KeyRecord::isUnfinished)
+        .map(KeyRecord::key)
+        .toList();
+  }
+
+  private static String ownedBy(Machine machine) {
+    return IntStream.iterate(0, i -> i + 1)
+        .mapToObj(i -> "k" + i)
+        .filter(name -> machine.owns(key(name).point()))
+        .findFirst()
+        .orElseThrow();
+  }
+}
