@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>That an attempt is pending is known only in memory, which saves a write. It is safe because an
  * attempt commits only under the ballot at which it began. A later leader that is asked about it
- * finds its decision, or else writes the key again, so that no half-written commit can surface.
+ * finds its decision, or else writes the key again, so that no half-written commit can surface. One
+ * that it finds staged goes to a {@link CommitRecovery}.
  */
 final class Decisions {
   private enum Phase {
