@@ -68,7 +68,8 @@ public final class Nemesis extends Actor {
       world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), this::startRivalry);
     }
     world.network().addObserver((from, to, envelope) -> overhear(to, envelope.message()));
-    world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), () -> awaitsCoordinator = true);
+    world.after(
+        plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), () -> awaitsCoordinator = true);
   }
 
   /**
@@ -84,7 +85,10 @@ public final class Nemesis extends Actor {
 
   private void crashAt(String address) {
     if (!stopped && !accidents.isAwaitingVerdict()) {
-      cluster.machines().stream().filter(m -> m.address().equals(address)).findFirst().ifPresent(this::crash);
+      cluster.machines().stream()
+          .filter(m -> m.address().equals(address))
+          .findFirst()
+          .ifPresent(this::crash);
     }
   }
 
