@@ -72,7 +72,7 @@ final class OverlayOptions {
   OverlaySetup kademlia(int nodes) {
     Duration period = period(Kademlia.Parameters.DEFAULT.refreshEvery());
     Kademlia protocol = new Kademlia(new Kademlia.Parameters(bucketSize, alpha, period));
-    return setup("kademlia", protocol, false, bits(nodes) * (100 + 10L * bucketSize));
+    return setup("kademlia", protocol, false, bits(nodes) * (150 + 15L * bucketSize));
   }
 
   OverlaySetup pastry(int nodes) {
@@ -82,7 +82,7 @@ final class OverlayOptions {
     Pastry.Parameters parameters =
         new Pastry.Parameters(
             digitBits, leafSet, neighbourhoodSet, near, period(usual.keepAliveEvery()));
-    return setup("pastry", new Pastry(parameters), near, 30 * (slots(nodes) + neighbourhoodSet));
+    return setup("pastry", new Pastry(parameters), near, 90 * (slots(nodes) + neighbourhoodSet));
   }
 
   OverlaySetup tapestry(int nodes) {
@@ -90,7 +90,7 @@ final class OverlayOptions {
     boolean near = requireNonNullElse(proximity, usual.proximity());
     Tapestry.Parameters parameters =
         new Tapestry.Parameters(digitBits, slotSize, near, period(usual.heartbeatEvery()));
-    return setup("tapestry", new Tapestry(parameters), near, 30 * slots(nodes) * slotSize);
+    return setup("tapestry", new Tapestry(parameters), near, slots(nodes) * (100 + 70L * slotSize));
   }
 
   OverlaySetup can() {

@@ -12,6 +12,7 @@ public record Comparison(Scope scope) {
         new AtRest(scope),
         new Growth(scope),
         new StaticResilience(scope),
+        new PastryRepair(scope),
         new CostOfChurn(scope),
         new ChordTables(scope.nodes(), scope.lookups(), scope.seed()));
   }
