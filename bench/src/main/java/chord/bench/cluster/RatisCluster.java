@@ -120,10 +120,11 @@ final class RatisCluster extends StoreCluster {
   private RaftClient newClient(RetryPolicy retries, Optional<Duration> deadline) {
     RaftProperties properties = new RaftProperties();
     RaftClientConfigKeys.Async.setOutstandingRequestsMax(properties, MOST_OUTSTANDING);
-    deadline.ifPresent(
-        time ->
-            RaftClientConfigKeys.Rpc.setRequestTimeout(
-                properties, TimeDuration.valueOf(time.toMillis(), MILLISECONDS)));
+    if (deadline.isPresent()) {
+      // A timeout makes the client reconnect to another member, so one as short as the deadline can
+      // keep it from ever settling. No election is quicker than this.
+      RaftClientConfigKeys.Rpc.setRequestTimeout(properties, TimeDuration.ONE_SECOND);
+    }
     return RaftClient.newBuilder()
         .setRaftGroup(RatisMember.groupOf(addresses()))
         .setProperties(properties)
