@@ -96,7 +96,7 @@ public final class AsyncChordClient {
 
   /** The calls of {@link ChordClient#tables}, without blocking. */
   public AsyncTables tables() {
-    return new AsyncTables(this);
+    return new AsyncTables(this, peers.items());
   }
 
   /** The calls of {@link ChordClient#alwaysWritable}, without blocking. */

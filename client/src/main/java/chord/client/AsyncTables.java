@@ -37,14 +37,18 @@ import chord.proto.v1.WriteItemRequest;
 import chord.proto.v1.WriteItemResponse;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The calls of {@link Tables}, without blocking, under the rules of {@link AsyncChordClient}. */
 public final class AsyncTables {
   private final AsyncChordClient client;
+  private final ItemRouting items;
 
-  AsyncTables(AsyncChordClient client) {
+  AsyncTables(AsyncChordClient client, ItemRouting items) {
+    this.items = items;
     this.client = client;
   }
 
@@ -82,11 +86,11 @@ public final class AsyncTables {
   }
 
   public CompletableFuture<Outcome<StoredItem>> get(GetItemRequest request) {
-    return call(REPEATABLE, TablesGrpc.getGetItemMethod(), request);
+    return call(REPEATABLE, TablesGrpc.getGetItemMethod(), request, items.get);
   }
 
   public CompletableFuture<Outcome<PutResponse>> put(PutItemRequest request) {
-    return call(WRITE, TablesGrpc.getPutItemMethod(), request);
+    return call(WRITE, TablesGrpc.getPutItemMethod(), request, items.put);
   }
 
   public CompletableFuture<Outcome<StoredItem>> update(UpdateItemRequest request) {
@@ -94,7 +98,7 @@ public final class AsyncTables {
   }
 
   public CompletableFuture<Outcome<DeleteResponse>> delete(DeleteItemRequest request) {
-    return call(WRITE, TablesGrpc.getDeleteItemMethod(), request);
+    return call(WRITE, TablesGrpc.getDeleteItemMethod(), request, items.delete);
   }
 
   public CompletableFuture<Outcome<WriteItemResponse>> write(WriteItemRequest request) {
@@ -133,6 +137,17 @@ public final class AsyncTables {
 
   private <Q extends Message, R> CompletableFuture<Outcome<R>> call(
       ClientRequest.Kind kind, MethodDescriptor<Q, R> method, Q request) {
-    return client.call(kind, method, request, TableRequestCheck.check(request));
+    return call(kind, method, request, null);
+  }
+
+  private <Q extends Message, R> CompletableFuture<Outcome<R>> call(
+      ClientRequest.Kind kind,
+      MethodDescriptor<Q, R> method,
+      Q request,
+      ClientRequest.@Nullable Piped<Q, R> piped) {
+    // Only a request that has passed the check is safe to measure.
+    Optional<String> broken = TableRequestCheck.check(request);
+    return client.call(
+        new ClientRequest<>(kind, method, request, broken.isPresent() ? null : piped), broken);
   }
 }

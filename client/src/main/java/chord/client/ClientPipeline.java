@@ -133,7 +133,7 @@ final class ClientPipeline extends ClientCall.Listener<AnswerFrame> {
     }
     for (Answer answer : frame.getAnswersList()) {
       if (answer.hasRoute() && state == State.OPEN) {
-        peers.learn(answer.getRoute());
+        peers.learn(answer);
       }
       Pending<?, ?> pending = sent.remove(answer.getId());
       if (pending != null) {

@@ -1,6 +1,7 @@
 package chord.client;
 
 import chord.proto.HostPort;
+import chord.proto.v1.Answer;
 import chord.proto.v1.Greeting;
 import chord.proto.v1.Route;
 import com.google.protobuf.ByteString;
@@ -39,6 +40,7 @@ final class NodeChannels {
   private final Map<String, NodeChannel> byAddress = new HashMap<>();
   private final Map<Long, NodeChannel> byNode = new LinkedHashMap<>();
   private final RouteCache routes = new RouteCache();
+  private final ItemRouting items = new ItemRouting();
   private final long hedgeNanos;
   private NodeChannel first;
   private boolean reused;
@@ -120,9 +122,17 @@ final class NodeChannels {
     return !loop.isClosed() && deadline - System.nanoTime() > hedgeNanos;
   }
 
-  void learn(Route route) {
+  ItemRouting items() {
+    return items;
+  }
+
+  /** Takes note of an answer's route. */
+  void learn(Answer answer) {
     if (settings.direct()) {
-      routes.learn(route);
+      routes.learn(answer.getRoute());
+      if (answer.hasPartitioning()) {
+        items.learn(answer.getPartitioning());
+      }
     }
   }
 

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import chord.proto.Limits;
 import chord.proto.v1.AttributeMap;
 import chord.proto.v1.AttributeValue;
+import chord.proto.v1.PutItemRequest;
 import com.google.protobuf.Message;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -47,7 +49,10 @@ final class TableRequestCheck {
     } else if (part instanceof AttributeValue value) {
       return checkValue(value, MAX_DEPTH);
     } else if (part instanceof AttributeMap item) {
-      return checkMap(item, MAX_DEPTH);
+      return checkMap(item.getValuesMap(), MAX_DEPTH);
+    } else if (part instanceof PutItemRequest put && !put.hasCondition()) {
+      // The commonest request is spared the reflection below, which copies each attribute.
+      return checkText(put.getTable()).or(() -> checkMap(put.getItemMap(), MAX_DEPTH));
     } else if (part instanceof Message message) {
       return levelsLeft < 0
           ? TOO_INVOLVED
@@ -68,7 +73,7 @@ final class TableRequestCheck {
           value.getListValue().getValuesList(), element -> checkValue(element, levelsLeft - 1));
     }
     return value.hasMapValue()
-        ? checkMap(value.getMapValue(), levelsLeft - 1)
+        ? checkMap(value.getMapValue().getValuesMap(), levelsLeft - 1)
         : checkText(value.getStringValue());
   }
 
@@ -76,14 +81,19 @@ final class TableRequestCheck {
     return value.hasStringSetValue() || value.hasNumberSetValue() || value.hasBinarySetValue();
   }
 
-  private static Optional<String> checkMap(AttributeMap map, int levelsLeft) {
+  private static Optional<String> checkMap(Map<String, AttributeValue> map, int levelsLeft) {
     return firstBroken(
-        map.getValuesMap().entrySet(),
+        map.entrySet(),
         entry -> checkText(entry.getKey()).or(() -> checkValue(entry.getValue(), levelsLeft)));
   }
 
   private static Optional<String> checkText(String text) {
-    return HALF_A_PAIR.filter(rule -> !UTF_8.newEncoder().canEncode(text));
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        return UTF_8.newEncoder().canEncode(text) ? Optional.empty() : HALF_A_PAIR;
+      }
+    }
+    return Optional.empty();
   }
 
   private static <T> Optional<String> firstBroken(

@@ -7,20 +7,27 @@ import static org.awaitility.Awaitility.await;
 
 import chord.client.ChordClient;
 import chord.client.ClientSettings;
+import chord.client.Items;
 import chord.client.Outcome;
 import chord.proto.HostPort;
 import chord.proto.Limits;
 import chord.proto.v1.Answer;
 import chord.proto.v1.AnswerFrame;
 import chord.proto.v1.BatchGetRequest;
+import chord.proto.v1.CreateTableRequest;
+import chord.proto.v1.DeleteItemRequest;
 import chord.proto.v1.DeleteRequest;
+import chord.proto.v1.GetItemRequest;
 import chord.proto.v1.GetRequest;
 import chord.proto.v1.GetResponse;
 import chord.proto.v1.GetResult;
+import chord.proto.v1.KeyAttribute;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.Operation;
 import chord.proto.v1.OperationFrame;
+import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.PutRequest;
+import chord.proto.v1.StoredItem;
 import com.google.protobuf.ByteString;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
@@ -110,6 +117,40 @@ class PipelineIT {
     assertThat(metrics(first))
         .containsPattern("chord_request_seconds_count\\{operation=\"get\",outcome=\"ok\"} 3\\b")
         .doesNotContain("\"pipeline\"");
+  }
+
+  @Test
+  void itemsHaveTheVerdictsOfTheirUnaryCallsAndSayHowToRouteOthers() throws Exception {
+    CreateTableRequest.Builder create = CreateTableRequest.newBuilder().setTable("t");
+    client
+        .tables()
+        .create(create.setPartitionKey(KeyAttribute.newBuilder().setName("k")).build())
+        .orThrow();
+    Raw raw = new Raw(Integer.MAX_VALUE);
+    raw.next();
+    PutItemRequest.Builder item =
+        PutItemRequest.newBuilder().setTable("t").putItem("k", Items.value("a"));
+    item.getConditionBuilder().setExists(false);
+    Operation put = Operation.newBuilder().setPutItem(item.build().toByteString()).build();
+    ByteString key =
+        GetItemRequest.newBuilder().setTable("t").setKey(Items.key("a")).build().toByteString();
+    Operation get = Operation.newBuilder().setGetItem(key).setWantRoute(true).build();
+
+    long version = raw.ask(put).getPut().getVersion();
+    assertRefused(raw.ask(put), Status.Code.FAILED_PRECONDITION);
+    Answer found = raw.ask(get);
+    assertThat(StoredItem.parseFrom(found.getGetItem()).getVersion()).isEqualTo(version);
+    assertThat(found.getPartitioning().getAttribute()).isEqualTo("k");
+    assertThat(found.getRoute().getAddress()).isEqualTo(first.address().toString());
+    DeleteItemRequest delete =
+        DeleteItemRequest.newBuilder().setTable("t").setKey(Items.key("a")).build();
+    assertThat(
+            raw.ask(Operation.newBuilder().setDeleteItem(delete.toByteString()).build())
+                .hasDelete())
+        .isTrue();
+    assertRefused(raw.ask(get), Status.Code.NOT_FOUND);
+    assertRefused(
+        raw.ask(Operation.newBuilder().setPutItem(KEY).build()), Status.Code.INVALID_ARGUMENT);
   }
 
   @Test

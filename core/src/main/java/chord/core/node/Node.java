@@ -51,6 +51,7 @@ import chord.core.shared.EditResult;
 import chord.core.shared.Gossip;
 import chord.core.shared.SharedRecord;
 import chord.core.shared.SharedRecords;
+import chord.core.table.ItemPlace;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
 import chord.core.table.coordinator.TableLayer;
@@ -334,6 +335,11 @@ public final class Node {
     } else {
       ports.scheduler().execute(() -> done.accept(refusal));
     }
+  }
+
+  /** Where the request's item lies, if this node knows that without asking. */
+  public @Nullable ItemPlace placeOf(TableRequest.OfItem request) {
+    return tables.placeOf(request);
   }
 
   /** Carries out a request to a table. Requests in flight together have no order. */

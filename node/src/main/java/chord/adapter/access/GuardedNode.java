@@ -11,6 +11,7 @@ import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.NameSpan;
 import chord.core.replication.Recipient;
+import chord.core.table.ItemPlace;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
 import chord.core.transaction.Transaction;
@@ -115,6 +116,14 @@ public final class GuardedNode {
     } else {
       guard.node().execute(request, timeout, done);
     }
+  }
+
+  /** Where the request's item lies; null if the node does not know, or the caller lacks a right. */
+  public @Nullable ItemPlace placeOf(TableRequest.OfItem request) {
+    Rights rights = rights();
+    boolean allowed =
+        rights != null && (!isLimited(rights) || RightsCheck.lacking(rights, request) == null);
+    return allowed ? guard.node().placeOf(request) : null;
   }
 
   /**

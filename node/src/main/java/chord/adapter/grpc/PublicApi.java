@@ -46,13 +46,14 @@ public final class PublicApi {
 
     TransactionsService transactions = new TransactionsService(gateway);
     AlwaysWritableService alwaysWritable = new AlwaysWritableService(gateway);
-    pipelines = new Pipelines(gateway, transactions, alwaysWritable, loop);
+    TablesService tables = new TablesService(gateway);
+    pipelines = new Pipelines(gateway, tables, transactions, alwaysWritable, loop);
     watches = new WatchesService(gateway, loop);
     admin = new AdminService(gateway, stop);
     services =
         List.of(
             calls.bound(new KeyValueService(gateway, pipelines)),
-            calls.bound(new TablesService(gateway), TablesService.MAX_FIELDS),
+            calls.bound(tables, TablesService.MAX_FIELDS),
             calls.bound(transactions, TablesService.MAX_FIELDS),
             calls.bound(alwaysWritable),
             calls.bound(watches),

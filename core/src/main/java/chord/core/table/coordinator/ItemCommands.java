@@ -3,11 +3,13 @@ package chord.core.table.coordinator;
 import static java.util.Objects.requireNonNull;
 
 import chord.core.id.Bytes;
+import chord.core.id.Point;
 import chord.core.replication.Key;
 import chord.core.table.Attribute;
 import chord.core.table.Change;
 import chord.core.table.Item;
 import chord.core.table.ItemKey;
+import chord.core.table.ItemPlace;
 import chord.core.table.ItemUpdate;
 import chord.core.table.KeySchema.Part;
 import chord.core.table.TableOutcome.Reason;
@@ -54,6 +56,20 @@ public final class ItemCommands {
       return write(items, delete, key, null, null);
     }
     return update(items, (TableRequest.UpdateItem) request, key);
+  }
+
+  /** Null if the request has no partition key that fits. */
+  static @Nullable ItemPlace place(Keyspace items, TableRequest.OfItem request) {
+    Part part = items.key().partition();
+    Attribute value =
+        request instanceof TableRequest.PutItem put
+            ? put.item().get(part.attribute())
+            : ((TableRequest.ByKey) request).key().partition();
+    if (value == null || Refusals.ofKeyValue(items, part, value) != null) {
+      return null;
+    }
+    Point point = TableKeys.partition(items, value).point();
+    return new ItemPlace(point, request.table(), part.attribute(), TableKeys.prefix(items.id()));
   }
 
   private static Result put(Keyspace items, TableRequest.PutItem put) {

@@ -12,10 +12,12 @@ import chord.core.replication.Claim;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Recipient;
 import chord.core.replication.leader.LeaderApi;
+import chord.core.table.ItemPlace;
 import chord.core.table.TableOutcome;
 import chord.core.table.TableRequest;
 import chord.core.table.eval.Checks;
 import chord.core.table.format.Definition;
+import chord.core.table.format.Keyspace;
 import chord.core.table.leader.CommandSender;
 import chord.core.table.leader.Definitions;
 import chord.core.table.leader.TableCommand;
@@ -23,6 +25,7 @@ import chord.core.table.leader.TableLeader;
 import chord.core.table.leader.Weights;
 import java.time.Duration;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One node's part in tables: it takes clients' requests, and serves commands as a leader. */
 public final class TableLayer {
@@ -70,6 +73,15 @@ public final class TableLayer {
     } else {
       new CatalogCall(settings, definitions, edits, call).start(request);
     }
+  }
+
+  /**
+   * Where the request's item lies by the cached definition; null if none is, or it does not fit.
+   */
+  public @Nullable ItemPlace placeOf(TableRequest.OfItem request) {
+    Definition cached = definitions.cached(request.table());
+    Keyspace items = cached == null ? null : cached.items();
+    return items == null ? null : ItemCommands.place(items, request);
   }
 
   /** Puts on an item that this node leads an intent to do a read or a write of it. */

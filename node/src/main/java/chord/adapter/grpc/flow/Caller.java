@@ -1,14 +1,21 @@
 package chord.adapter.grpc.flow;
 
 import chord.adapter.access.GuardedNode;
+import chord.adapter.grpc.codec.FailureCodec;
 import chord.core.replication.Key;
 import chord.core.replication.Recipient;
+import chord.core.table.TableRequest;
 import chord.proto.Limits;
 import chord.proto.Refusal;
 import chord.proto.v1.Failure;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
+import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
+import java.util.function.BiConsumer;
 
 /**
  * The client's end of one request: a unary call, or an operation of a pipeline. Before a large
@@ -63,6 +70,23 @@ public abstract class Caller<R extends Message> implements Recipient {
 
   /** Learns which key the request is about, before it ends. */
   public void concerns(Key key) {}
+
+  /** The same for an item. */
+  public void concerns(TableRequest.OfItem request) {}
+
+  /**
+   * Serves a request that came as bytes in a pipeline. A frame is too small for more fields than
+   * the unary call admits, so none are counted.
+   */
+  public final <Q> void parse(Parser<Q> parser, ByteString piped, BiConsumer<Q, Caller<R>> serve) {
+    try {
+      serve.accept(parser.parseFrom(piped), this);
+    } catch (InvalidProtocolBufferException e) {
+      fail(
+          FailureCodec.refusal(
+              Status.INVALID_ARGUMENT, "the request is malformed or nests too deep"));
+    }
+  }
 
   public abstract void answer(R response);
 

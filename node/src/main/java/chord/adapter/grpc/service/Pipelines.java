@@ -6,22 +6,32 @@ import chord.adapter.grpc.flow.Caller;
 import chord.adapter.grpc.flow.Gateway;
 import chord.adapter.grpc.flow.ServerPipeline;
 import chord.adapter.grpc.flow.Stopwatch;
+import chord.adapter.grpc.table.TablesService;
 import chord.adapter.loop.Loop;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.replication.Key;
 import chord.core.ring.state.Neighbours;
+import chord.core.table.ItemPlace;
+import chord.core.table.TableRequest;
 import chord.proto.Refusal;
 import chord.proto.v1.AlwaysWritableGrpc;
 import chord.proto.v1.Answer;
 import chord.proto.v1.AnswerFrame;
 import chord.proto.v1.ApWriteResponse;
+import chord.proto.v1.DeleteItemRequest;
 import chord.proto.v1.Failure;
+import chord.proto.v1.GetItemRequest;
 import chord.proto.v1.KeyValueGrpc;
 import chord.proto.v1.Operation;
 import chord.proto.v1.OperationFrame;
+import chord.proto.v1.Partitioning;
+import chord.proto.v1.PutItemRequest;
 import chord.proto.v1.Route;
+import chord.proto.v1.TablesGrpc;
+import chord.proto.v1.TransactRequest;
 import chord.proto.v1.TransactionsGrpc;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
@@ -39,6 +49,7 @@ public final class Pipelines {
   private static final int MAX_PIPELINES = 1024;
 
   private final Gateway gateway;
+  private final TablesService tables;
   private final TransactionsService transactions;
   private final AlwaysWritableService ap;
   private final Loop loop;
@@ -46,7 +57,12 @@ public final class Pipelines {
   private Stopwatch stopwatch = Stopwatch.NONE;
 
   public Pipelines(
-      Gateway gateway, TransactionsService transactions, AlwaysWritableService ap, Loop loop) {
+      Gateway gateway,
+      TablesService tables,
+      TransactionsService transactions,
+      AlwaysWritableService ap,
+      Loop loop) {
+    this.tables = tables;
     this.ap = ap;
     this.transactions = transactions;
     this.gateway = gateway;
@@ -108,13 +124,26 @@ public final class Pipelines {
               new PipedCaller<>(
                   from, asked, KeyValueGrpc.getTouchMethod(), Answer.Builder::setTouch));
       case TRANSACT ->
-          transactions.transact(
-              asked.getTransact(),
-              new PipedCaller<>(
+          new PipedCaller<>(
                   from,
                   asked,
                   TransactionsGrpc.getTransactMethod(),
-                  (answer, response) -> answer.setTransact(response.toByteString())));
+                  (answer, response) -> answer.setTransact(response.toByteString()))
+              .parse(TransactRequest.parser(), asked.getTransact(), transactions::transact);
+      case GET_ITEM ->
+          new PipedCaller<>(
+                  from,
+                  asked,
+                  TablesGrpc.getGetItemMethod(),
+                  (answer, item) -> answer.setGetItem(item.toByteString()))
+              .parse(GetItemRequest.parser(), asked.getGetItem(), tables::get);
+      case PUT_ITEM ->
+          new PipedCaller<>(from, asked, TablesGrpc.getPutItemMethod(), Answer.Builder::setPut)
+              .parse(PutItemRequest.parser(), asked.getPutItem(), tables::put);
+      case DELETE_ITEM ->
+          new PipedCaller<>(
+                  from, asked, TablesGrpc.getDeleteItemMethod(), Answer.Builder::setDelete)
+              .parse(DeleteItemRequest.parser(), asked.getDeleteItem(), tables::delete);
       case AP_GET ->
           ap.get(
               asked.getApGet(),
@@ -156,6 +185,7 @@ public final class Pipelines {
     private final boolean routeWanted;
     private final long began = System.nanoTime();
     private @Nullable Point point;
+    private @Nullable ItemPlace place;
 
     PipedCaller(
         ServerPipeline pipeline,
@@ -173,6 +203,12 @@ public final class Pipelines {
     @Override
     public void concerns(Key key) {
       point = key.point();
+    }
+
+    @Override
+    public void concerns(TableRequest.OfItem request) {
+      place = node().placeOf(request);
+      point = place == null ? null : place.point();
     }
 
     @Override
@@ -209,6 +245,13 @@ public final class Pipelines {
                 .setLast(top64(known.position().point()))
                 .setNode(owner.id().bits())
                 .setAddress(owner.address()));
+        if (place != null) {
+          answer.setPartitioning(
+              Partitioning.newBuilder()
+                  .setTable(place.table())
+                  .setAttribute(place.attribute())
+                  .setPrefix(ByteString.copyFrom(place.prefix().unwrap())));
+        }
       }
     }
   }

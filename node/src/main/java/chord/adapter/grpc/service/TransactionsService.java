@@ -17,7 +17,6 @@ import chord.proto.v1.TransactRequest;
 import chord.proto.v1.TransactResponse;
 import chord.proto.v1.TransactionsGrpc;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 
@@ -37,18 +36,7 @@ public final class TransactionsService extends TransactionsGrpc.TransactionsImpl
     transact(request, Caller.of(call));
   }
 
-  /** A frame is too small for more fields than the unary call admits, so none are counted. */
-  void transact(ByteString piped, Caller<TransactResponse> caller) {
-    try {
-      transact(TransactRequest.parseFrom(piped), caller);
-    } catch (InvalidProtocolBufferException e) {
-      caller.fail(
-          FailureCodec.refusal(
-              Status.INVALID_ARGUMENT, "the request is malformed or nests too deep"));
-    }
-  }
-
-  private void transact(TransactRequest request, Caller<TransactResponse> caller) {
+  void transact(TransactRequest request, Caller<TransactResponse> caller) {
     if (request.getOperationsList().stream().anyMatch(Operations::isOnItem)
         && !caller.reserveDecoded(request)) {
       caller.fail(Refusal.overload(CallBudget.TOO_MUCH));

@@ -139,7 +139,11 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
 
   @Override
   public void getItem(GetItemRequest request, StreamObserver<StoredItem> call) {
-    Call<StoredItem> get = new Call<>(request, call);
+    get(request, Caller.of(call));
+  }
+
+  public void get(GetItemRequest request, Caller<StoredItem> caller) {
+    Call<StoredItem> get = new Call<>(request, caller);
     get.read(
         () -> TableRequests.of(request),
         request.getProjectionList(),
@@ -149,7 +153,11 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
 
   @Override
   public void putItem(PutItemRequest request, StreamObserver<PutResponse> call) {
-    new Call<>(request, call)
+    put(request, Caller.of(call));
+  }
+
+  public void put(PutItemRequest request, Caller<PutResponse> caller) {
+    new Call<>(request, caller)
         .serve(
             () -> TableRequests.of(request),
             Written.class,
@@ -167,7 +175,11 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
 
   @Override
   public void deleteItem(DeleteItemRequest request, StreamObserver<DeleteResponse> call) {
-    new Call<>(request, call)
+    delete(request, Caller.of(call));
+  }
+
+  public void delete(DeleteItemRequest request, Caller<DeleteResponse> caller) {
+    new Call<>(request, caller)
         .serve(
             () -> TableRequests.of(request),
             Written.class,
@@ -293,13 +305,17 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
 
   private record Read(TableRequest request, UnaryOperator<Item> projection) {}
 
-  /** The unary call of the current context. */
+  /** A unary call, or an operation of a pipeline. */
   private final class Call<R extends Message> {
     final Caller<R> caller;
     private final boolean hasRoom;
 
     Call(Message request, StreamObserver<R> call) {
-      caller = Caller.of(call);
+      this(request, Caller.of(call));
+    }
+
+    Call(Message request, Caller<R> caller) {
+      this.caller = caller;
       hasRoom = caller.reserveDecoded(request);
     }
 
@@ -330,6 +346,9 @@ public final class TablesService extends TablesGrpc.TablesImplBase {
     /** Carries the request out, and ends the call unless it succeeds. */
     private <O extends TableOutcome> void execute(
         GuardedNode node, TableRequest request, Class<O> success, Consumer<O> then) {
+      if (request instanceof TableRequest.OfItem ofItem) {
+        caller.concerns(ofItem);
+      }
       node.execute(
           request,
           caller.timeLeft(),
