@@ -70,6 +70,12 @@ final class Coordinator {
     new Delivery(command, timeout, recipient, false, done).start();
   }
 
+  /** The point's owner, if this node knows one without a lookup. */
+  @Nullable Peer knownOwner(Point point) {
+    Neighbours known = locator.known(point);
+    return known == null ? null : known.position().peer();
+  }
+
   /** From now on, a command that would be tried again fails instead. */
   void stop() {
     stopping = true;
@@ -128,9 +134,9 @@ final class Coordinator {
         return;
       }
       Point point = command.key().point();
-      Neighbours known = locator.known(point);
+      Peer known = knownOwner(point);
       if (known != null) {
-        forward(known.position().peer(), false);
+        forward(known, false);
         return;
       }
       locator.locate(

@@ -150,7 +150,9 @@ public final class Node {
     this.leader = new Leader(rpc, ports, settings, ring, replica, acceptorStates, clock);
     this.admission = new Allowance(settings);
     this.coordinator = new Coordinator(rpc, ports.scheduler(), settings, locator, clock);
-    this.tables = new TableLayer(ports, settings, leader.leaderApi(), clock, coordinator::send);
+    this.tables =
+        new TableLayer(
+            ports, settings, leader.leaderApi(), clock, coordinator::send, coordinator::knownOwner);
     this.transactions =
         new TransactionLayer(ports, settings, leader.leaderApi(), clock, tables, coordinator::send);
     BiConsumer<Command, Consumer<CommandOutcome>> send =

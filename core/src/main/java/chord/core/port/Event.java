@@ -66,7 +66,7 @@ public enum Event {
   CLOCK_ALONE,
   /** A tombstone, or a record of a dropped table, was removed from every member. */
   PURGE,
-  /** A query has left out a stretch of its partition that the leader knows to hold no item. */
+  /** A query or a put was spared reading a stretch that the leader knows to hold no item. */
   EMPTY_SPAN,
   /** An index has been filled, and answers queries. */
   INDEX_READY,

@@ -32,7 +32,7 @@ final class TableCommandCodec {
     } else if (command instanceof TableCommand.PutEntry m) {
       return out.setTable(m.table()).setPutEntry(m.itemExpiresAt());
     } else if (command instanceof TableCommand.MarkVerified m) {
-      return out.setMarkVerified(m.version().bits());
+      return out.setMarkVerified(encodeVerified(m));
     } else if (command instanceof TableCommand.MarkUnverified) {
       return out.setMarkUnverified(EMPTY);
     } else if (command instanceof TableCommand.DeleteEntry m) {
@@ -70,7 +70,7 @@ final class TableCommandCodec {
       case READ_ITEM -> new TableCommand.ReadItem(table, key);
       case WRITE_ITEM -> write(table, key, in.getWriteItem());
       case PUT_ENTRY -> new TableCommand.PutEntry(table, key, in.getPutEntry());
-      case MARK_VERIFIED -> new TableCommand.MarkVerified(key, new Stamp(in.getMarkVerified()));
+      case MARK_VERIFIED -> verified(key, in.getMarkVerified());
       case MARK_UNVERIFIED -> new TableCommand.MarkUnverified(key);
       case DELETE_ENTRY -> new TableCommand.DeleteEntry(key, new Stamp(in.getDeleteEntry()));
       case READ_PAGE ->
@@ -89,6 +89,32 @@ final class TableCommandCodec {
                   : null);
       case KIND_NOT_SET -> throw unknownKind("table command");
     };
+  }
+
+  private static TableCommandProto.MarkVerified.Builder encodeVerified(
+      TableCommand.MarkVerified mark) {
+    var out = TableCommandProto.MarkVerified.newBuilder().setVersion(mark.version().bits());
+    for (TableCommand.EntryVersion entry : mark.others()) {
+      out.addOthersBuilder()
+          .setKey(RecordCodec.encode(entry.key()))
+          .setVersion(entry.version().bits());
+    }
+    return out;
+  }
+
+  private static TableCommand verified(Key key, TableCommandProto.MarkVerified in) {
+    require(
+        in.getOthersCount() < TableCommand.MarkVerified.MOST_ENTRIES,
+        "a report has too many entries");
+    return new TableCommand.MarkVerified(
+        key,
+        new Stamp(in.getVersion()),
+        in.getOthersList().stream()
+            .map(
+                entry ->
+                    new TableCommand.EntryVersion(
+                        RecordCodec.key(entry.getKey()), new Stamp(entry.getVersion())))
+            .toList());
   }
 
   private static TableCommand schemaChange(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
 import chord.core.replication.Key;
+import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Select;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.table.Attribute.Decimal;
@@ -28,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A partition whose items are deleted from one end. */
+/** A partition whose items are added at one end, and deleted from the other. */
 class QueuesTest {
   private static final int BATCH = 100;
   private final TestRing ring =
@@ -109,6 +110,31 @@ class QueuesTest {
       assertThat(first(200, false)).containsExactlyElementsOf(model);
       assertThat(first(200, true)).containsExactlyElementsOf(model.descendingSet());
     }
+  }
+
+  @Test
+  void putsAtTheGrowingEndOfAPartitionReadNothingYetOldEntriesGo() {
+    ring.run(Chat.BY_ROOM);
+    IntStream.range(0, 100).forEach(time -> ring.run(Chat.say("user0", time, "lobby")));
+    ring.healTables();
+    List<Object> reads = new ArrayList<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, sent) -> {
+              if (sent.message() instanceof Read read && read.key().space() == Key.ITEMS) {
+                reads.add(read);
+              }
+            });
+
+    IntStream.range(100, 110).forEach(time -> ring.run(Chat.say("user0", time, "lobby")));
+    ring.world.runFor(Duration.ofSeconds(3));
+    assertThat(reads).as("reads for the puts, and for checks of unverified entries").isEmpty();
+
+    List.of("attic", "cellar").forEach(room -> ring.run(Chat.say("user0", 109, room)));
+    ring.healTables();
+    assertThat(chat.room("cellar")).hasSize(1);
+    assertThat(chat.room("lobby")).hasSize(109);
   }
 
   @Test

@@ -4,6 +4,8 @@ import static chord.core.table.format.MalformedRecordException.guard;
 
 import chord.core.Settings;
 import chord.core.clock.RingClock;
+import chord.core.id.Peer;
+import chord.core.id.Point;
 import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
@@ -25,6 +27,7 @@ import chord.core.table.leader.TableLeader;
 import chord.core.table.leader.Weights;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One node's part in tables: it takes clients' requests, and serves commands as a leader. */
@@ -43,13 +46,14 @@ public final class TableLayer {
       Settings settings,
       LeaderApi leaderApi,
       RingClock clock,
-      CommandSender.Router router) {
+      CommandSender.Router router,
+      Function<Point, @Nullable Peer> knownOwner) {
     this.scheduler = ports.scheduler();
     this.settings = settings;
     this.router = router;
     this.allowance = new Allowance(settings);
     this.weights = new Weights(settings);
-    CommandSender sender = new CommandSender(router, settings);
+    CommandSender sender = new CommandSender(router, knownOwner, scheduler, settings);
     this.definitions = new Definitions(leaderApi, sender);
     this.edits =
         new DefinitionEdits(ports.random(), () -> clock.now().orElseGet(scheduler::wallMillis));

@@ -77,7 +77,14 @@ public record Definition(
 
   /** The indexes that writes must maintain. */
   public List<Keyspace> indexes() {
-    return keyspaces.stream().filter(s -> s.isIndex() && s.state() != State.RECLAIMING).toList();
+    // No stream, since every write asks.
+    List<Keyspace> indexes = new ArrayList<>(keyspaces.size());
+    for (Keyspace keyspace : keyspaces) {
+      if (keyspace.isIndex() && keyspace.state() != State.RECLAIMING) {
+        indexes.add(keyspace);
+      }
+    }
+    return indexes;
   }
 
   /** Whether writes must maintain this index. */

@@ -3,12 +3,17 @@ package chord.core.table.leader;
 import static chord.core.table.format.MalformedRecordException.guard;
 
 import chord.core.Settings;
+import chord.core.id.Peer;
+import chord.core.id.Point;
+import chord.core.port.Scheduler;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Recipient;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sends the commands that have no client's deadline: index upkeep and background work. */
 public final class CommandSender {
@@ -19,8 +24,16 @@ public final class CommandSender {
 
   private final Router router;
   private final Settings settings;
+  private final VerifiedReports verified;
 
-  public CommandSender(Router router, Settings settings) {
+  /** {@code knownOwner} gives the owner of a point, if that takes no lookup. */
+  public CommandSender(
+      Router router,
+      Function<Point, @Nullable Peer> knownOwner,
+      Scheduler scheduler,
+      Settings settings) {
+    this.verified =
+        new VerifiedReports(scheduler, settings, knownOwner, report -> send(report, outcome -> {}));
     this.router = router;
     this.settings = settings;
   }
@@ -35,8 +48,11 @@ public final class CommandSender {
     Pacing.each(settings, commands, (command, done) -> send(command, outcome -> done.run()), then);
   }
 
-  /** A task that does {@link #sendAll}, and keeps nothing in memory but the commands. */
-  Runnable later(List<? extends TableCommand> commands) {
-    return () -> sendAll(commands, () -> {});
+  /** The last step of an item's write, as a task that keeps nothing in memory but these entries. */
+  Runnable tidying(List<TableCommand.EntryVersion> written, List<TableCommand.DeleteEntry> stale) {
+    return () -> {
+      written.forEach(verified::add);
+      sendAll(stale, () -> {});
+    };
   }
 }

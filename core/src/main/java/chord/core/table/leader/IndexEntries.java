@@ -105,6 +105,7 @@ final class IndexEntries {
 
   void markVerified(TableCommand.MarkVerified mark, Consumer<Message> reply) {
     unverified.verify(mark.key(), mark.version());
+    mark.others().forEach(entry -> unverified.verify(entry.key(), entry.version()));
     reply.accept(new TableCommandOutcome.Done());
   }
 

@@ -57,7 +57,8 @@ final class ItemWrite {
   private final Definitions definitions;
   private final TableCommand.WriteItem write;
   private final long arrived;
-  private final List<TableCommand> afterwards = new ArrayList<>();
+  private final List<TableCommand.EntryVersion> newEntries = new ArrayList<>();
+  private final List<TableCommand.DeleteEntry> oldEntries = new ArrayList<>();
   private List<Keyspace> indexes = List.of();
   private @Nullable String ttlAttribute;
 
@@ -127,16 +128,19 @@ final class ItemWrite {
     }
     indexes = present.indexes();
     ttlAttribute = present.ttl().attribute();
-    boolean blind =
+    boolean unconditional =
         attempt == null
-            && indexes.isEmpty()
             && write.update() == null
             && write.returning().equals(Returning.NOTHING)
             && write.expectation().equals(Expectation.NONE);
     Consumer<@Nullable KeyRecord> apply = guard(record -> apply(locked, record), locked::end);
     // With a member silent, reading first makes a failure "unavailable", not "unknown".
-    if (!blind || !locked.allMembersAnswer()) {
+    if (!unconditional
+        || !locked.allMembersAnswer()
+        || (write.item() == null && !indexes.isEmpty())) {
       locked.settle(apply);
+    } else if (!indexes.isEmpty()) {
+      locked.recallIfKnown(apply);
     } else if (ttlAttribute == null) {
       store(locked, write.item());
     } else {
@@ -247,9 +251,9 @@ final class ItemWrite {
         command,
         outcome -> {
           if (outcome instanceof CommandOutcome.Written put) {
-            afterwards.add(new TableCommand.MarkVerified(command.key(), put.version()));
+            newEntries.add(new TableCommand.EntryVersion(command.key(), put.version()));
           } else if (outcome instanceof CommandOutcome.Found marked) {
-            afterwards.add(new TableCommand.DeleteEntry(command.key(), marked.version()));
+            oldEntries.add(new TableCommand.DeleteEntry(command.key(), marked.version()));
           } else if (outcome instanceof TableCommandOutcome.Outdated) {
             definitions.refresh(write.table());
           } else if (!(outcome instanceof CommandOutcome.NotFound)) {
@@ -264,7 +268,7 @@ final class ItemWrite {
     Consumer<Stamp> reply =
         version ->
             locked.end(answer == null ? new CommandOutcome.Written(version) : answer.at(version));
-    Runnable tidyEntries = sender.later(afterwards);
+    Runnable tidyEntries = sender.tidying(newEntries, oldEntries);
     if (attempt == null) {
       locked.write(value, reply.andThen(version -> tidyEntries.run()));
     } else {

@@ -102,8 +102,20 @@ public sealed interface TableCommand extends Command.LayerCommand {
    */
   record PutEntry(String table, Key key, long itemExpiresAt) implements TableCommand {}
 
-  /** The item that this version of an entry was written for is in place. Gives {@code Done}. */
-  record MarkVerified(Key key, Stamp version) implements TableCommand {}
+  /** One write of an index entry. */
+  record EntryVersion(Key key, Stamp version) {}
+
+  /**
+   * The item that this version of an entry was written for is in place, and so are those of the
+   * others. Gives {@code Done}.
+   */
+  record MarkVerified(Key key, Stamp version, List<EntryVersion> others) implements TableCommand {
+    public static final int MOST_ENTRIES = 64;
+
+    public MarkVerified(Key key, Stamp version) {
+      this(key, version, List.of());
+    }
+  }
 
   /**
    * Reads an entry that is about to go stale, and marks it. Gives {@code Found} or {@code

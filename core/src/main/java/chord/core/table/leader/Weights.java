@@ -42,6 +42,9 @@ public final class Weights {
     int bytes = KeyRecord.weight(command.key(), null);
     if (command instanceof TableCommand.PutDefinition put) {
       return bytes + put.definition().weight();
+    } else if (command instanceof TableCommand.MarkVerified mark) {
+      return bytes
+          + mark.others().stream().mapToInt(entry -> KeyRecord.weight(entry.key(), null)).sum();
     } else if (command instanceof TableCommand.WriteItem write) {
       bytes += write.item() == null ? usualItem : write.item().size();
       bytes += write.item() != null && write.returning().bringsItems() ? usualItem : 0;

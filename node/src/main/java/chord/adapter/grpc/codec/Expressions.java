@@ -46,7 +46,7 @@ public final class Expressions {
   }
 
   static ItemCondition allOf(List<AttributeTest> tests) {
-    return new ItemCondition.And(conditions(tests));
+    return tests.isEmpty() ? ItemCondition.ALWAYS : new ItemCondition.And(conditions(tests));
   }
 
   static ItemUpdate update(List<AttributeChange> changes) {

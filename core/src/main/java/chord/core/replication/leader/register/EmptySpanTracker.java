@@ -44,7 +44,7 @@ final class EmptySpanTracker {
   private final NavigableSet<Key> writing = new TreeSet<>();
 
   private final Map<Point, List<Reading>> readings = new HashMap<>();
-  private BiConsumer<LedRange, Key> onDeleted = (led, key) -> {};
+  private BiConsumer<LedRange, Key> onAbsent = (led, key) -> {};
 
   EmptySpanTracker(Leadership leadership, Events events, Settings settings) {
     this.leadership = leadership;
@@ -56,9 +56,25 @@ final class EmptySpanTracker {
     return spans;
   }
 
-  /** Tells one listener of each key with a sort key whose tombstone has reached a quorum. */
-  void onDeleted(BiConsumer<LedRange, Key> listener) {
-    onDeleted = listener;
+  /** Tells one listener of each key with a sort key that has been deleted, or found absent. */
+  void onAbsent(BiConsumer<LedRange, Key> listener) {
+    onAbsent = listener;
+  }
+
+  /** A key that is about to get its first value may lie in a span that is worth knowing. */
+  void noteAbsent(LedRange led, Key key) {
+    if (isTracked(key) && key.sortKey().size() > 0) {
+      onAbsent.accept(led, key);
+    }
+  }
+
+  /** Whether the key has no value and no intent, provided that this node still leads. */
+  boolean isAbsent(LedRange led, Key key) {
+    boolean absent = spans.holds(led.wonBallot(), key);
+    if (absent) {
+      events.report(Event.EMPTY_SPAN, key.point());
+    }
+    return absent;
   }
 
   /** The part of the span to read now. The read must go to a quorum, even if that part is empty. */
@@ -108,7 +124,7 @@ final class EmptySpanTracker {
         reading.overlapping.put(key, reading.led.wonBallot().equals(led.wonBallot()));
       }
       spans.add(led.wonBallot(), key, key.successor(), Tombstones.at(key));
-      onDeleted.accept(led, key);
+      onAbsent.accept(led, key);
     }
   }
 

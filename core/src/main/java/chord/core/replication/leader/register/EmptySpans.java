@@ -162,6 +162,10 @@ final class EmptySpans {
         : new Narrowed(span.between(low, used(within).low), within.high);
   }
 
+  boolean holds(WonBallot wonBallot, Key key) {
+    return holding(spansAt(wonBallot, key.point()), key) != null;
+  }
+
   /** Whether the key is at one end of a long span, with another long span further that way. */
   boolean facesAnother(WonBallot wonBallot, Key key, boolean descending) {
     NavigableMap<Key, Empty> spans = spansAt(wonBallot, key.point());

@@ -47,6 +47,7 @@ public final class LockedKey {
   private final QuorumRead reads;
   private final QuorumWrite writes;
   private final ReadCache cache;
+  private final EmptySpanTracker emptySpans;
   private final KnownIntents intents;
   private final Rounds rounds;
   private final MemberHealth health;
@@ -65,6 +66,7 @@ public final class LockedKey {
       QuorumRead reads,
       QuorumWrite writes,
       ReadCache cache,
+      EmptySpanTracker emptySpans,
       KnownIntents intents,
       Rounds rounds,
       MemberHealth health,
@@ -76,6 +78,7 @@ public final class LockedKey {
     this.reads = reads;
     this.writes = writes;
     this.cache = cache;
+    this.emptySpans = emptySpans;
     this.intents = intents;
     this.rounds = rounds;
     this.health = health;
@@ -106,6 +109,29 @@ public final class LockedKey {
    */
   public void recall(Consumer<@Nullable KeyRecord> then) {
     recallAny(withoutIntent(then));
+  }
+
+  /**
+   * Like {@link #recall}, ahead of a write that may well be the key's only one. So it caches only a
+   * key that has a value already, and takes one in an empty span to be absent.
+   */
+  public void recallIfKnown(Consumer<@Nullable KeyRecord> then) {
+    if (emptySpans.isAbsent(led, key)) {
+      knowledge = Knowledge.RECALLED;
+      present = null;
+      then.accept(null);
+    } else if (cache.peek(led, key) != null) {
+      recall(then);
+    } else {
+      settle(
+          record -> {
+            caching = record != null && !record.isTombstone();
+            if (!caching) {
+              emptySpans.noteAbsent(led, key);
+            }
+            then.accept(record);
+          });
+    }
   }
 
   /** Whether the record came from the cache, and no quorum has yet shown that this node leads. */

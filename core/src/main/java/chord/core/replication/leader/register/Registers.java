@@ -89,6 +89,7 @@ public final class Registers {
                 reads,
                 writes,
                 cache,
+                emptySpans,
                 intents,
                 rounds,
                 health,

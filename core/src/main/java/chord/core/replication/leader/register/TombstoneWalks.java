@@ -20,13 +20,16 @@ import java.util.function.Consumer;
  *
  * <p>Walks start both ways from a random sample of deletes, and from each delete that may close the
  * hole between two long spans. One that fails or is dropped only leaves its work to a query.
+ *
+ * <p>Puts that have read their key and found it absent are sampled too. That finds the span at the
+ * end of a partition that grows there, and spares later puts the read.
  */
 public final class TombstoneWalks {
 
   /** A walk's next page starts at this key, and holds this many records. */
   private record Step(Key from, boolean descending, int records) {}
 
-  /** So many deletes are sampled among a page of them. */
+  /** So many keys are sampled among a page of them. */
   private static final int SAMPLES_PER_PAGE = 8;
 
   private static final int GROWTH = 8;
@@ -58,11 +61,11 @@ public final class TombstoneWalks {
   public static void start(
       Ports ports, Settings settings, Leadership leadership, Registers registers, PageRead pages) {
     EmptySpanTracker tracker = registers.emptySpans();
-    tracker.onDeleted(
-        new TombstoneWalks(ports, settings, leadership, pages, tracker.spans())::onDeleted);
+    tracker.onAbsent(
+        new TombstoneWalks(ports, settings, leadership, pages, tracker.spans())::onAbsent);
   }
 
-  private void onDeleted(LedRange led, Key key) {
+  private void onAbsent(LedRange led, Key key) {
     boolean sampled = ports.random().nextInt(settings.pageRecords()) < SAMPLES_PER_PAGE;
     for (boolean descending : List.of(false, true)) {
       if (sampled || spans.facesAnother(led.wonBallot(), key, descending)) {
