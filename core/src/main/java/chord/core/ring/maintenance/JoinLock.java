@@ -123,6 +123,7 @@ public final class JoinLock {
   }
 
   private void ask(Peer member, long since, Consumer<Result> then) {
+    long asked = scheduler.nanoTime();
     IterativeLookup.fromOutside(
         rpc,
         Point.ZERO,
@@ -145,11 +146,19 @@ public final class JoinLock {
                 if (givesUp(refusal, scheduler.nanoTime() - since)) {
                   then.accept(Result.GAVE_UP);
                 } else {
-                  scheduler.after(
-                      settings.moment().multipliedBy(4), () -> ask(member, since, then));
+                  scheduler.after(pauseAfter(asked), () -> ask(member, since, then));
                 }
               });
         });
+  }
+
+  /** Longer where asking is slow, so that those who wait take little from the one that joins. */
+  private Duration pauseAfter(long asked) {
+    long took = scheduler.nanoTime() - asked;
+    return settings
+        .moment()
+        .multipliedBy(4)
+        .plusNanos(Math.min(8 * took, settings.probeTimeout().toNanos() / 8));
   }
 
   private boolean givesUp(Message refusal, long waitedNanos) {
