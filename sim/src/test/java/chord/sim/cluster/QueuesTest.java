@@ -132,6 +132,7 @@ class QueuesTest {
     assertThat(reads).as("reads for the puts, and for checks of unverified entries").isEmpty();
 
     List.of("attic", "cellar").forEach(room -> ring.run(Chat.say("user0", 109, room)));
+    assertThat(reads).as("reads at other members for overwrites").isEmpty();
     ring.healTables();
     assertThat(chat.room("cellar")).hasSize(1);
     assertThat(chat.room("lobby")).hasSize(109);

@@ -140,7 +140,7 @@ final class ItemWrite {
         || (write.item() == null && !indexes.isEmpty())) {
       locked.settle(apply);
     } else if (!indexes.isEmpty()) {
-      locked.recallIfKnown(apply);
+      locked.recallBeforePut(apply);
     } else if (ttlAttribute == null) {
       store(locked, write.item());
     } else {

@@ -48,6 +48,7 @@ public final class LockedKey {
   private final QuorumWrite writes;
   private final ReadCache cache;
   private final EmptySpanTracker emptySpans;
+  private final OwnRead ownReads;
   private final KnownIntents intents;
   private final Rounds rounds;
   private final MemberHealth health;
@@ -67,6 +68,7 @@ public final class LockedKey {
       QuorumWrite writes,
       ReadCache cache,
       EmptySpanTracker emptySpans,
+      OwnRead ownReads,
       KnownIntents intents,
       Rounds rounds,
       MemberHealth health,
@@ -79,6 +81,7 @@ public final class LockedKey {
     this.writes = writes;
     this.cache = cache;
     this.emptySpans = emptySpans;
+    this.ownReads = ownReads;
     this.intents = intents;
     this.rounds = rounds;
     this.health = health;
@@ -113,25 +116,31 @@ public final class LockedKey {
 
   /**
    * Like {@link #recall}, ahead of a write that may well be the key's only one. So it caches only a
-   * key that has a value already, and takes one in an empty span to be absent.
+   * key that has a value already. It takes one in an empty span to be absent, and reads any other
+   * from this node's replica if it can.
    */
-  public void recallIfKnown(Consumer<@Nullable KeyRecord> then) {
+  public void recallBeforePut(Consumer<@Nullable KeyRecord> then) {
+    Consumer<@Nullable KeyRecord> onRead =
+        record -> {
+          caching = record != null && !record.isTombstone();
+          if (!caching) {
+            emptySpans.noteAbsent(led, key);
+          }
+          then.accept(record);
+        };
     if (emptySpans.isAbsent(led, key)) {
-      knowledge = Knowledge.RECALLED;
-      present = null;
-      then.accept(null);
+      recalled(null, then);
     } else if (cache.peek(led, key) != null) {
       recall(then);
     } else {
-      settle(
-          record -> {
-            caching = record != null && !record.isTombstone();
-            if (!caching) {
-              emptySpans.noteAbsent(led, key);
-            }
-            then.accept(record);
-          });
+      ownReads.read(led, key, record -> recalled(record, onRead), () -> settle(onRead));
     }
+  }
+
+  private void recalled(@Nullable KeyRecord record, Consumer<@Nullable KeyRecord> then) {
+    knowledge = Knowledge.RECALLED;
+    present = record;
+    then.accept(record);
   }
 
   /** Whether the record came from the cache, and no quorum has yet shown that this node leads. */
@@ -144,9 +153,7 @@ public final class LockedKey {
     caching = true;
     ReadCache.Entry cached = cache.peek(led, key);
     if (cached != null && !mayHaveExpired(cached.record())) {
-      knowledge = Knowledge.RECALLED;
-      present = cached.record();
-      then.accept(present);
+      recalled(cached.record(), then);
     } else {
       settle(List.of(), then);
     }

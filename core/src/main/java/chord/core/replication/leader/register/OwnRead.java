@@ -6,6 +6,7 @@ import chord.core.port.Message;
 import chord.core.port.Scheduler;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.ReadBudget;
 import chord.core.replication.ReplicaMessage.Busy;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Read;
@@ -79,12 +80,23 @@ final class OwnRead {
         key,
         (led, unlock) -> {
           if (led != null && rounds.isOwnReplicaUpToDate(led, key.point())) {
-            new Reading(led, key, limit, unlock, reply, otherwise).start();
+            new Reading(led, key, limit, unlock, reply, otherwise, null).start();
           } else {
             unlock.run();
             otherwise.run();
           }
         });
+  }
+
+  /** Reads a key that the caller has locked. The caller must have a quorum confirm its term. */
+  void read(LedRange led, Key key, Consumer<@Nullable KeyRecord> then, Runnable otherwise) {
+    if (storeIsSlow || !rounds.isOwnReplicaUpToDate(led, key.point())) {
+      otherwise.run();
+    } else {
+      new Reading(
+              led, key, ReadBudget.NO_LIMIT, () -> {}, refusal -> otherwise.run(), otherwise, then)
+          .start();
+    }
   }
 
   private void watchStore() {
@@ -115,13 +127,18 @@ final class OwnRead {
     private final Consumer<Message> reply;
     private final Runnable otherwise;
 
+    /** Takes the record unconfirmed, in place of the reply; null for a get. */
+    private final @Nullable Consumer<@Nullable KeyRecord> holder;
+
     Reading(
         LedRange led,
         Key key,
         int limit,
         Runnable unlock,
         Consumer<Message> reply,
-        Runnable otherwise) {
+        Runnable otherwise,
+        @Nullable Consumer<@Nullable KeyRecord> holder) {
+      this.holder = holder;
       this.led = led;
       this.key = key;
       this.limit = limit;
@@ -155,9 +172,18 @@ final class OwnRead {
         sized.retry(held.omittedBytes(), this::read, this::refuse);
       } else {
         sized.noteAnswer(held.record() == null ? 0 : held.record().valueBytes());
-        cache.offer(led, key, held.record());
+        onFound(held.record());
+      }
+    }
+
+    private void onFound(@Nullable KeyRecord record) {
+      if (holder != null) {
+        sized.end();
+        holder.accept(record);
+      } else {
+        cache.offer(led, key, record);
         unlock.run();
-        readIndex.answer(led, held.record(), limit, reply, this::turnToQuorum);
+        readIndex.answer(led, record, limit, reply, this::turnToQuorum);
       }
     }
 

@@ -90,6 +90,7 @@ public final class Registers {
                 writes,
                 cache,
                 emptySpans,
+                ownReads,
                 intents,
                 rounds,
                 health,
