@@ -127,7 +127,7 @@ public record Settings(
 
   /** A very short pause, which lets a burst of changes be handled together. */
   public Duration moment() {
-    return probeTimeout.dividedBy(200);
+    return Duration.ofNanos(probeTimeout.toNanos() / 200);
   }
 
   /** Collects settings; see {@link Settings} for their meaning. */

@@ -35,7 +35,7 @@ public record Peer(NodeId id, String address, int generation, Location location)
   }
 
   public boolean is(Peer other) {
-    return id.equals(other.id);
+    return this == other || id.equals(other.id);
   }
 
   /** Goes by index, since each round asks this many times, and an iterator would be allocated. */

@@ -6,6 +6,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** An unsigned 160-bit number: an identifier on Chord's circle. Arithmetic wraps around. */
 public record Point(int high, long middle, long low) implements Comparable<Point> {
@@ -99,8 +100,7 @@ public record Point(int high, long middle, long low) implements Comparable<Point
 
   /** This number as a share of the whole circle. */
   public double fraction() {
-    return Math.scalb((double) Integer.toUnsignedLong(high), -32)
-        + Math.scalb((double) (middle >>> 1), -95);
+    return Integer.toUnsignedLong(high) * 0x1p-32 + (double) (middle >>> 1) * 0x1p-95;
   }
 
   /** Whether this lies in (from, to), clockwise. Equal ends leave out just that one point. */
@@ -108,6 +108,20 @@ public record Point(int high, long middle, long low) implements Comparable<Point
     return from.compareTo(to) < 0
         ? compareTo(from) > 0 && compareTo(to) < 0
         : compareTo(from) > 0 || compareTo(to) < 0;
+  }
+
+  /** Written out, since the generated one is slow until the optimising compiler has seen it. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Point that
+        && low == that.low
+        && middle == that.middle
+        && high == that.high;
+  }
+
+  @Override
+  public int hashCode() {
+    return (high * 31 + Long.hashCode(middle)) * 31 + Long.hashCode(low);
   }
 
   @Override

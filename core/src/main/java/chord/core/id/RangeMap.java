@@ -40,7 +40,13 @@ public final class RangeMap<V> {
 
   /** The runs that overlap the range, whole and in order. */
   public List<Run<V>> overlapping(Range range) {
-    return List.copyOf(runs.subList(endedBefore(range.first()), begunBy(range.last())));
+    int from = endedBefore(range.first());
+    int to = begunBy(range.last());
+    return switch (to - from) {
+      case 0 -> List.of();
+      case 1 -> List.of(runs.get(from));
+      default -> List.copyOf(runs.subList(from, to));
+    };
   }
 
   /** The runs that overlap the range, cut to fit it. */

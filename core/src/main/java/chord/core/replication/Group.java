@@ -1,8 +1,8 @@
 package chord.core.replication;
 
 import chord.core.id.Peer;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,12 @@ public record Group(Term term, List<Peer> old, List<Peer> next) {
   }
 
   public List<Peer> members() {
-    return isJoint() ? Stream.concat(old.stream(), newcomers().stream()).toList() : old;
+    if (!isJoint()) {
+      return old;
+    }
+    List<Peer> members = new ArrayList<>(old);
+    members.addAll(newcomers());
+    return List.copyOf(members);
   }
 
   public boolean includes(Peer peer) {
@@ -70,7 +75,13 @@ public record Group(Term term, List<Peer> old, List<Peer> next) {
   }
 
   public static List<Peer> without(List<Peer> peers, List<Peer> others) {
-    return peers.stream().filter(peer -> !peer.isAmong(others)).toList();
+    List<Peer> rest = new ArrayList<>(peers.size());
+    for (int i = 0; i < peers.size(); i++) {
+      if (!peers.get(i).isAmong(others)) {
+        rest.add(peers.get(i));
+      }
+    }
+    return List.copyOf(rest);
   }
 
   private static int countAmong(List<Peer> members, List<Peer> peers) {

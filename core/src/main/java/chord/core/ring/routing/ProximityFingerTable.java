@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ final class ProximityFingerTable implements RoutingTable {
   public Position closestPrecedingNode(Point target, List<NodeId> avoid) {
     Position own = vnodes.get(vnodes.before(target)).position();
     return quickest(
-        around(target, avoid).filter(c -> c.position().point().isBetween(own.point(), target)),
+        around(target, avoid, c -> c.position().point().isBetween(own.point(), target)),
         own,
         fingers.closestPrecedingNode(target, avoid),
         position -> Distance.clockwise(position, target));
@@ -55,15 +56,15 @@ final class ProximityFingerTable implements RoutingTable {
 
   @Override
   public @Nullable Position shortcut(Point target, List<NodeId> avoid) {
-    Candidate owner = around(target, avoid).filter(c -> c.owns(target)).findFirst().orElse(null);
-    if (owner != null) {
-      return owner.position();
+    List<Candidate> owners = around(target, avoid, c -> c.owns(target));
+    if (!owners.isEmpty()) {
+      return owners.get(0).position();
     }
     Position finger = fingers.shortcut(target, avoid);
     return finger == null
         ? null
         : quickest(
-            around(target, avoid),
+            around(target, avoid, c -> true),
             vnodes.nearest(target),
             finger,
             position -> Distance.eitherWay(position, target));
@@ -88,26 +89,42 @@ final class ProximityFingerTable implements RoutingTable {
   }
 
   /** The candidates of the local positions on either side of the target. */
-  private Stream<Candidate> around(Point target, List<NodeId> avoid) {
-    return Stream.of(vnodes.before(target), vnodes.atOrAfter(target))
-        .distinct()
-        .flatMap(local -> candidates.get(local).stream())
-        .filter(candidate -> !avoid.contains(candidate.position().node()));
+  private List<Candidate> around(Point target, List<NodeId> avoid, Predicate<Candidate> wanted) {
+    int before = vnodes.before(target);
+    int after = vnodes.atOrAfter(target);
+    List<Candidate> around = new ArrayList<>();
+    for (int local : before == after ? List.of(before) : List.of(before, after)) {
+      for (Candidate candidate : candidates.get(local)) {
+        if (wanted.test(candidate) && !avoid.contains(candidate.position().node())) {
+          around.add(candidate);
+        }
+      }
+    }
+    return around;
   }
 
   /**
    * Of the run nearest to the target, the quickest that gets at least half as far as the finger.
    */
   private Position quickest(
-      Stream<Candidate> among, Position own, Position finger, ToDoubleFunction<Position> left) {
+      List<Candidate> among, Position own, Position finger, ToDoubleFunction<Position> left) {
     double most = (left.applyAsDouble(own) + left.applyAsDouble(finger)) / 2;
-    return among
-        .filter(candidate -> left.applyAsDouble(candidate.position()) < most)
-        .sorted(Comparator.comparingDouble(candidate -> left.applyAsDouble(candidate.position())))
-        .limit(runLength)
-        .min(Comparator.comparingLong(Candidate::nanos))
-        .map(Candidate::position)
-        .orElse(finger);
+    record Hop(Candidate candidate, double left) {}
+    List<Hop> hops = new ArrayList<>();
+    for (Candidate candidate : among) {
+      Hop hop = new Hop(candidate, left.applyAsDouble(candidate.position()));
+      if (hop.left() < most) {
+        hops.add(hop);
+      }
+    }
+    if (hops.isEmpty()) {
+      return finger;
+    }
+    hops.sort(Comparator.comparingDouble(Hop::left));
+    List<Hop> run = hops.subList(0, Math.min(runLength, hops.size()));
+    return Collections.min(run, Comparator.comparingLong(hop -> hop.candidate().nanos()))
+        .candidate()
+        .position();
   }
 
   /** Times all of one local position's candidates, one at a time and each once. */

@@ -5,6 +5,7 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.id.RangeMap.Run;
 import chord.core.replication.Group;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,11 @@ public final class Leadership {
   }
 
   public List<LedRange> overlapping(Range range) {
-    return leads.overlapping(range).stream().map(Leadership::led).toList();
+    List<LedRange> overlapping = new ArrayList<>();
+    for (Run<Lead> run : leads.overlapping(range)) {
+      overlapping.add(led(run));
+    }
+    return overlapping;
   }
 
   public List<Range> gaps(Range range) {

@@ -9,6 +9,7 @@ import chord.core.replication.Group;
 import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.rpc.Rpc;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -39,7 +40,13 @@ public final class MemberHealth {
 
   /** Those of the peers that are silent, at their latest known addresses. */
   public List<Peer> silent(List<Peer> peers) {
-    return freshest(peers.stream().filter(rpc.failureDetector()::isSilent).toList());
+    List<Peer> silent = new ArrayList<>();
+    for (Peer peer : peers) {
+      if (rpc.failureDetector().isSilent(peer)) {
+        silent.add(rpc.addressBook().freshest(peer));
+      }
+    }
+    return List.copyOf(silent);
   }
 
   /** The peers at their latest known addresses. */
