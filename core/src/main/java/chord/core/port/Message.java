@@ -23,6 +23,14 @@ public interface Message {
     return false;
   }
 
+  /**
+   * Whether this message may go to any node of the ring, as a lookup's steps do, and so is no
+   * reason for its two ends to remember each other.
+   */
+  default boolean isInPassing() {
+    return false;
+  }
+
   /** Whether acting on this message twice could mislead its sender, so copies must be dropped. */
   default boolean isAtMostOnce() {
     return false;

@@ -1,5 +1,7 @@
 package chord.core.ring;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
@@ -29,8 +31,10 @@ import chord.core.ring.state.RingMessage;
 import chord.core.ring.state.RingMessage.Absent;
 import chord.core.ring.state.RingMessage.AcquireJoinLock;
 import chord.core.ring.state.RingMessage.AskArcs;
+import chord.core.ring.state.RingMessage.AskFingers;
 import chord.core.ring.state.RingMessage.Attach;
 import chord.core.ring.state.RingMessage.Check;
+import chord.core.ring.state.RingMessage.Fingers;
 import chord.core.ring.state.RingMessage.Goodbye;
 import chord.core.ring.state.RingMessage.JoinLockHeld;
 import chord.core.ring.state.RingMessage.LookupStep;
@@ -70,6 +74,7 @@ public final class Ring {
           .onOneWay(Routed.class, (ring, from, routed) -> ring.lookups.finish(routed))
           .answer(Stabilize.class, Ring::onStabilize)
           .answer(Check.class, Ring::onCheck)
+          .answer(AskFingers.class, Ring::onAskFingers)
           .onOneWay(Nudge.class, Ring::onNudge)
           .onOneWay(Suggest.class, Ring::onSuggest)
           .onOneWay(Goodbye.class, (ring, from, goodbye) -> ring.drop(from.id()))
@@ -157,6 +162,10 @@ public final class Ring {
             newcomer || vnodes.isRelay(),
             () -> {
               resume();
+              requireNonNull(fixFingers).startFromSuccessors();
+              if (newcomer && merge != null) {
+                merge.onJoined();
+              }
               done.run();
             });
   }
@@ -187,7 +196,7 @@ public final class Ring {
       maintenance = stabilization;
       merge = new RingMerge(rpc, ports, settings, vnodes, bootstrapPeers, stabilization);
     }
-    fixFingers = new FixFingers(rpc, scheduler, settings, vnodes.size(), routing, lookups);
+    fixFingers = new FixFingers(rpc, scheduler, settings, vnodes, routing, lookups);
     lookups.setLearning(true);
     present = true;
     vnodes.all().forEach(this::remember);
@@ -326,6 +335,12 @@ public final class Ring {
       return new Referral(vnodes.get(0).successor().peer());
     }
     return present && vnodes.hasIndex(check.index()) ? new Ack() : new Absent();
+  }
+
+  private Message onAskFingers(Peer from, AskFingers ask) {
+    return isMember()
+        ? new Fingers(vnodes.get(vnodes.atOrAfter(ask.point())).fingers())
+        : new Absent();
   }
 
   private void onNudge(Peer from, Nudge nudge) {

@@ -7,10 +7,9 @@ import chord.core.port.Request;
 import chord.core.port.Scheduler;
 import chord.core.rpc.RpcMessage.Ping;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,10 +60,13 @@ final class Calls {
   private final Scheduler scheduler;
   private final Duration probeTimeout;
 
-  private final Map<Long, Call<?>> open = new LinkedHashMap<>();
+  private final OpenCalls open = new OpenCalls();
   private long lastCall;
   private long tick;
   private boolean ticking;
+
+  /** Until this tick no call is late, and no peer has been quiet for long enough to be pinged. */
+  private long nothingDueBefore;
 
   Calls(Rpc rpc, Scheduler scheduler, Duration probeTimeout) {
     this.rpc = rpc;
@@ -165,14 +167,17 @@ final class Calls {
   }
 
   void end(Call<?> call, Message result) {
-    if (open.remove(call.id()) != null) {
+    if (open.remove(call)) {
+      if (call.contact() != null && !(result instanceof Failure)) {
+        rpc.addressBook().onAnswered(call.contact());
+      }
       call.finish(result);
     }
   }
 
   /** Another node is at the call's address, so all calls to the same peer there fail too. */
   void endAsMisdirected(Call<?> call) {
-    open.remove(call.id());
+    open.remove(call);
     if (call.contact() != null) {
       giveUpOn(call.address(), call.contact());
     }
@@ -182,7 +187,7 @@ final class Calls {
   /** Fails the calls to an address: all of them, or those for one contact. */
   void giveUpOn(String address, @Nullable Contact only) {
     List<Call<?>> failed =
-        open.values().stream()
+        Stream.of(open.all())
             .filter(call -> call.address().equals(address))
             .filter(call -> only == null || only.equals(call.contact()))
             .toList();
@@ -196,7 +201,11 @@ final class Calls {
   }
 
   private void start(Call<?> call, @Nullable NodeId to, Message request) {
-    open.put(call.id(), call);
+    if (open.size() == 0) {
+      nothingDueBefore = Long.MAX_VALUE;
+    }
+    open.add(call);
+    watchInTime(call);
     keepTicking();
     rpc.send(call.address(), to, call.id(), false, request);
   }
@@ -230,21 +239,31 @@ final class Calls {
   }
 
   private void keepTicking() {
-    if (!ticking && !open.isEmpty()) {
+    if (!ticking && open.size() > 0) {
       ticking = true;
-      scheduler.after(probeTimeout.dividedBy(TICKS_PER_TIMEOUT), this::onTick);
+      scheduler.after(Duration.ofNanos(probeTimeout.toNanos() / TICKS_PER_TIMEOUT), this::onTick);
     }
   }
 
   private void onTick() {
     tick++;
-    for (Call<?> call : List.copyOf(open.values())) {
-      if (open.containsKey(call.id())) {
-        watch(call);
+    if (tick >= nothingDueBefore) {
+      nothingDueBefore = Long.MAX_VALUE;
+      for (Call<?> call : open.all()) {
+        if (open.get(call.id()) != null) {
+          watch(call);
+          watchInTime(call);
+        }
       }
     }
     ticking = false;
     keepTicking();
+  }
+
+  private void watchInTime(Call<?> call) {
+    Contact contact = call.contact();
+    long quietAt = contact == null ? Long.MAX_VALUE : unheardSince(call, contact) + QUIET_TICKS - 1;
+    nothingDueBefore = Math.min(nothingDueBefore, Math.min(quietAt, call.lateAtTick()));
   }
 
   private void watch(Call<?> call) {

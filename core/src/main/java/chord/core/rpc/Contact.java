@@ -8,6 +8,11 @@ final class Contact {
 
   Peer peer;
   long usedAt;
+
+  /** Whether all dealings with it were in passing, and it was never silent. */
+  boolean inPassing = true;
+
+  int openCalls;
   long heardAt = NEVER;
   long heardAtTick = NEVER;
   long heardAfterCall = NEVER;

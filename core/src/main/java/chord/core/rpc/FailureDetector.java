@@ -92,6 +92,7 @@ public final class FailureDetector {
   void markSilent(Contact contact) {
     if (!contact.isSilent()) {
       contact.silentSince = scheduler.nanoTime();
+      contact.inPassing = false;
       if (contact.heardAtTick != Contact.NEVER) {
         boolean closed = contact.closedGeneration == contact.peer.generation();
         events.report(closed ? Event.PEER_STOPPED : Event.PEER_SILENT, contact.peer);

@@ -23,12 +23,16 @@ final class ForeignNodes {
   private final Map<String, Meeting> byAddress = new LinkedHashMap<>();
   private Consumer<String> listener = address -> {};
 
+  /** Spares every message of a healthy ring a look into the map. */
+  private boolean metAny;
+
   ForeignNodes(Scheduler scheduler, Events events) {
     this.scheduler = scheduler;
     this.events = events;
   }
 
   void meet(Peer peer, UUID ring) {
+    metAny = true;
     forgetOld();
     String who = peer.address() + " belongs to another ring, " + ring;
     if ((byAddress.size() < LIMIT || byAddress.containsKey(peer.address()))
@@ -39,7 +43,9 @@ final class ForeignNodes {
 
   /** The address is now that of a member of this ring. */
   void forget(Peer member) {
-    byAddress.remove(member.address());
+    if (metAny) {
+      byAddress.remove(member.address());
+    }
   }
 
   void listen(Consumer<String> listener) {

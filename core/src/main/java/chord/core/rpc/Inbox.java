@@ -16,10 +16,9 @@ import chord.core.rpc.RpcMessage.Recovered;
 import chord.core.rpc.RpcMessage.Stranger;
 import chord.core.rpc.RpcMessage.Unverified;
 import chord.core.rpc.Verifier.Trust;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks each envelope that arrives, and hands a request to its handler or a reply to its call.
@@ -29,9 +28,16 @@ import java.util.function.Consumer;
  * dropped.
  */
 final class Inbox implements Transport.Receiver {
-  private record Service<S>(DispatchTable<S> table, S server) {
-    boolean dispatch(Envelope envelope, Consumer<Message> reply) {
-      return table.dispatch(server, envelope.from(), envelope.message(), reply);
+  /** A link of the chain of servers, each with its family of messages. */
+  private record Service<S>(DispatchTable<S> table, S server, @Nullable Service<?> next) {
+    void dispatch(Envelope envelope, Consumer<Message> reply) {
+      if (!table.dispatch(server, envelope.from(), envelope.message(), reply) && next != null) {
+        next.dispatch(envelope, reply);
+      }
+    }
+
+    Service<S> then(Service<?> last) {
+      return new Service<>(table, server, next == null ? last : next.then(last));
     }
   }
 
@@ -50,7 +56,7 @@ final class Inbox implements Transport.Receiver {
   private final Recoveries recoveries;
   private final ForeignNodes foreigners;
   private final DuplicateFilters duplicates = new DuplicateFilters();
-  private final List<Service<?>> services = new ArrayList<>();
+  private @Nullable Service<?> services;
 
   Inbox(Rpc rpc, Calls calls, ForeignNodes foreigners) {
     this.rpc = rpc;
@@ -60,7 +66,8 @@ final class Inbox implements Transport.Receiver {
   }
 
   <S> void serve(DispatchTable<S> table, S server) {
-    services.add(new Service<>(table, server));
+    Service<S> last = new Service<>(table, server, null);
+    services = services == null ? last : services.then(last);
   }
 
   @Override
@@ -133,12 +140,12 @@ final class Inbox implements Transport.Receiver {
     } else if (!rpc.isServing()) {
       reply.accept(new Stranger());
     } else if (mayAsk(rpc.verifier().judge(envelope.from(), envelope.mark()), request)) {
-      Contact contact = rpc.addressBook().of(envelope.from());
+      Contact contact = rpc.addressBook().meet(envelope.from(), request);
       if (request instanceof RpcMessage) {
         HANDLERS.dispatch(this, envelope.from(), request, reply);
         return;
       }
-      if (contact.isSilent()) {
+      if (contact != null && contact.isSilent()) {
         calls.ping(contact); // Only a reply shows that the way there is open too.
       }
       dispatch(envelope, reply);
@@ -152,10 +159,8 @@ final class Inbox implements Transport.Receiver {
   }
 
   private void dispatch(Envelope envelope, Consumer<Message> reply) {
-    for (Service<?> service : services) {
-      if (service.dispatch(envelope, reply)) {
-        return;
-      }
+    if (services != null) {
+      services.dispatch(envelope, reply);
     }
   }
 
@@ -191,8 +196,9 @@ final class Inbox implements Transport.Receiver {
 
   private Trust hear(Envelope reply) {
     Trust trust = rpc.verifier().judge(reply.from(), reply.mark());
-    if (trust != Trust.MAYBE_CLONE) {
-      calls.heard(rpc.addressBook().of(reply.from()));
+    Contact contact = trust == Trust.MAYBE_CLONE ? null : rpc.addressBook().meet(reply.from());
+    if (contact != null) {
+      calls.heard(contact);
     }
     return trust;
   }

@@ -156,11 +156,13 @@ public final class Rpc {
       Duration limit,
       Consumer<? super R> onReply,
       Consumer<Message> otherwise) {
-    calls.open(addressBook.of(to), request, limit, onReply, otherwise);
+    Contact contact = request.isInPassing() ? addressBook.borrow(to) : addressBook.of(to);
+    calls.open(contact, request, limit, onReply, otherwise);
   }
 
   public void tell(Peer to, OneWay message) {
-    send(addressBook.freshest(to).address(), to.id(), 0, false, message);
+    Contact contact = addressBook.meet(to, message);
+    send((contact == null ? to : contact.peer).address(), to.id(), 0, false, message);
   }
 
   /** Hands {@code done} a {@link Welcome}, an {@link Unfounded} or a {@link Failure}. */

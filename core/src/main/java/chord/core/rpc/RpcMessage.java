@@ -31,7 +31,12 @@ public sealed interface RpcMessage extends Message {
   record Unverified() implements RpcMessage {}
 
   /** Asks for a sign of life. */
-  record Ping() implements RpcMessage, Request<Ack> {}
+  record Ping() implements RpcMessage, Request<Ack> {
+    @Override
+    public boolean isInPassing() {
+      return true;
+    }
+  }
 
   /** The sender has not heard from this peer for a while. The receiver should ping it too. */
   record Quiet(Peer peer) implements RpcMessage, OneWay {}

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import chord.core.Settings;
 import chord.core.id.Point;
 import chord.core.id.Position;
+import chord.core.port.Message;
 import chord.core.ring.state.LookupResult;
+import chord.core.ring.state.RingMessage;
 import chord.core.ring.state.VirtualNode;
 import chord.sim.overlay.LookupSample;
 import chord.sim.overlay.LookupStats;
@@ -16,6 +18,8 @@ import chord.sim.world.Faults;
 import chord.sim.world.Host;
 import chord.sim.world.Latency;
 import chord.sim.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
@@ -43,6 +47,47 @@ class RingTest {
       assertThat(stats.wrong() + stats.failed()).isZero();
       assertThat(stats.meanHops()).isBetween(3.0, Math.log(1000) / Math.log(2) / 2 + 1);
     }
+  }
+
+  @Test
+  void joinerStartsWithItsSuccessorsFingers() {
+    RoutingRing ring = RoutingRing.asInThePaper(1, 1, 8);
+    RoutingNode joiner = joinLargeRing(ring);
+    ring.world().runFor(Duration.ofMillis(450));
+    assertThat(joiner.ring().vnodes().get(0).fingers()).hasSizeGreaterThan(5);
+  }
+
+  @Test
+  void fingerThatIsFarOffIsLookedUpAndNotFollowedBack() {
+    RoutingRing ring = RoutingRing.asInThePaper(1, 1, 8);
+    RoutingNode joiner = joinLargeRing(ring);
+    ring.world().runFor(Duration.ofMinutes(1));
+    VirtualNode right = joiner.ring().vnodes().get(0);
+    Point start = right.position().point().plusPowerOfTwo(159);
+    Position farOff = ring.truth().owner(start.plusPowerOfTwo(157));
+    joiner.ring().assume(List.of(right.withFinger(159, farOff)));
+    List<Message> steps = new ArrayList<>();
+    ring.world()
+        .network()
+        .addObserver(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof RingMessage.LookupStep step
+                  && step.target().equals(start)) {
+                steps.add(step);
+              }
+            });
+
+    ring.world().runFor(Duration.ofMinutes(1));
+
+    assertThat(joiner.ring().vnodes()).containsExactly(right);
+    assertThat(steps).hasSizeBetween(10, 30);
+  }
+
+  private static RoutingNode joinLargeRing(RoutingRing ring) {
+    ring.assumeConverged(1000, () -> {});
+    ring.join(() -> {});
+    ring.world().runUntil(() -> ring.members().size() > 1000, Duration.ofMinutes(1));
+    return ring.members().get(1000);
   }
 
   @ParameterizedTest

@@ -16,6 +16,7 @@ import chord.core.rpc.RecoveryState;
 import chord.core.rpc.RingConfig;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
+import chord.core.rpc.RpcMessage.Ping;
 import chord.core.rpc.RpcMessage.Quiet;
 import chord.core.rpc.RpcMessage.Welcome;
 import chord.sim.world.Disk;
@@ -29,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RpcTest {
@@ -66,6 +68,25 @@ class RpcTest {
 
     assertThat(acks).containsExactly(new Ack());
     assertThat(results).containsExactly(new Quiet(b));
+  }
+
+  @Test
+  void peersMetInPassingAreForgottenUnlessTheyFail() {
+    List<Rpc> others =
+        IntStream.range(10, 60).mapToObj(id -> start(id, "n" + id, 1, RING)).toList();
+    hosts.get("n59").pause();
+    for (Rpc other : others) {
+      a.call(other.self(), new Ping(), results::add, results::add);
+      other.call(a.self(), new Ping(), ack -> {}, failure -> {});
+      world.runFor(ofMillis(10));
+    }
+    a.call(b, QUICK, results::add, results::add);
+    a.call(b, new Ping(), results::add, results::add);
+    world.runFor(ofSeconds(5));
+
+    assertThat(results).filteredOn(Failure.class::isInstance).containsExactly(Failure.SILENT);
+    assertThat(a.failureDetector().answering()).hasSize(17).contains(b);
+    assertThat(a.failureDetector().isSilent(others.get(49).self())).isTrue();
   }
 
   @Test

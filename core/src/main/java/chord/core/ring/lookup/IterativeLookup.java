@@ -15,9 +15,9 @@ import chord.core.ring.state.RingMessage.StepResult;
 import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +34,9 @@ public final class IterativeLookup {
   private final Rpc rpc;
   private final Consumer<NodeId> onAbsent;
   private final Consumer<LookupResult> done;
-  private final Deque<Hop> trail = new ArrayDeque<>();
+  private final Deque<Hop> trail = new ArrayDeque<>(4);
   private LookupStep step;
-  private int steps;
+  private int stepsLeft;
   private int timeouts;
 
   public IterativeLookup(
@@ -57,13 +57,18 @@ public final class IterativeLookup {
   }
 
   public void startAt(Peer peer) {
+    startAt(peer, MAX_STEPS);
+  }
+
+  void startAt(Peer peer, int mostSteps) {
+    stepsLeft = mostSteps;
     trail.add(new Hop(peer, step.phase(), null));
     ask();
   }
 
   private void ask() {
     Hop hop = trail.peekLast();
-    if (hop == null || ++steps > MAX_STEPS) {
+    if (hop == null || --stepsLeft < 0) {
       done.accept(new LookupResult.Failed(timeouts));
       return;
     }
@@ -73,8 +78,7 @@ public final class IterativeLookup {
 
   private void onResult(Hop hop, StepResult result) {
     if (result instanceof Owner owner) {
-      List<Position> path = trail.stream().map(Hop::routedBy).filter(Objects::nonNull).toList();
-      done.accept(new LookupResult.Found(owner.owner(), path, timeouts));
+      done.accept(new LookupResult.Found(owner.owner(), path(), timeouts));
       return;
     }
     if (result instanceof Next next) {
@@ -84,6 +88,16 @@ public final class IterativeLookup {
       trail.clear();
     }
     ask();
+  }
+
+  private List<Position> path() {
+    List<Position> path = new ArrayList<>();
+    for (Hop hop : trail) {
+      if (hop.routedBy() != null) {
+        path.add(hop.routedBy());
+      }
+    }
+    return List.copyOf(path);
   }
 
   private void onFailure(Hop hop, Message failure) {

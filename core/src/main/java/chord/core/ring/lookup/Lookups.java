@@ -63,6 +63,12 @@ public final class Lookups {
     new IterativeLookup(rpc, step, onAbsent, learningFirst(done)).startAt(first);
   }
 
+  /** Asks a likely owner, and then its predecessors in turn. Fails after so many of them. */
+  public void walkBack(Point target, Peer likely, int mostSteps, Consumer<LookupResult> done) {
+    new IterativeLookup(rpc, firstStep(target, LookupPhase.OWNER), onAbsent, learningFirst(done))
+        .startAt(likely, 1 + mostSteps);
+  }
+
   public StepResult answer(LookupStep step) {
     return router.route(step);
   }
@@ -81,6 +87,9 @@ public final class Lookups {
   }
 
   private Consumer<LookupResult> learningFirst(Consumer<LookupResult> done) {
+    if (!router.routing().learns()) {
+      return done;
+    }
     return result -> {
       if (result instanceof LookupResult.Found found) {
         found.path().forEach(this::learn);

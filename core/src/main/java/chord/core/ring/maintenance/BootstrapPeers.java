@@ -1,14 +1,12 @@
 package chord.core.ring.maintenance;
 
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.ring.state.RingMessage.Check;
 import chord.core.ring.state.RingMessage.Referral;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,7 +30,7 @@ public final class BootstrapPeers {
   private final List<String> seeds;
   private final Consumer<List<Peer>> save;
   private final Supplier<List<Peer>> sharingCopies;
-  private final Map<NodeId, Peer> oldestFirst = new LinkedHashMap<>();
+  private final List<Peer> oldestFirst = new ArrayList<>();
 
   /**
    * Hands {@code save} the peers to remember, whenever there is a new one among them.
@@ -49,11 +47,14 @@ public final class BootstrapPeers {
     this.sharingCopies = sharingCopies;
     this.seeds = List.copyOf(seeds);
     this.save = save;
-    remembered.forEach(peer -> oldestFirst.put(peer.id(), peer));
+    for (Peer peer : remembered) {
+      remove(peer);
+      oldestFirst.add(peer);
+    }
   }
 
   public List<Peer> peers() {
-    return List.copyOf(oldestFirst.values());
+    return List.copyOf(oldestFirst);
   }
 
   /** Whether this node shares copies with others, but none with that peer. */
@@ -74,18 +75,28 @@ public final class BootstrapPeers {
     boolean changed = false;
     for (Peer peer : peers) {
       if (!peer.is(rpc.self())) {
-        Peer known = oldestFirst.remove(peer.id());
+        Peer known = remove(peer);
         Peer best = known != null && known.generation() >= peer.generation() ? known : peer;
-        oldestFirst.put(peer.id(), best);
+        oldestFirst.add(best);
         changed |= !best.equals(known);
       }
     }
     while (oldestFirst.size() > LIMIT) {
-      oldestFirst.remove(leastUseful().id());
+      remove(leastUseful());
     }
     if (changed) {
       save.accept(peers());
     }
+  }
+
+  /** Returns the entry that the node had, if any. */
+  private @Nullable Peer remove(Peer node) {
+    for (int i = oldestFirst.size() - 1; i >= 0; i--) {
+      if (oldestFirst.get(i).is(node)) {
+        return oldestFirst.remove(i);
+      }
+    }
+    return null;
   }
 
   private Peer leastUseful() {

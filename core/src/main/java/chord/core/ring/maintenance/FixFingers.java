@@ -10,8 +10,11 @@ import chord.core.ring.routing.RingProbe;
 import chord.core.ring.routing.RoutingTable;
 import chord.core.ring.state.LookupPhase;
 import chord.core.ring.state.LookupResult;
+import chord.core.ring.state.RingMessage.AskFingers;
 import chord.core.ring.state.RingMessage.LookupStep;
 import chord.core.ring.state.RingMessage.Owner;
+import chord.core.ring.state.VirtualNode;
+import chord.core.ring.state.VirtualNodes;
 import chord.core.rpc.Rpc;
 import java.util.BitSet;
 import java.util.List;
@@ -23,7 +26,13 @@ import org.jspecify.annotations.Nullable;
  * Has the routing table fix its entries from time to time, and sends the messages that this takes.
  */
 public final class FixFingers implements RingProbe {
+  /**
+   * An old finger is followed back over this many newer positions. Past that a lookup is shorter.
+   */
+  private static final int MOST_STEPS_BACK = 8;
+
   private final Rpc rpc;
+  private final VirtualNodes vnodes;
   private final Scheduler scheduler;
   private final RoutingTable routing;
   private final Lookups lookups;
@@ -35,20 +44,45 @@ public final class FixFingers implements RingProbe {
       Rpc rpc,
       Scheduler scheduler,
       Settings settings,
-      int positions,
+      VirtualNodes vnodes,
       RoutingTable routing,
       Lookups lookups) {
     this.rpc = rpc;
     this.scheduler = scheduler;
+    this.vnodes = vnodes;
     this.routing = routing;
     this.lookups = lookups;
     this.schedule =
         new MaintenanceTimer(
             scheduler,
-            positions,
+            vnodes.size(),
             settings.probeTimeout(),
             settings.fingersEvery(),
             locals -> locals.forEach(this::fixFingers));
+  }
+
+  /**
+   * Has each new position copy its successor's fingers, as the paper suggests. They lie just past
+   * its own, which the first pass then finds in a step or two each, and not by a lookup each. A
+   * ring that the successor list spans has no use for that.
+   */
+  public void startFromSuccessors() {
+    for (int i = 0; i < vnodes.size(); i++) {
+      int local = i;
+      VirtualNode vnode = vnodes.get(local);
+      Position successor = vnode.successor();
+      if (vnode.nodes().size() > vnodes.successorLimit() && !successor.peer().is(rpc.self())) {
+        rpc.call(
+            successor.peer(),
+            new AskFingers(successor.point()),
+            answer -> {
+              if (!stopped && vnodes.get(local).fingers().isEmpty()) {
+                vnodes.set(local, vnodes.get(local).withGuessedFingers(answer.fingers()));
+              }
+            },
+            failure -> {});
+      }
+    }
   }
 
   public void hurry(int local) {
@@ -63,9 +97,7 @@ public final class FixFingers implements RingProbe {
   @Override
   public void findSuccessor(
       Point point, @Nullable Position likely, Consumer<Optional<Position>> done) {
-    lookups.iterate(
-        lookups.firstStep(point, likely == null ? LookupPhase.OPEN : LookupPhase.OWNER),
-        likely == null ? rpc.self() : likely.peer(),
+    Consumer<LookupResult> onResult =
         result -> {
           if (stopped) {
             return;
@@ -77,7 +109,12 @@ public final class FixFingers implements RingProbe {
           } else {
             done.accept(Optional.empty());
           }
-        });
+        };
+    if (likely == null) {
+      lookups.iterate(lookups.firstStep(point, LookupPhase.OPEN), rpc.self(), onResult);
+    } else {
+      lookups.walkBack(point, likely.peer(), MOST_STEPS_BACK, onResult);
+    }
   }
 
   @Override

@@ -43,7 +43,9 @@ public final class Relays {
 
   /** Those that copy their neighbours from the owner of this arc. */
   public List<Peer> within(Arc arc) {
-    return recent().filter(place -> arc.contains(place.point())).map(Position::peer).toList();
+    return registered.isEmpty()
+        ? List.of()
+        : recent().filter(place -> arc.contains(place.point())).map(Position::peer).toList();
   }
 
   private Stream<Position> recent() {

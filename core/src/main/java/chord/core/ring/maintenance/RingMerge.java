@@ -34,6 +34,7 @@ public final class RingMerge {
   private final MaintenanceTimer schedule;
   private @Nullable Peer returned;
   private int next;
+  private boolean justJoined;
   private boolean stopped;
 
   public RingMerge(
@@ -64,9 +65,15 @@ public final class RingMerge {
     schedule.stop();
   }
 
+  /** A newcomer's join was the very lookup that its first search would repeat. */
+  public void onJoined() {
+    justJoined = true;
+  }
+
   public void onSuggestion(Position candidate) {
     if (stabilization.consider(candidate)) {
       ports.events().report(Event.RING_MERGE, candidate);
+      justJoined = false;
       schedule.hurry(0);
     }
   }
@@ -89,10 +96,11 @@ public final class RingMerge {
     if (returned != null) {
       compareWith(returned);
       returned = null;
-    } else if (!live.isEmpty()) {
+    } else if (!live.isEmpty() && !justJoined) {
       next = (next + 1) % live.size();
       dial(live.get(next));
     }
+    justJoined = false;
   }
 
   private void dial(Target target) {

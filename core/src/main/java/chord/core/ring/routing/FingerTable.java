@@ -7,6 +7,7 @@ import chord.core.ring.state.Distance;
 import chord.core.ring.state.VirtualNode;
 import chord.core.ring.state.VirtualNodes;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Chord's finger table: for each power of two, the owner of the point that far ahead. */
 final class FingerTable implements RoutingTable {
@@ -23,8 +24,12 @@ final class FingerTable implements RoutingTable {
   @Override
   public Position closestPrecedingNode(Point target, List<NodeId> avoid) {
     VirtualNode vnode = vnodes.get(vnodes.before(target));
-    Position finger = Distance.lastBefore(target, vnode.position(), vnode.fingers(), avoid);
-    return Distance.lastBefore(target, finger, vnode.successors(), avoid);
+    Position finger = Distance.lastInOrder(target, vnode.position(), vnode.fingers(), avoid);
+    List<Position> successors = vnode.successors();
+    return successors.get(successors.size() - 1).isBetween(vnode.position(), finger)
+            && !finger.equals(vnode.position())
+        ? finger
+        : Distance.lastBefore(target, finger, successors, avoid);
   }
 
   /**
@@ -42,6 +47,20 @@ final class FingerTable implements RoutingTable {
     return vnodes.get(local).fingers();
   }
 
+  /** The first successor past the slot's start, if the list goes so far. */
+  private @Nullable Position firstListed(VirtualNode vnode, int slot) {
+    List<Position> successors = vnode.successors();
+    int gapless = vnodes.successorLimit();
+    if (successors.size() >= gapless && vnode.reach(successors.get(gapless - 1)) > slot) {
+      for (Position successor : successors) {
+        if (vnode.reach(successor) > slot) {
+          return successor;
+        }
+      }
+    }
+    return null;
+  }
+
   private void fixFrom(int slot, int local, RingProbe probe, Runnable done) {
     if (slot == Point.BITS) {
       done.run();
@@ -50,13 +69,17 @@ final class FingerTable implements RoutingTable {
     VirtualNode vnode = vnodes.get(local);
     Position present = vnode.finger(slot);
     // A finger beyond the slot's own stretch may only be filling a hole, far from the true owner.
-    boolean near = vnode.reach(present) == slot + 1 && !present.equals(vnode.position());
+    Position near =
+        vnode.reach(present) == slot + 1 && !present.equals(vnode.position()) ? present : null;
+    Position listed = firstListed(vnode, slot);
     probe.findSuccessor(
         vnode.position().point().plusPowerOfTwo(slot),
-        near ? present : null,
+        listed != null ? listed : near,
         found -> {
           int next = slot + 1;
-          if (found.isPresent()) {
+          boolean confirmed =
+              found.isPresent() && found.get().equals(near) && vnode.equals(vnodes.get(local));
+          if (found.isPresent() && !confirmed) {
             Position owner = found.get();
             vnodes.set(local, vnodes.get(local).withFinger(slot, owner));
             next = vnode.reach(owner) > slot ? vnode.reach(owner) : Point.BITS;

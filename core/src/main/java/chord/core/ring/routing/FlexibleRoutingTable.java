@@ -85,6 +85,11 @@ final class FlexibleRoutingTable implements RoutingTable {
   }
 
   @Override
+  public boolean learns() {
+    return true;
+  }
+
+  @Override
   public void learn(Position position) {
     Entry known = byPoint.get(position.point());
     if (known != null && known.position.peer().generation() >= position.peer().generation()) {

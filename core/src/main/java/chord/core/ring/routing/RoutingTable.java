@@ -43,6 +43,11 @@ public interface RoutingTable {
   /** The paper's fix_fingers, but for all the entries of one local position. */
   void fixFingers(int local, RingProbe probe, Runnable done);
 
+  /** Whether it has any use for {@link #learn}. */
+  default boolean learns() {
+    return false;
+  }
+
   /** A lookup has shown that this position is on the ring. */
   default void learn(Position position) {}
 

@@ -19,6 +19,16 @@ public sealed interface RingMessage extends Message {
     return true;
   }
 
+  @Override
+  default boolean isInPassing() {
+    return this instanceof LookupStep
+        || this instanceof Route
+        || this instanceof Routed
+        || this instanceof AskArcs
+        || this instanceof Check
+        || this instanceof Suggest;
+  }
+
   /** Chord's stabilize and notify in one, for the sender's positions that the receiver succeeds. */
   record Stabilize(List<Position> askers) implements RingMessage, Request<Stabilized> {}
 
@@ -30,6 +40,12 @@ public sealed interface RingMessage extends Message {
    * relay answers with a {@link Referral}.
    */
   record Check(int index) implements RingMessage, Request<Ack> {}
+
+  /** A joiner asks for the fingers of the receiver's position at this point, to start from. */
+  record AskFingers(Point point) implements RingMessage, Request<Fingers> {}
+
+  /** The distinct fingers of one position, nearest first. */
+  record Fingers(List<Position> fingers) implements RingMessage {}
 
   /** A relay names a member, through which the asker can join. */
   record Referral(Peer member) implements RingMessage {}

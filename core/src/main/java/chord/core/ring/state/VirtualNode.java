@@ -7,7 +7,6 @@ import chord.core.id.Point;
 import chord.core.id.Position;
 import chord.core.placement.Spread;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -44,12 +43,23 @@ public record VirtualNode(
     if (reach(successor()) > slot) {
       return successor();
     }
-    for (Position finger : fingers) {
-      if (reach(finger) > slot) {
-        return finger;
+    int first = fingersWithin(slot);
+    return first < fingers.size() ? fingers.get(first) : position;
+  }
+
+  /** How many of the fingers have no more than this reach. */
+  private int fingersWithin(int reach) {
+    int low = 0;
+    int high = fingers.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (reach(fingers.get(middle)) <= reach) {
+        low = middle + 1;
+      } else {
+        high = middle;
       }
     }
-    return position;
+    return low;
   }
 
   /** How many finger slots start at or before the other position. For this one itself, all do. */
@@ -80,8 +90,9 @@ public record VirtualNode(
    */
   VirtualNode withSuccessors(List<Position> candidates, int limit, int replicas) {
     List<Position> sorted = new ArrayList<>(candidates);
-    Point start = position.point().next();
-    sorted.sort(Comparator.comparing(candidate -> candidate.point().minus(start)));
+    sorted.sort(
+        (one, other) ->
+            one.point().equals(other.point()) ? 0 : one.isBetween(position, other) ? -1 : 1);
     List<Peer> fromOwner = new ArrayList<>(List.of(position.peer()));
     sorted.forEach(candidate -> fromOwner.add(candidate.peer()));
     List<Peer> wanted = Spread.wantedWithSpares(fromOwner, replicas);
@@ -96,23 +107,46 @@ public record VirtualNode(
         others += other ? 1 : 0;
       }
     }
-    int covered = reach(list.get(0));
+    int covered = fingersWithin(reach(list.get(0)));
+    if (covered == 0 && list.equals(successors)) {
+      return this;
+    }
     return new VirtualNode(
-        position, predecessor, list, fingers.stream().filter(f -> reach(f) > covered).toList());
+        position,
+        predecessor,
+        list,
+        covered == 0 ? fingers : fingers.subList(covered, fingers.size()));
   }
 
   /** Records the owner of a slot's start, which thereby fills every slot up to its reach. */
   public VirtualNode withFinger(int slot, Position owner) {
-    int reach = reach(owner) > slot ? reach(owner) : Point.BITS;
-    List<Position> list = new ArrayList<>();
-    fingers.stream()
-        .filter(f -> reach(f) <= slot && reach(f) > reach(successor()))
-        .forEach(list::add);
-    if (reach(owner) > slot && !owner.equals(position)) {
-      list.add(owner);
+    boolean ahead = reach(owner) > slot;
+    List<Position> filling = ahead && !owner.equals(position) ? List.of(owner) : List.of();
+    int from = fingersWithin(slot);
+    int to = fingersWithin(ahead ? reach(owner) : Point.BITS);
+    int covered = Math.min(from, fingersWithin(reach(successor())));
+    if (covered == 0 && fingers.subList(from, to).equals(filling)) {
+      return this;
     }
-    fingers.stream().filter(f -> reach(f) > reach).forEach(list::add);
-    return new VirtualNode(position, predecessor, successors, list);
+    List<Position> list = new ArrayList<>(fingers.subList(covered, from));
+    list.addAll(filling);
+    list.addAll(fingers.subList(to, fingers.size()));
+    return withFingers(list);
+  }
+
+  /**
+   * Takes another position's fingers as its own, as far as they lie in order past the successor.
+   */
+  public VirtualNode withGuessedFingers(List<Position> guesses) {
+    List<Position> list = new ArrayList<>();
+    int covered = reach(successor());
+    for (Position guess : guesses) {
+      if (reach(guess) > covered && !guess.node().equals(position.node())) {
+        list.add(guess);
+        covered = reach(guess);
+      }
+    }
+    return withFingers(list);
   }
 
   public VirtualNode withFingers(List<Position> others) {
