@@ -70,14 +70,14 @@ final class ChordOptions {
 
   /** Plain Chord's, and then what a position keeps beyond that table, with its notes on peers. */
   private long bytesPerPosition(int nodes, Start start) {
-    long plain = start == Start.JOINED ? 35_000 : 2_300;
+    long plain = start == Start.JOINED ? 13_000 : 2_300;
     int fingers = 32 - Integer.numberOfLeadingZeros(nodes);
-    long perEntry = start == Start.JOINED ? 200 : 40;
+    long perEntry = start == Start.JOINED ? 80 : 40;
     return plain
         + switch (routing) {
           case CHORD -> perEntry * fingers * (fingerCandidates - 1);
           case BIDIRECTIONAL -> perEntry * fingers * (2 * fingerCandidates - 1);
-          case FLEXIBLE -> 50_000 + 300L * Math.min(tableSize, nodes);
+          case FLEXIBLE -> 5_000 + 300L * Math.min(tableSize, nodes);
         };
   }
 }

@@ -16,9 +16,13 @@ import chord.sim.world.Host;
 import chord.sim.world.Latency;
 import chord.sim.world.World;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
@@ -127,6 +131,7 @@ public final class RoutingRing {
 
   /** Grows to this size by overlapping joins, and runs until every table is right. */
   public void growTo(int size, Runnable onJoin) {
+    world.network().setKeepingConnections(false);
     int toStart = size - members.size();
     while (toStart-- > 0) {
       join(onJoin);
@@ -135,6 +140,7 @@ public final class RoutingRing {
     if (!world.runUntil(() -> members.size() == size, PATIENCE) || !converge(PATIENCE)) {
       throw new IllegalStateException("the ring did not converge within " + PATIENCE);
     }
+    world.network().setKeepingConnections(true);
     if (!isPlainChord()) {
       // The true ring predicts only plain fingers, so give the other entries time for a refresh.
       world.runFor(settings.fingersEvery().multipliedBy(2));
@@ -180,11 +186,38 @@ public final class RoutingRing {
 
   /** Runs until every predecessor, successor list and finger is right. False if time runs out. */
   boolean converge(Duration limit) {
-    return world.runUntil(this::isConverged, Duration.ofSeconds(1), limit);
+    // While a node that was wrong at the last full check still is, there is no need for another.
+    Deque<RoutingNode> wrong = new ArrayDeque<>();
+    BooleanSupplier converged =
+        () -> {
+          while (!wrong.isEmpty() && (!wrong.peek().host().isAlive() || isRight(wrong.peek()))) {
+            wrong.pop();
+          }
+          return wrong.isEmpty() && !wrong.addAll(wrongNodes());
+        };
+    return world.runUntil(converged, Duration.ofSeconds(1), limit);
   }
 
   boolean isConverged() {
-    return members.stream().flatMap(node -> node.ring().vnodes().stream()).allMatch(this::isRight);
+    return wrongNodes().isEmpty();
+  }
+
+  /** In ring order, one node's fingers lie next to the last one's, which are still in the cache. */
+  private List<RoutingNode> wrongNodes() {
+    return members.stream()
+        .flatMap(
+            node ->
+                node.ring().vnodes().stream()
+                    .map(v -> Map.entry(v.position().point(), node))
+                    .limit(1))
+        .sorted(Map.Entry.comparingByKey())
+        .map(Map.Entry::getValue)
+        .filter(node -> !isRight(node))
+        .toList();
+  }
+
+  private boolean isRight(RoutingNode node) {
+    return node.ring().vnodes().stream().allMatch(this::isRight);
   }
 
   /** A flexible table has no one right set of fingers. */

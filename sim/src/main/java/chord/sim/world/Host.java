@@ -28,10 +28,12 @@ public final class Host implements Scheduler, Transport {
 
   private final World world;
   private final String address;
+  final int addressHash;
   private final RandomGenerator random;
   private final List<Runnable> crashListeners = new ArrayList<>();
   private final List<Host> callers = new ArrayList<>();
   private @Nullable Receiver receiver;
+  private @Nullable Class<?> receiverClass;
   private @Nullable ArrayDeque<Task> backlog;
   private long clockOffset;
   private long wallSkew;
@@ -41,6 +43,7 @@ public final class Host implements Scheduler, Transport {
   Host(World world, String address, RandomGenerator random) {
     this.world = world;
     this.address = address;
+    this.addressHash = address.hashCode();
     this.random = random;
     // Like System.nanoTime, the clock may well be negative.
     this.clockOffset = random.nextLong() >> 8;
@@ -86,6 +89,7 @@ public final class Host implements Scheduler, Transport {
   @Override
   public void listen(Receiver receiver) {
     this.receiver = receiver;
+    this.receiverClass = receiver.getClass();
   }
 
   @Override
@@ -152,6 +156,17 @@ public final class Host implements Scheduler, Transport {
       }
       callers.add(caller);
     }
+  }
+
+  void receive(Envelope envelope) {
+    if (receiver != null) {
+      receiver.receive(envelope);
+    }
+  }
+
+  /** See {@link Task#prefetch}. Asking for an object's class reads its first bytes. */
+  int prefetch() {
+    return alive && receiver != null && receiver.getClass() == receiverClass ? 1 : 0;
   }
 
   /** Passes an event from the network to the process, if it is listening by then. */

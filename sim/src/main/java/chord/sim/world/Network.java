@@ -4,9 +4,9 @@ import chord.core.port.Envelope;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -39,6 +39,7 @@ public final class Network {
   private final RandomGenerator random;
   private final RandomGenerator estimates = new SplittableRandom(0);
   private final Map<String, Host> hosts = new HashMap<>();
+  private final IdentityHashMap<String, Host> byOwnString = new IdentityHashMap<>();
   private final Set<String> deadMachines = new HashSet<>();
   private final Map<Connection, List<Envelope>> beingRefused = new HashMap<>();
   private final List<Observer> observers = new ArrayList<>();
@@ -46,6 +47,7 @@ public final class Network {
   private BiPredicate<String, String> cut = (from, to) -> false;
   private Faults faults = Faults.NONE;
   private Latency latency;
+  private boolean keepingConnections = true;
 
   Network(World world, Latency latency, RandomGenerator random) {
     this.world = world;
@@ -93,6 +95,14 @@ public final class Network {
     return latency.nanos(from, to, random);
   }
 
+  /**
+   * Whether connections stay open, so that a peer learns at once of a process's crash. While none
+   * crashes, a large run is faster without.
+   */
+  public void setKeepingConnections(boolean keeping) {
+    keepingConnections = keeping;
+  }
+
   public void addObserver(Observer observer) {
     observers.add(observer);
   }
@@ -105,11 +115,13 @@ public final class Network {
     if (hosts.putIfAbsent(host.address(), host) != null) {
       throw new IllegalStateException("address in use: " + host.address());
     }
+    byOwnString.put(host.address(), host);
     deadMachines.remove(host.address());
   }
 
   void detach(Host host, Host.Crash how, List<Host> callers) {
     hosts.remove(host.address());
+    byOwnString.remove(host.address());
     switch (how) {
       case PROCESS -> callers.forEach(caller -> breakConnection(caller, host.address()));
       case MACHINE -> deadMachines.add(host.address());
@@ -119,7 +131,9 @@ public final class Network {
   void send(Host from, String to, Envelope sent) {
     world.trace(sent.call());
     world.trace(to.hashCode());
-    world.trace(Objects.hash(from.address(), sent.isReply(), sent.message().isUrgent()));
+    world.trace(
+        ((31 + from.addressHash) * 31 + Boolean.hashCode(sent.isReply())) * 31
+            + Boolean.hashCode(sent.message().isUrgent()));
     for (Observer observer : observers) {
       observer.onSend(from.address(), to, sent);
     }
@@ -127,10 +141,10 @@ public final class Network {
     if (envelope == null) {
       return;
     }
-    if (to.equals(from.address())) {
-      from.hear(0, receiver -> receiver.receive(envelope));
+    if (to.hashCode() == from.addressHash && to.equals(from.address())) {
+      world.deliver(from, 0, envelope);
     } else if (!cut.test(from.address(), to)) {
-      Host target = hosts.get(to);
+      Host target = hostAt(to);
       if (target != null) {
         carry(from, target, envelope);
       } else if (!deadMachines.contains(to) && !cut.test(to, from.address())) {
@@ -139,15 +153,25 @@ public final class Network {
     }
   }
 
+  /**
+   * Nodes mostly pass on the very string that a host was started with, which is quicker to find.
+   */
+  private @Nullable Host hostAt(String address) {
+    Host host = byOwnString.get(address);
+    return host != null ? host : hosts.get(address);
+  }
+
   private void carry(Host from, Host to, Envelope envelope) {
-    to.calledBy(from);
+    if (keepingConnections) {
+      to.calledBy(from);
+    }
     int copies = happens(faults.loss()) ? 0 : happens(faults.duplication()) ? 2 : 1;
     for (int copy = 0; copy < copies; copy++) {
       long delay = latency.nanos(from.address(), to.address(), random);
       if (happens(faults.straggling())) {
         delay += (long) (faults.longestStraggle().toNanos() * random.nextDouble());
       }
-      to.hear(delay, receiver -> receiver.receive(envelope));
+      world.deliver(to, delay, envelope);
     }
     if (happens(faults.falseBreak())) {
       breakConnection(from, to.address());

@@ -1,5 +1,6 @@
 package chord.sim.world;
 
+import chord.core.port.Envelope;
 import chord.core.port.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -154,6 +155,10 @@ public final class World implements Scheduler {
     Task task = new Task(sequence++, host, action);
     queue.add(delay, task);
     return task;
+  }
+
+  void deliver(Host host, long delay, Envelope envelope) {
+    queue.add(delay, new Task(sequence++, host, envelope));
   }
 
   void run(Task task) {

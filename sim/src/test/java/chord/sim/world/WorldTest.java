@@ -47,6 +47,24 @@ class WorldTest {
   }
 
   @Test
+  void timersOfAnyLengthRunOnTimeWhereverTheRunStops() {
+    Random random = new Random(1);
+    List<Long> due = new ArrayList<>();
+    List<Long> ran = new ArrayList<>();
+    for (int round = 0; round < 5000; round++) {
+      long delay = random.nextLong(1L << random.nextInt(50));
+      due.add(world.nanoTime() + delay);
+      world.after(Duration.ofNanos(delay), () -> ran.add(world.nanoTime()));
+      long step = random.nextLong(1L << random.nextInt(40));
+      long stop = world.nanoTime() + step;
+      world.runFor(Duration.ofNanos(step));
+      assertThat(world.nanoTime()).isEqualTo(stop);
+    }
+    world.runFor(Duration.ofNanos(1L << 50));
+    assertThat(ran).isEqualTo(due.stream().sorted().toList());
+  }
+
+  @Test
   void exceptionInAnEventEndsTheRun() {
     world.start("a").execute(() -> world.start("a"));
     assertThatThrownBy(() -> world.runFor(ofSeconds(1))).hasMessage("address in use: a");
