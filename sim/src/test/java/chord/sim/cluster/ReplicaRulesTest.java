@@ -47,6 +47,8 @@ import java.util.UUID;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rules 1 to 4, as transcripts of what one replica answers. */
 class ReplicaRulesTest {
@@ -116,6 +118,28 @@ class ReplicaRulesTest {
 
     ask(new Prepare(Range.ALL, new Ballot(2, 0)));
     assertThat(ask(new Read(group.term(), KEY, 100))).isInstanceOf(Refused.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20_000})
+  void pageOfAMoveReplacesNoNewerRecord(int valueBytes) {
+    Term term = group(1, 2, SELF).term();
+    ask(new Install(Range.ALL, group(1, 2, SELF)));
+    List<Key> keys = LongStream.range(0, 20).mapToObj(i -> TestRing.key("k" + i)).sorted().toList();
+    List<Key> ends = List.of(keys.get(0), keys.get(19));
+    Value value = Value.of(Bytes.wrap(new byte[valueBytes]));
+    ends.forEach(key -> ask(Write.of(term, KeyRecord.of(key, new Stamp(9), value))));
+
+    ask(
+        new Write(
+            keys.stream()
+                .map(key -> new Write.Entry(term, KeyRecord.of(key, new Stamp(5), value)))
+                .toList()));
+
+    for (Key key : keys) {
+      assertThat(((Held) ask(new Read(term, key, 0))).record().stamp())
+          .isEqualTo(new Stamp(ends.contains(key) ? 9 : 5));
+    }
   }
 
   @Test

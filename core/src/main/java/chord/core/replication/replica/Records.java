@@ -11,6 +11,7 @@ import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.Span;
+import chord.core.replication.Stamp;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -105,9 +106,10 @@ public final class Records {
       Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
     Map<Key, KeyRecord> winners = new LinkedHashMap<>();
     newest.forEach(record -> winners.put(record.key(), record));
+    StoredStamps stamps = new StoredStamps(store, others);
     for (KeyRecord record : others) {
-      byte[] present = store.get(StoreFormat.recordKey(record.key()));
-      if (present == null || record.stamp().isAfter(StoreFormat.readStamp(present))) {
+      Stamp present = stamps.of(record.key());
+      if (present == null || record.stamp().isAfter(present)) {
         winners.merge(record.key(), record, (a, b) -> b.stamp().isAfter(a.stamp()) ? b : a);
       }
     }
