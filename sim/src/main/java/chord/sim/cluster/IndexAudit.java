@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  * shares no mistake with the replica.
  *
  * <p>Every record must have its entries. An entry may be out of date, but must have a record,
- * unless its range was dropped and the sweep is still to come.
+ * unless its range was dropped and the sweep is still to come, or it is a deadline that a decision
+ * once had.
  */
 final class IndexAudit {
   private static final long TOMBSTONE = 0;
@@ -33,6 +34,7 @@ final class IndexAudit {
   private final Set<Key> tombstones = new TreeSet<>();
   private final Map<Key, List<Long>> byTime = new TreeMap<>();
   private final Map<Key, List<Long>> byKey = new TreeMap<>();
+  private final Map<Key, List<Long>> decisions = new TreeMap<>();
   private final List<Range> dropped = new ArrayList<>();
   private boolean built;
 
@@ -83,6 +85,7 @@ final class IndexAudit {
     return value == null
         ? tombstones.contains(key)
         : value.expiresAt() == Value.FOREVER
+            || decisions.getOrDefault(key, List.of()).contains(value.expiresAt())
             || byKey.getOrDefault(key, List.of()).stream().anyMatch(at -> at <= value.expiresAt());
   }
 
@@ -112,7 +115,9 @@ final class IndexAudit {
     if (due == TOMBSTONE) {
       tombstones.add(key);
     } else {
-      byTime.computeIfAbsent(key, same -> new ArrayList<>()).add(due);
+      (key.space() == Key.DECISIONS ? decisions : byTime)
+          .computeIfAbsent(key, same -> new ArrayList<>())
+          .add(due);
     }
   }
 }

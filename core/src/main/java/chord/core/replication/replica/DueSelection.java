@@ -87,8 +87,10 @@ final class DueSelection {
     KeyRecord record = stored == null ? null : StoreFormat.readRecordWithoutBytes(key, stored);
     long due = record == null ? Indexes.NEVER : Indexes.dueOf(record);
     loaded += stored == null ? 0 : stored.length;
-    boolean sameKind = (due == TOMBSTONE_DUE) == (IndexFormat.readDue(entry) == TOMBSTONE_DUE);
-    if (record != null && sameKind && hasPassed(due)) {
+    long filed = IndexFormat.readDue(entry);
+    boolean sameKind = (due == TOMBSTONE_DUE) == (filed == TOMBSTONE_DUE);
+    boolean isItsEntry = Indexes.filesEveryDeadline(key) ? filed == due : sameKind;
+    if (record != null && isItsEntry && hasPassed(due)) {
       records.add(record);
       weight += record.weight();
     } else {

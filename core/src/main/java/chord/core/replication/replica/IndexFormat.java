@@ -17,7 +17,7 @@ import java.util.Arrays;
  *                         tombstone. The bucket is the first six bits of the point
  * 'e' space:1 name        [point:20]: this plain or always-writable key has a record. The point
  *                         is left out if it is the name's hash
- * 'f' key                 due:8: that of the key's one 'd' entry for a deadline
+ * 'f' key                 due:8: that of the key's one 'd' entry for a deadline. A decision has none
  * 'g'                     the stored key of the first record that may lack its entries; nothing if
  *                         none does. If this is absent, all may
  * 'g' first:20 last:20    nothing: a dropped range, whose 'd', 'e' and 'f' entries may remain

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * the store and not on the loop. {@link IndexFormat} gives the bytes.
  *
  * <p>An index never lacks a record, but may have more, since a blind write does not see what it
- * replaces. So every reader checks an entry against its record. A key has at most one entry of each
- * kind, and loses them all with its record.
+ * replaces. So every reader checks an entry against its record. A key other than a decision has at
+ * most one entry of each kind, and loses them all with its record.
  *
  * <p>A name, or the mark of an item, stays for as long as the key has any record. So a replica
  * whose half-written delete hides an acknowledged value still shows the key to a quorum read.
@@ -48,6 +48,15 @@ final class Indexes {
     return value == null ? TOMBSTONE_DUE : Math.max(TOMBSTONE_DUE + 1, value.expiresAt());
   }
 
+  /**
+   * Every transaction with a token leaves a decision, whose deadline hardly ever changes. So each
+   * of its deadlines simply gets an entry, with no read, and one that is out of date goes when it
+   * is due.
+   */
+  static boolean filesEveryDeadline(Key key) {
+    return key.space() == Key.DECISIONS;
+  }
+
   /** The transaction stores these records. Only one with a deadline costs a read. */
   void add(Transaction store, Collection<KeyRecord> records) {
     Map<Key, Long> deadlines = new LinkedHashMap<>();
@@ -66,7 +75,7 @@ final class Indexes {
         }
       }
       long due = dueOf(record);
-      if (due == TOMBSTONE_DUE) {
+      if (due == TOMBSTONE_DUE || (due != NEVER && filesEveryDeadline(key))) {
         store.put(IndexFormat.due(key, due), NOTHING);
       } else if (due != NEVER) {
         deadlines.put(key, due);
@@ -82,9 +91,15 @@ final class Indexes {
         });
   }
 
-  /** The transaction deletes the key's record. */
-  void remove(Transaction store, Key key) {
-    moveDeadline(store, key, filedDeadline(store, key), NEVER);
+  /** The transaction deletes this record. */
+  void remove(Transaction store, KeyRecord record) {
+    Key key = record.key();
+    long due = dueOf(record);
+    if (!filesEveryDeadline(key)) {
+      moveDeadline(store, key, filedDeadline(store, key), NEVER);
+    } else if (due != NEVER && due != TOMBSTONE_DUE) {
+      store.delete(IndexFormat.due(key, due));
+    }
     deleteIfPresent(store, IndexFormat.due(key, TOMBSTONE_DUE));
     if (key.space() == Key.PLAIN) {
       deleteIfPresent(store, IndexFormat.item(StoreFormat.recordKey(key)));
@@ -111,7 +126,7 @@ final class Indexes {
    */
   void correct(Transaction store, byte[] entry, Key key, long due) {
     long filed = IndexFormat.readDue(entry);
-    if (filed == TOMBSTONE_DUE) {
+    if (filed == TOMBSTONE_DUE || filesEveryDeadline(key)) {
       delete(store, entry);
     } else {
       moveDeadline(store, key, filed, due == TOMBSTONE_DUE ? NEVER : due);

@@ -117,18 +117,18 @@ public final class Records {
   }
 
   void remove(Transaction store, List<KeyRecord> records) {
-    List<byte[]> unchanged = new ArrayList<>();
+    List<KeyRecord> unchanged = new ArrayList<>();
     for (KeyRecord record : records) {
-      byte[] stored = StoreFormat.recordKey(record.key());
-      byte[] present = store.get(stored);
+      byte[] present = store.get(StoreFormat.recordKey(record.key()));
       if (present != null && StoreFormat.readStamp(present).equals(record.stamp())) {
-        unchanged.add(stored);
+        unchanged.add(StoreFormat.readRecordWithoutBytes(record.key(), present));
       }
       forget(record.key());
     }
     segments.beforeChanges(records);
-    for (byte[] key : unchanged) {
-      indexes.remove(store, StoreFormat.readRecordKey(key));
+    for (KeyRecord record : unchanged) {
+      byte[] key = StoreFormat.recordKey(record.key());
+      indexes.remove(store, record);
       segments.noteChange(store, key, null);
       store.delete(key);
     }
