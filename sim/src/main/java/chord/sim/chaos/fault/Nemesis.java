@@ -3,8 +3,6 @@ package chord.sim.chaos.fault;
 import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Point;
-import chord.core.port.Message;
-import chord.core.replication.CommandOutcome;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
 import chord.sim.world.Disk;
@@ -32,7 +30,6 @@ public final class Nemesis extends Actor {
   private final WrongClocks clocks;
   private final StoreAccidents accidents;
   private boolean stopped;
-  private boolean awaitsCoordinator;
 
   public Nemesis(
       Plan plan,
@@ -67,20 +64,9 @@ public final class Nemesis extends Actor {
     for (int left = random.nextInt(1, 3); left > 0; left--) {
       world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), this::startRivalry);
     }
-    world.network().addObserver((from, to, envelope) -> overhear(to, envelope.message()));
     world.after(
-        plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), () -> awaitsCoordinator = true);
-  }
-
-  /**
-   * A parallel commit depends on its recovery for less than a round, which a fault at a random time
-   * seldom hits. So every seed also crashes one coordinator, just as a vote reaches it.
-   */
-  private void overhear(String to, Message message) {
-    if (awaitsCoordinator && message instanceof CommandOutcome.Prepared) {
-      awaitsCoordinator = false;
-      within(plan.roundBeats(), () -> crashAt(to));
-    }
+        plan.beats(random.nextDouble(5, plan.faultBeats() / 2.0 + 5)),
+        () -> networkFaults.loseNextCommit(address -> world.execute(() -> crashAt(address))));
   }
 
   private void crashAt(String address) {
