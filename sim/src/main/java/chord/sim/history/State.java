@@ -15,7 +15,14 @@ record State(int value, BitSet placed, BitSet spent) {
 
   /** Whether this has spent no write that the other has kept. */
   boolean dominates(State other) {
-    return minus(spent, other.spent).isEmpty();
+    for (int slot = spent.previousSetBit(spent.length());
+        slot >= 0;
+        slot = spent.previousSetBit(slot - 1)) {
+      if (!other.spent.get(slot)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** A state, perhaps an impossible one, that has spent only what both have. */

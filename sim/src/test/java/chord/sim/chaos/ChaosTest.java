@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.sim.chaos.fault.Break;
 import chord.sim.history.Operation;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +15,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChaosTest {
+  private record Sabotage(long seed, Break rule) {}
+
+  /** Several tests look at the same runs. */
+  private static final Map<Sabotage, List<String>> VIOLATIONS = new ConcurrentHashMap<>();
+
   @Test
   void firstHundredSeedsKeepEveryPromiseAndRunEveryRarePath() {
     Campaign.Summary campaign = Campaign.run(1, 100, null, () -> {});
@@ -33,8 +41,7 @@ class ChaosTest {
         LongStream.rangeClosed(1, 20)
             .filter(
                 seed ->
-                    ChaosRun.run(seed, Break.ENTRIES)
-                        .violations()
+                    violations(seed, Break.ENTRIES)
                         .toString()
                         .contains("0 times what matched throughout"))
             .limit(3)
@@ -56,8 +63,7 @@ class ChaosTest {
   void brokenRuleIsSeenByItsOwnCheck(Break rule, String verdict) {
     assertThat(
             LongStream.rangeClosed(1, 100)
-                .anyMatch(
-                    seed -> ChaosRun.run(seed, rule).violations().toString().contains(verdict)))
+                .anyMatch(seed -> violations(seed, rule).toString().contains(verdict)))
         .isTrue();
   }
 
@@ -84,7 +90,11 @@ class ChaosTest {
   }
 
   private static LongStream seedsThatCatch(Break rule, int last) {
-    return LongStream.rangeClosed(1, last)
-        .filter(seed -> !ChaosRun.run(seed, rule).violations().isEmpty());
+    return LongStream.rangeClosed(1, last).filter(seed -> !violations(seed, rule).isEmpty());
+  }
+
+  private static List<String> violations(long seed, Break rule) {
+    return VIOLATIONS.computeIfAbsent(
+        new Sabotage(seed, rule), run -> ChaosRun.run(seed, rule).violations());
   }
 }

@@ -17,6 +17,8 @@ class ChaosCommandTest {
     Process other =
         new ProcessBuilder(
                 java,
+                "-XX:TieredStopAtLevel=1", // It ends before the optimising compiler would pay.
+                "-XX:+UseSerialGC",
                 "-cp",
                 System.getProperty("java.class.path"),
                 ChordSim.class.getName(),
@@ -30,7 +32,7 @@ class ChaosCommandTest {
 
     assertThat(here.json().get("operations").asInt()).isPositive();
     assertThat(other.getInputStream()).hasContent(here.out());
-    assertThat(Run.of("chaos", "--seeds", "2..5", "--json").json().get("trace_hash"))
+    assertThat(Run.of("chaos", "--seeds", "2..2", "--json").json().get("trace_hash"))
         .isNotEqualTo(here.json().get("trace_hash"));
   }
 

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import chord.sim.history.Operation.Kind;
 import chord.sim.history.Operation.Result;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,7 +38,7 @@ class LinearizabilityTest {
         history.set(
             at, new Operation("k", o.kind(), start, end, o.result(), o.expect(), o.value()));
       }
-      boolean expected = canOrder(history, null);
+      boolean expected = canOrder(history, (1 << history.size()) - 1, null, new HashSet<>());
       assertThat(Linearizability.check(history).isEmpty()).as("seed %d", seed).isEqualTo(expected);
       linearizable += expected ? 1 : 0;
     }
@@ -131,12 +133,27 @@ class LinearizabilityTest {
     return history;
   }
 
-  /** The definition of linearizability, with no cleverness. */
-  private static boolean canOrder(List<Operation> rest, String register) {
-    if (rest.stream().allMatch(o -> o.result() == Result.UNKNOWN)) {
+  /** The operations that are still to be ordered, one bit each, and the register's value. */
+  private record Rest(int operations, String register) {}
+
+  /** The definition of linearizability, with no cleverness but to try nothing twice. */
+  private static boolean canOrder(
+      List<Operation> history, int left, String register, Set<Rest> tried) {
+    if (!tried.add(new Rest(left, register))) {
+      return false;
+    }
+    boolean allUnknown = true;
+    long firstEnd = Long.MAX_VALUE;
+    for (int bits = left; bits != 0; bits &= bits - 1) {
+      Operation operation = history.get(Integer.numberOfTrailingZeros(bits));
+      allUnknown &= operation.result() == Result.UNKNOWN;
+      firstEnd = Math.min(firstEnd, operation.end());
+    }
+    if (allUnknown) {
       return true;
     }
-    for (Operation next : rest) {
+    for (int bits = left; bits != 0; bits &= bits - 1) {
+      Operation next = history.get(Integer.numberOfTrailingZeros(bits));
       boolean matches = Objects.equals(next.expect(), register);
       boolean legal =
           switch (next.kind()) {
@@ -145,12 +162,11 @@ class LinearizabilityTest {
             case REPLACE -> (register != null) != (next.result() == Result.MISMATCH);
             case PUT, DELETE -> true;
           };
-      if (legal && rest.stream().noneMatch(other -> other.end() < next.start())) {
-        List<Operation> others = new ArrayList<>(rest);
-        others.remove(next);
-        if (canOrder(others, next.result() == Result.MISMATCH ? register : next.value())) {
-          return true;
-        }
+      String after = next.result() == Result.MISMATCH ? register : next.value();
+      if (legal
+          && next.start() <= firstEnd
+          && canOrder(history, left - Integer.lowestOneBit(bits), after, tried)) {
+        return true;
       }
     }
     return false;
