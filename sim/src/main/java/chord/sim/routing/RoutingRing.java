@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -36,6 +37,12 @@ public final class RoutingRing {
 
   /** A newcomer knows a few members, since any one may leave before it answers. */
   private static final int SEEDS = 3;
+
+  /** From this many nodes on, a ring is built on two cores. */
+  private static final int LARGE = 8192;
+
+  /** Joins start in batches this far apart, since the two cores must meet for each. */
+  private static final Duration LEAST_PAUSE = Duration.ofMillis(5);
 
   private static final Duration PATIENCE = Duration.ofHours(1);
 
@@ -118,33 +125,43 @@ public final class RoutingRing {
     List<Peer> seeds =
         Stream.generate(() -> randomMember().peer()).limit(members.isEmpty() ? 0 : SEEDS).toList();
     RoutingNode node = start(newPeer(location), own, indices, seeds);
-    node.ring()
-        .join(
-            !seeds.isEmpty(),
-            () -> {
-              members.add(node);
-              truth.add(
-                  node.peer(), node.ring().vnodes().stream().map(VirtualNode::position).toList());
-              joined.run();
-            });
+    node.ring().join(!seeds.isEmpty(), () -> node.host().report(() -> admit(node, joined)));
+  }
+
+  private void admit(RoutingNode node, Runnable joined) {
+    members.add(node);
+    truth.add(node.peer(), node.ring().vnodes().stream().map(VirtualNode::position).toList());
+    joined.run();
   }
 
   /** Grows to this size by overlapping joins, and runs until every table is right. */
   public void growTo(int size, Runnable onJoin) {
-    world.network().setKeepingConnections(false);
+    growTo(size, LARGE, onJoin);
+  }
+
+  /** From {@code splitAt} nodes on, it runs on two cores. */
+  void growTo(int size, int splitAt, Runnable onJoin) {
     int toStart = size - members.size();
+    long pause = 0;
     while (toStart-- > 0) {
       join(onJoin);
-      world.runFor(Duration.ofSeconds(MEMBERS_PER_JOIN).dividedBy(members.size() + 1));
+      pause += TimeUnit.SECONDS.toNanos(MEMBERS_PER_JOIN) / (members.size() + 1);
+      if (members.size() >= splitAt) {
+        world.split();
+      }
+      if (pause >= LEAST_PAUSE.toNanos()) {
+        world.runFor(Duration.ofNanos(pause));
+        pause = 0;
+      }
     }
     if (!world.runUntil(() -> members.size() == size, PATIENCE) || !converge(PATIENCE)) {
       throw new IllegalStateException("the ring did not converge within " + PATIENCE);
     }
-    world.network().setKeepingConnections(true);
     if (!isPlainChord()) {
       // The true ring predicts only plain fingers, so give the other entries time for a refresh.
       world.runFor(settings.fingersEvery().multipliedBy(2));
     }
+    world.unite();
   }
 
   /** Fills an empty ring with nodes whose tables are computed, not learnt, and have no upkeep. */
@@ -204,7 +221,7 @@ public final class RoutingRing {
 
   /** In ring order, one node's fingers lie next to the last one's, which are still in the cache. */
   private List<RoutingNode> wrongNodes() {
-    return members.stream()
+    return (members.size() < LARGE ? members.stream() : members.parallelStream())
         .flatMap(
             node ->
                 node.ring().vnodes().stream()

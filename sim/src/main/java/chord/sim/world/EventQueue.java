@@ -2,6 +2,7 @@ package chord.sim.world;
 
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +93,20 @@ final class EventQueue {
     int digit = (int) (time >>> (level * DIGIT_BITS)) & (SLOTS - 1);
     occupied[level] |= 1L << digit;
     slots[level * SLOTS + digit].add(time, task);
+  }
+
+  /** Empties the queue. Each task is handed over with its delay, in order among its equals. */
+  void drain(ObjLongConsumer<Task> taker) {
+    due.forEach(task -> taker.accept(task, 0));
+    due.clear();
+    for (Slot slot : slots) {
+      for (int i = 0; i < slot.size; i++) {
+        taker.accept(slot.tasks[i], slot.times[i] - now);
+      }
+      slot.clear();
+    }
+    Arrays.fill(occupied, 0);
+    size = 0;
   }
 
   /** Moves the clock to the next task and returns it, or to the deadline if none is due by then. */

@@ -32,6 +32,10 @@ public final class Host implements Scheduler, Transport {
   private final RandomGenerator random;
   private final List<Runnable> crashListeners = new ArrayList<>();
   private final List<Host> callers = new ArrayList<>();
+
+  /** Null unless the world is split. */
+  @Nullable Lane lane;
+
   private @Nullable Receiver receiver;
   private @Nullable Class<?> receiverClass;
   private @Nullable ArrayDeque<Task> backlog;
@@ -68,7 +72,7 @@ public final class Host implements Scheduler, Transport {
 
   @Override
   public long nanoTime() {
-    return world.nanoTime() + clockOffset;
+    return (lane == null ? world.nanoTime() : lane.queue.now()) + clockOffset;
   }
 
   @Override
@@ -94,8 +98,19 @@ public final class Host implements Scheduler, Transport {
 
   @Override
   public void send(String to, Envelope envelope) {
-    if (alive) {
+    if (lane != null) {
+      lane.send(this, to, envelope);
+    } else if (alive) {
       world.network().send(this, to, envelope);
+    }
+  }
+
+  /** Runs something that touches the simulator's own state: at once, or when a split world may. */
+  public void report(Runnable report) {
+    if (lane == null) {
+      report.run();
+    } else {
+      lane.report(report);
     }
   }
 
@@ -114,6 +129,7 @@ public final class Host implements Scheduler, Transport {
 
   /** Holds back every event of this process, in order, until {@link #resume}. */
   public void pause() {
+    world.network().complicate();
     paused = true;
     if (backlog == null) {
       backlog = new ArrayDeque<>();

@@ -2,6 +2,7 @@ package chord.sim.world;
 
 import chord.core.port.Envelope;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -47,7 +48,9 @@ public final class Network {
   private BiPredicate<String, String> cut = (from, to) -> false;
   private Faults faults = Faults.NONE;
   private Latency latency;
-  private boolean keepingConnections = true;
+
+  /** Whether it has only ever delayed envelopes, with nobody watching and no process ended. */
+  private boolean plain = true;
 
   Network(World world, Latency latency, RandomGenerator random) {
     this.world = world;
@@ -60,11 +63,13 @@ public final class Network {
   }
 
   public void setFaults(Faults faults) {
+    complicate();
     this.faults = faults;
   }
 
   /** From now on, drops whatever goes from the first address to the second where this holds. */
   public void partition(BiPredicate<String, String> cut) {
+    complicate();
     this.cut = cut;
   }
 
@@ -95,20 +100,35 @@ public final class Network {
     return latency.nanos(from, to, random);
   }
 
-  /**
-   * Whether connections stay open, so that a peer learns at once of a process's crash. While none
-   * crashes, a large run is faster without.
-   */
-  public void setKeepingConnections(boolean keeping) {
-    keepingConnections = keeping;
-  }
-
   public void addObserver(Observer observer) {
+    complicate();
     observers.add(observer);
   }
 
   public void setRewriter(Rewriter rewriter) {
+    complicate();
     this.rewriter = rewriter;
+  }
+
+  boolean isPlain() {
+    return plain;
+  }
+
+  /** Called before any change that a {@link Lane} would not heed. */
+  void complicate() {
+    if (world.isSplit()) {
+      throw new IllegalStateException("a split world has no faults and no observers");
+    }
+    plain = false;
+  }
+
+  /** In no fixed order. */
+  Collection<Host> hosts() {
+    return hosts.values();
+  }
+
+  long delay(Host from, String to, RandomGenerator random) {
+    return latency.nanos(from.address(), to, random);
   }
 
   void attach(Host host) {
@@ -120,6 +140,7 @@ public final class Network {
   }
 
   void detach(Host host, Host.Crash how, List<Host> callers) {
+    complicate();
     hosts.remove(host.address());
     byOwnString.remove(host.address());
     switch (how) {
@@ -156,15 +177,13 @@ public final class Network {
   /**
    * Nodes mostly pass on the very string that a host was started with, which is quicker to find.
    */
-  private @Nullable Host hostAt(String address) {
+  @Nullable Host hostAt(String address) {
     Host host = byOwnString.get(address);
     return host != null ? host : hosts.get(address);
   }
 
   private void carry(Host from, Host to, Envelope envelope) {
-    if (keepingConnections) {
-      to.calledBy(from);
-    }
+    to.calledBy(from);
     int copies = happens(faults.loss()) ? 0 : happens(faults.duplication()) ? 2 : 1;
     for (int copy = 0; copy < copies; copy++) {
       long delay = latency.nanos(from.address(), to.address(), random);

@@ -7,9 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.ForkJoinTask;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class World implements Scheduler {
   private static final long FIRST_MILLI = 1_000_000_000_000L;
 
-  private final EventQueue queue = new EventQueue();
   private final SplittableRandom seeds;
   private final Network network;
+  private EventQueue queue = new EventQueue();
+
+  /** None, or two while the world is split. */
+  private List<Lane> lanes = List.of();
+
   private long sequence;
   private long events;
   private long eventLimit = Long.MAX_VALUE;
@@ -48,7 +54,49 @@ public final class World implements Scheduler {
   public Host start(String address) {
     Host host = new Host(this, address, seeds.split());
     network.attach(host);
+    host.lane = isSplit() ? lanes.get(Lane.of(address)) : null;
     return host;
+  }
+
+  /**
+   * Runs the hosts in two {@link Lane}s, on two cores, until {@link #unite}. Meanwhile a message
+   * takes 5 ms at least, there are no faults, connections are not kept open, and hosts touch shared
+   * state only through {@link Host#report}. Does nothing in a world that has had a fault or an
+   * observer.
+   */
+  public void split() {
+    if (network.isPlain() && !isSplit()) {
+      lanes =
+          IntStream.range(0, 2)
+              .mapToObj(i -> new Lane(i, nanoTime(), network, seeds.split()))
+              .toList();
+      network.hosts().forEach(host -> host.lane = lanes.get(Lane.of(host.address())));
+      EventQueue all = queue;
+      queue = new EventQueue();
+      queue.next(all.now());
+      all.drain(
+          (task, delay) ->
+              (task.host == null || task.host.lane == null ? queue : task.host.lane.queue)
+                  .add(delay, task));
+    }
+  }
+
+  public void unite() {
+    if (isSplit()) {
+      swapMessages();
+      for (Lane lane : lanes) {
+        lane.admit();
+        lane.queue.drain((task, delay) -> queue.add(delay, task));
+        events += lane.events;
+        trace(lane.traceHash);
+      }
+      lanes = List.of();
+      network.hosts().forEach(host -> host.lane = null);
+    }
+  }
+
+  boolean isSplit() {
+    return !lanes.isEmpty();
   }
 
   /** Nanoseconds since the run began. */
@@ -95,15 +143,42 @@ public final class World implements Scheduler {
   public boolean runUntil(BooleanSupplier condition, Duration limit) {
     long deadline = Math.addExact(nanoTime(), limit.toNanos());
     while (!condition.getAsBoolean()) {
-      Task task = queue.next(deadline);
-      if (task == null) {
+      if (!(isSplit() ? runWindow(deadline) : runNext(deadline))) {
         return false;
-      }
-      if (task.host == null || !task.host.defers(task)) {
-        run(task);
       }
     }
     return true;
+  }
+
+  private boolean runNext(long deadline) {
+    Task task = queue.next(deadline);
+    if (task != null && (task.host == null || !task.host.defers(task))) {
+      run(task);
+    }
+    return task != null;
+  }
+
+  /** Runs both lanes for a window, and then the simulator's own events of that time. */
+  private boolean runWindow(long deadline) {
+    long end = Math.min(deadline, nanoTime() + Lane.WINDOW);
+    if (end == nanoTime()) {
+      return false;
+    }
+    Lane first = lanes.get(0);
+    Lane second = lanes.get(1);
+    swapMessages();
+    ForkJoinTask.invokeAll(
+        ForkJoinTask.adapt(() -> first.runTo(end)), ForkJoinTask.adapt(() -> second.runTo(end)));
+    for (Task task = queue.next(end); task != null; task = queue.next(end)) {
+      run(task);
+    }
+    lanes.forEach(Lane::runReports);
+    return true;
+  }
+
+  private void swapMessages() {
+    lanes.get(0).takeFrom(lanes.get(1));
+    lanes.get(1).takeFrom(lanes.get(0));
   }
 
   /** The same for a costly condition, which is asked only once in each step of time. */
@@ -143,7 +218,11 @@ public final class World implements Scheduler {
 
   /** Adds a fact, which must be the same in every JVM, to the trace hash. */
   public void trace(long fact) {
-    traceHash = Long.rotateLeft((traceHash ^ fact) * 0x9E3779B97F4A7C15L, 29);
+    traceHash = mix(traceHash, fact);
+  }
+
+  static long mix(long hash, long fact) {
+    return Long.rotateLeft((hash ^ fact) * 0x9E3779B97F4A7C15L, 29);
   }
 
   /** By StrictMath, which gives the same bits on every JVM. */
@@ -152,6 +231,9 @@ public final class World implements Scheduler {
   }
 
   Task schedule(@Nullable Host host, long delay, Runnable action) {
+    if (host != null && host.lane != null) {
+      return host.lane.schedule(host, delay, action);
+    }
     Task task = new Task(sequence++, host, action);
     queue.add(delay, task);
     return task;

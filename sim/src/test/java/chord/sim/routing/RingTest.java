@@ -22,6 +22,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -47,6 +50,24 @@ class RingTest {
       assertThat(stats.wrong() + stats.failed()).isZero();
       assertThat(stats.meanHops()).isBetween(3.0, Math.log(1000) / Math.log(2) / 2 + 1);
     }
+  }
+
+  @Test
+  void ringBuiltOnTwoCoresIsRightAndDependsOnItsSeedAlone() throws Exception {
+    Callable<Long> build =
+        () -> {
+          RoutingRing ring = RoutingRing.asInThePaper(1, 1, 8);
+          ring.growTo(150, 20, () -> {});
+          ring.crash(ring.randomMember(), Host.Crash.MACHINE);
+          assertThat(ring.converge(Duration.ofMinutes(5))).isTrue();
+          LookupStats stats = survey(ring, LookupResult.Mode.ITERATIVE);
+          assertThat(stats.wrong() + stats.failed()).isZero();
+          return ring.world().traceHash();
+        };
+    ForkJoinPool oneThread = new ForkJoinPool(1);
+    Future<Long> alone = oneThread.submit(build);
+    oneThread.shutdown();
+    assertThat(build.call()).isEqualTo(alone.get());
   }
 
   @Test
