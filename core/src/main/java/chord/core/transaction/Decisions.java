@@ -178,6 +178,9 @@ final class Decisions {
         outcome -> {
           if (outcome instanceof CommandOutcome.Written written) {
             running.replace(attempt, commit == null ? Phase.ABORTED : Phase.COMMITTED);
+            if (commit == null) {
+              finisher.onDeleted(attempt.decision());
+            }
             then.accept(written.version());
           } else {
             failed.run();

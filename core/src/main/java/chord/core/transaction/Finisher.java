@@ -73,6 +73,11 @@ final class Finisher {
     sweepSoon();
   }
 
+  /** A staged decision is gone, and leaves nothing to sweep. Its key must still be locked. */
+  void onDeleted(Key decision) {
+    unfinished.remove(decision);
+  }
+
   boolean isUnfinished(Key decision) {
     return unfinished.containsKey(decision);
   }

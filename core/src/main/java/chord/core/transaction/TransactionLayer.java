@@ -52,6 +52,7 @@ public final class TransactionLayer {
   private final LongPauses pauses;
   private final Allowance coordinated;
   private final Allowance prepares;
+  private final Allowance lookups;
   private final Allowance cleanUp;
 
   /** A decision is here while a request for it runs. The queue holds the repeats that wait. */
@@ -81,6 +82,7 @@ public final class TransactionLayer {
 
     this.coordinated = new Allowance(settings);
     this.prepares = new Allowance(settings);
+    this.lookups = new Allowance(settings);
     this.cleanUp = new Allowance(settings);
     leaderApi.serve(TransactionCommand.class, this::serve);
     leaderApi.decideBy(
@@ -115,7 +117,7 @@ public final class TransactionLayer {
 
   /** How many commands have been let in and not yet ended. */
   public int inFlight() {
-    return coordinated.requests() + prepares.requests() + cleanUp.requests();
+    return coordinated.requests() + prepares.requests() + lookups.requests() + cleanUp.requests();
   }
 
   /**
@@ -153,7 +155,9 @@ public final class TransactionLayer {
       prepare(prepare, limit, reply);
       return;
     }
-    Consumer<Message> admitted = admit(cleanUp, KeyRecord.weight(command.key(), null), reply);
+    // A lookup may wait for a recovery's inquiries, so it must not take their room.
+    Allowance allowance = command instanceof LookUp ? lookups : cleanUp;
+    Consumer<Message> admitted = admit(allowance, KeyRecord.weight(command.key(), null), reply);
     if (admitted != null && command instanceof Resolve resolve) {
       leaderApi.resolve(resolve.key(), resolve.attempt(), resolve.committed(), admitted);
     } else if (admitted != null && command instanceof TransactionCommand.Inquire inquiry) {

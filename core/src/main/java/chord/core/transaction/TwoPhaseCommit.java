@@ -202,6 +202,8 @@ final class TwoPhaseCommit {
             finisher.finish(key, decision, written.version(), whileResolving(attempt));
             answer(results);
           } else if (outcome instanceof CommandOutcome.Unknown && transaction.writes()) {
+            // The write in doubt may be a recovery's, which leaves this attempt marked as pending.
+            decisions.forget(attempt);
             answer(outcome); // The next leader decides, when the intents are looked up.
           } else {
             // If it only reads, its intents may be dropped whether it has committed or not.

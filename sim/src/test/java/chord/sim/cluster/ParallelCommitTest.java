@@ -5,6 +5,8 @@ import static chord.sim.cluster.Transactions.put;
 import static chord.sim.cluster.Transactions.withToken;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import chord.core.Settings;
+import chord.core.id.Bytes;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
 import chord.core.replication.Attempt;
@@ -19,6 +21,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.Recipient;
+import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.transaction.Operation;
 import chord.core.transaction.Transaction;
@@ -41,8 +44,9 @@ import org.junit.jupiter.api.Test;
 /** Parallel commits that are cut off at each step. The coordinator leads key a, and not b. */
 class ParallelCommitTest {
   private static final Duration A_WHILE = Duration.ofMillis(100);
+  private static final int REQUEST_LIMIT = 64;
 
-  private final TestRing ring = TestRing.of(3, 5);
+  private final TestRing ring = healthyRing();
   private final Machine coordinator = ring.machine(1);
   private final Machine leaderOfB = ring.machine(2);
   private final String a = ownedBy(coordinator);
@@ -130,8 +134,10 @@ class ParallelCommitTest {
     Predicate<Message> concludes = allButTheFirstWriteOfADecision();
     hold(message -> concludes.test(message) || (message instanceof Prepared && held.isEmpty()));
     start(both);
+    Attempt first = attempt();
     ring.await(() -> !outcomes.isEmpty());
     assertThat(outcomes).singleElement().isInstanceOf(Unknown.class);
+    assertThat(attempt()).isEqualTo(first);
     assertThat(unfinished()).contains(key(a), key(b));
     hold(message -> false);
 
@@ -154,6 +160,47 @@ class ParallelCommitTest {
     assertThat(ring.get(a)).isEqualTo("old");
   }
 
+  /** The sweep takes only a few at a time, so a stream of these would pile up in memory. */
+  @Test
+  void failedConditionLeavesNothingToSweep() {
+    Operation ifAbsent = new Operation.WriteKey(key(b), null, new Condition.IfAbsent());
+    start(withToken("random:1", put(a, "new"), ifAbsent));
+    assertThat(outcomes).singleElement().isInstanceOf(Failed.class);
+
+    hold(ParallelCommitTest::readsADecision);
+    ring.world.runFor(ring.settings.probeTimeout().multipliedBy(2));
+
+    assertThat(held).isEmpty();
+  }
+
+  @Test
+  void lookupsLeaveRoomForTheInquiriesThatTheyWaitFor() {
+    Attempt attempt = attemptBeside(a);
+    hold(ParallelCommitTest::readsADecision);
+    for (int i = 0; i < REQUEST_LIMIT; i++) {
+      leaderOfB.call(node -> node.execute(new LookUp(attempt), TestRing.TIMEOUT, outcomes::add));
+    }
+    ring.world.runFor(A_WHILE);
+    assertThat(outcomes).isEmpty();
+
+    assertThat(ring.run(coordinator, new Inquire(key(a), attempt))).isEqualTo(new NotFound());
+  }
+
+  private static Attempt attemptBeside(String name) {
+    return new Attempt(new Key(key(name).point(), Key.DECISIONS, Bytes.utf8("x"), Bytes.EMPTY), 1);
+  }
+
+  private static Settings.Builder settings() {
+    return Settings.builder().positions(4).pageRecords(16).requestLimit(REQUEST_LIMIT);
+  }
+
+  private static TestRing healthyRing() {
+    TestRing ring = new TestRing(3, 3, settings());
+    ring.grow(5);
+    ring.heal();
+    return ring;
+  }
+
   private void start(Transaction transaction) {
     coordinator.call(
         node -> node.execute(transaction, Duration.ofMinutes(1), Recipient.ANY, outcomes::add));
@@ -174,6 +221,10 @@ class ParallelCommitTest {
       decisionsIn(message).forEach(record -> versions.add(record.version()));
       return writesADecision(message) && versions.size() > 1;
     };
+  }
+
+  private static boolean readsADecision(Message message) {
+    return message instanceof Read read && read.key().space() == Key.DECISIONS;
   }
 
   private static boolean writesADecision(Message message) {
