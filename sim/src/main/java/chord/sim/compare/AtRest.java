@@ -77,8 +77,7 @@ record AtRest(Scope scope) implements Study {
         "%,d nodes join by messages, with the defaults of chord-sim lookups. A message takes 50 ms"
             + " on average. Then %,d recursive lookups of random keys are checked against the true"
             + " owners. Route stretch is the median of a route's one-way delay over the direct one."
-            + " Only Pastry and Tapestry choose near nodes. Pastry's paper has its nodes in a plane"
-            + " and compares mean distances.",
+            + " Only Pastry and Tapestry choose near nodes. Pastry's paper has its nodes in a plane.",
         scope.nodes(),
         scope.lookups());
   }

@@ -144,7 +144,8 @@ record CostOfChurn(Scope scope) implements Study {
             + " longer. A message costs 20 bytes, and 4 for each node or key in it. A lookup has"
             + " failed unless the true owner answers it. The lines are the lower convex hulls of"
             + " each overlay's settings. The paper has 1,024 nodes on measured Internet delays, runs"
-            + " for six hours, sweeps far more settings, and tries a failed lookup again.",
+            + " for six hours, sweeps far more settings, and has a Chord with base 16. The Chord here is the node's own, which refreshes all its"
+            + " fingers after any change and pings a peer that is slow to answer, so it is dearer.",
         scope.nodes());
   }
 }

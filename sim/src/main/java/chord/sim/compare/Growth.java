@@ -60,7 +60,8 @@ record Growth(Scope scope) implements Study {
         section(
             "stretch",
             "Route stretch",
-            "The median of a route's one-way delay over the direct one, for the same lookups.",
+            "The median of a route's one-way delay over the direct one, for the same lookups. A computed table takes"
+                + " the nearest of 16 candidates, so its stretch is above that of one built by joins.",
             all,
             Figures::stretch),
         section(

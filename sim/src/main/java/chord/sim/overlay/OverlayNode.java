@@ -73,7 +73,7 @@ public abstract class OverlayNode<N extends OverlayNode<N>> {
 
   @Override
   public final boolean equals(@Nullable Object other) {
-    return other instanceof OverlayNode<?> node && node.id == id;
+    return this == other;
   }
 
   @Override
