@@ -60,14 +60,15 @@ archive_path() {
   echo "$jar.${key%% *}.jsa"
 }
 
-# Lists the classes that a rehearsal of the short commands loads, and archives them.
+# Lists the classes that a rehearsal of nodes and short commands loads, and archives them.
 make_archive() (
   unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
   archive=$(archive_path)
   jvm=("$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -cp "$jar")
-  trap 'rm -f "$archive.list" "$archive.new"' EXIT
+  trap 'rm -rf "$archive.list" "$archive.new" "$archive.store"' EXIT
+  rm -rf "$archive.store"
   # Renamed only when it is whole and on disk, since the JVM may crash on part of an archive.
-  "${jvm[@]}" "-XX:DumpLoadedClassList=$archive.list" chord.cli.Rehearsal </dev/null &&
+  "${jvm[@]}" "-XX:DumpLoadedClassList=$archive.list" chord.cli.Rehearsal "$archive.store" </dev/null &&
     "${jvm[@]}" -Xshare:dump "-XX:SharedClassListFile=$archive.list" "-XX:SharedArchiveFile=$archive.new" &&
     sync "$archive.new" &&
     mv -f "$archive.new" "$archive"
@@ -76,7 +77,7 @@ make_archive() (
 # A short command wants a quick start. The others want full speed from a heap that starts small
 # and shrinks again.
 run_chord() {
-  local word archive short=yes flags=(-XX:TieredStopAtLevel=1 -XX:-UsePerfData)
+  local word archive flags=(-XX:TieredStopAtLevel=1 -XX:-UsePerfData)
   for word in "$@"; do
     case $word in
       put | get | delete | lookup) break ;;
@@ -86,13 +87,15 @@ run_chord() {
         break
         ;;
       node | swarm | import | export | bench)
-        short=
         flags=(-Xms48m -XX:NewSize=24m)
         flags+=(-XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=50 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
         # Less inlining makes smaller code, and several compilers finish sooner under load.
         flags+=(-XX:InlineSmallCode=1000 -XX:CICompilerCount=4)
+        # Optimizing what only a start runs costs more than it saves. Real load soon passes these counts.
+        flags+=(-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000)
+        flags+=(-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000)
         flags+=(-Dio.netty.leakDetection.level=disabled -Dio.netty.recycler.maxCapacityPerThread=0)
         ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
           flags+=(-XX:+UseTransparentHugePages)
@@ -103,9 +106,9 @@ run_chord() {
         ;;
     esac
   done
-  if [ -n "$short" ] && archive=$(archive_path) && [ -f "$archive" ]; then
+  if archive=$(archive_path) && [ -f "$archive" ]; then
     # If other flags rule the archive out, the JVM goes without it, and need not say so.
-    flags+=("-XX:SharedArchiveFile=$archive" -Xlog:disable)
+    flags+=("-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off,class+path=off:stderr')
   fi
   run_jar -XX:+UseSerialGC "${flags[@]}" "-Dchord.launcher=$0" -- "$@"
 }

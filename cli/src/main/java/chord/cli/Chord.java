@@ -1,5 +1,7 @@
 package chord.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.cli.ap.ApGroup;
 import chord.cli.bench.BenchCommand;
 import chord.cli.common.CommandException;
@@ -56,39 +58,41 @@ import picocli.CommandLine.UnmatchedArgumentException;
     synopsisSubcommandLabel = "COMMAND",
     commandListHeading = "%nCommands:%n",
     exitCodeListHeading = "%nExit codes:%n",
-    subcommands = {
-      SwarmCommand.class,
-      NodeCommand.class,
-      CertsCommand.class,
-      PutCommand.class,
-      GetCommand.class,
-      DeleteCommand.class,
-      IncrCommand.class,
-      TouchCommand.class,
-      TxnCommand.class,
-      ListCommand.class,
-      WatchCommand.class,
-      LockCommand.class,
-      LookupCommand.class,
-      RingCommand.class,
-      TopCommand.class,
-      StatusCommand.class,
-      ImportCommand.class,
-      ExportCommand.class,
-      TableGroup.class,
-      ApGroup.class,
-      UserGroup.class,
-      BenchCommand.class,
-      ReplicasCommand.class,
-      LeaveCommand.class,
-      RecoverCommand.class
-    },
     footer = {
       "",
       "Start with `chord swarm`, then `chord put greeting hello` in another terminal.",
       "Every option is also read from the environment: --peer is CHORD_PEER."
     })
 public final class Chord {
+
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          SwarmCommand.class,
+          NodeCommand.class,
+          CertsCommand.class,
+          PutCommand.class,
+          GetCommand.class,
+          DeleteCommand.class,
+          IncrCommand.class,
+          TouchCommand.class,
+          TxnCommand.class,
+          ListCommand.class,
+          WatchCommand.class,
+          LockCommand.class,
+          LookupCommand.class,
+          RingCommand.class,
+          TopCommand.class,
+          StatusCommand.class,
+          ImportCommand.class,
+          ExportCommand.class,
+          TableGroup.class,
+          ApGroup.class,
+          UserGroup.class,
+          BenchCommand.class,
+          ReplicasCommand.class,
+          LeaveCommand.class,
+          RecoverCommand.class);
+
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
@@ -112,7 +116,7 @@ public final class Chord {
     EnvironmentDefaults defaults = new EnvironmentDefaults(console.environment(), args);
     StringWriter helpText = new StringWriter();
     CommandLine chord =
-        commandLine(console)
+        commandLine(console, commandsFor(args))
             .setDefaultValueProvider(defaults)
             .setColorScheme(Help.defaultColorScheme(Help.Ansi.OFF))
             .setOut(new PrintWriter(helpText))
@@ -129,7 +133,25 @@ public final class Chord {
   }
 
   static CommandLine commandLine(Console console) {
+    return commandLine(console, COMMANDS);
+  }
+
+  /**
+   * Only the command that is named first, if one is: reading all their options slows each start.
+   */
+  private static List<Class<?>> commandsFor(List<String> args) {
+    for (Class<?> command : COMMANDS) {
+      if (!args.isEmpty()
+          && requireNonNull(command.getAnnotation(Command.class)).name().equals(args.get(0))) {
+        return List.of(command);
+      }
+    }
+    return COMMANDS;
+  }
+
+  private static CommandLine commandLine(Console console, List<Class<?>> commands) {
     CommandLine chord = new CommandLine(new Chord(), ConsoleCommand.factory(console));
+    commands.forEach(chord::addSubcommand);
     Converters.register(chord);
 
     Map<String, String> exits = new LinkedHashMap<>();

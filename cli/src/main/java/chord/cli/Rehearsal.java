@@ -6,12 +6,13 @@ import chord.server.ChordServer;
 import chord.server.ServerConfig;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Runs the short commands once, so that the JVM can list the classes that they load for the class
- * archive (AppCDS). It uses a node of its own, in memory, and nothing of the user's environment.
+ * Starts a ring of two nodes and runs the short commands once, so that the JVM can list the classes
+ * that they load for the class archive (AppCDS). It uses nothing of the user's environment.
  */
 public final class Rehearsal {
   private static final List<String> COMMANDS =
@@ -31,9 +32,13 @@ public final class Rehearsal {
 
   private Rehearsal() {}
 
+  /** Takes a new directory for the first node's store. */
   public static void main(String[] args) {
+    HostPort anyPort = new HostPort("127.0.0.1", 0);
     try (ChordServer node =
-        ChordServer.start(ServerConfig.of(new HostPort("127.0.0.1", 0), null))) {
+            ChordServer.start(ServerConfig.of(anyPort, Path.of(args[0])).withHttp(anyPort));
+        ChordServer joiner = ChordServer.start(ServerConfig.of(anyPort, null, node.address()))) {
+      joiner.awaitReady();
       Console console =
           new Console(
               InputStream.nullInputStream(),
@@ -46,7 +51,8 @@ public final class Rehearsal {
       for (String command : COMMANDS) {
         Chord.run(console, List.of(command.split(" ")));
       }
+      // The ring is not worth handing over.
+      System.exit(0);
     }
-    System.exit(0);
   }
 }

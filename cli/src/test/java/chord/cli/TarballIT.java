@@ -37,6 +37,8 @@ class TarballIT {
     outputOf(home.resolve("lib/make-class-archive").toString());
 
     assertThat(outputOf(version)).contains("chord.cli.Chord source: shared objects file");
+    assertThat(outputOf("env", "JAVA_OPTS=-Xlog:class+load", link.toString(), "node", "--help"))
+        .contains("chord.cli.Chord source: shared objects file");
   }
 
   @Test
