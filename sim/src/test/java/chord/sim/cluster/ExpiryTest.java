@@ -7,16 +7,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
 import chord.core.id.Bytes;
+import chord.core.port.Envelope;
 import chord.core.port.Event;
+import chord.core.replication.Command.Get;
 import chord.core.replication.Command.Update;
 import chord.core.replication.CommandOutcome.NotFound;
 import chord.core.replication.CommandOutcome.Written;
 import chord.core.replication.Condition;
+import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Value;
 import chord.sim.world.Host.Crash;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,6 +93,35 @@ class ExpiryTest {
     assertThat(ring.cluster.count(Event.EXPIRY)).isEqualTo(KEYS);
 
     assertThat(ring.countSent(ReplicaMessage.Install.class, ofMinutes(5))).isZero();
+  }
+
+  @Test
+  void tombstoneThatAGetLeavesBetweenTwoPagesOfAPassIsPurged() {
+    TestRing ring = new TestRing(1, 1, Settings.builder().positions(1).pageRecords(4));
+    ring.grow(1);
+    ring.heal();
+    Value value = new Value(Bytes.utf8("v"), 0, 0, ring.world.wallMillis() + 5000);
+    List<Key> keys =
+        IntStream.range(0, 6)
+            .mapToObj(i -> new Key(key("k").point(), Key.PLAIN, Bytes.utf8("k" + i), Bytes.EMPTY))
+            .toList();
+    keys.forEach(key -> ring.run(new Update(key, value, Condition.ALWAYS)));
+    List<Envelope> lost = new ArrayList<>();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              boolean isLaterPage =
+                  envelope.message() instanceof ReplicaMessage.SelectDue select
+                      && select.from().size() > 0;
+              return isLaterPage && lost.isEmpty() && lost.add(envelope) ? null : envelope;
+            });
+    ring.await(() -> !lost.isEmpty());
+
+    assertThat(ring.run(new Get(keys.get(5)))).isEqualTo(new NotFound());
+
+    ring.world.runFor(ofMinutes(2));
+    assertThat(ring.machine(0).records()).isEmpty();
   }
 
   private static void putExpiring(TestRing ring, String prefix, Duration ttl) {

@@ -90,13 +90,23 @@ final class DueSelection {
     long filed = IndexFormat.readDue(entry);
     boolean sameKind = (due == TOMBSTONE_DUE) == (filed == TOMBSTONE_DUE);
     boolean isItsEntry = Indexes.filesEveryDeadline(key) ? filed == due : sameKind;
-    if (record != null && isItsEntry && hasPassed(due)) {
+    if (record != null && hasPassed(due) && (isItsEntry || isTombstoneOfEarlierPage(record))) {
       records.add(record);
       weight += record.weight();
     } else {
       corrections.add(() -> indexes.correct(store, entry, key, due));
       earliest = sameKind ? Math.min(earliest, due) : earliest;
     }
+  }
+
+  /**
+   * A get may turn an expired value into a tombstone between two pages. That calls for no further
+   * pass, so this one must find it by the deadline's entry.
+   */
+  private boolean isTombstoneOfEarlierPage(KeyRecord record) {
+    return request.withTombstones()
+        && record.isGarbage()
+        && Bytes.wrap(IndexFormat.due(record.key(), TOMBSTONE_DUE)).compareTo(request.from()) < 0;
   }
 
   private boolean hasPassed(long due) {
