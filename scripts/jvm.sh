@@ -93,9 +93,12 @@ run_chord() {
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
         # Less inlining makes smaller code, and several compilers finish sooner under load.
         flags+=(-XX:InlineSmallCode=1000 -XX:CICompilerCount=4)
-        # Optimizing what only a start runs costs more than it saves. Real load soon passes these counts.
-        flags+=(-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000)
-        flags+=(-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000)
+        if [ "$word" = swarm ]; then
+          # Its nodes start together on one machine, where optimizing what only a start runs holds
+          # them all up. Under load they reach the same code, a little later.
+          flags+=(-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000)
+          flags+=(-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000)
+        fi
         flags+=(-Dio.netty.leakDetection.level=disabled -Dio.netty.recycler.maxCapacityPerThread=0)
         ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
           flags+=(-XX:+UseTransparentHugePages)
