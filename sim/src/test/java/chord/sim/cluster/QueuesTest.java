@@ -127,7 +127,8 @@ class QueuesTest {
               }
             });
 
-    IntStream.range(100, 110).forEach(time -> ring.run(Chat.say("user0", time, "lobby")));
+    chat.runAll(
+        IntStream.range(100, 110).mapToObj(time -> Chat.say("user0", time, "lobby")).toList());
     ring.world.runFor(Duration.ofSeconds(3));
     assertThat(reads).as("reads for the puts, and for checks of unverified entries").isEmpty();
 
