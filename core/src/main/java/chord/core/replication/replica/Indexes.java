@@ -33,10 +33,12 @@ final class Indexes {
   /** In place of a time: there is no deadline to look after. */
   static final long NEVER = Long.MAX_VALUE;
 
-  private final KnownEntries known;
+  private final KnownEntries knownNames;
+  private final KnownEntries knownItems;
 
   Indexes(Settings settings) {
-    this.known = new KnownEntries(settings.cachedBytes());
+    this.knownNames = new KnownEntries(settings.cachedBytes() / 2);
+    this.knownItems = new KnownEntries(settings.cachedBytes() / 2);
   }
 
   /** When the record next needs upkeep. One with an intent is written again before it does. */
@@ -62,17 +64,11 @@ final class Indexes {
     Map<Key, Long> deadlines = new LinkedHashMap<>();
     for (KeyRecord record : records) {
       Key key = record.key();
-      if (IndexFormat.hasNames(key.space())) {
-        byte[] name = IndexFormat.name(key.space(), key.name());
-        if (known.add(name)) {
-          store.put(name, IndexFormat.nameValue(key));
-        }
+      if (IndexFormat.hasNames(key.space()) && knownNames.add(key)) {
+        store.put(IndexFormat.name(key.space(), key.name()), IndexFormat.nameValue(key));
       }
-      if (key.space() == Key.PLAIN && isItem(record)) {
-        byte[] item = IndexFormat.item(StoreFormat.recordKey(key));
-        if (known.add(item)) {
-          store.put(item, NOTHING);
-        }
+      if (key.space() == Key.PLAIN && isItem(record) && knownItems.add(key)) {
+        store.put(IndexFormat.item(StoreFormat.recordKey(key)), NOTHING);
       }
       long due = dueOf(record);
       if (due == TOMBSTONE_DUE || (due != NEVER && filesEveryDeadline(key))) {
@@ -102,10 +98,12 @@ final class Indexes {
     }
     deleteIfPresent(store, IndexFormat.due(key, TOMBSTONE_DUE));
     if (key.space() == Key.PLAIN) {
+      knownItems.remove(key);
       deleteIfPresent(store, IndexFormat.item(StoreFormat.recordKey(key)));
     }
     if (IndexFormat.hasNames(key.space())) {
-      delete(store, IndexFormat.name(key.space(), key.name()));
+      knownNames.remove(key);
+      store.delete(IndexFormat.name(key.space(), key.name()));
     }
   }
 
@@ -115,7 +113,7 @@ final class Indexes {
     byte[] to = IndexFormat.itemsEnd(range.last());
     if (hasAny(store, from, to)) {
       store.deleteRange(from, to);
-      known.clear();
+      knownItems.clear();
     }
   }
 
@@ -127,7 +125,8 @@ final class Indexes {
   void correct(Transaction store, byte[] entry, Key key, long due) {
     long filed = IndexFormat.readDue(entry);
     if (filed == TOMBSTONE_DUE || filesEveryDeadline(key)) {
-      delete(store, entry);
+      knownNames.remove(key);
+      store.delete(entry);
     } else {
       moveDeadline(store, key, filed, due == TOMBSTONE_DUE ? NEVER : due);
     }
@@ -165,14 +164,9 @@ final class Indexes {
   }
 
   /** A read is cheaper than the trace that a needless delete would leave for scans to pass over. */
-  private void deleteIfPresent(Transaction store, byte[] entry) {
+  private static void deleteIfPresent(Transaction store, byte[] entry) {
     if (store.get(entry) != null) {
-      delete(store, entry);
+      store.delete(entry);
     }
-  }
-
-  private void delete(Transaction store, byte[] entry) {
-    known.remove(entry);
-    store.delete(entry);
   }
 }

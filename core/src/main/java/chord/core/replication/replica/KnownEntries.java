@@ -1,86 +1,84 @@
 package chord.core.replication.replica;
 
-import java.nio.ByteBuffer;
+import chord.core.replication.Key;
 import java.util.Arrays;
 
 /**
- * Remembers index entries that are in the store, so that an overwrite need neither read nor write
- * them. It may forget any entry, but compares whole entries, and so never claims a missing one.
+ * Remembers the keys whose entries in one index are in the store, so that an overwrite need neither
+ * read nor write them. It may forget any key. It tells keys apart by 128 bits of their points,
+ * which are hashes already, mixed with their names and spaces.
  *
- * <p>It is two arrays and not a set of objects, which the garbage collector would have to copy
- * throughout a load of new keys. When it is full it starts afresh, at twice the size if it may.
+ * <p>It is one array and not a set of objects, so a test costs one miss of the CPU's cache, and the
+ * garbage collector has nothing to copy. When it is crowded it starts afresh at twice the size, if
+ * it may.
  */
 final class KnownEntries {
-  private static final int LEAST_BYTES = 256;
+  /** A bucket holds four keys, each as two numbers of which the first is odd. */
+  private static final int BUCKET = 8;
+
   private static final int MOST_BYTES = 8 << 20;
-  private static final int BYTES_PER_SLOT = 4;
-  private static final int PROBES = 8;
-  private static final int HEADER = Short.BYTES;
-  private static final int EMPTY = 0;
   private static final long MIXER = 0x9E3779B97F4A7C15L;
 
   private final long mostBytes;
+  private long[] slots = new long[BUCKET];
+  private long added;
 
-  /** The entries, each after its length. A length of 0 is that of one that was removed. */
-  private ByteBuffer entries = ByteBuffer.allocate(0);
-
-  /** A hash table of where the entries start. */
-  private int[] slots = new int[1];
-
-  /** Takes no more memory than the budget, or than 16 MiB. */
+  /** Takes no more memory than the budget, or than 8 MiB. */
   KnownEntries(long budget) {
-    this.mostBytes = Math.min(MOST_BYTES, budget / 2);
+    this.mostBytes = Math.min(MOST_BYTES, budget);
   }
 
-  /** Remembers the entry if it can, and tells whether it was unknown. */
-  boolean add(byte[] entry) {
-    if (holds(slots[slotFor(entry)], entry)) {
+  /** Remembers the key, and tells whether it was unknown. */
+  boolean add(Key key) {
+    long first = first(key);
+    long second = second(key);
+    if (find(first, second) >= 0) {
       return false;
     }
-    if (entries.remaining() < HEADER + entry.length) {
-      int doubled = Math.max(LEAST_BYTES, 2 * entries.capacity());
-      if (doubled <= mostBytes) {
-        entries = ByteBuffer.allocate(doubled);
-        slots = new int[doubled / BYTES_PER_SLOT];
-      } else {
-        clear();
-      }
+    if (++added > slots.length / BUCKET && 2L * slots.length * Long.BYTES <= mostBytes) {
+      slots = new long[2 * slots.length];
+      added = 1;
     }
-    if (entries.remaining() >= HEADER + entry.length) {
-      slots[slotFor(entry)] = entries.position() + HEADER;
-      entries.putShort((short) entry.length).put(entry);
-    }
+    // The newest goes first, and the oldest drops out.
+    int bucket = bucketOf(second);
+    System.arraycopy(slots, bucket, slots, bucket + 2, BUCKET - 2);
+    slots[bucket] = first;
+    slots[bucket + 1] = second;
     return true;
   }
 
-  void remove(byte[] entry) {
-    int start = slots[slotFor(entry)];
-    if (holds(start, entry)) {
-      entries.putShort(start - HEADER, (short) 0);
+  void remove(Key key) {
+    int slot = find(first(key), second(key));
+    if (slot >= 0) {
+      slots[slot] = 0;
     }
   }
 
   void clear() {
-    entries.clear();
-    Arrays.fill(slots, EMPTY);
+    Arrays.fill(slots, 0);
+    added = 0;
   }
 
-  /** The slot that has the entry; or else an empty one, or one to take over. */
-  private int slotFor(byte[] entry) {
-    long mixed = Arrays.hashCode(entry) * MIXER;
-    int slot = (int) (((mixed ^ (mixed >>> Integer.SIZE)) * MIXER) >>> Integer.SIZE);
-    for (int probe = 0; probe < PROBES; probe++) {
-      slot = (slot + 1) & (slots.length - 1);
-      if (slots[slot] == EMPTY || holds(slots[slot], entry)) {
-        break;
+  private int find(long first, long second) {
+    int bucket = bucketOf(second);
+    for (int slot = bucket; slot < bucket + BUCKET; slot += 2) {
+      if (slots[slot] == first && slots[slot + 1] == second) {
+        return slot;
       }
     }
-    return slot;
+    return -1;
   }
 
-  private boolean holds(int start, byte[] entry) {
-    return start != EMPTY
-        && entries.getShort(start - HEADER) == entry.length
-        && Arrays.equals(entries.array(), start, start + entry.length, entry, 0, entry.length);
+  private int bucketOf(long second) {
+    return (int) second & (slots.length - BUCKET);
+  }
+
+  private static long first(Key key) {
+    return key.point().middle() | 1;
+  }
+
+  private static long second(Key key) {
+    return key.point().low()
+        ^ ((((long) key.name().hashCode() << Byte.SIZE) | key.space()) * MIXER);
   }
 }

@@ -3,6 +3,7 @@ package chord.core.replication.replica;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.id.Bytes;
+import chord.core.replication.Key;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
@@ -19,9 +20,9 @@ class KnownEntriesTest {
     for (int i = 0; i < 100_000; i++) {
       Bytes entry = Bytes.utf8(Integer.toString(random.nextInt(1000), 36));
       if (random.nextInt(3) == 0) {
-        known.remove(entry.unwrap());
+        known.remove(Key.plain(entry));
         present.remove(entry);
-      } else if (known.add(entry.unwrap())) {
+      } else if (known.add(Key.plain(entry))) {
         present.add(entry);
       } else {
         assertThat(present.contains(entry)).isTrue();
@@ -38,7 +39,7 @@ class KnownEntriesTest {
     for (int pass = 0; pass < 4; pass++) {
       unknown =
           IntStream.range(0, 10_000)
-              .filter(i -> known.add(Bytes.utf8("user:" + i).unwrap()))
+              .filter(i -> known.add(Key.plain(Bytes.utf8("user:" + i))))
               .count();
     }
     assertThat(unknown).isLessThan(100);
