@@ -76,7 +76,7 @@ public final class ApLayer {
     this.store = ports.store();
     this.hints = new Hints(store, ports.events(), settings);
     this.merges = new Merges(ports, settings, leader, clock);
-    this.firstRemoval = (long) rpc.self().generation() << 40;
+    this.firstRemoval = rpc.self().firstSerialNumber();
     this.holders = new Holders(rpc, ports.scheduler(), settings, ring, locator);
     Contexts contexts = new Contexts(rpc.ringConfig().ring());
     this.handOff =

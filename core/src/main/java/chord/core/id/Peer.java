@@ -34,6 +34,11 @@ public record Peer(NodeId id, String address, int generation, Location location)
     return (location.hasZone() && zone().equals(other.zone())) || machine().equals(other.machine());
   }
 
+  /** Where this generation's counters start: above any number that an earlier one has reached. */
+  public long firstSerialNumber() {
+    return (long) generation << 40;
+  }
+
   public boolean is(Peer other) {
     return this == other || id.equals(other.id);
   }

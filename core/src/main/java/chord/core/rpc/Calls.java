@@ -75,7 +75,7 @@ final class Calls {
     this.probeTimeout = probeTimeout;
 
     // Call numbers grow across restarts, so no reply is ever matched to a later process's call.
-    this.lastCall = (long) rpc.self().generation() << 40;
+    this.lastCall = rpc.self().firstSerialNumber();
   }
 
   int size() {

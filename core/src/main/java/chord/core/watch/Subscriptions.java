@@ -31,7 +31,7 @@ final class Subscriptions {
     this.locator = locator;
     this.window = window;
     // Feed numbers grow across restarts, so no late call is taken for one of a later process.
-    this.lastFeed = (long) rpc.self().generation() << 40;
+    this.lastFeed = rpc.self().firstSerialNumber();
   }
 
   Subscription of(Topic topic) {

@@ -47,7 +47,7 @@ final class RecursiveLookups {
     this.router = router;
     this.patience = settings.probeTimeout().multipliedBy(PATIENCE_IN_TIMEOUTS);
     this.onAbsent = onAbsent;
-    this.lastLookup = (long) rpc.self().generation() << 40;
+    this.lastLookup = rpc.self().firstSerialNumber();
   }
 
   void start(LookupStep first, Consumer<LookupResult> done) {
