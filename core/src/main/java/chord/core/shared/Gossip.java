@@ -15,11 +15,9 @@ import chord.core.shared.SharedMessage.Compare;
 import chord.core.shared.SharedMessage.Compared;
 import chord.core.shared.SharedMessage.FetchNewer;
 import chord.core.shared.SharedMessage.Newer;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -64,24 +62,36 @@ public final class Gossip implements FailureDetector.Listener {
    * inline.
    */
   public void catchUp(List<Peer> peers, List<String> seeds, Runnable done) {
-    Set<Object> awaited = new HashSet<>(peers);
-    awaited.addAll(seeds);
-    BiConsumer<Object, Message> onEnd =
-        (asked, answer) -> {
-          boolean enough = learnFrom(answer);
-          if (awaited.remove(asked) && (enough || awaited.isEmpty())) {
-            awaited.clear();
-            done.run();
-          }
-        };
-    if (awaited.isEmpty()) {
+    Set<Peer> distinctPeers = new LinkedHashSet<>(peers);
+    Set<String> distinctSeeds = new LinkedHashSet<>(seeds);
+    int asked = distinctPeers.size() + distinctSeeds.size();
+    if (asked == 0) {
       done.run();
+      return;
     }
-    for (Peer peer : new LinkedHashSet<>(peers)) {
-      fetchAtStart(peer, answer -> onEnd.accept(peer, answer));
+    CatchUp catchUp = new CatchUp(asked, done);
+    distinctPeers.forEach(peer -> fetchAtStart(peer, catchUp::onAnswer));
+    distinctSeeds.forEach(seed -> fetchFromSeed(seed, catchUp::onAnswer));
+  }
+
+  /** The wait of {@link #catchUp}. It also learns from answers that come after its end. */
+  private final class CatchUp {
+    private final Runnable done;
+    private int awaited;
+
+    CatchUp(int asked, Runnable done) {
+      this.awaited = asked;
+      this.done = done;
     }
-    for (String seed : new LinkedHashSet<>(seeds)) {
-      fetchFromSeed(seed, answer -> onEnd.accept(seed, answer));
+
+    void onAnswer(Message answer) {
+      boolean enough = learnFrom(answer);
+      if (awaited > 0) {
+        awaited = enough ? 0 : awaited - 1;
+        if (awaited == 0) {
+          done.run();
+        }
+      }
     }
   }
 
