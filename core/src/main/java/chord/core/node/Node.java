@@ -1,7 +1,5 @@
 package chord.core.node;
 
-import static java.util.Objects.requireNonNull;
-
 import chord.core.Settings;
 import chord.core.ap.ApLayer;
 import chord.core.ap.ApOutcome;
@@ -20,14 +18,12 @@ import chord.core.node.NodeMessage.Measure;
 import chord.core.node.NodeMessage.Measured;
 import chord.core.node.NodeMessage.Report;
 import chord.core.node.NodeMessage.ScanSetAside;
-import chord.core.placement.Tolerance;
 import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.replication.Allowance;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
-import chord.core.replication.Group;
 import chord.core.replication.NameSpan;
 import chord.core.replication.NodeStatus;
 import chord.core.replication.Recipient;
@@ -65,7 +61,6 @@ import chord.core.watch.WatchLayer;
 import chord.core.watch.WatchTarget;
 import chord.core.watch.Watcher;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -104,7 +99,7 @@ public final class Node {
   private final RingClock clock;
   private final Replica replica;
   private final Leader leader;
-  private final ReplicaReports reports;
+  private final ReplicaReports replicaReports;
   private final Allowance admission;
   private final Coordinator coordinator;
   private final TableLayer tables;
@@ -116,6 +111,7 @@ public final class Node {
   private final UserDirectory users;
   private final Gossip gossip;
   private final SharedRecords shared;
+  private final NodeReports reports;
   private NodeStatus status = NodeStatus.JOINING;
 
   Node(
@@ -192,8 +188,24 @@ public final class Node {
             shared,
             (limit, done) ->
                 new Propagation(rpc, ports.scheduler(), settings, gossip, done).await(limit));
-    this.reports = new ReplicaReports(rpc, ports.scheduler(), settings, locator, acceptorStates);
-    ring.addListener(reports::hurry);
+    this.reports =
+        new NodeReports(
+            rpc,
+            ports,
+            ring,
+            locator,
+            clock,
+            acceptorStates,
+            setAside,
+            replica,
+            leader,
+            admission,
+            watches,
+            ap,
+            users);
+    this.replicaReports =
+        new ReplicaReports(rpc, ports.scheduler(), settings, locator, acceptorStates);
+    ring.addListener(replicaReports::hurry);
     rpc.failureDetector().addListener(new SilenceWarning(rpc, ring, locator));
     rpc.serve(HANDLERS, this);
   }
@@ -398,61 +410,12 @@ public final class Node {
 
   /** This node's own state. */
   public Report report() {
-    List<Run<Group>> held =
-        acceptorStates.heldBy(self()).stream()
-            .map(run -> new Run<>(run.range(), requireNonNull(run.value().group())))
-            .toList();
-    List<String> warnings = new ArrayList<>(rpc.foreigners());
-    clock.warning().ifPresent(warnings::add);
-    if (setAside.areKept()) {
-      warnings.add(
-          "it keeps a store from before a recovery in set-aside/; delete that once no key is missing");
-    }
-    if (ports.store().isFull()) {
-      warnings.add("its store is full, so its ranges take no new values");
-    }
-    return new Report(
-        self(),
-        status,
-        ring.vnodes(),
-        ring.attached(),
-        leader.led(),
-        held,
-        warnings,
-        replicas(),
-        handoverProgress(),
-        load());
+    return reports.report(status);
   }
 
   /** How this node is doing, as far as it can tell without asking another. */
   public Vitals vitals() {
-    List<Leader.Led> led = leader.led();
-    long shortOfCopies =
-        led.stream().filter(range -> liveCopies(range.group()) < replicas()).count();
-    return new Vitals(
-        report(),
-        rpc.whyRetired(),
-        ports.store().isFull(),
-        (int) shortOfCopies,
-        led.stream()
-            .map(range -> Tolerance.of(answering(range.group()), range.group()::isQuorum))
-            .toList(),
-        clock.errorSeconds(),
-        watches.load(),
-        users.current().size(),
-        replicas(),
-        replica.isIndexing());
-  }
-
-  private List<Peer> answering(Group group) {
-    return group.members().stream()
-        .filter(member -> !rpc.failureDetector().isSilent(member))
-        .map(rpc.addressBook()::freshest)
-        .toList();
-  }
-
-  private long liveCopies(Group group) {
-    return group.old().stream().filter(member -> !rpc.failureDetector().isSilent(member)).count();
+    return reports.vitals(status);
   }
 
   /** How many keys this node and the ring hold, and which are hot. */
@@ -475,26 +438,10 @@ public final class Node {
   public void recover(List<String> lost, boolean confirmed, Consumer<Recovery.Result> done) {
     Consumer<Recovery.Result> end =
         result -> {
-          reports.hurry();
+          replicaReports.hurry();
           done.accept(result);
         };
     new Recovery(rpc, settings, leader, end).start(members.all(), lost, confirmed);
-  }
-
-  private NodeLoad load() {
-    return new NodeLoad(
-        admission.requests(),
-        leader.commandsInFlight(),
-        replica.requestsInFlight(),
-        rpc.openCalls(),
-        leader.commandsAdmitted(),
-        locator.hits(),
-        locator.misses(),
-        ports.store().isStalled(),
-        replica.counter().keys(),
-        replica.counter().bytes(),
-        ap.hints(),
-        ap.hintBytes());
   }
 
   /** Hands this node's copies over, serving all the while. */
@@ -517,7 +464,7 @@ public final class Node {
 
   /** A number that grows for as long as a leave makes progress. */
   public long handoverProgress() {
-    return replica.moveSteps() + ap.hintsHandedOff();
+    return reports.handoverProgress();
   }
 
   /**

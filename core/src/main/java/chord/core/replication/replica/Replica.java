@@ -10,7 +10,6 @@ import chord.core.port.Scheduler;
 import chord.core.port.Store;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.AcceptorState;
-import chord.core.replication.AllOf;
 import chord.core.replication.Allowance;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
@@ -18,8 +17,6 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.NameSpan;
 import chord.core.replication.NodeStatus;
 import chord.core.replication.OwnerMessage;
-import chord.core.replication.OwnerMessage.NotLeader;
-import chord.core.replication.OwnerMessage.Yield;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.ReplicaMessage.Busy;
 import chord.core.replication.ReplicaMessage.Clear;
@@ -31,7 +28,6 @@ import chord.core.replication.ReplicaMessage.PeekSpan;
 import chord.core.replication.ReplicaMessage.Prepare;
 import chord.core.replication.ReplicaMessage.Present;
 import chord.core.replication.ReplicaMessage.Probe;
-import chord.core.replication.ReplicaMessage.Probed;
 import chord.core.replication.ReplicaMessage.Promised;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Refused;
@@ -46,12 +42,9 @@ import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Span;
 import chord.core.replication.Term;
 import chord.core.rpc.DispatchTable;
-import chord.core.rpc.Failure;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -85,7 +78,9 @@ public final class Replica {
       DispatchTable.<Replica>of(ReplicaMessage.class)
           .answer(RollCall.class, Replica::rollCall)
           .answer(Confirm.class, Replica::confirm)
-          .on(Probe.class, Replica::preVote)
+          .on(
+              Probe.class,
+              (replica, from, probe, reply) -> replica.preVote.onProbe(from, probe, reply))
           .on(Prepare.class, stored(Replica::promise, prepare -> 0))
           .on(Install.class, stored(Replica::install, install -> 0))
           .on(Clear.class, stored(Replica::clear, clear -> 0))
@@ -106,6 +101,7 @@ public final class Replica {
   private final AcceptorStates acceptorStates;
   private final Supplier<NodeStatus> status;
   private final Settings settings;
+  private final PreVote preVote;
   private final Records records;
   private final Indexes indexes;
   private final IndexChores chores;
@@ -130,6 +126,7 @@ public final class Replica {
     this.store = store;
     this.acceptorStates = acceptorStates;
     this.status = status;
+    this.preVote = new PreVote(rpc, acceptorStates);
     this.allowance =
         new Allowance(LEADERS * settings.requestLimit(), LEADERS * settings.byteLimit());
     Segments segments = new Segments(settings);
@@ -202,34 +199,6 @@ public final class Replica {
       }
     }
     return new Ack();
-  }
-
-  /**
-   * Raft's PreVote: asks the range's leaders to yield, and names one that will not. The replicas
-   * ask, so that a candidate which merely cannot reach a healthy leader does not depose it.
-   */
-  private void preVote(Peer candidate, Probe probe, Consumer<Message> reply) {
-    List<Run<AcceptorState>> ledByOthers =
-        acceptorStates.within(probe.range()).stream()
-            .filter(run -> !run.value().leader().is(candidate))
-            .filter(run -> !rpc.failureDetector().isSilent(run.value().leader()))
-            .toList();
-    Deque<Peer> rivals = new ArrayDeque<>();
-    AllOf.Step<Run<AcceptorState>> askToYield =
-        (run, yielded, failed) -> {
-          Peer leader = run.value().leader();
-          Consumer<Message> refused =
-              answer -> {
-                if (answer instanceof NotLeader || answer == Failure.LATE) {
-                  rivals.add(leader);
-                }
-                failed.run();
-              };
-          rpc.call(leader, new Yield(run.range()), ack -> yielded.run(), refused);
-        };
-    Runnable answer =
-        () -> reply.accept(new Probed(acceptorStates.within(probe.range()), rivals.peekLast()));
-    AllOf.run(ledByOthers, askToYield, answer, answer);
   }
 
   private Work read(Peer from, Read read) {
