@@ -127,7 +127,7 @@ final class Decisions {
    * @param began the ballot under which this node led the decision before the first prepare
    * @param mayUseReserve whether a full store should take the decision too
    */
-  void commit(
+  void commitOrStage(
       Attempt attempt,
       Ballot began,
       Decision decision,
@@ -136,15 +136,15 @@ final class Decisions {
     Consumer<LockedKey> write =
         locked -> {
           running.remove(attempt); // Lookups now queue behind the write.
-          Consumer<Stamp> committed =
+          Consumer<Stamp> onWritten =
               version -> {
                 running.put(attempt, decision.isStaged() ? Phase.STAGED : Phase.COMMITTED);
                 locked.end(new CommandOutcome.Written(version));
               };
           if (mayUseReserve && decision.verdict().fetchedBytes() <= settings.smallRead()) {
-            locked.writeEvenIfFull(decision.unfinished(), committed);
+            locked.writeEvenIfFull(decision.unfinished(), onWritten);
           } else {
-            locked.write(decision.unfinished(), committed);
+            locked.write(decision.unfinished(), onWritten);
           }
         };
     leaderApi.withKey(

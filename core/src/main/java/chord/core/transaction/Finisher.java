@@ -87,8 +87,8 @@ final class Finisher {
     resolve(attempt, keys, false, done, done);
   }
 
-  /** Has a staged attempt settled by whoever leads its decision now. */
-  void recover(Attempt attempt, Runnable done) {
+  /** Looks a staged attempt up, which makes the present leader of its decision recover it. */
+  void requestRecovery(Attempt attempt, Runnable done) {
     router.send(
         new TransactionCommand.LookUp(attempt),
         settings.roundTimeout(),
@@ -188,7 +188,7 @@ final class Finisher {
           }
           Decision decision = DecisionFormat.decision(found.value());
           if (decision.isStaged()) {
-            recover(new Attempt(key, decision.attempt()), done);
+            requestRecovery(new Attempt(key, decision.attempt()), done);
           } else {
             events.report(Event.ORPHANED_DECISION, key.point());
             finish(key, decision, found.version(), done);

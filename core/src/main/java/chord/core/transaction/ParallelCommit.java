@@ -80,7 +80,7 @@ final class ParallelCommit {
 
   /** The decision is queued first, so a lookup that finds none here may say "aborted". */
   void run(Ballot began, List<Step> steps) {
-    decisions.commit(
+    decisions.commitOrStage(
         attempt,
         began,
         staged,
@@ -101,7 +101,7 @@ final class ParallelCommit {
     if (staging == null || !voted) {
       return;
     }
-    boolean cannotCommit = round.touched().size() < staged.keys().size();
+    boolean cannotCommit = round.keysThatMayHoldIntent().size() < staged.keys().size();
     if (!(staging instanceof CommandOutcome.Written written)) {
       if (cannotCommit || !(staging instanceof CommandOutcome.Unknown)) {
         abort();
@@ -138,7 +138,7 @@ final class ParallelCommit {
 
   private void abort() {
     decisions.abort(attempt);
-    finisher.release(attempt, round.touched(), ended);
+    finisher.release(attempt, round.keysThatMayHoldIntent(), ended);
     Message outcome = votes.outcome();
     aborted.accept(outcome instanceof Committed ? new CommandOutcome.Conflict() : outcome);
   }
@@ -153,7 +153,7 @@ final class ParallelCommit {
         results != null && round.hasUnbrokenSeals()
             ? results
             : new CommandOutcome.Unknown("the coordinator could not store its decision"));
-    finisher.recover(attempt, ended);
+    finisher.requestRecovery(attempt, ended);
   }
 
   private void answerOnce(Message outcome) {

@@ -26,7 +26,7 @@ final class PrepareRound {
   private final Votes votes;
   private final Seals seals;
   private final long began;
-  private final List<Key> touched = new ArrayList<>();
+  private final List<Key> keysThatMayHoldIntent = new ArrayList<>();
   private boolean unbrokenSeals = true;
 
   PrepareRound(Settings settings, Deadline deadline, Attempt attempt, Votes votes, Seals seals) {
@@ -38,9 +38,9 @@ final class PrepareRound {
     this.began = seals.now();
   }
 
-  /** The keys that may hold the attempt's intent, or may yet. */
-  List<Key> touched() {
-    return touched;
+  /** It includes keys whose prepare is in doubt, and may still arrive. */
+  List<Key> keysThatMayHoldIntent() {
+    return keysThatMayHoldIntent;
   }
 
   /** Whether every vote has come under a seal that was known before the first prepare was sent. */
@@ -62,7 +62,8 @@ final class PrepareRound {
       return;
     }
     // Once it holds a key, others may be waiting for it. The rest of the time is for the write.
-    Duration longest = touched.isEmpty() ? settings.roundTimeout() : settings.probeTimeout();
+    Duration longest =
+        keysThatMayHoldIntent.isEmpty() ? settings.roundTimeout() : settings.probeTimeout();
     Duration patience = deadline.left(longest.plus(longest)).dividedBy(2);
     prepare(steps.next(), patience, () -> from(steps, done));
   }
@@ -78,7 +79,7 @@ final class PrepareRound {
         patience.plus(settings.roundTimeout()),
         answer -> {
           if (mayHaveWritten(answer)) {
-            touched.add(step.key());
+            keysThatMayHoldIntent.add(step.key());
           }
           unbrokenSeals &=
               answer instanceof CommandOutcome.Prepared vote

@@ -153,20 +153,20 @@ final class TwoPhaseCommit {
         () -> {
           Message outcome = votes.outcome();
           if (outcome instanceof Committed results) {
-            commit(attempt, began, round.touched(), results);
+            commit(attempt, began, round.keysThatMayHoldIntent(), results);
           } else if (outcome instanceof ReplicaMessage.TooLarge) {
             // The request comes again at once, and must not find this one in its way.
             decisions.abort(attempt);
             Runnable released = whileResolving(attempt);
             finisher.release(
                 attempt,
-                round.touched(),
+                round.keysThatMayHoldIntent(),
                 () -> {
                   released.run();
                   answer(outcome);
                 });
           } else {
-            abort(attempt, round.touched());
+            abort(attempt, round.keysThatMayHoldIntent());
             retryOrStop(steps, outcome);
           }
         };
@@ -213,7 +213,7 @@ final class TwoPhaseCommit {
         };
     // With no token, the decision is deleted again at once.
     boolean mayUseReserve = transaction.writes() || transaction.token() == null;
-    decisions.commit(attempt, began, decision, mayUseReserve, onWritten);
+    decisions.commitOrStage(attempt, began, decision, mayUseReserve, onWritten);
   }
 
   private void abort(Attempt attempt, List<Key> keys) {
