@@ -1,8 +1,12 @@
 package chord.sim.cluster;
 
 import static chord.sim.cluster.TestRing.key;
+import static chord.sim.cluster.TestRing.ownedBy;
+import static chord.sim.cluster.Transactions.decisionsIn;
+import static chord.sim.cluster.Transactions.forwards;
 import static chord.sim.cluster.Transactions.put;
 import static chord.sim.cluster.Transactions.withToken;
+import static chord.sim.cluster.Transactions.writesADecision;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
@@ -10,7 +14,6 @@ import chord.core.id.Bytes;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
 import chord.core.replication.Attempt;
-import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CommandOutcome.LookedUp;
 import chord.core.replication.CommandOutcome.NotFound;
@@ -19,10 +22,8 @@ import chord.core.replication.CommandOutcome.Unknown;
 import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
-import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.Recipient;
 import chord.core.replication.ReplicaMessage.Read;
-import chord.core.replication.ReplicaMessage.Write;
 import chord.core.transaction.Operation;
 import chord.core.transaction.Transaction;
 import chord.core.transaction.TransactionCommand.Inquire;
@@ -38,7 +39,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Parallel commits that are cut off at each step. The coordinator leads key a, and not b. */
@@ -78,7 +78,7 @@ class ParallelCommitTest {
 
   @Test
   void attemptThatLacksAnIntentIsAbortedWithNoClient() {
-    hold(message -> isPrepareOf(b, message));
+    hold(message -> forwards(Prepare.class, message, b));
     start(both);
     coordinator.crash(Host.Crash.PROCESS);
     hold(message -> false);
@@ -91,12 +91,12 @@ class ParallelCommitTest {
 
   @Test
   void voteThatFollowsAnInquiryIsNotEnoughToAnswer() {
-    hold(message -> isPrepareOf(b, message));
+    hold(message -> forwards(Prepare.class, message, b));
     start(both);
     Envelope late = held.get(0);
     assertThat(ring.run(new Inquire(key(b), attempt()))).isEqualTo(new NotFound());
 
-    hold(ParallelCommitTest::writesADecision);
+    hold(Transactions::writesADecision);
     coordinator.host().send(leaderOfB.address(), late);
     ring.world.runFor(A_WHILE);
 
@@ -227,24 +227,6 @@ class ParallelCommitTest {
     return message instanceof Read read && read.key().space() == Key.DECISIONS;
   }
 
-  private static boolean writesADecision(Message message) {
-    return !decisionsIn(message).isEmpty();
-  }
-
-  private static List<KeyRecord> decisionsIn(Message message) {
-    return message instanceof Write write
-        ? write.entries().stream()
-            .map(Write.Entry::record)
-            .filter(record -> record.key().space() == Key.DECISIONS)
-            .toList()
-        : List.of();
-  }
-
-  private static boolean isPrepareOf(String name, Message message) {
-    Command command = message instanceof Forward forward ? forward.command() : null;
-    return command instanceof Prepare && command.key().equals(key(name));
-  }
-
   private Attempt attempt() {
     return coordinator.records().stream()
         .map(KeyRecord::intent)
@@ -260,13 +242,5 @@ class ParallelCommitTest {
         .filter(KeyRecord::isUnfinished)
         .map(KeyRecord::key)
         .toList();
-  }
-
-  private static String ownedBy(Machine machine) {
-    return IntStream.iterate(0, i -> i + 1)
-        .mapToObj(i -> "k" + i)
-        .filter(name -> machine.owns(key(name).point()))
-        .findFirst()
-        .orElseThrow();
   }
 }

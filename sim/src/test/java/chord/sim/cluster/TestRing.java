@@ -29,6 +29,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A simulated ring with default settings, driven one blocking step at a time. */
 final class TestRing {
@@ -55,6 +57,17 @@ final class TestRing {
 
   static Key key(String name) {
     return Key.plain(Bytes.utf8(name));
+  }
+
+  /** The name of a key that the machine owns. */
+  static String ownedBy(Machine machine) {
+    return allOwnedBy(machine).findFirst().orElseThrow();
+  }
+
+  static Stream<String> allOwnedBy(Machine machine) {
+    return IntStream.iterate(0, i -> i + 1)
+        .mapToObj(i -> "k" + i)
+        .filter(name -> machine.owns(key(name).point()));
   }
 
   static Update put(String key, String value) {

@@ -1,12 +1,16 @@
 package chord.sim.cluster;
 
+import static chord.sim.cluster.TestRing.allOwnedBy;
 import static chord.sim.cluster.TestRing.key;
+import static chord.sim.cluster.TestRing.ownedBy;
 import static chord.sim.cluster.Transactions.add;
+import static chord.sim.cluster.Transactions.forwards;
 import static chord.sim.cluster.Transactions.get;
 import static chord.sim.cluster.Transactions.put;
 import static chord.sim.cluster.Transactions.together;
 import static chord.sim.cluster.Transactions.values;
 import static chord.sim.cluster.Transactions.withToken;
+import static chord.sim.cluster.Transactions.writesADecision;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.id.Bytes;
@@ -49,7 +53,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -73,7 +76,7 @@ class TransactionFaultsTest {
 
   @Test
   void readersTakeTheOldValueWhileTheAttemptIsPending() {
-    drop(message -> is(Prepare.class, message, b));
+    drop(message -> forwards(Prepare.class, message, b));
     start(transfer);
 
     assertThat(hasIntent(a)).isTrue();
@@ -84,7 +87,7 @@ class TransactionFaultsTest {
 
   @Test
   void readersTakeTheNewValueBeforeItIsResolved() {
-    drop(message -> is(Resolve.class, message, null));
+    drop(message -> forwards(Resolve.class, message, null));
     start(transfer);
 
     assertThat(outcomes).singleElement().isInstanceOf(Committed.class);
@@ -95,7 +98,7 @@ class TransactionFaultsTest {
 
   @Test
   void coordinatorThatDiesBeforeTheCommitBlocksWritersForUnderThreeSeconds() {
-    drop(message -> is(Prepare.class, message, b));
+    drop(message -> forwards(Prepare.class, message, b));
     start(transfer);
     long began = ring.world.nanoTime();
     coordinator.crash(Host.Crash.MACHINE);
@@ -107,7 +110,7 @@ class TransactionFaultsTest {
 
   @Test
   void commitOfACoordinatorThatDiedIsFinishedWithNoClient() {
-    drop(message -> is(Resolve.class, message, null));
+    drop(message -> forwards(Resolve.class, message, null));
     start(transfer);
     coordinator.crash(Host.Crash.PROCESS);
     drop(message -> false);
@@ -125,8 +128,8 @@ class TransactionFaultsTest {
   void blindWriteAtANewLeaderWaitsForAnIntentThatItHasNotSeen() {
     drop(
         message ->
-            is(Resolve.class, message, null)
-                || is(LookUp.class, message, null)
+            forwards(Resolve.class, message, null)
+                || forwards(LookUp.class, message, null)
                 || message instanceof Digest);
     start(withToken(token, put(a, "of the transaction"), put(b, "of the transaction")));
     leaderOfA.crash(Host.Crash.PROCESS);
@@ -164,7 +167,7 @@ class TransactionFaultsTest {
     List<Runnable> digests = hold(message -> message instanceof Digest);
     ring.await(() -> !digests.isEmpty());
     ring.world.runFor(A_WHILE);
-    List<Runnable> resolves = hold(message -> is(Resolve.class, message, a));
+    List<Runnable> resolves = hold(message -> forwards(Resolve.class, message, a));
     start(transfer);
     List<Runnable> replies = hold(message -> message instanceof Digested);
     deliver(digests);
@@ -178,10 +181,12 @@ class TransactionFaultsTest {
 
   @Test
   void leaderThatStopsPassesOnAReadThroughAnIntent() {
-    drop(message -> is(Resolve.class, message, null));
+    drop(message -> forwards(Resolve.class, message, null));
     start(transfer);
     List<Runnable> lookUps =
-        hold(message -> is(LookUp.class, message, null) || is(Resolve.class, message, null));
+        hold(
+            message ->
+                forwards(LookUp.class, message, null) || forwards(Resolve.class, message, null));
     ring.machine(0)
         .call(node -> node.execute(new Command.Get(key(a)), TestRing.TIMEOUT, outcomes::add));
     ring.await(() -> !lookUps.isEmpty());
@@ -207,7 +212,7 @@ class TransactionFaultsTest {
   void intentsWhoseDecisionsCannotBeReadHoldUpNoOthers() {
     drop(
         message ->
-            is(Resolve.class, message, null)
+            forwards(Resolve.class, message, null)
                 || (message instanceof Forward forward
                     && forward.command() instanceof LookUp lookUp
                     && !lookUp.key().name().equals(Bytes.utf8(token))));
@@ -254,7 +259,7 @@ class TransactionFaultsTest {
         .network()
         .setRewriter(
             (from, to, envelope) ->
-                isCommit(envelope.message()) && !to.equals(coordinator.address())
+                writesADecision(envelope.message()) && !to.equals(coordinator.address())
                     ? null
                     : envelope);
     start(transfer);
@@ -299,7 +304,7 @@ class TransactionFaultsTest {
                       && message instanceof Forward forward
                       && forward.command() instanceof Prepare prepare
                       && prepare.command() instanceof Command.Update;
-              return (held && late.add(envelope)) || is(Prepare.class, message, b)
+              return (held && late.add(envelope)) || forwards(Prepare.class, message, b)
                   ? null
                   : envelope;
             });
@@ -329,12 +334,12 @@ class TransactionFaultsTest {
     ring.await(() -> outcomes.size() == 10);
 
     assertThat(outcomes).hasSize(10).allMatch(Committed.class::isInstance);
-    assertThat(sent).filteredOn(message -> is(Prepare.class, message, a)).hasSize(10);
+    assertThat(sent).filteredOn(message -> forwards(Prepare.class, message, a)).hasSize(10);
   }
 
   @Test
   void deadCoordinatorsWaitingTransactionsDoNotTakeTheKeyInTurn() {
-    drop(message -> is(Prepare.class, message, b));
+    drop(message -> forwards(Prepare.class, message, b));
     start(transfer);
     allOwnedBy(coordinator).skip(1).limit(10).forEach(other -> start(withToken(other, add(a, 1))));
     coordinator.crash(Host.Crash.PROCESS);
@@ -352,7 +357,7 @@ class TransactionFaultsTest {
         .network()
         .addObserver(
             (from, to, envelope) -> {
-              if (is(Prepare.class, envelope.message(), b)) {
+              if (forwards(Prepare.class, envelope.message(), b)) {
                 coordinators.add(from);
               }
             });
@@ -408,7 +413,8 @@ class TransactionFaultsTest {
   @Test
   void indexThatIsBuiltOverAnIntentHoldsItsItem() {
     Chat chat = new Chat(ring);
-    drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
+    drop(
+        message -> forwards(Resolve.class, message, null) || forwards(LookUp.class, message, null));
     start(together(new Operation.WriteItem(Chat.say("ann", 1, "lobby"))));
     ring.run(Chat.BY_ROOM);
     ring.world.runFor(Duration.ofSeconds(3));
@@ -421,7 +427,8 @@ class TransactionFaultsTest {
   @Test
   void tableThatIsDroppedOverAnIntentLeavesNothing() {
     Chat chat = new Chat(ring);
-    drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
+    drop(
+        message -> forwards(Resolve.class, message, null) || forwards(LookUp.class, message, null));
     start(together(new Operation.WriteItem(Chat.say("ann", 1, "lobby")), add(a, 1)));
     ring.run(new TableRequest.DropTable("chat"));
     ring.world.runFor(Duration.ofSeconds(3));
@@ -436,7 +443,7 @@ class TransactionFaultsTest {
   void deadlineThatPassesUnderAnIntentDoesNotDeleteTheNewValue() {
     Value brief = new Value(Bytes.utf8("old"), 0, 0, Ttl.ofMillis(300));
     ring.run(new Command.Update(key(a), brief, Condition.ALWAYS));
-    drop(message -> is(Resolve.class, message, null));
+    drop(message -> forwards(Resolve.class, message, null));
     start(withToken(token, put(a, "new"), new Operation.WriteKey(key(b), null, Condition.ALWAYS)));
     ring.world.runFor(Duration.ofMillis(300));
 
@@ -448,7 +455,7 @@ class TransactionFaultsTest {
   void transactionOfReadsSeesTouchesInTheirOrder() {
     AtomicInteger readsOfB = new AtomicInteger();
     List<Runnable> second =
-        hold(message -> is(Command.Get.class, message, b) && readsOfB.incrementAndGet() == 2);
+        hold(message -> forwards(Command.Get.class, message, b) && readsOfB.incrementAndGet() == 2);
     start(together(get(a), get(b)));
     for (String name : List.of(a, b)) {
       Edit touch = new Edit.Touch(Ttl.ofMillis(60_000), false);
@@ -476,7 +483,8 @@ class TransactionFaultsTest {
                 sizes.add(held.omittedBytes());
               }
             });
-    drop(message -> is(Resolve.class, message, null) || is(LookUp.class, message, null));
+    drop(
+        message -> forwards(Resolve.class, message, null) || forwards(LookUp.class, message, null));
     start(withToken(token, put(a, large), put(b, large)));
     leaderOfA.crash(Host.Crash.MACHINE);
     ring.restart(leaderOfA);
@@ -536,19 +544,6 @@ class TransactionFaultsTest {
         .orElseThrow();
   }
 
-  /** Whether the message forwards a command of this kind, for this key or with none for any. */
-  private static boolean is(Class<? extends Command> kind, Message message, String name) {
-    return message instanceof Forward forward
-        && kind.isInstance(forward.command())
-        && (name == null || forward.command().key().equals(key(name)));
-  }
-
-  private static boolean isCommit(Message message) {
-    return message instanceof Write write
-        && write.entries().stream()
-            .anyMatch(entry -> entry.record().key().space() == Key.DECISIONS);
-  }
-
   private boolean hasIntent(String name) {
     return leaderOfA.records().stream()
         .anyMatch(record -> record.key().equals(key(name)) && record.intent() != null);
@@ -567,15 +562,5 @@ class TransactionFaultsTest {
       from = page.next();
     }
     return values;
-  }
-
-  private static String ownedBy(Machine machine) {
-    return allOwnedBy(machine).findFirst().orElseThrow();
-  }
-
-  private static Stream<String> allOwnedBy(Machine machine) {
-    return IntStream.iterate(0, i -> i + 1)
-        .mapToObj(i -> "k" + i)
-        .filter(name -> machine.owns(key(name).point()));
   }
 }
