@@ -19,8 +19,6 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run: form the ring by joins, store the keys, play the scenario, let it heal, and verify. */
@@ -59,14 +57,11 @@ public final class ScenarioRun {
   private final Fleet fleet;
   private final ScenarioClients clients;
   private final ApScenarioClients apClients;
-  private final RandomGenerator random;
-  private final KeyPopularity plainKeys;
-  private final KeyPopularity apKeys;
+  private final LoadGenerator load;
   private final Stage stage;
   private final Timeline timeline;
   private final IntervalCounts total = new IntervalCounts();
   private IntervalCounts recent = new IntervalCounts();
-  private boolean playing;
 
   private ScenarioRun(Scenario scenario, Watcher watcher) {
     this.scenario = scenario;
@@ -77,11 +72,8 @@ public final class ScenarioRun {
     this.fleet = new Fleet(scenario, cluster);
     this.clients = new ScenarioClients(world, fleet, scenario.load().keys());
     this.apClients = new ApScenarioClients(world, fleet, scenario.load());
-    this.random = world.forkRandom();
-    this.plainKeys = new KeyPopularity(clients.keys(), scenario.load().skew());
-    this.apKeys = new KeyPopularity(apClients.keys(), scenario.load().skew());
-    List<Key> keys = Stream.concat(clients.keys().stream(), apClients.keys().stream()).toList();
-    this.stage = new Stage(scenario, cluster, fleet::isCutOff, keys);
+    this.load = new LoadGenerator(scenario.load(), world, fleet, clients, apClients, this::count);
+    this.stage = new Stage(scenario, cluster, fleet::isCutOff, load.keys());
     this.timeline = new Timeline(scenario);
   }
 
@@ -148,11 +140,9 @@ public final class ScenarioRun {
 
   private void play(Spectator spectator) {
     watcher.onPhase("Running", scenario.samples());
-    playing = true;
     fleet.begin(this::countWrongPointers);
     world.network().addObserver(this::onSend);
-    repeat(scenario.load().requestsPerSecond(), this::request);
-    repeat(scenario.load().lookupsPerSecond(), () -> lookUp(spectator));
+    load.start(spectator);
     for (Duration now = Duration.ZERO; now.compareTo(scenario.duration()) < 0; ) {
       Duration left = scenario.duration().minus(now);
       Duration step = left.compareTo(scenario.sampleEvery()) < 0 ? left : scenario.sampleEvery();
@@ -165,7 +155,7 @@ public final class ScenarioRun {
       recent = new IntervalCounts();
       watcher.onStep();
     }
-    playing = false;
+    load.stop();
   }
 
   /** Also called just after each action, whose harm may be healed before the sample ends. */
@@ -221,48 +211,6 @@ public final class ScenarioRun {
             readLast(key, verification, deadline, done);
           }
         });
-  }
-
-  private void repeat(double perSecond, Runnable task) {
-    // A slower stream would never come round, and its pauses would overflow the clock.
-    if (perSecond > 1e-8) {
-      world.atRandom(
-          perSecond,
-          () -> {
-            if (playing) {
-              task.run();
-            }
-          });
-    }
-  }
-
-  private void request() {
-    int plain = clients.keys().size();
-    int pick = random.nextInt(stage.keys().size());
-    Key key =
-        scenario.load().skew() == 0
-            ? stage.keys().get(pick)
-            : (pick < plain ? plainKeys : apKeys).draw(random);
-    boolean write = random.nextDouble() >= scenario.load().reads();
-    Duration timeout = scenario.load().timeout();
-    Consumer<Ending> done = request -> count(counts -> counts.addRequest(key, request));
-    if (pick < plain) {
-      clients.request(key, write, timeout, done);
-    } else if (write) {
-      apClients.update(key, timeout, done);
-    } else {
-      apClients.get(key, timeout, done);
-    }
-  }
-
-  private void lookUp(Spectator spectator) {
-    Point target = Point.random(random);
-    Machine origin = fleet.any();
-    if (origin != null) {
-      Consumer<LookupResult> done =
-          spectator.onLookup(origin, target).andThen(end -> count(counts -> counts.addLookup(end)));
-      origin.call(node -> node.lookup(target, LookupResult.Mode.RECURSIVE, done));
-    }
   }
 
   private void count(Consumer<IntervalCounts> entry) {
