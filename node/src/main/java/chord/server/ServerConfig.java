@@ -75,40 +75,27 @@ public record ServerConfig(
   }
 
   public ServerConfig withTls(Path directory) {
-    return with(listen, directory, false, http, memcached, dynamodb, settings);
+    return with(listen, location, directory, false, http, memcached, dynamodb, settings);
   }
 
   public ServerConfig withLocation(Location other) {
-    return new ServerConfig(
-        listen,
-        advertise,
-        other,
-        seeds,
-        data,
-        replicas,
-        leaveOnStop,
-        tls,
-        insecure,
-        http,
-        memcached,
-        dynamodb,
-        settings);
+    return with(listen, other, tls, insecure, http, memcached, dynamodb, settings);
   }
 
   public ServerConfig withSettings(Settings other) {
-    return with(listen, tls, insecure, http, memcached, dynamodb, other);
+    return with(listen, location, tls, insecure, http, memcached, dynamodb, other);
   }
 
   public ServerConfig withHttp(@Nullable HostPort other) {
-    return with(listen, tls, insecure, other, memcached, dynamodb, settings);
+    return with(listen, location, tls, insecure, other, memcached, dynamodb, settings);
   }
 
   public ServerConfig withMemcached(MemcachedConfig other) {
-    return with(listen, tls, insecure, http, other, dynamodb, settings);
+    return with(listen, location, tls, insecure, http, other, dynamodb, settings);
   }
 
   public ServerConfig withDynamoDb(HostPort other) {
-    return with(listen, tls, insecure, http, memcached, other, settings);
+    return with(listen, location, tls, insecure, http, memcached, other, settings);
   }
 
   /** The same with the ports that were bound, in place of any that were 0. */
@@ -122,11 +109,19 @@ public record ServerConfig(
             ? null
             : new MemcachedConfig(memcachedAt, memcached.itemLimit(), memcached.user());
     return with(
-        new HostPort(listen.host(), port), tls, insecure, httpAt, bound, dynamodbAt, settings);
+        new HostPort(listen.host(), port),
+        location,
+        tls,
+        insecure,
+        httpAt,
+        bound,
+        dynamodbAt,
+        settings);
   }
 
   private ServerConfig with(
       HostPort listen,
+      Location location,
       @Nullable Path tls,
       boolean insecure,
       @Nullable HostPort http,
