@@ -57,17 +57,13 @@ final class EtcdCluster extends StoreCluster {
   }
 
   @Override
-  boolean isHealthy() {
-    try {
-      for (int node = 0; node < NODES; node++) {
-        if (!new ObjectMapper().readTree(fetch(node, "/health")).path("health").asBoolean()) {
-          return false;
-        }
+  boolean isHealthy() throws IOException {
+    for (int node = 0; node < NODES; node++) {
+      if (!new ObjectMapper().readTree(fetch(node, "/health")).path("health").asBoolean()) {
+        return false;
       }
-      return true;
-    } catch (IOException notServingYet) {
-      return false;
     }
+    return true;
   }
 
   @Override

@@ -45,7 +45,7 @@ final class RatisCluster extends StoreCluster {
 
   /** A member answers a linearizable read only once it has caught up with a leader. */
   @Override
-  boolean isHealthy() {
+  boolean isHealthy() throws IOException {
     if (!allSaidReady()) {
       return false;
     }
@@ -56,8 +56,6 @@ final class RatisCluster extends StoreCluster {
         }
       }
       return true;
-    } catch (IOException notServingYet) {
-      return false;
     }
   }
 

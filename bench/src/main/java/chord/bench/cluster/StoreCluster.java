@@ -57,8 +57,8 @@ public abstract class StoreCluster implements AutoCloseable {
   /** How to start a node, for the first time or again. */
   abstract List<String> command(int node) throws IOException;
 
-  /** Whether all nodes serve and all copies are in place. */
-  abstract boolean isHealthy();
+  /** Whether all nodes serve and all copies are in place. An exception means no. */
+  abstract boolean isHealthy() throws IOException;
 
   /** The node whose loss stops writes to this key. */
   public abstract int leaderOf(byte[] key) throws IOException;
@@ -105,7 +105,7 @@ public abstract class StoreCluster implements AutoCloseable {
 
   public final boolean healsWithin(Duration time) throws InterruptedException {
     long deadline = System.nanoTime() + time.toNanos();
-    while (!isHealthy()) {
+    while (!reportsHealthy()) {
       members.values().forEach(Member::checkAlive);
       if (System.nanoTime() - deadline > 0) {
         return false;
@@ -113,6 +113,14 @@ public abstract class StoreCluster implements AutoCloseable {
       Thread.sleep(250);
     }
     return true;
+  }
+
+  private boolean reportsHealthy() {
+    try {
+      return isHealthy();
+    } catch (IOException notServingYet) {
+      return false;
+    }
   }
 
   private void startMissing() throws IOException {

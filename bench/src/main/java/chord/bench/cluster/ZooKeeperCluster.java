@@ -56,17 +56,13 @@ final class ZooKeeperCluster extends StoreCluster {
   }
 
   @Override
-  boolean isHealthy() {
-    try {
-      for (int node = 0; node < NODES; node++) {
-        if (!status(node).contains("Mode: ")) {
-          return false;
-        }
+  boolean isHealthy() throws IOException {
+    for (int node = 0; node < NODES; node++) {
+      if (!status(node).contains("Mode: ")) {
+        return false;
       }
-      return true;
-    } catch (IOException notServingYet) {
-      return false;
     }
+    return true;
   }
 
   @Override
