@@ -40,6 +40,7 @@ final class LookupsCommand implements Runnable {
   }
 
   private static final int MOST_WARM_UP = 1_000_000_000;
+  private static final String UNKNOWN = "unknown, since no lookup named an owner";
 
   enum Start {
     JOINED("built by joins and stabilization"),
@@ -203,6 +204,7 @@ final class LookupsCommand implements Runnable {
 
   private String describe(Result result) {
     LookupStats stats = result.stats();
+    boolean anyAnswered = stats.failed() < stats.lookups();
     return String.format(
         Locale.ROOT,
         """
@@ -214,9 +216,9 @@ final class LookupsCommand implements Runnable {
         lookups   %,d, %s
         wrong     %,d
         failed    %,d
-        hops      %.2f on average, %d at the 99th percentile
+        hops      %s
         timeouts  %.2f on average
-        latency   %,.0f ms at the median, %.2f times a direct round trip
+        latency   %s
         """,
         nodes,
         start.meaning,
@@ -231,10 +233,25 @@ final class LookupsCommand implements Runnable {
         word(mode),
         stats.wrong(),
         stats.failed(),
-        stats.meanHops(),
-        stats.p99Hops(),
+        anyAnswered ? describeHops(stats) : UNKNOWN,
         stats.meanTimeouts(),
-        stats.medianMs(),
-        stats.medianStretch());
+        anyAnswered ? describeLatency(stats) : UNKNOWN);
+  }
+
+  private static String describeHops(LookupStats stats) {
+    return String.format(
+        Locale.ROOT,
+        "%.2f on average, %d at the 99th percentile",
+        stats.meanHops(),
+        stats.p99Hops());
+  }
+
+  /** There is no stretch if every lookup was answered by its own origin. */
+  private static String describeLatency(LookupStats stats) {
+    String median = String.format(Locale.ROOT, "%,.0f ms at the median", stats.medianMs());
+    return stats.medianStretch() == 0
+        ? median
+        : String.format(
+            Locale.ROOT, "%s, %.2f times a direct round trip", median, stats.medianStretch());
   }
 }

@@ -40,6 +40,16 @@ class LookupsCommandTest {
   }
 
   @Test
+  void figureThatNoLookupMeasuredIsNotPrintedAsZero() {
+    assertThat(lookups("--overlay can --nodes 200 --fail 0.99 --lookups 3 --start converged").out())
+        .contains("failed    3", "hops      unknown", "latency   unknown");
+    assertThat(lookups("--nodes 1 --lookups 3").out())
+        .contains("latency   0 ms at the median")
+        .doesNotContain("round trip");
+    assertThat(lookups("--nodes 9 --lookups 9").out()).contains("times a direct round trip");
+  }
+
+  @Test
   void proximityChoosesTheNetworkWithDistances() {
     String pastry = "--overlay pastry --nodes 3 --lookups 1 --json";
     assertThat(lookups(pastry).out()).contains("\"network\":\"space\"");
