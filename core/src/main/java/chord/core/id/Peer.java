@@ -39,6 +39,7 @@ public record Peer(NodeId id, String address, int generation, Location location)
     return (long) generation << 40;
   }
 
+  @SuppressWarnings("ReferenceEquality") // A short cut, which spares loading both ids.
   public boolean is(Peer other) {
     return this == other || id.equals(other.id);
   }

@@ -41,7 +41,7 @@ final class CommitRecovery {
   }
 
   /** Replaces the locked decision with a commit or a tombstone, and hands that over. */
-  void run(LockedKey locked, Attempt attempt, Decision staged, Consumer<KeyRecord> then) {
+  void run(LockedKey locked, Attempt attempt, Decision staged, Consumer<? super KeyRecord> then) {
     locked.<Map<Key, CommandOutcome>>suspend(
         done -> inquire(attempt, staged.keys(), done),
         answers -> decide(locked, attempt, staged, answers, then));
@@ -67,7 +67,7 @@ final class CommitRecovery {
       Attempt attempt,
       Decision staged,
       Map<Key, CommandOutcome> answers,
-      Consumer<KeyRecord> then) {
+      Consumer<? super KeyRecord> then) {
     if (answers.containsValue(new CommandOutcome.NotFound())) {
       abort(locked, attempt, staged, then);
       return;
@@ -86,7 +86,8 @@ final class CommitRecovery {
     commit(locked, attempt.decision(), staged.committed(new Committed(results)), then);
   }
 
-  private void commit(LockedKey locked, Key key, Decision decision, Consumer<KeyRecord> then) {
+  private void commit(
+      LockedKey locked, Key key, Decision decision, Consumer<? super KeyRecord> then) {
     Value stored = decision.unfinished();
     locked.writeEvenIfFull(
         stored,
@@ -97,7 +98,8 @@ final class CommitRecovery {
         });
   }
 
-  private void abort(LockedKey locked, Attempt attempt, Decision staged, Consumer<KeyRecord> then) {
+  private void abort(
+      LockedKey locked, Attempt attempt, Decision staged, Consumer<? super KeyRecord> then) {
     locked.writeEvenIfFull(
         null,
         version -> {

@@ -243,7 +243,7 @@ final class Decisions {
         record -> {
           Decision decision = DecisionFormat.decision(record);
           if (record != null && decision != null && decision.isStaged()) {
-            recover(locked, new Attempt(record.key(), decision.attempt()), decision, then::accept);
+            recover(locked, new Attempt(record.key(), decision.attempt()), decision, then);
           } else {
             then.accept(record);
           }
@@ -252,7 +252,7 @@ final class Decisions {
   }
 
   private void recover(
-      LockedKey locked, Attempt attempt, Decision staged, Consumer<KeyRecord> then) {
+      LockedKey locked, Attempt attempt, Decision staged, Consumer<? super KeyRecord> then) {
     Phase phase = running.get(attempt);
     if (phase == Phase.STAGED || phase == Phase.CONCLUDING) {
       locked.refuse(); // It runs here, and will replace the decision itself.

@@ -14,13 +14,19 @@ public final class Traffic {
   private static final int MESSAGE_BYTES = 20;
   private static final int ID_BYTES = 4;
 
-  private final long[] bytes = new long[Purpose.values().length];
+  private long upkeepBytes;
+  private long lookupBytes;
 
   public void count(Purpose purpose, int ids) {
-    bytes[purpose.ordinal()] += MESSAGE_BYTES + (long) ID_BYTES * ids;
+    long bytes = MESSAGE_BYTES + (long) ID_BYTES * ids;
+    if (purpose == Purpose.UPKEEP) {
+      upkeepBytes += bytes;
+    } else {
+      lookupBytes += bytes;
+    }
   }
 
   public long bytes(Purpose purpose) {
-    return bytes[purpose.ordinal()];
+    return purpose == Purpose.UPKEEP ? upkeepBytes : lookupBytes;
   }
 }

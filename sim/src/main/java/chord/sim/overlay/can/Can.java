@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Can implements Protocol<CanNode> {
   /**
+   * The paper's parameters.
+   *
    * @param evenSplits whether a newcomer gets half of the largest zone around its point, as in the
    *     paper's uniform partitioning
    * @param proximity whether a hop is the neighbour with the most progress for its round-trip time

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Kademlia, in which a key belongs to the node whose id gives the least XOR with it. */
 public final class Kademlia implements Protocol<KademliaNode> {
   /**
+   * The paper's parameters.
+   *
    * @param k the contacts in a bucket
    * @param alpha the requests that a lookup has open at once
    * @param refreshEvery a bucket that no lookup has used for this long is refreshed

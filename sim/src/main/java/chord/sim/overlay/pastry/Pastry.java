@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** Pastry, in which a key belongs to the node whose id is numerically closest, round the ring. */
 public final class Pastry implements Protocol<PastryNode> {
   /**
+   * The paper's parameters.
+   *
    * @param digitBits the paper's b
    * @param leafSet |L|, half of them on each side. With none, only a node's own id is sure to be
    *     routed to its owner, and only by computed tables

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Tapestry implements Protocol<TapestryNode> {
   /**
+   * The paper's parameters.
+   *
    * @param digitBits the bits of an id that one level resolves
    * @param slotSize the neighbours in a slot: a primary one, and its backups
    * @param proximity whether they are the nearest candidates, or random ones
