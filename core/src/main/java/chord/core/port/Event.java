@@ -82,10 +82,6 @@ public enum Event {
   ORPHANED_INTENT,
   /** A committed decision whose coordinator had not finished it has been finished. */
   ORPHANED_DECISION,
-  /** A decision that its coordinator had left staged has been committed. */
-  RECOVERED_COMMIT,
-  /** Such a decision has been aborted, since a key lacked its intent. */
-  RECOVERED_ABORT,
   /** A write of an always-writable key was acknowledged as a hint, and not by its leader. */
   HINTED_WRITE,
   /** This node has handed a hint to the key's leader, or in a leave to another node. */

@@ -56,9 +56,6 @@ public sealed interface CommandOutcome extends Message {
   /** Another attempt's intent is on the key, and nothing was written. */
   record Conflict() implements CommandOutcome {}
 
-  /** The intent of an update is on the disks of a quorum, and its leader has this seal. */
-  record Prepared(Stamp version, long seal) implements CommandOutcome {}
-
   /** How far an attempt has come. */
   record LookedUp(Attempt.State state) implements CommandOutcome {}
 

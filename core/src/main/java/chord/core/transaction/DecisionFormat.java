@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * MalformedRecordException}.
  *
  * <pre>
- * decision  attempt:8 count (length key)... length fingerprint verdict [1, if it is staged]
+ * decision  attempt:8 count (length key)... length fingerprint verdict
  * verdict   0 count result... | 1 count (operation:4 result)...
  *           | 2 operation:4 length reason length message
  * result    0 | 1 version:8 | 2 version:8 flags:4 origin:1 expiry:8 length value
@@ -46,7 +46,6 @@ public final class DecisionFormat {
   private static final int FAILED = 1;
   private static final int INVALID = 2;
 
-  private static final int STAGED = 1;
   private static final int ABSENT = 0;
   private static final int VERSION_ONLY = 1;
   private static final int WHOLE = 2;
@@ -61,9 +60,6 @@ public final class DecisionFormat {
     decision.keys().forEach(key -> writeBytes(out, key.toBytes()));
     writeBytes(out, decision.fingerprint().unwrap());
     writeVerdict(out, decision.verdict());
-    if (decision.isStaged()) {
-      out.write(STAGED);
-    }
     return Bytes.wrap(out.toByteArray());
   }
 
@@ -80,20 +76,14 @@ public final class DecisionFormat {
   }
 
   static Decision decision(Value stored) {
-    return Parsing.whole(stored.bytes(), DecisionFormat::readDecision);
-  }
-
-  private static Decision readDecision(ByteBuffer in) {
-    long attempt = in.getLong();
-    List<Key> keys = readList(in, each -> Key.read(ByteBuffer.wrap(readBytes(each))));
-    Bytes fingerprint = Bytes.wrap(readBytes(in));
-    TransactionOutcome verdict = readVerdict(in);
-    boolean isStaged = in.hasRemaining();
-    require(
-        !isStaged
-            || (in.get() == STAGED && verdict instanceof Committed && verdict.fits(keys.size())),
-        "a staged decision does not fit its keys");
-    return new Decision(attempt, keys, fingerprint, verdict, isStaged);
+    return Parsing.whole(
+        stored.bytes(),
+        in ->
+            new Decision(
+                in.getLong(),
+                readList(in, each -> Key.read(ByteBuffer.wrap(readBytes(each)))),
+                Bytes.wrap(readBytes(in)),
+                readVerdict(in)));
   }
 
   public static TransactionOutcome verdict(Bytes bytes) {

@@ -73,11 +73,6 @@ final class Finisher {
     sweepSoon();
   }
 
-  /** A staged decision is gone, and leaves nothing to sweep. Its key must still be locked. */
-  void onDeleted(Key decision) {
-    unfinished.remove(decision);
-  }
-
   boolean isUnfinished(Key decision) {
     return unfinished.containsKey(decision);
   }
@@ -85,15 +80,6 @@ final class Finisher {
   /** Drops an aborted attempt's intents. The leader of one that this misses will look it up. */
   void release(Attempt attempt, List<Key> keys, Runnable done) {
     resolve(attempt, keys, false, done, done);
-  }
-
-  /** Looks a staged attempt up, which makes the present leader of its decision recover it. */
-  void requestRecovery(Attempt attempt, Runnable done) {
-    router.send(
-        new TransactionCommand.LookUp(attempt),
-        settings.roundTimeout(),
-        Recipient.ANY,
-        answer -> done.run());
   }
 
   /** Applies the intents of the committed decision that has this version, and retires it. */
@@ -182,16 +168,12 @@ final class Finisher {
     Runnable done = () -> sweeping--;
     Consumer<Message> onRead =
         answer -> {
-          if (!(answer instanceof CommandOutcome.Found found)) {
-            done.run();
-            return;
-          }
-          Decision decision = DecisionFormat.decision(found.value());
-          if (decision.isStaged()) {
-            requestRecovery(new Attempt(key, decision.attempt()), done);
-          } else {
+          if (answer instanceof CommandOutcome.Found found) {
+            Decision decision = DecisionFormat.decision(found.value());
             events.report(Event.ORPHANED_DECISION, key.point());
             finish(key, decision, found.version(), done);
+          } else {
+            done.run();
           }
         };
     leaderApi.withKey(

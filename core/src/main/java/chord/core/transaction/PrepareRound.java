@@ -24,28 +24,18 @@ final class PrepareRound {
   private final Deadline deadline;
   private final Attempt attempt;
   private final Votes votes;
-  private final Seals seals;
-  private final long began;
-  private final List<Key> keysThatMayHoldIntent = new ArrayList<>();
-  private boolean unbrokenSeals = true;
+  private final List<Key> touched = new ArrayList<>();
 
-  PrepareRound(Settings settings, Deadline deadline, Attempt attempt, Votes votes, Seals seals) {
+  PrepareRound(Settings settings, Deadline deadline, Attempt attempt, Votes votes) {
     this.settings = settings;
     this.deadline = deadline;
     this.attempt = attempt;
     this.votes = votes;
-    this.seals = seals;
-    this.began = seals.now();
   }
 
-  /** It includes keys whose prepare is in doubt, and may still arrive. */
-  List<Key> keysThatMayHoldIntent() {
-    return keysThatMayHoldIntent;
-  }
-
-  /** Whether every vote has come under a seal that was known before the first prepare was sent. */
-  boolean hasUnbrokenSeals() {
-    return unbrokenSeals;
+  /** The keys that may hold the attempt's intent, or may yet. */
+  List<Key> touched() {
+    return touched;
   }
 
   void atOnce(List<Step> steps, Runnable done) {
@@ -62,8 +52,7 @@ final class PrepareRound {
       return;
     }
     // Once it holds a key, others may be waiting for it. The rest of the time is for the write.
-    Duration longest =
-        keysThatMayHoldIntent.isEmpty() ? settings.roundTimeout() : settings.probeTimeout();
+    Duration longest = touched.isEmpty() ? settings.roundTimeout() : settings.probeTimeout();
     Duration patience = deadline.left(longest.plus(longest)).dividedBy(2);
     prepare(steps.next(), patience, () -> from(steps, done));
   }
@@ -79,19 +68,15 @@ final class PrepareRound {
         patience.plus(settings.roundTimeout()),
         answer -> {
           if (mayHaveWritten(answer)) {
-            keysThatMayHoldIntent.add(step.key());
+            touched.add(step.key());
           }
-          unbrokenSeals &=
-              answer instanceof CommandOutcome.Prepared vote
-                  && seals.wasKnownAt(began, vote.seal());
           votes.add(step, answer);
           done.run();
         });
   }
 
   private static boolean mayHaveWritten(CommandOutcome answer) {
-    return answer instanceof CommandOutcome.Prepared
-        || answer instanceof CommandOutcome.Written
+    return answer instanceof CommandOutcome.Written
         || answer instanceof CommandOutcome.Found
         || answer instanceof CommandOutcome.NotFound
         || answer instanceof CommandOutcome.Edited

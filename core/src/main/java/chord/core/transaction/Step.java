@@ -50,8 +50,6 @@ record Step(int index, Operation operation, Command command) {
       return ofRead(null, smallRead);
     } else if (answer instanceof CommandOutcome.Written written) {
       return new Ready(deletes() ? Result.ABSENT : new Result(written.version(), null));
-    } else if (answer instanceof CommandOutcome.Prepared prepared) {
-      return meaningOf(new CommandOutcome.Written(prepared.version()), smallRead);
     } else if (answer instanceof CommandOutcome.Edited edited) {
       return new Ready(new Result(edited.version(), edited.value()));
     } else if (answer instanceof TableCommandOutcome.Replaced replaced) {
@@ -104,7 +102,7 @@ record Step(int index, Operation operation, Command command) {
     return !(operation instanceof Operation.ReadKey read) || read.condition().holdsFor(present);
   }
 
-  boolean deletes() {
+  private boolean deletes() {
     return (command instanceof Command.Update update && update.value() == null)
         || (command instanceof TableCommand.WriteItem write && write.item() == null);
   }

@@ -39,9 +39,8 @@ public sealed interface TransactionCommand extends Command.LayerCommand {
   }
 
   /**
-   * Puts an intent on a key. Gives what the command would, with {@code Prepared} for the {@code
-   * Written} of an update, or {@code Conflict}. It is never sent twice, so an attempt prepares a
-   * key at most once.
+   * Puts an intent on a key. Gives what the command would, or {@code Conflict}. It is never sent
+   * twice, so an attempt prepares a key at most once.
    *
    * @param command a get, an update or an edit of a plain key, or a read or a write of an item
    */
@@ -79,12 +78,6 @@ public sealed interface TransactionCommand extends Command.LayerCommand {
    * NotFound} if the intent was gone.
    */
   record Resolve(Key key, Attempt attempt, boolean committed) implements TransactionCommand {}
-
-  /**
-   * Asks whether a key has the attempt's intent, for a {@link CommitRecovery}. Gives {@code
-   * Written} with the version that it holds, or {@code NotFound}.
-   */
-  record Inquire(Key key, Attempt attempt) implements TransactionCommand {}
 
   /** Asks how far an attempt has come. Gives {@code LookedUp}. */
   record LookUp(Attempt attempt) implements TransactionCommand {

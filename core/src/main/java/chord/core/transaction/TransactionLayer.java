@@ -48,11 +48,9 @@ public final class TransactionLayer {
   private final Planner planner;
   private final Decisions decisions;
   private final Finisher finisher;
-  private final Seals seals;
   private final LongPauses pauses;
   private final Allowance coordinated;
   private final Allowance prepares;
-  private final Allowance lookups;
   private final Allowance cleanUp;
 
   /** A decision is here while a request for it runs. The queue holds the repeats that wait. */
@@ -75,14 +73,10 @@ public final class TransactionLayer {
     this.finisher = new Finisher(ports, settings, leaderApi, clock, router);
     this.pauses = new LongPauses(ports.scheduler(), settings);
     RecentTokens recent = new RecentTokens(pauses::awakeNanos, settings);
-    CommitRecovery recovery = new CommitRecovery(settings, ports.events(), router, finisher);
-    this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher, recent, recovery);
-    this.seals = new Seals(ports.random());
-    leaderApi.onTakeover(range -> seals.breakOwn());
+    this.decisions = new Decisions(ports, settings, leaderApi, clock, finisher, recent);
 
     this.coordinated = new Allowance(settings);
     this.prepares = new Allowance(settings);
-    this.lookups = new Allowance(settings);
     this.cleanUp = new Allowance(settings);
     leaderApi.serve(TransactionCommand.class, this::serve);
     leaderApi.decideBy(
@@ -117,7 +111,7 @@ public final class TransactionLayer {
 
   /** How many commands have been let in and not yet ended. */
   public int inFlight() {
-    return coordinated.requests() + prepares.requests() + lookups.requests() + cleanUp.requests();
+    return coordinated.requests() + prepares.requests() + cleanUp.requests();
   }
 
   /**
@@ -155,14 +149,9 @@ public final class TransactionLayer {
       prepare(prepare, limit, reply);
       return;
     }
-    // A lookup may wait for a recovery's inquiries, so it must not take their room.
-    Allowance allowance = command instanceof LookUp ? lookups : cleanUp;
-    Consumer<Message> admitted = admit(allowance, KeyRecord.weight(command.key(), null), reply);
+    Consumer<Message> admitted = admit(cleanUp, KeyRecord.weight(command.key(), null), reply);
     if (admitted != null && command instanceof Resolve resolve) {
       leaderApi.resolve(resolve.key(), resolve.attempt(), resolve.committed(), admitted);
-    } else if (admitted != null && command instanceof TransactionCommand.Inquire inquiry) {
-      seals.breakOwn();
-      leaderApi.findIntent(inquiry.key(), inquiry.attempt(), admitted);
     } else if (admitted != null) {
       decisions.lookUp(((LookUp) command).attempt(), admitted);
     }
@@ -175,9 +164,7 @@ public final class TransactionLayer {
       tables.prepare(ofItem, claim, limit, reply);
       return;
     }
-    Consumer<Message> vote =
-        command instanceof Command.Update ? answer -> reply.accept(sealed(answer)) : reply;
-    Consumer<Message> admitted = admit(prepares, command.weight(settings.smallRead()), vote);
+    Consumer<Message> admitted = admit(prepares, command.weight(settings.smallRead()), reply);
     if (admitted != null) {
       leaderApi.noteRequest();
       leaderApi.withKey(
@@ -186,12 +173,6 @@ public final class TransactionLayer {
           admitted,
           locked -> leaderApi.prepare(locked, command, claim.attempt(), limit));
     }
-  }
-
-  private Message sealed(Message vote) {
-    return vote instanceof CommandOutcome.Written written
-        ? new CommandOutcome.Prepared(written.version(), seals.own())
-        : vote;
   }
 
   private static @Nullable Consumer<Message> admit(
@@ -226,7 +207,6 @@ public final class TransactionLayer {
             planner,
             decisions,
             finisher,
-            seals,
             new Deadline(ports.scheduler(), router, request.timeout()),
             request,
             limit,

@@ -35,8 +35,7 @@ import java.util.function.Consumer;
  * </pre>
  *
  * <p>Every step is a write of one linearizable key, so nothing here needs to survive a crash. It
- * descends from Percolator (Peng and Dabek, 2010), with intents as CockroachDB has them. A first
- * attempt that suits a {@link ParallelCommit} is made as one.
+ * descends from Percolator (Peng and Dabek, 2010), with intents as CockroachDB has them.
  */
 final class TwoPhaseCommit {
   private final Settings settings;
@@ -45,7 +44,6 @@ final class TwoPhaseCommit {
   private final Planner planner;
   private final Decisions decisions;
   private final Finisher finisher;
-  private final Seals seals;
   private final Deadline deadline;
   private final Key key;
   private final Transaction transaction;
@@ -69,7 +67,6 @@ final class TwoPhaseCommit {
       Planner planner,
       Decisions decisions,
       Finisher finisher,
-      Seals seals,
       Deadline deadline,
       Execute request,
       int limit,
@@ -81,7 +78,6 @@ final class TwoPhaseCommit {
     this.planner = planner;
     this.decisions = decisions;
     this.finisher = finisher;
-    this.seals = seals;
     this.deadline = deadline;
     this.key = request.key();
     this.transaction = request.transaction();
@@ -132,41 +128,25 @@ final class TwoPhaseCommit {
   private void prepare(List<Step> steps, Ballot began) {
     Attempt attempt = decisions.begin(key);
     Votes votes = new Votes(steps.size(), limit, settings.smallRead());
-    PrepareRound round = new PrepareRound(settings, deadline, attempt, votes, seals);
-    if (!inOrder && ParallelCommit.suits(transaction)) {
-      Decision staged = Decision.staged(attempt, steps, fingerprint());
-      Consumer<Message> aborted = obstacle -> retryOrStop(steps, obstacle);
-      new ParallelCommit(
-              decisions,
-              finisher,
-              attempt,
-              round,
-              votes,
-              staged,
-              this::answer,
-              aborted,
-              whileResolving(attempt))
-          .run(began, steps);
-      return;
-    }
+    PrepareRound round = new PrepareRound(settings, deadline, attempt, votes);
     Runnable onVotes =
         () -> {
           Message outcome = votes.outcome();
           if (outcome instanceof Committed results) {
-            commit(attempt, began, round.keysThatMayHoldIntent(), results);
+            commit(attempt, began, round.touched(), results);
           } else if (outcome instanceof ReplicaMessage.TooLarge) {
             // The request comes again at once, and must not find this one in its way.
             decisions.abort(attempt);
             Runnable released = whileResolving(attempt);
             finisher.release(
                 attempt,
-                round.keysThatMayHoldIntent(),
+                round.touched(),
                 () -> {
                   released.run();
                   answer(outcome);
                 });
           } else {
-            abort(attempt, round.keysThatMayHoldIntent());
+            abort(attempt, round.touched());
             retryOrStop(steps, outcome);
           }
         };
@@ -202,8 +182,6 @@ final class TwoPhaseCommit {
             finisher.finish(key, decision, written.version(), whileResolving(attempt));
             answer(results);
           } else if (outcome instanceof CommandOutcome.Unknown && transaction.writes()) {
-            // The write in doubt may be a recovery's, which leaves this attempt marked as pending.
-            decisions.forget(attempt);
             answer(outcome); // The next leader decides, when the intents are looked up.
           } else {
             // If it only reads, its intents may be dropped whether it has committed or not.
@@ -213,7 +191,7 @@ final class TwoPhaseCommit {
         };
     // With no token, the decision is deleted again at once.
     boolean mayUseReserve = transaction.writes() || transaction.token() == null;
-    decisions.commitOrStage(attempt, began, decision, mayUseReserve, onWritten);
+    decisions.commit(attempt, began, decision, mayUseReserve, onWritten);
   }
 
   private void abort(Attempt attempt, List<Key> keys) {

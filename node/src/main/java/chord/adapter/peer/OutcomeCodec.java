@@ -29,9 +29,6 @@ final class OutcomeCodec {
       out.setNotFound(EMPTY);
     } else if (message instanceof CommandOutcome.Written m) {
       out.setWritten(m.version().bits());
-    } else if (message instanceof CommandOutcome.Prepared m) {
-      out.setPrepared(
-          OutcomeProto.Prepared.newBuilder().setVersion(m.version().bits()).setSeal(m.seal()));
     } else if (message instanceof CommandOutcome.Edited m) {
       out.setEdited(
           OutcomeProto.Edited.newBuilder()
@@ -77,9 +74,6 @@ final class OutcomeCodec {
       case FOUND -> found(in.getFound());
       case NOT_FOUND -> new CommandOutcome.NotFound();
       case WRITTEN -> new CommandOutcome.Written(new Stamp(in.getWritten()));
-      case PREPARED ->
-          new CommandOutcome.Prepared(
-              new Stamp(in.getPrepared().getVersion()), in.getPrepared().getSeal());
       case EDITED -> edited(in.getEdited());
       case UNFIT -> new CommandOutcome.Unfit();
       case MISMATCH -> new CommandOutcome.Mismatch(present(in.getMismatch()));

@@ -41,8 +41,6 @@ final class TransactionCodec {
           .setPrepare(OwnerCodec.encodeWithoutKey(prepare.command()));
     } else if (command instanceof TransactionCommand.Resolve resolve) {
       return out.setAttempt(IntentCodec.encode(resolve.attempt())).setResolve(resolve.committed());
-    } else if (command instanceof TransactionCommand.Inquire inquiry) {
-      return out.setAttempt(IntentCodec.encode(inquiry.attempt())).setInquire(Codecs.EMPTY);
     } else if (command instanceof TransactionCommand.LookUp lookUp) {
       return out.setLookUp(lookUp.attempt().id());
     }
@@ -64,7 +62,6 @@ final class TransactionCodec {
       case RESOLVE ->
           new TransactionCommand.Resolve(
               key, IntentCodec.attempt(in.getAttempt()), in.getResolve());
-      case INQUIRE -> new TransactionCommand.Inquire(key, IntentCodec.attempt(in.getAttempt()));
       case LOOK_UP ->
           new TransactionCommand.LookUp(new Attempt(IntentCodec.ofDecision(key), in.getLookUp()));
       case KIND_NOT_SET -> throw unknownKind("transaction command");

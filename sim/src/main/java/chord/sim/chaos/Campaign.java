@@ -65,8 +65,6 @@ public final class Campaign {
           Event.TRANSACTION_RETRY,
           Event.ORPHANED_INTENT,
           Event.ORPHANED_DECISION,
-          Event.RECOVERED_COMMIT,
-          Event.RECOVERED_ABORT,
           Event.HINT_HANDED_OFF,
           Event.HINT_REFUSED,
           Event.TOO_MANY_SIBLINGS);

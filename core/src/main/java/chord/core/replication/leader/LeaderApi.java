@@ -256,11 +256,6 @@ public final class LeaderApi {
     registers.resolver().resolve(key, attempt, committed, reply);
   }
 
-  /** Gives {@code Written} with the version in the attempt's intent, or {@code NotFound}. */
-  public void findIntent(Key key, Attempt attempt, Consumer<Message> reply) {
-    registers.resolver().find(key, attempt, reply);
-  }
-
   /**
    * Names the layer that decides on attempts.
    *

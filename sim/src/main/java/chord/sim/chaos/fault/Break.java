@@ -38,8 +38,6 @@ public enum Break {
   INTENT,
   /** A transaction commits although one of its prepares met a conflict. */
   COMMIT,
-  /** The recovery of a parallel commit finds none of its intents. */
-  INQUIRY,
   /** A leader leaves every fifth change out of what it tells the nodes with watches. */
   EVENT,
   /** Nodes acknowledge hints, and drop them. */

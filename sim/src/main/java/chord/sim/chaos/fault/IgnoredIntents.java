@@ -15,7 +15,6 @@ import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Value;
 import chord.core.table.Expectation;
 import chord.core.table.leader.TableCommand;
-import chord.core.transaction.TransactionCommand.Inquire;
 import chord.core.transaction.TransactionCommand.Prepare;
 import chord.core.transaction.TransactionCommand.Resolve;
 import java.util.HashMap;
@@ -23,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Ways to break two-phase commit: an intent that is not kept, not waited for, or not found. */
+/** The two ways to break two-phase commit: an intent that is not kept, or not waited for. */
 final class IgnoredIntents {
   private record Call(NodeId caller, long id) {}
 
@@ -74,17 +73,6 @@ final class IgnoredIntents {
       return new CommandOutcome.Edited(sum, record.stamp(), Value.FOREVER);
     }
     return command instanceof Command.Update ? new CommandOutcome.Written(record.stamp()) : message;
-  }
-
-  /** A recovery is told that no key has the intent that it asks about. */
-  Message hideFromRecovery(Envelope envelope) {
-    if (envelope.message() instanceof Forward forward
-        && forward.command() instanceof Inquire inquiry) {
-      tampered.put(new Call(envelope.from().id(), envelope.call()), inquiry);
-    }
-    return envelope.isReply() && answered(envelope) != null
-        ? new CommandOutcome.NotFound()
-        : envelope.message();
   }
 
   private static boolean isBlindWrite(Command command) {

@@ -64,18 +64,6 @@ public final class Nemesis extends Actor {
     for (int left = random.nextInt(1, 3); left > 0; left--) {
       world.after(plan.beats(random.nextDouble(5, plan.faultBeats() - 5)), this::startRivalry);
     }
-    world.after(
-        plan.beats(random.nextDouble(5, plan.faultBeats() / 2.0 + 5)),
-        () -> networkFaults.loseNextCommit(address -> world.execute(() -> crashAt(address))));
-  }
-
-  private void crashAt(String address) {
-    if (!stopped && !accidents.isAwaitingVerdict()) {
-      cluster.machines().stream()
-          .filter(m -> m.address().equals(address))
-          .findFirst()
-          .ifPresent(this::crash);
-    }
   }
 
   /**

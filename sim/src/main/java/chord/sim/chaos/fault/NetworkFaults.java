@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class NetworkFaults extends Actor implements Network.Rewriter {
   private final Trace trace;
   private final List<String> shunned = new ArrayList<>();
-  private final LostCommit lostCommit = new LostCommit();
   private boolean delayingPrepares;
   private Scheduler.Timer healing = () -> {};
   private Scheduler.Timer recovering = () -> {};
@@ -83,11 +81,6 @@ public final class NetworkFaults extends Actor implements Network.Rewriter {
     world.after(time, () -> shunned.remove(address));
   }
 
-  /** See {@link LostCommit}. */
-  void loseNextCommit(Consumer<String> crash) {
-    lostCommit.arm(crash);
-  }
-
   /** Holds back some of the prepares of transactions, which leaves others time to meet intents. */
   public void setDelayingPrepares(boolean delaying) {
     delayingPrepares = delaying;
@@ -95,9 +88,6 @@ public final class NetworkFaults extends Actor implements Network.Rewriter {
 
   @Override
   public @Nullable Envelope rewrite(String from, String to, Envelope envelope) {
-    if (lostCommit.loses(from, envelope.message())) {
-      return null;
-    }
     if (delayingPrepares
         && envelope.message() instanceof OwnerMessage.Forward forward
         && forward.command() instanceof TransactionCommand.Prepare
@@ -124,7 +114,6 @@ public final class NetworkFaults extends Actor implements Network.Rewriter {
 
   public void clear() {
     shunned.clear();
-    lostCommit.disarm();
     healing.cancel();
     recovering.cancel();
     heal();

@@ -100,7 +100,6 @@ public final class Saboteur {
           case ITEM_REFUSAL -> refusing(to, envelope, TableCommand.WriteItem.class);
           case INTENT -> intents.overwrite(envelope);
           case COMMIT -> intents.commitEarly(envelope);
-          case INQUIRY -> intents.hideFromRecovery(envelope);
           case EVENT -> message instanceof Updates news ? withoutSomeChanges(news) : message;
           case HINT -> message instanceof HintMessage.Hold ? forgedAck() : message;
           case SIBLING -> DroppedSiblings.withoutFirst(message);

@@ -132,11 +132,7 @@ final class Bank extends Actor {
     if (from instanceof TableItem item) {
       send(pair, List.of(item.take(amount), credit), outcome -> {});
     } else if (source != null && source.amount() >= amount) {
-      Operation debit =
-          credit instanceof Operation.WriteKey
-              ? from.put(source.amount() - amount, source.isUnchanged())
-              : from.add(-amount, source.isUnchanged());
-      send(pair, List.of(debit, credit), outcome -> {});
+      send(pair, List.of(from.add(-amount, source.isUnchanged()), credit), outcome -> {});
     } else {
       audit(outcome -> {});
     }

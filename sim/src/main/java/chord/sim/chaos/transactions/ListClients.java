@@ -74,14 +74,12 @@ final class ListClients extends Actor {
   void act() {
     Cell cell = anyOf(ledger.lists());
     int dice = random.nextInt(100);
-    if (dice < 20) {
-      replace(someOf(ledger.plainLists(), random.nextInt(2, 4)));
-    } else if (dice < 55) {
+    if (dice < 50) {
       write(someOf(ledger.lists(), random.nextInt(1, 5) + random.nextInt(2)));
-    } else if (dice < 70) {
+    } else if (dice < 68) {
       List<Cell> cells = someOf(ledger.lists(), random.nextInt(2, 6));
       transact(cells.stream().map(this::anyRead).toList(), outcome -> {});
-    } else if (dice < 80) {
+    } else if (dice < 78) {
       sendAlone(get(cell), () -> {});
     } else if (dice < 92) {
       sendAlone(anyWrite(cell), () -> {});
@@ -148,27 +146,6 @@ final class ListClients extends Actor {
         outcome -> {
           if (!(outcome instanceof CommandOutcome.Unknown)) {
             unsettled.values().removeIf(cells::equals);
-          }
-        });
-  }
-
-  /** Only puts and deletes of plain keys, and then at once a read of what they wrote. */
-  private void replace(List<Key> keys) {
-    List<Step> steps = new ArrayList<>();
-    for (Key key : keys) {
-      Cell cell = new PlainKey(key);
-      Condition unchanged = recorder.ifUnchanged(cell);
-      int dice = random.nextInt(12);
-      steps.add(
-          dice == 0
-              ? new Step(cell, cell.delete(unchanged), unchanged, Access.delete(cell.name()))
-              : put(cell, dice == 1 ? unchanged : Condition.ALWAYS));
-    }
-    transact(
-        steps,
-        outcome -> {
-          if (!sender.isStopping()) {
-            sendAlone(get(new PlainKey(anyOf(keys))), () -> {});
           }
         });
   }

@@ -57,12 +57,9 @@ final class TransactionSender extends Actor {
 
   void send(List<Operation> operations, Consumer<CommandOutcome> done) {
     Transaction.Token token = null;
-    // Under a random token, these are committed in parallel.
-    boolean parallel =
-        operations.stream().allMatch(Operation.WriteKey.class::isInstance) && random.nextInt(4) > 0;
-    if (parallel || random.nextInt(new Transaction(operations, null).writes() ? 2 : 8) == 0) {
-      boolean chosen = !parallel && withTokens.size() % 2 == 0;
-      Bytes name = Bytes.utf8((chosen ? "token" : "random:") + withTokens.size());
+    if (random.nextInt(new Transaction(operations, null).writes() ? 2 : 8) == 0) {
+      Bytes name =
+          Bytes.utf8((withTokens.size() % 2 == 0 ? "token" : "random:") + withTokens.size());
       token = new Transaction.Token(name, name);
     }
     Call call = new Call(new Transaction(operations, token), done);

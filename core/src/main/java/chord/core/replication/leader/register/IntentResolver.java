@@ -82,19 +82,6 @@ public final class IntentResolver {
         locked -> locked.recallAny(record -> resolve(locked, record, attempt, committed)));
   }
 
-  /** A linearizable read of the attempt's intent to write. See {@code LeaderApi.findIntent}. */
-  public void find(Key key, Attempt attempt, Consumer<Message> reply) {
-    registers.lockDespiteIntent(
-        key, reply, locked -> locked.recallAny(record -> locked.end(intentOf(attempt, record))));
-  }
-
-  private static CommandOutcome intentOf(Attempt attempt, @Nullable KeyRecord record) {
-    Intent intent = record == null ? null : record.intent();
-    return intent != null && intent.attempt().equals(attempt) && intent.version() != null
-        ? new CommandOutcome.Written(intent.version())
-        : new CommandOutcome.NotFound();
-  }
-
   private void resolve(
       LockedKey locked, @Nullable KeyRecord record, Attempt attempt, boolean committed) {
     if (record == null || record.intent() == null || !record.intent().attempt().equals(attempt)) {
