@@ -45,6 +45,10 @@ final class LargeStore {
     LoadOperation get = n -> client.get(data.key(any.getAsInt()));
     LoadOperation put = n -> client.put(data.key(any.getAsInt()), data.value());
     LoadOperation mixed = n -> (n % 2 == 0 ? get : put).start(n);
+    // The fill has left compactions to do, and has compiled no code that reads.
+    Load warmUp = Load.closedLoop(IN_FLIGHT, get);
+    warmUp.await(STEP.multipliedBy(2));
+    var unused = warmUp.finish(STEP);
     step("Gets among them", Load.closedLoop(IN_FLIGHT, get));
     step("Puts among them", Load.closedLoop(IN_FLIGHT, put));
     step("Both, at a steady rate", Load.atRate(STEADY_RATE, IN_FLIGHT, mixed));
