@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import chord.proto.HostPort;
 import chord.ycsb.RecordStore;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,7 +120,7 @@ final class ZooKeeperCluster extends StoreCluster {
   }
 
   private String status(int node) throws IOException {
-    try (Socket socket = new Socket(HOST, port(node))) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port(node))) {
       socket.setSoTimeout(PROBE_MILLIS);
       socket.getOutputStream().write("srvr".getBytes(UTF_8));
       return new String(socket.getInputStream().readAllBytes(), UTF_8);
