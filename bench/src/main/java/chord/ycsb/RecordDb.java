@@ -43,7 +43,7 @@ public abstract class RecordDb extends DB {
   }
 
   @Override
-  @SuppressWarnings("JdkObsolete") // the Vector is YCSB's
+  @SuppressWarnings({"JdkObsolete", "NonApiType"}) // the types are YCSB's
   public Status scan(
       String table,
       String start,
