@@ -31,11 +31,14 @@ final class Garbage {
 
   private final Store.Transaction contents;
   private final AtomicLong total = new AtomicLong();
+  private final AtomicLong unmeasuredCheckpoints = new AtomicLong();
   private final Queue<Dropped> ranges = new ConcurrentLinkedQueue<>();
 
   private final List<Dropped> newRanges = new ArrayList<>();
   private long newBytes;
   private long stored;
+  private boolean measuresOverwrites;
+  private boolean newUnmeasured;
 
   /** A store of an older format has kept no count, so any of it may be garbage. */
   Garbage(Store.Transaction contents, long size) {
@@ -45,17 +48,25 @@ final class Garbage {
   }
 
   /**
-   * Counts what a change frees, before it is made; a null value deletes. Only a delete or a
-   * tombstone is worth a read. Other writes bring new data, which makes RocksDB compact by itself.
+   * Counts what a change frees, before it is made; a null value deletes. Normally only a delete or
+   * a tombstone is worth a read. Other writes bring new data, which makes RocksDB compact by
+   * itself.
    */
   void noteChange(byte[] key, byte @Nullable [] value) {
-    if (value == null || value.length == TOMBSTONE_BYTES) {
+    if (value == null || value.length == TOMBSTONE_BYTES || measuresOverwrites) {
       byte[] before = contents.get(key);
       if (before != null) {
         newBytes +=
             value == null ? key.length + before.length : Math.max(0, before.length - value.length);
       }
+    } else {
+      newUnmeasured = true;
     }
+  }
+
+  /** A full store gets no new data, so there any write that shrinks a value must be counted. */
+  void measureOverwrites(boolean all) {
+    measuresOverwrites = all;
   }
 
   void noteDropped(KeyRange range, long bytes) {
@@ -79,8 +90,17 @@ final class Garbage {
   void publish() {
     total.addAndGet(newBytes);
     ranges.addAll(newRanges);
+    if (newUnmeasured) {
+      unmeasuredCheckpoints.incrementAndGet();
+    }
+    newUnmeasured = false;
     newBytes = 0;
     newRanges.clear();
+  }
+
+  /** How many checkpoints have held writes that may have freed more than was counted. */
+  long unmeasuredCheckpoints() {
+    return unmeasuredCheckpoints.get();
   }
 
   long bytes() {

@@ -32,7 +32,9 @@ final class Reclaimer implements AutoCloseable {
   private long garbageAtReview;
   private int rangesAtReview;
   private int reviewsSinceDrop;
-  private boolean compactedWhileFull;
+
+  /** {@link Garbage#unmeasuredCheckpoints} when the store was last compacted for being full. */
+  private long unmeasuredAtCompaction = -1;
 
   Reclaimer(Database database, Garbage garbage) {
     this(database, garbage, TICK);
@@ -87,13 +89,14 @@ final class Reclaimer implements AutoCloseable {
       // With under a quarter of the reserve left, a compaction could take the room that deletes
       // need.
       boolean hasRoom = volume.free().getAsLong() >= volume.reserve() / 4;
-      if (hasRoom && (!compactedWhileFull || garbage.bytes() > 0)) {
+      long unmeasured = garbage.unmeasuredCheckpoints();
+      if (hasRoom && (unmeasured > unmeasuredAtCompaction || garbage.bytes() > 0)) {
         compactAll(BottommostLevelCompaction.kSkip);
-        compactedWhileFull = true;
+        unmeasuredAtCompaction = unmeasured;
       }
       return;
     }
-    compactedWhileFull = false;
+
     if (review && !expectsMoreDrops()) {
       for (Garbage.Dropped next; (next = garbage.takeRange()) != null; ) {
         compact(next.range().from(), next.range().to(), BottommostLevelCompaction.kForceOptimized);

@@ -164,6 +164,7 @@ public final class RocksStore implements Store, AutoCloseable {
       measuredAt = now;
       unmeasuredBytes = 0;
       full = database.volume().isFull();
+      store.garbage().measureOverwrites(full);
     }
   }
 

@@ -17,12 +17,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A real RocksDB on a pretended small volume, whose free space follows the real files. */
 @Timeout(120)
 class FullDiskTest {
   private static final long SIZE = 24 << 20;
+
+  /** Half of this volume is its reserve. */
+  private static final int FILLED = 13 << 20;
 
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
   @TempDir Path directory;
@@ -33,24 +36,25 @@ class FullDiskTest {
     store.close();
   }
 
+  /** A delete leaves a tombstone of 17 bytes, or some other small record. */
   @ParameterizedTest
-  @ValueSource(ints = {8 << 10, 256 << 10})
-  void deletesGiveTheSpaceBackAndKeepTheRest(int valueBytes) {
+  @CsvSource({"8192, 17", "262144, 1"})
+  void deletesGiveTheSpaceBackAndKeepTheRest(int valueBytes, int leftBytes) {
     open();
-    int count = 0;
-    for (; !store.isFull(); count++) {
-      int i = count;
-      write(map -> map.put(key(i), value(i, valueBytes)));
+    int count = FILLED / valueBytes;
+    for (int i = 0; i < count; i++) {
+      int number = i;
+      write(map -> map.put(key(number), value(number, valueBytes)));
     }
     store.close();
     open();
+    // A full store is compacted at once, which empties its logs. The deletes need another turn.
+    await().atMost(Duration.ofSeconds(60)).until(() -> used(".log") == 0 && store.isFull());
 
     for (int i = 0; i < count; i += 2) {
       byte[] key = key(i);
-      write(map -> map.put(key, new byte[] {0}));
+      write(map -> map.put(key, new byte[leftBytes]));
     }
-    // A last push, in case the files have meanwhile shrunk to just under the limit.
-    write(map -> map.put(key(-1), value(-1, 3 << 20)));
     await().atMost(Duration.ofSeconds(60)).until(() -> !store.isFull());
     for (int i = 1; i < count; i += 2) {
       byte[] key = key(i);
@@ -60,12 +64,13 @@ class FullDiskTest {
   }
 
   private void open() {
-    Database database = new Database(directory, path -> new Volume(SIZE, () -> SIZE - used()));
+    Database database = new Database(directory, path -> new Volume(SIZE, () -> SIZE - used("")));
     store = new RocksStore(database, Runnable::run, Runnable::run, failure::complete);
   }
 
-  private long used() {
+  private long used(String suffix) {
     return Stream.of(directory.resolve("rocksdb").toFile().listFiles())
+        .filter(file -> file.getName().endsWith(suffix))
         .mapToLong(File::length)
         .sum();
   }
