@@ -101,11 +101,17 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
   public static Key read(ByteBuffer in) {
     Point point = Point.read(in);
     int space = Byte.toUnsignedInt(in.get());
-    byte[] name = new byte[Short.toUnsignedInt(in.getShort())];
-    in.get(name);
-    byte[] sortKey = new byte[in.remaining()];
-    in.get(sortKey);
-    return new Key(point, space, Bytes.wrap(name), Bytes.wrap(sortKey));
+    Bytes name = read(in, Short.toUnsignedInt(in.getShort()));
+    return new Key(point, space, name, read(in, in.remaining()));
+  }
+
+  private static Bytes read(ByteBuffer in, int length) {
+    if (length == 0) {
+      return Bytes.EMPTY;
+    }
+    byte[] bytes = new byte[length];
+    in.get(bytes);
+    return Bytes.wrap(bytes);
   }
 
   @Override

@@ -78,7 +78,16 @@ public sealed interface ReplicaMessage extends Message {
   /** Stores each record unless one with a higher stamp is there, or refuses them all. */
   record Write(List<Entry> entries) implements ReplicaMessage, Request<Ack> {
     /** A record, and the term at which it is written. */
-    public record Entry(Term term, KeyRecord record) {}
+    public record Entry(Term term, StoredRecord stored) {
+      public Entry(Term term, KeyRecord record) {
+        this(term, StoredRecord.of(record));
+      }
+
+      /** Decodes it anew at each call. */
+      public KeyRecord record() {
+        return stored.decode();
+      }
+    }
 
     public static Write of(Term term, KeyRecord record) {
       return new Write(List.of(new Entry(term, record)));
@@ -87,7 +96,7 @@ public sealed interface ReplicaMessage extends Message {
     public int weight() {
       int weight = 0;
       for (int i = 0; i < entries.size(); i++) {
-        weight += entries.get(i).record().weight();
+        weight += entries.get(i).stored().weight();
       }
       return weight;
     }

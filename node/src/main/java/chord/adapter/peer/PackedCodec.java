@@ -1,18 +1,19 @@
 package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.require;
-import static chord.core.replication.replica.StoreFormat.take;
+import static chord.core.replication.RecordFormat.take;
 
 import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.StoredRecord;
 import chord.core.replication.Term;
-import chord.core.replication.replica.StoreFormat;
 import chord.proto.peer.v1.ReplicaProto;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
@@ -25,7 +26,7 @@ import java.util.function.Function;
 /**
  * The lists in a write, a page and a confirmation. They are most of what a busy ring sends, and
  * nested messages are costly to parse, so each is packed into one field. Records are in their
- * {@link StoreFormat}.
+ * {@link RecordFormat}.
  */
 final class PackedCodec {
   private static final int TERM_BYTES = 20;
@@ -39,13 +40,15 @@ final class PackedCodec {
   static ReplicaProto.Write encode(Write write) {
     int bytes = 0;
     for (Write.Entry entry : write.entries()) {
-      bytes += TERM_BYTES + bytes(entry.record());
+      StoredRecord record = entry.stored();
+      bytes += TERM_BYTES + 2 * Integer.BYTES + keyBytes(record) + record.bytes().length;
     }
     ByteBuffer out = ByteBuffer.allocate(bytes);
     for (Write.Entry entry : write.entries()) {
-
+      StoredRecord record = entry.stored();
       write(out, entry.term());
-      write(out, entry.record());
+      out.putInt(keyBytes(record)).put(record.storedKey(), 1, keyBytes(record));
+      out.putInt(record.bytes().length).put(record.bytes());
     }
     return ReplicaProto.Write.newBuilder()
         .setEntries(UnsafeByteOperations.unsafeWrap(out.array()))
@@ -53,7 +56,7 @@ final class PackedCodec {
   }
 
   static Write decode(ReplicaProto.Write write) {
-    return new Write(entries(write.getEntries(), in -> new Write.Entry(term(in), record(in))));
+    return new Write(entries(write.getEntries(), in -> new Write.Entry(term(in), stored(in))));
   }
 
   static ReplicaProto.Scanned encode(Scanned page) {
@@ -109,17 +112,39 @@ final class PackedCodec {
   }
 
   private static int bytes(KeyRecord record) {
-    return 2 * Integer.BYTES + record.key().bytes() + StoreFormat.recordBytes(record);
+    return 2 * Integer.BYTES + record.key().bytes() + RecordFormat.recordBytes(record);
   }
 
   private static void write(ByteBuffer out, KeyRecord record) {
     record.key().write(out.putInt(record.key().bytes()));
-    StoreFormat.writeRecord(out.putInt(StoreFormat.recordBytes(record)), record);
+    RecordFormat.writeRecord(out.putInt(RecordFormat.recordBytes(record)), record);
   }
 
   private static KeyRecord record(ByteBuffer in) {
     Key key = Key.read(take(in, in.getInt()));
-    return RecordCodec.checked(StoreFormat.readRecord(key, take(in, in.getInt())));
+    return RecordCodec.checked(RecordFormat.readRecord(key, take(in, in.getInt())));
+  }
+
+  private static StoredRecord stored(ByteBuffer in) {
+    byte[] key = array(in, 1);
+    key[0] = RecordFormat.PREFIX;
+    StoredRecord record = new StoredRecord(key, array(in, 0));
+    record.check(RecordCodec::checkSizes);
+    return record;
+  }
+
+  /** A key travels without the first byte of its stored form. */
+  private static int keyBytes(StoredRecord record) {
+    return record.storedKey().length - 1;
+  }
+
+  /** Reads a length and that many bytes, into an array that leaves some room before them. */
+  private static byte[] array(ByteBuffer in, int room) {
+    int length = in.getInt();
+    require(length >= 0 && length <= in.remaining(), "a record is cut short");
+    byte[] bytes = new byte[room + length];
+    in.get(bytes, room, length);
+    return bytes;
   }
 
   private static void write(ByteBuffer out, Term term) {

@@ -154,8 +154,13 @@ final class RecordCodec {
   }
 
   private static void check(Key key, @Nullable Value value) {
-    checkKeyBytes(key.space(), Math.max(key.name().size(), key.sortKey().size()));
-    checkValueBytes(key.space(), value == null ? 0 : value.bytes().size());
+    int keyPart = Math.max(key.name().size(), key.sortKey().size());
+    checkSizes(key.space(), keyPart, value == null ? 0 : value.bytes().size());
+  }
+
+  static void checkSizes(int space, int longerPartOfKey, int valueBytes) {
+    checkKeyBytes(space, longerPartOfKey);
+    checkValueBytes(space, valueBytes);
   }
 
   private static void checkKeyBytes(int space, int bytes) {

@@ -1,7 +1,7 @@
 package chord.adapter.rocksdb;
 
 import chord.core.port.Store;
-import chord.core.replication.replica.StoreFormat;
+import chord.core.replication.RecordFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -222,7 +222,7 @@ final class SalvageReader implements Store.Transaction, AutoCloseable {
     for (Source other : others) {
       Cursor cursor = other.cursor();
       byte[] value = cursor.isStarted() && Arrays.equals(cursor.key(), key) ? cursor.value() : null;
-      if (value != null && (best == null || StoreFormat.isLaterRecord(key, value, best))) {
+      if (value != null && (best == null || RecordFormat.isLaterRecord(key, value, best))) {
         best = value;
       }
     }

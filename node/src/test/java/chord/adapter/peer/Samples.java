@@ -26,6 +26,7 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Span;
 import chord.core.replication.Stamp;
+import chord.core.replication.StoredRecord;
 import chord.core.replication.Term;
 import chord.core.replication.Value;
 import chord.core.ring.state.Neighbours;
@@ -114,6 +115,8 @@ final class Samples {
       byte[] bytes = new byte[random.nextInt(8)];
       random.nextBytes(bytes);
       return Bytes.wrap(bytes);
+    } else if (type == StoredRecord.class) {
+      return StoredRecord.of(of(KeyRecord.class));
     } else if (type == Command.LayerCommand.class) {
       return make(
           pick(new Class<?>[] {TableCommand.class, TransactionCommand.class, ApCommand.class}));

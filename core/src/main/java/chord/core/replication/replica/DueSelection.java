@@ -7,8 +7,10 @@ import chord.core.id.Bytes;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.ReplicaMessage.Due;
 import chord.core.replication.ReplicaMessage.SelectDue;
+import chord.core.replication.StoredRecord;
 import chord.core.replication.Value;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -83,13 +85,14 @@ final class DueSelection {
   }
 
   private void check(Transaction store, byte[] entry, Key key) {
-    byte[] stored = store.get(StoreFormat.recordKey(key));
-    KeyRecord record = stored == null ? null : StoreFormat.readRecordWithoutBytes(key, stored);
-    long due = record == null ? Indexes.NEVER : Indexes.dueOf(record);
+    byte[] storedKey = RecordFormat.recordKey(key);
+    byte[] stored = store.get(storedKey);
+    KeyRecord record = stored == null ? null : RecordFormat.readRecordWithoutBytes(key, stored);
+    long due = stored == null ? Indexes.NEVER : Indexes.dueOf(new StoredRecord(storedKey, stored));
     loaded += stored == null ? 0 : stored.length;
     long filed = IndexFormat.readDue(entry);
     boolean sameKind = (due == TOMBSTONE_DUE) == (filed == TOMBSTONE_DUE);
-    boolean isItsEntry = Indexes.filesEveryDeadline(key) ? filed == due : sameKind;
+    boolean isItsEntry = Indexes.filesEveryDeadline(key.space()) ? filed == due : sameKind;
     if (record != null && hasPassed(due) && (isItsEntry || isTombstoneOfEarlierPage(record))) {
       records.add(record);
       weight += record.weight();

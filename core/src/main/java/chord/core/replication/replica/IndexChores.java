@@ -8,7 +8,8 @@ import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
-import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
+import chord.core.replication.StoredRecord;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,14 +42,14 @@ final class IndexChores {
   /** A step covers this many pages. */
   private static final int PAGES = 2;
 
-  private static final byte[] RECORDS_END = StoreFormat.recordKeyAfter(Point.MAX);
+  private static final byte[] RECORDS_END = RecordFormat.recordKeyAfter(Point.MAX);
 
   private final Indexes indexes;
   private final int stepRecords;
   private final long stepBytes;
   private final Set<Range> dropped = new LinkedHashSet<>();
   private final Set<Range> inSweep = new LinkedHashSet<>();
-  private byte[] unbuiltFrom = StoreFormat.recordKey(Key.firstAt(Point.ZERO));
+  private byte[] unbuiltFrom = RecordFormat.recordKey(Key.firstAt(Point.ZERO));
   private byte[] unsweptFrom = IndexFormat.SWEPT_START;
 
   IndexChores(Indexes indexes, Settings settings) {
@@ -79,8 +80,8 @@ final class IndexChores {
 
   /** The transaction is about to delete all the records of the range. */
   void noteDrop(Transaction store, Range range) {
-    byte[] first = StoreFormat.recordKey(Key.firstAt(range.first()));
-    if (Indexes.hasAny(store, first, StoreFormat.recordKeyAfter(range.last()))) {
+    byte[] first = RecordFormat.recordKey(Key.firstAt(range.first()));
+    if (Indexes.hasAny(store, first, RecordFormat.recordKeyAfter(range.last()))) {
       indexes.dropItems(store, range);
       dropped.add(range);
       store.put(IndexFormat.dropped(range), NOTHING);
@@ -104,15 +105,13 @@ final class IndexChores {
   }
 
   private void build(Transaction store) {
-    List<KeyRecord> records = new ArrayList<>();
+    List<StoredRecord> records = new ArrayList<>();
     byte[] next =
         scanStep(
             store,
             unbuiltFrom,
             RECORDS_END,
-            (key, stored) ->
-                records.add(
-                    StoreFormat.readRecordWithoutBytes(StoreFormat.readRecordKey(key), stored)));
+            (key, stored) -> records.add(new StoredRecord(key, stored)));
     indexes.add(store, records);
     noteBuiltUpTo(store, next);
   }
@@ -140,7 +139,7 @@ final class IndexChores {
             (entry, value) -> entries.add(Map.entry(entry, value)));
     for (Map.Entry<byte[], byte[]> entry : entries) {
       Key key = IndexFormat.readKey(entry.getKey(), entry.getValue());
-      if (swept.get(key.point()) != null && store.get(StoreFormat.recordKey(key)) == null) {
+      if (swept.get(key.point()) != null && store.get(RecordFormat.recordKey(key)) == null) {
         indexes.correct(store, entry.getKey(), key, Indexes.NEVER);
       }
     }

@@ -4,6 +4,7 @@ import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.replication.Key;
+import chord.core.replication.RecordFormat;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -67,7 +68,7 @@ final class IndexFormat {
   }
 
   static byte[] itemsEnd(Point last) {
-    return item(StoreFormat.recordKey(Key.afterAllAt(last)));
+    return item(RecordFormat.recordKey(Key.afterAllAt(last)));
   }
 
   static int bucket(Point point) {
@@ -80,8 +81,18 @@ final class IndexFormat {
   }
 
   static byte[] due(Key key, long due) {
-    ByteBuffer out = ByteBuffer.allocate(DUE_KEY_OFFSET + key.bytes());
-    return key.write(out.put(dueFrom(bucket(key.point()), due))).array();
+    return due(RecordFormat.recordKey(key), due);
+  }
+
+  /** The same for the record under this stored key. */
+  static byte[] due(byte[] recordKey, long due) {
+    int bucket = Byte.toUnsignedInt(recordKey[1]) >>> (Byte.SIZE - BUCKET_BITS);
+    ByteBuffer out = ByteBuffer.allocate(DUE_KEY_OFFSET + recordKey.length - 1);
+    return out.put(DUE)
+        .put((byte) bucket)
+        .putLong(due)
+        .put(recordKey, 1, recordKey.length - 1)
+        .array();
   }
 
   /** The time in a 'd' entry; {@link #TOMBSTONE_DUE} in any other. */

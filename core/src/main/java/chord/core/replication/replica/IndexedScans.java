@@ -3,6 +3,7 @@ package chord.core.replication.replica;
 import chord.core.Settings;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.Span;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,14 +52,14 @@ final class IndexedScans implements Selection.Source {
     }
     Predicate<Key> visit =
         key -> {
-          byte[] storedKey = StoreFormat.recordKey(key);
+          byte[] storedKey = RecordFormat.recordKey(key);
           byte[] stored = store.get(storedKey);
           return stored == null || visitor.test(storedKey, stored);
         };
     if (span.space() == Span.MEMCACHED_ITEMS) {
       store.scan(
-          IndexFormat.item(StoreFormat.recordKey(span.low())),
-          IndexFormat.item(StoreFormat.recordKey(span.high())),
+          IndexFormat.item(RecordFormat.recordKey(span.low())),
+          IndexFormat.item(RecordFormat.recordKey(span.high())),
           (entry, nothing) -> visit.test(IndexFormat.readKey(entry, nothing)));
       return true;
     }

@@ -7,7 +7,8 @@ import chord.core.Settings;
 import chord.core.id.Range;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
-import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
+import chord.core.replication.StoredRecord;
 import chord.core.replication.Value;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps three indexes of a replica's records, in the transactions that change the records: keys by
@@ -42,12 +42,12 @@ final class Indexes {
   }
 
   /** When the record next needs upkeep. One with an intent is written again before it does. */
-  static long dueOf(KeyRecord record) {
-    Value value = record.value();
-    if (record.intent() != null || (value != null && value.expiresAt() == Value.FOREVER)) {
-      return NEVER;
+  static long dueOf(StoredRecord record) {
+    if (record.isGarbage()) {
+      return TOMBSTONE_DUE;
     }
-    return value == null ? TOMBSTONE_DUE : Math.max(TOMBSTONE_DUE + 1, value.expiresAt());
+    long deadline = record.expiresAt();
+    return deadline == Value.FOREVER ? NEVER : Math.max(TOMBSTONE_DUE + 1, deadline);
   }
 
   /**
@@ -55,26 +55,27 @@ final class Indexes {
    * of its deadlines simply gets an entry, with no read, and one that is out of date goes when it
    * is due.
    */
-  static boolean filesEveryDeadline(Key key) {
-    return key.space() == Key.DECISIONS;
+  static boolean filesEveryDeadline(int space) {
+    return space == Key.DECISIONS;
   }
 
   /** The transaction stores these records. Only one with a deadline costs a read. */
-  void add(Transaction store, Collection<KeyRecord> records) {
+  void add(Transaction store, Collection<StoredRecord> records) {
     Map<Key, Long> deadlines = new LinkedHashMap<>();
-    for (KeyRecord record : records) {
-      Key key = record.key();
-      if (IndexFormat.hasNames(key.space()) && knownNames.add(key)) {
+    for (StoredRecord record : records) {
+      byte[] storedKey = record.storedKey();
+      if (IndexFormat.hasNames(record.space()) && knownNames.add(storedKey)) {
+        Key key = record.key();
         store.put(IndexFormat.name(key.space(), key.name()), IndexFormat.nameValue(key));
       }
-      if (key.space() == Key.PLAIN && isItem(record) && knownItems.add(key)) {
-        store.put(IndexFormat.item(StoreFormat.recordKey(key)), NOTHING);
+      if (record.space() == Key.PLAIN && record.holdsItem() && knownItems.add(storedKey)) {
+        store.put(IndexFormat.item(storedKey), NOTHING);
       }
       long due = dueOf(record);
-      if (due == TOMBSTONE_DUE || (due != NEVER && filesEveryDeadline(key))) {
-        store.put(IndexFormat.due(key, due), NOTHING);
+      if (due == TOMBSTONE_DUE || (due != NEVER && filesEveryDeadline(record.space()))) {
+        store.put(IndexFormat.due(storedKey, due), NOTHING);
       } else if (due != NEVER) {
-        deadlines.put(key, due);
+        deadlines.put(record.key(), due);
       }
     }
     // An entry that is too early stays until it is met, so putting a deadline off writes nothing.
@@ -88,28 +89,28 @@ final class Indexes {
   }
 
   /** The transaction deletes this record. */
-  void remove(Transaction store, KeyRecord record) {
+  void remove(Transaction store, StoredRecord record) {
     Key key = record.key();
     long due = dueOf(record);
-    if (!filesEveryDeadline(key)) {
+    if (!filesEveryDeadline(key.space())) {
       moveDeadline(store, key, filedDeadline(store, key), NEVER);
     } else if (due != NEVER && due != TOMBSTONE_DUE) {
       store.delete(IndexFormat.due(key, due));
     }
     deleteIfPresent(store, IndexFormat.due(key, TOMBSTONE_DUE));
     if (key.space() == Key.PLAIN) {
-      knownItems.remove(key);
-      deleteIfPresent(store, IndexFormat.item(StoreFormat.recordKey(key)));
+      knownItems.remove(record.storedKey());
+      deleteIfPresent(store, IndexFormat.item(record.storedKey()));
     }
     if (IndexFormat.hasNames(key.space())) {
-      knownNames.remove(key);
+      knownNames.remove(record.storedKey());
       store.delete(IndexFormat.name(key.space(), key.name()));
     }
   }
 
   /** Drops the range's entries of items, which unlike the others are in ring order. */
   void dropItems(Transaction store, Range range) {
-    byte[] from = IndexFormat.item(StoreFormat.recordKey(Key.firstAt(range.first())));
+    byte[] from = IndexFormat.item(RecordFormat.recordKey(Key.firstAt(range.first())));
     byte[] to = IndexFormat.itemsEnd(range.last());
     if (hasAny(store, from, to)) {
       store.deleteRange(from, to);
@@ -124,8 +125,8 @@ final class Indexes {
    */
   void correct(Transaction store, byte[] entry, Key key, long due) {
     long filed = IndexFormat.readDue(entry);
-    if (filed == TOMBSTONE_DUE || filesEveryDeadline(key)) {
-      knownNames.remove(key);
+    if (filed == TOMBSTONE_DUE || filesEveryDeadline(key.space())) {
+      knownNames.remove(RecordFormat.recordKey(key));
       store.delete(entry);
     } else {
       moveDeadline(store, key, filed, due == TOMBSTONE_DUE ? NEVER : due);
@@ -136,14 +137,6 @@ final class Indexes {
     List<byte[]> first = new ArrayList<>();
     store.scan(from, to, (key, value) -> !first.add(key));
     return !first.isEmpty();
-  }
-
-  private static boolean isItem(KeyRecord record) {
-    return isItem(record.value()) || (record.intent() != null && isItem(record.intent().value()));
-  }
-
-  private static boolean isItem(@Nullable Value value) {
-    return value != null && value.origin() == Value.MEMCACHED;
   }
 
   private static long filedDeadline(Transaction store, Key key) {

@@ -1,6 +1,7 @@
 package chord.core.replication.replica;
 
-import chord.core.replication.Key;
+import chord.core.id.Point;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -17,6 +18,7 @@ final class KnownEntries {
   private static final int BUCKET = 8;
 
   private static final int MOST_BYTES = 8 << 20;
+  private static final int AFTER_POINT = 1 + Point.BYTES;
   private static final long MIXER = 0x9E3779B97F4A7C15L;
 
   private final long mostBytes;
@@ -29,9 +31,9 @@ final class KnownEntries {
   }
 
   /** Remembers the key, and tells whether it was unknown. */
-  boolean add(Key key) {
-    long first = first(key);
-    long second = second(key);
+  boolean add(byte[] storedKey) {
+    long first = first(storedKey);
+    long second = second(storedKey);
     if (find(first, second) >= 0) {
       return false;
     }
@@ -47,8 +49,8 @@ final class KnownEntries {
     return true;
   }
 
-  void remove(Key key) {
-    int slot = find(first(key), second(key));
+  void remove(byte[] storedKey) {
+    int slot = find(first(storedKey), second(storedKey));
     if (slot >= 0) {
       slots[slot] = 0;
     }
@@ -73,12 +75,15 @@ final class KnownEntries {
     return (int) second & (slots.length - BUCKET);
   }
 
-  private static long first(Key key) {
-    return key.point().middle() | 1;
+  private static long first(byte[] storedKey) {
+    return ByteBuffer.wrap(storedKey).getLong(AFTER_POINT - 2 * Long.BYTES) | 1;
   }
 
-  private static long second(Key key) {
-    return key.point().low()
-        ^ ((((long) key.name().hashCode() << Byte.SIZE) | key.space()) * MIXER);
+  private static long second(byte[] storedKey) {
+    long rest = 0;
+    for (int i = AFTER_POINT; i < storedKey.length; i++) {
+      rest = 31 * rest + storedKey[i];
+    }
+    return ByteBuffer.wrap(storedKey).getLong(AFTER_POINT - Long.BYTES) ^ (rest * MIXER);
   }
 }

@@ -8,6 +8,7 @@ import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.NameSpan;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.ReplicaMessage.Named;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,9 +58,9 @@ final class NameSelection {
   }
 
   private boolean visit(Transaction store, Key key) {
-    byte[] stored = ranges.get(key.point()) == null ? null : store.get(StoreFormat.recordKey(key));
+    byte[] stored = ranges.get(key.point()) == null ? null : store.get(RecordFormat.recordKey(key));
     if (stored != null) {
-      KeyRecord record = StoreFormat.readRecordWithoutBytes(key, stored);
+      KeyRecord record = RecordFormat.readRecordWithoutBytes(key, stored);
       records.add(record);
       values += record.isTombstone() ? 0 : 1;
       weight += record.weight();

@@ -1,17 +1,22 @@
 package chord.core.replication.replica;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
+import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReadBudget;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.Span;
 import chord.core.replication.Stamp;
+import chord.core.replication.StoredRecord;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,8 +41,8 @@ public final class Records {
   private final Segments segments;
   private final Indexes indexes;
 
-  /** The least recently used first. */
-  private final Map<Key, Held> large = new LinkedHashMap<>(16, 0.75f, true);
+  /** By stored key, the least recently used first. */
+  private final Map<Bytes, Held> large = new LinkedHashMap<>(16, 0.75f, true);
 
   private boolean markedForIntents;
 
@@ -48,21 +53,20 @@ public final class Records {
   }
 
   Held read(Transaction store, Key key, int limit) {
-    Held known = large.get(key);
+    byte[] storedKey = RecordFormat.recordKey(key);
+    Held known = large.isEmpty() ? null : large.get(Bytes.wrap(storedKey));
     if (known != null && known.omittedBytes() > limit) {
       return known;
     }
-    byte[] bytes = store.get(StoreFormat.recordKey(key));
+    byte[] bytes = store.get(storedKey);
     if (bytes == null) {
       return new Held(null, 0);
     }
-    int size = StoreFormat.valueBytes(bytes);
-    KeyRecord record =
-        size <= limit
-            ? StoreFormat.readRecord(key, bytes)
-            : StoreFormat.readRecordWithoutBytes(key, bytes);
-    remember(record, size);
-    return new Held(record, size <= limit ? 0 : size);
+    remember(new StoredRecord(storedKey, bytes));
+    int size = RecordFormat.valueBytes(bytes);
+    return size <= limit
+        ? new Held(RecordFormat.readRecord(key, bytes), 0)
+        : new Held(RecordFormat.readRecordWithoutBytes(key, bytes), size);
   }
 
   /**
@@ -71,30 +75,21 @@ public final class Records {
    * @param newest each above all that is stored under its key, and above those before it here
    * @param others records of which that is not known
    */
-  void write(Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
-    Collection<KeyRecord> winners = others.isEmpty() ? newest : winners(store, newest, others);
+  void write(Transaction store, List<StoredRecord> newest, List<StoredRecord> others) {
+    Collection<StoredRecord> winners = others.isEmpty() ? newest : winners(store, newest, others);
     indexes.add(store, winners);
     segments.beforeChanges(winners);
-    for (KeyRecord record : winners) {
-      byte[] key = StoreFormat.recordKey(record.key());
-      byte[] stored = StoreFormat.record(record);
-      segments.noteChange(store, key, stored);
-      store.put(key, stored);
-      if (!markedForIntents && (record.intent() != null || record.key().space() == Key.DECISIONS)) {
+    for (StoredRecord record : winners) {
+      segments.noteChange(store, record.storedKey(), record.bytes());
+      store.put(record.storedKey(), record.bytes());
+      if (!markedForIntents && (record.hasIntent() || record.space() == Key.DECISIONS)) {
         store.put(new byte[] {StoreFormat.HELD_INTENTS}, new byte[0]);
         markedForIntents = true;
       }
-    }
-    for (KeyRecord record : newest) {
-      forget(record.key());
-      // An intent has another size in the store, and a read must be told the one that it must ask
-      // for.
-      if (record.intent() == null) {
-        remember(record, record.valueBytes());
+      forget(record.storedKey());
+      if (!record.hasIntent()) { // That is soon replaced.
+        remember(record);
       }
-    }
-    for (KeyRecord record : others) {
-      forget(record.key());
     }
   }
 
@@ -102,58 +97,60 @@ public final class Records {
     return store.get(new byte[] {StoreFormat.HELD_INTENTS}) != null;
   }
 
-  private static Collection<KeyRecord> winners(
-      Transaction store, List<KeyRecord> newest, List<KeyRecord> others) {
-    Map<Key, KeyRecord> winners = new LinkedHashMap<>();
-    newest.forEach(record -> winners.put(record.key(), record));
+  private static Collection<StoredRecord> winners(
+      Transaction store, List<StoredRecord> newest, List<StoredRecord> others) {
+    Map<Bytes, StoredRecord> winners = new LinkedHashMap<>();
+    newest.forEach(record -> winners.put(Bytes.wrap(record.storedKey()), record));
     StoredStamps stamps = new StoredStamps(store, others);
-    for (KeyRecord record : others) {
-      Stamp present = stamps.of(record.key());
+    for (StoredRecord record : others) {
+      Stamp present = stamps.of(record.storedKey());
       if (present == null || record.stamp().isAfter(present)) {
-        winners.merge(record.key(), record, (a, b) -> b.stamp().isAfter(a.stamp()) ? b : a);
+        winners.merge(
+            Bytes.wrap(record.storedKey()), record, (a, b) -> b.stamp().isAfter(a.stamp()) ? b : a);
       }
     }
     return winners.values();
   }
 
   void remove(Transaction store, List<KeyRecord> records) {
-    List<KeyRecord> unchanged = new ArrayList<>();
+    List<StoredRecord> unchanged = new ArrayList<>();
     for (KeyRecord record : records) {
-      byte[] present = store.get(StoreFormat.recordKey(record.key()));
-      if (present != null && StoreFormat.readStamp(present).equals(record.stamp())) {
-        unchanged.add(StoreFormat.readRecordWithoutBytes(record.key(), present));
+      byte[] key = RecordFormat.recordKey(record.key());
+      byte[] present = store.get(key);
+      if (present != null && RecordFormat.readStamp(present).equals(record.stamp())) {
+        unchanged.add(new StoredRecord(key, present));
       }
-      forget(record.key());
     }
-    segments.beforeChanges(records);
-    for (KeyRecord record : unchanged) {
-      byte[] key = StoreFormat.recordKey(record.key());
+    segments.beforeChanges(unchanged);
+    for (StoredRecord record : unchanged) {
       indexes.remove(store, record);
-      segments.noteChange(store, key, null);
-      store.delete(key);
+      segments.noteChange(store, record.storedKey(), null);
+      store.delete(record.storedKey());
+      forget(record.storedKey());
     }
   }
 
   void drop(Transaction store, Range range) {
     store.deleteRange(
-        StoreFormat.recordKey(Key.firstAt(range.first())),
-        StoreFormat.recordKeyAfter(range.last()));
+        RecordFormat.recordKey(Key.firstAt(range.first())),
+        RecordFormat.recordKeyAfter(range.last()));
     segments.noteDrop(store, range);
-    large.keySet().removeIf(key -> range.contains(key.point()));
+    large.values().removeIf(held -> range.contains(requireNonNull(held.record()).key().point()));
   }
 
-  private void remember(KeyRecord record, int valueBytes) {
-    if (valueBytes >= largeBytes) {
-      large.put(record.key(), new Held(record.withoutBytes(), valueBytes));
+  private void remember(StoredRecord record) {
+    int size = RecordFormat.valueBytes(record.bytes());
+    if (size >= largeBytes) {
+      large.put(Bytes.wrap(record.storedKey()), new Held(record.decodeWithoutBytes(), size));
       if (large.size() > MOST_REMEMBERED) {
         large.remove(large.keySet().iterator().next());
       }
     }
   }
 
-  private void forget(Key key) {
+  private void forget(byte[] storedKey) {
     if (!large.isEmpty()) {
-      large.remove(key);
+      large.remove(Bytes.wrap(storedKey));
     }
   }
 

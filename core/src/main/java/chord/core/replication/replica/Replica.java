@@ -40,6 +40,7 @@ import chord.core.replication.ReplicaMessage.SelectNames;
 import chord.core.replication.ReplicaMessage.Unindexed;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Span;
+import chord.core.replication.StoredRecord;
 import chord.core.replication.Term;
 import chord.core.rpc.DispatchTable;
 import chord.core.rpc.Rpc;
@@ -70,6 +71,9 @@ public final class Replica {
 
   /** A replica serves several leaders, so it admits this many times one leader's limits. */
   private static final int LEADERS = 4;
+
+  /** Writing this many bytes keeps a replica about as busy as one more request does. */
+  private static final int BYTES_PER_REQUEST = 8 << 10;
 
   private static final DispatchTable.Handler<Replica, Read> READ =
       stored(Replica::read, Read::limit);
@@ -174,7 +178,8 @@ public final class Replica {
         reply.accept(new Busy());
         return;
       }
-      replica.counter.noteRequests(request instanceof Write write ? write.entries().size() : 1);
+      replica.counter.noteRequests(
+          request instanceof Write write ? write.entries().size() + weight / BYTES_PER_REQUEST : 1);
       replica.store.submit(
           judge.judge(replica, from, request),
           answer -> {
@@ -266,19 +271,15 @@ public final class Replica {
     if (store.isFull()) {
       rpc.tell(from, new OwnerMessage.NoRoom());
     }
-    List<Write.Entry> entries = write.entries();
-    for (Write.Entry entry : entries) {
-      Range range = Range.of(entry.record().key().point());
-      if (!acceptorStates.serves(range, entry.term())) {
-        return refuse(range);
+    List<StoredRecord> newest = new ArrayList<>(write.entries().size());
+    List<StoredRecord> others = new ArrayList<>();
+    for (Write.Entry entry : write.entries()) {
+      StoredRecord record = entry.stored();
+      Point point = record.point();
+      if (!acceptorStates.serves(Range.of(point), entry.term())) {
+        return refuse(Range.of(point)); // A bound that was raised in vain is still a bound.
       }
-    }
-    List<KeyRecord> newest = new ArrayList<>(entries.size());
-    List<KeyRecord> others = new ArrayList<>();
-    for (Write.Entry entry : entries) {
-      KeyRecord record = entry.record();
-      (acceptorStates.stampBounds().raise(record.key().point(), record.stamp()) ? newest : others)
-          .add(record);
+      (acceptorStates.stampBounds().raise(point, record.stamp()) ? newest : others).add(record);
     }
     return acked(store -> records.write(store, newest, others));
   }

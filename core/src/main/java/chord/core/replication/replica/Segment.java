@@ -4,6 +4,7 @@ import chord.core.id.Bytes;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
 import chord.core.replication.KeyspaceSize;
+import chord.core.replication.RecordFormat;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -118,8 +119,8 @@ record Segment(Bytes start, Bytes end, long records, long storedBytes, List<Keys
       }
       records++;
       bytes += stored.length;
-      Key key = StoreFormat.readRecordKey(storedKey);
-      int valueBytes = StoreFormat.presentValueBytes(key, stored);
+      Key key = RecordFormat.readRecordKey(storedKey);
+      int valueBytes = RecordFormat.presentValueBytes(key, stored);
       int keyBytes = key.name().size() + key.sortKey().size();
       if (valueBytes >= 0 && (key.space() == Key.PLAIN || key.space() == Key.ALWAYS_WRITABLE)) {
         sizes.add(KeyspaceSize.PLAIN, 1, keyBytes + valueBytes);

@@ -7,8 +7,9 @@ import chord.core.id.Bytes;
 import chord.core.id.Range;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
-import chord.core.replication.KeyRecord;
 import chord.core.replication.KeyspaceSize;
+import chord.core.replication.RecordFormat;
+import chord.core.replication.StoredRecord;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -103,16 +104,16 @@ final class Segments {
    * The transaction is about to change these records. It need not see its own changes, so one that
    * changes a key twice is never counted at once.
    */
-  void beforeChanges(Collection<KeyRecord> records) {
+  void beforeChanges(Collection<StoredRecord> records) {
     if (records.size() > exactChanges
-        || records.stream().map(KeyRecord::key).distinct().count() < records.size()) {
+        || records.stream().map(StoredRecord::key).distinct().count() < records.size()) {
       exactChanges = 0;
     }
   }
 
   /** The transaction is about to write the record under this stored key, or with null delete it. */
   void noteChange(Transaction store, byte[] recordKey, byte @Nullable [] record) {
-    Segment segment = find(clean, Bytes.wrap(recordKey));
+    Segment segment = clean.isEmpty() ? null : find(clean, Bytes.wrap(recordKey));
     if (segment == null) {
       return;
     }
@@ -295,10 +296,10 @@ final class Segments {
   }
 
   private static Bytes startOf(Range range) {
-    return Bytes.wrap(StoreFormat.recordKey(Key.firstAt(range.first())));
+    return Bytes.wrap(RecordFormat.recordKey(Key.firstAt(range.first())));
   }
 
   private static Bytes endOf(Range range) {
-    return Bytes.wrap(StoreFormat.recordKeyAfter(range.last()));
+    return Bytes.wrap(RecordFormat.recordKeyAfter(range.last()));
   }
 }

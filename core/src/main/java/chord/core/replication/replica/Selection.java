@@ -5,6 +5,7 @@ import chord.core.id.Point;
 import chord.core.port.Store.Transaction;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Selected;
 import chord.core.replication.ReplicaMessage.TooLarge;
@@ -62,8 +63,8 @@ final class Selection {
   }
 
   Scanned page(Transaction store) {
-    byte[] low = StoreFormat.recordKey(span.low());
-    byte[] high = StoreFormat.recordKey(span.high());
+    byte[] low = RecordFormat.recordKey(span.low());
+    byte[] high = RecordFormat.recordKey(span.high());
     if (span.descending()) {
       store.scanBackwards(low, high, this::visit);
     } else if (!source.show(store, span, this::visit)) {
@@ -73,7 +74,7 @@ final class Selection {
   }
 
   private boolean visit(byte[] storedKey, byte[] stored) {
-    Key key = StoreFormat.readRecordKey(storedKey);
+    Key key = RecordFormat.readRecordKey(storedKey);
     if (!span.wants(key)) {
       if (skipped >= Math.max(LEAST_SKIPPED, (long) SKIPS * span.records())
           || bytesSkipped > (long) SKIPS * span.bytes()) {
@@ -85,7 +86,7 @@ final class Selection {
       passed = key.point();
       return true;
     }
-    int weight = KeyRecord.weight(key, null) + StoreFormat.valueBytes(stored);
+    int weight = KeyRecord.weight(key, null) + RecordFormat.valueBytes(stored);
     if (!span.admits(records.size(), bytes, weight)) {
       next = key;
       return false;
@@ -94,8 +95,8 @@ final class Selection {
     passed = key.point();
     records.add(
         bytes <= limit
-            ? StoreFormat.readRecord(key, stored)
-            : StoreFormat.readRecordWithoutBytes(key, stored));
+            ? RecordFormat.readRecord(key, stored)
+            : RecordFormat.readRecordWithoutBytes(key, stored));
     return true;
   }
 

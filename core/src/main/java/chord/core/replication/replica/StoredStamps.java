@@ -1,9 +1,11 @@
 package chord.core.replication.replica;
 
+import chord.core.id.Bytes;
 import chord.core.port.Store.Transaction;
-import chord.core.replication.Key;
-import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.Stamp;
+import chord.core.replication.StoredRecord;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,39 +23,39 @@ final class StoredStamps {
   private static final int MOST_SCANNED = 16 << 10;
 
   private final Transaction store;
-  private final Map<Key, Stamp> scanned = new HashMap<>();
+  private final Map<Bytes, Stamp> scanned = new HashMap<>();
   private final boolean scannedAll;
   private long bytes;
 
-  StoredStamps(Transaction store, List<KeyRecord> records) {
+  StoredStamps(Transaction store, List<StoredRecord> records) {
     this.store = store;
     this.scannedAll = records.size() >= LEAST_RUN && isInOrder(records) && scan(records);
   }
 
   /** Null if the store has no record of the key, which must be one of the write's. */
-  @Nullable Stamp of(Key key) {
+  @Nullable Stamp of(byte[] storedKey) {
     if (scannedAll) {
-      return scanned.get(key);
+      return scanned.get(Bytes.wrap(storedKey));
     }
-    byte[] present = store.get(StoreFormat.recordKey(key));
-    return present == null ? null : StoreFormat.readStamp(present);
+    byte[] present = store.get(storedKey);
+    return present == null ? null : RecordFormat.readStamp(present);
   }
 
-  private static boolean isInOrder(List<KeyRecord> records) {
+  private static boolean isInOrder(List<StoredRecord> records) {
     for (int i = 1; i < records.size(); i++) {
-      if (records.get(i - 1).key().compareTo(records.get(i).key()) > 0) {
+      if (Arrays.compareUnsigned(records.get(i - 1).storedKey(), records.get(i).storedKey()) > 0) {
         return false;
       }
     }
     return true;
   }
 
-  private boolean scan(List<KeyRecord> records) {
+  private boolean scan(List<StoredRecord> records) {
     store.scan(
-        StoreFormat.recordKey(records.get(0).key()),
-        StoreFormat.recordKey(records.get(records.size() - 1).key().successor()),
+        records.get(0).storedKey(),
+        IndexFormat.successor(records.get(records.size() - 1).storedKey()),
         (key, record) -> {
-          scanned.put(StoreFormat.readRecordKey(key), StoreFormat.readStamp(record));
+          scanned.put(Bytes.wrap(key), RecordFormat.readStamp(record));
           bytes += key.length + record.length;
           return bytes <= MOST_SCANNED;
         });

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.id.Bytes;
 import chord.core.replication.Key;
+import chord.core.replication.RecordFormat;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
@@ -20,9 +21,9 @@ class KnownEntriesTest {
     for (int i = 0; i < 100_000; i++) {
       Bytes entry = Bytes.utf8(Integer.toString(random.nextInt(1000), 36));
       if (random.nextInt(3) == 0) {
-        known.remove(Key.plain(entry));
+        known.remove(storedKey(entry));
         present.remove(entry);
-      } else if (known.add(Key.plain(entry))) {
+      } else if (known.add(storedKey(entry))) {
         present.add(entry);
       } else {
         assertThat(present.contains(entry)).isTrue();
@@ -39,9 +40,13 @@ class KnownEntriesTest {
     for (int pass = 0; pass < 4; pass++) {
       unknown =
           IntStream.range(0, 10_000)
-              .filter(i -> known.add(Key.plain(Bytes.utf8("user:" + i))))
+              .filter(i -> known.add(storedKey(Bytes.utf8("user:" + i))))
               .count();
     }
     assertThat(unknown).isLessThan(100);
+  }
+
+  private static byte[] storedKey(Bytes name) {
+    return RecordFormat.recordKey(Key.plain(name));
   }
 }

@@ -11,6 +11,7 @@ import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.KeyspaceSize;
 import chord.core.replication.Stamp;
+import chord.core.replication.StoredRecord;
 import chord.core.replication.Value;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -188,7 +189,7 @@ class SegmentsTest {
 
   private KeyRecord write(Key key, Value value) {
     KeyRecord record = KeyRecord.of(key, new Stamp(++stamps), value);
-    records.write(store, List.of(record), List.of());
+    records.write(store, List.of(StoredRecord.of(record)), List.of());
     return record;
   }
 

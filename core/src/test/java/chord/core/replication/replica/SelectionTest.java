@@ -8,6 +8,7 @@ import chord.core.port.MemoryStore;
 import chord.core.port.Store;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.Span;
 import chord.core.replication.Stamp;
@@ -30,7 +31,7 @@ class SelectionTest {
       KeyRecord record = new KeyRecord(key, new Stamp(1), new Stamp(1), Value.of(name));
       store.<Boolean>submit(
           transaction -> {
-            transaction.put(StoreFormat.recordKey(key), StoreFormat.record(record));
+            transaction.put(RecordFormat.recordKey(key), RecordFormat.record(record));
             return true;
           },
           done -> {});

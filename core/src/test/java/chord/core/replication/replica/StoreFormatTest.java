@@ -16,6 +16,7 @@ import chord.core.replication.Group;
 import chord.core.replication.Intent;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.Stamp;
 import chord.core.replication.Term;
 import chord.core.replication.Value;
@@ -39,8 +40,8 @@ class StoreFormatTest {
   @Test
   void recordKeyIsPointSpaceAndName() {
     byte[] bytes = HEX.parseHex("72" + SHA1_OF_ABC + "00" + "0003" + "616263");
-    assertThat(StoreFormat.recordKey(KEY)).isEqualTo(bytes);
-    assertThat(StoreFormat.readRecordKey(bytes)).isEqualTo(KEY);
+    assertThat(RecordFormat.recordKey(KEY)).isEqualTo(bytes);
+    assertThat(RecordFormat.readRecordKey(bytes)).isEqualTo(KEY);
   }
 
   @Test
@@ -62,10 +63,10 @@ class StoreFormatTest {
         HEX.parseHex(
             stamps + "02" + "00000000" + "01" + "0000000000000003" + "0000000000000005" + "76");
 
-    assertThat(StoreFormat.record(record)).isEqualTo(bytes);
-    assertThat(StoreFormat.readRecord(KEY, bytes)).isEqualTo(record);
-    assertThat(StoreFormat.valueBytes(bytes)).isEqualTo(1);
-    assertThat(StoreFormat.readRecordWithoutBytes(KEY, bytes)).isEqualTo(record.withoutBytes());
+    assertThat(RecordFormat.record(record)).isEqualTo(bytes);
+    assertThat(RecordFormat.readRecord(KEY, bytes)).isEqualTo(record);
+    assertThat(RecordFormat.valueBytes(bytes)).isEqualTo(1);
+    assertThat(RecordFormat.readRecordWithoutBytes(KEY, bytes)).isEqualTo(record.withoutBytes());
   }
 
   @Test
@@ -79,13 +80,13 @@ class StoreFormatTest {
     String next = "0000000000000009" + "0000000000000008" + "01" + "00".repeat(13) + "76";
     KeyRecord writing = absent.with(new Intent(attempt, new Stamp(8), Value.of(Bytes.utf8("v"))));
 
-    assertThat(HEX.formatHex(StoreFormat.record(absent.with(Intent.toRead(attempt)))))
+    assertThat(HEX.formatHex(RecordFormat.record(absent.with(Intent.toRead(attempt)))))
         .isEqualTo(reading);
-    assertThat(StoreFormat.readRecord(KEY, HEX.parseHex(reading)))
+    assertThat(RecordFormat.readRecord(KEY, HEX.parseHex(reading)))
         .isEqualTo(absent.with(Intent.toRead(attempt)));
-    assertThat(HEX.formatHex(StoreFormat.record(writing))).isEqualTo(reading + next);
-    assertThat(StoreFormat.readRecord(KEY, HEX.parseHex(reading + next))).isEqualTo(writing);
-    assertThat(StoreFormat.readRecordWithoutBytes(KEY, HEX.parseHex(reading + next)))
+    assertThat(HEX.formatHex(RecordFormat.record(writing))).isEqualTo(reading + next);
+    assertThat(RecordFormat.readRecord(KEY, HEX.parseHex(reading + next))).isEqualTo(writing);
+    assertThat(RecordFormat.readRecordWithoutBytes(KEY, HEX.parseHex(reading + next)))
         .isEqualTo(writing.withoutBytes());
   }
 
@@ -132,15 +133,15 @@ class StoreFormatTest {
           .isEqualTo(Integer.signum(Arrays.compareUnsigned(a.toBytes(), b.toBytes())));
       assertThat(
               Arrays.compareUnsigned(
-                  StoreFormat.recordKey(a), StoreFormat.recordKeyAfter(a.point())))
+                  RecordFormat.recordKey(a), RecordFormat.recordKeyAfter(a.point())))
           .isNegative();
     }
   }
 
   private static void assertRecord(@Nullable Value value, String hex) {
     KeyRecord record = new KeyRecord(KEY, new Stamp(9), new Stamp(7), value);
-    assertThat(HEX.formatHex(StoreFormat.record(record))).isEqualTo(hex);
-    assertThat(StoreFormat.readRecord(KEY, HEX.parseHex(hex))).isEqualTo(record);
+    assertThat(HEX.formatHex(RecordFormat.record(record))).isEqualTo(hex);
+    assertThat(RecordFormat.readRecord(KEY, HEX.parseHex(hex))).isEqualTo(record);
   }
 
   private static void assertAcceptorState(AcceptorState acceptorState, String hex) {

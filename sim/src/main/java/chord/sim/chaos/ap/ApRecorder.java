@@ -56,7 +56,11 @@ final class ApRecorder {
         .addObserver(
             (from, to, envelope) -> {
               if (envelope.message() instanceof ReplicaMessage.Write write) {
-                write.entries().forEach(entry -> checkSize(entry.record()));
+                for (ReplicaMessage.Write.Entry entry : write.entries()) {
+                  if (entry.stored().space() == Key.ALWAYS_WRITABLE) {
+                    checkSize(entry.record());
+                  }
+                }
               }
             });
   }
@@ -198,7 +202,7 @@ final class ApRecorder {
   }
 
   private void checkSize(KeyRecord record) {
-    if (record.key().space() == Key.ALWAYS_WRITABLE && record.value() != null) {
+    if (record.value() != null) {
       List<Siblings.Sibling> live = SiblingsFormat.of(record).live();
       int size = record.value().bytes().size();
       int overhead = size - live.stream().mapToInt(sibling -> sibling.bytes().size()).sum();

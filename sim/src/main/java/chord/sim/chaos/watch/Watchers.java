@@ -60,7 +60,7 @@ public final class Watchers extends Actor {
   public void overhear(Envelope envelope) {
     if (envelope.message() instanceof Write write) {
       for (Write.Entry entry : write.entries()) {
-        KeyRecord record = entry.record();
+        KeyRecord record = entry.stored().decodeWithoutBytes();
         firstWritten.putIfAbsent(record.version(), world.nanoTime());
         if (record.intent() != null && record.intent().version() != null) {
           firstWritten.putIfAbsent(record.intent().version(), world.nanoTime());
