@@ -3,6 +3,7 @@ package chord.core.replication.leader.register;
 import chord.core.Settings;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.WonBallot;
 import com.github.benmanes.caffeine.cache.Cache;
@@ -17,22 +18,12 @@ import org.jspecify.annotations.Nullable;
  * state if this node still leads, which {@link ReadIndex} has a quorum confirm.
  */
 final class ReadCache {
-  static final class Entry {
-    private final WonBallot wonBallot;
-    private final @Nullable KeyRecord record;
-    private int writesSinceRead;
-
-    private Entry(WonBallot wonBallot, @Nullable KeyRecord record, int writesSinceRead) {
-      this.wonBallot = wonBallot;
-      this.record = record;
-      this.writesSinceRead = writesSinceRead;
-    }
-
-    /** Null for a key that has none. */
-    @Nullable KeyRecord record() {
-      return record;
-    }
-  }
+  /**
+   * What is cached for a key.
+   *
+   * @param record null for a key that has none
+   */
+  record Entry(WonBallot wonBallot, @Nullable KeyRecord record, int writesSinceRead) {}
 
   /** A key that is written this often with no read in between is not worth caching. */
   private static final int MAX_WRITES_SINCE_READ = 4;
@@ -49,11 +40,11 @@ final class ReadCache {
   /** Unfinished records may take this share of the cache's size, on top of it. */
   private static final int UNFINISHED_SHARE = 4;
 
-  private final Cache<Key, Entry> entries;
+  private final Cache<Key, Slot> slots;
 
   /**
    * What transactions have written and will replace in a moment, oldest first. Here it evicts no
-   * key that is read, and costs no upkeep. No key is in both maps.
+   * key that is read, and costs no upkeep. No key has an entry in both maps.
    */
   private final Map<Key, Entry> unfinished = new LinkedHashMap<>();
 
@@ -62,46 +53,40 @@ final class ReadCache {
   private int offersToSkip;
 
   ReadCache(Settings settings) {
-    entries =
+    slots =
         Caffeine.newBuilder()
             .maximumWeight(settings.cachedBytes())
-            .weigher(ReadCache::weigh)
-            .evictionListener((key, entry, cause) -> offersToSkip = OFFERS_SKIPPED)
+            .weigher((Key key, Slot slot) -> slot.room)
+            .evictionListener((key, slot, cause) -> offersToSkip = OFFERS_SKIPPED)
             .executor(Runnable::run)
             .build();
     unfinishedRoom = settings.cachedBytes() / UNFINISHED_SHARE;
   }
 
-  private static int weigh(Key key, Entry entry) {
-    return OVERHEAD + (entry.record == null ? KeyRecord.weight(key, null) : entry.record.weight());
-  }
-
   /** The entry to answer a get from. A record with an intent does not say what the value is. */
   @Nullable Entry read(LedRange led, Key key) {
-    Entry entry = peek(led, key);
-    if (entry != null && entry.record != null && entry.record.intent() != null) {
+    Slot slot = slotOf(key);
+    Entry entry = slot == null ? null : slot.entry(led, key);
+    if (slot == null || entry == null || (entry.record != null && entry.record.intent() != null)) {
       return null;
     }
-    if (entry != null) {
-      if (++hits % HITS_PER_SAMPLE == 0) {
-        var unused = entries.getIfPresent(key);
-      }
-      entry.writesSinceRead = 0;
-    }
+    slot.writesSinceRead = 0;
+    noteHit(key);
     return entry;
   }
 
   @Nullable Entry peek(LedRange led, Key key) {
     Entry entry = unfinished.isEmpty() ? null : unfinished.get(key);
-    if (entry == null) {
-      entry = entries.policy().getIfPresentQuietly(key);
+    if (entry != null) {
+      return entry.wonBallot.equals(led.wonBallot()) ? entry : null;
     }
-    return entry != null && entry.wonBallot.equals(led.wonBallot()) ? entry : null;
+    Slot slot = slotOf(key);
+    return slot == null ? null : slot.entry(led, key);
   }
 
   void put(LedRange led, Key key, @Nullable KeyRecord record) {
     dropUnfinished(key);
-    entries.put(key, new Entry(led.wonBallot(), record, 0));
+    fill(key, new Entry(led.wonBallot(), record, 0));
   }
 
   /**
@@ -118,9 +103,8 @@ final class ReadCache {
 
   /** Keeps a record that has just been written, for the next step of its transaction. */
   void putUnfinished(LedRange led, KeyRecord written) {
-    Entry entry = new Entry(led.wonBallot(), written, 0);
-    unfinished.put(written.key(), entry);
-    unfinishedRoom -= weigh(written.key(), entry);
+    unfinished.put(written.key(), new Entry(led.wonBallot(), written, 0));
+    unfinishedRoom -= weigh(written.key(), written);
     while (unfinishedRoom < 0) {
       dropUnfinished(unfinished.keySet().iterator().next());
     }
@@ -129,21 +113,99 @@ final class ReadCache {
   /** Replaces an entry, which was dropped for a write, with the record that was written. */
   void renew(Entry old, KeyRecord written) {
     if (old.writesSinceRead < MAX_WRITES_SINCE_READ) {
-      entries.put(written.key(), new Entry(old.wonBallot, written, old.writesSinceRead + 1));
+      fill(written.key(), new Entry(old.wonBallot, written, old.writesSinceRead + 1));
+    } else {
+      slots.invalidate(written.key());
     }
   }
 
   void drop(Key key) {
-    if (!dropUnfinished(key)) {
-      entries.invalidate(key);
+    Slot slot = dropUnfinished(key) ? null : slotOf(key);
+    if (slot != null) {
+      slot.empty();
     }
   }
 
   private boolean dropUnfinished(Key key) {
     Entry entry = unfinished.isEmpty() ? null : unfinished.remove(key);
     if (entry != null) {
-      unfinishedRoom += weigh(key, entry);
+      unfinishedRoom += weigh(key, entry.record);
     }
     return entry != null;
+  }
+
+  private void fill(Key key, Entry entry) {
+    int weight = weigh(key, entry.record);
+    Slot slot = slotOf(key);
+    if (slot != null && slot.fits(weight)) {
+      noteHit(key);
+    } else {
+      slot = new Slot(weight);
+      slots.put(key, slot);
+    }
+    slot.fill(entry);
+  }
+
+  private @Nullable Slot slotOf(Key key) {
+    return slots.policy().getIfPresentQuietly(key);
+  }
+
+  private void noteHit(Key key) {
+    if (++hits % HITS_PER_SAMPLE == 0) {
+      var unused = slots.getIfPresent(key);
+    }
+  }
+
+  private static int weigh(Key key, @Nullable KeyRecord record) {
+    return OVERHEAD + (record == null ? KeyRecord.weight(key, null) : record.weight());
+  }
+
+  /**
+   * A key's room in the cache. A write empties it and mostly fills it again, which is far cheaper
+   * than to have the key evicted and admitted. A small record is kept encoded: one array costs the
+   * garbage collector and the CPU's cache much less than a dozen objects.
+   */
+  private static final class Slot {
+    private static final int MOST_ENCODED = 1 << 10;
+
+    final int room;
+    int writesSinceRead;
+
+    /** Null while it is empty. */
+    private @Nullable WonBallot wonBallot;
+
+    private byte @Nullable [] encoded;
+    private @Nullable KeyRecord large;
+
+    Slot(int room) {
+      this.room = room;
+    }
+
+    /** Up to an eighth of the room may go to waste. */
+    boolean fits(int weight) {
+      return weight <= room && weight >= room - room / 8;
+    }
+
+    void fill(Entry entry) {
+      KeyRecord record = entry.record;
+      wonBallot = entry.wonBallot;
+      writesSinceRead = entry.writesSinceRead;
+      encoded = record != null && room <= MOST_ENCODED ? RecordFormat.record(record) : null;
+      large = encoded == null ? record : null;
+    }
+
+    void empty() {
+      wonBallot = null;
+      encoded = null;
+      large = null;
+    }
+
+    @Nullable Entry entry(LedRange led, Key key) {
+      if (!led.wonBallot().equals(wonBallot)) {
+        return null;
+      }
+      KeyRecord record = encoded == null ? large : RecordFormat.readRecord(key, encoded);
+      return new Entry(led.wonBallot(), record, writesSinceRead);
+    }
   }
 }
