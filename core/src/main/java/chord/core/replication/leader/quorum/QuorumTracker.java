@@ -18,14 +18,16 @@ public final class QuorumTracker<R> {
   private final Predicate<List<Peer>> goal;
   private final List<Peer> targets;
   private final List<Peer> pending;
-  private final List<Peer> accepted = new ArrayList<>();
-  private final List<R> replies = new ArrayList<>();
+  private final List<Peer> accepted;
+  private final List<R> replies;
   private boolean doubt;
 
   public QuorumTracker(List<Peer> targets, Predicate<List<Peer>> goal) {
     this.goal = goal;
     this.targets = targets;
     this.pending = new ArrayList<>(targets);
+    this.accepted = new ArrayList<>(targets.size());
+    this.replies = new ArrayList<>(targets.size());
   }
 
   /** Asks the peers, and needs every one. */
@@ -48,13 +50,22 @@ public final class QuorumTracker<R> {
   }
 
   public void accept(Peer peer, R reply) {
-    pending.remove(peer);
+    strike(peer);
     accepted.add(peer);
     replies.add(reply);
   }
 
   void miss(Peer peer) {
-    pending.remove(peer);
+    strike(peer);
+  }
+
+  private void strike(Peer peer) {
+    for (int i = 0; i < pending.size(); i++) {
+      if (pending.get(i).is(peer)) {
+        pending.remove(i);
+        return;
+      }
+    }
   }
 
   /** A request went out and no answer came, so it may have taken effect. */
@@ -68,7 +79,9 @@ public final class QuorumTracker<R> {
 
   /** Whether the goal cannot be reached even if everyone still pending accepts. */
   boolean isHopeless() {
-    return !goal.test(Stream.concat(accepted.stream(), pending.stream()).toList());
+    boolean noneMissed = accepted.size() + pending.size() == targets.size();
+    return !goal.test(
+        noneMissed ? targets : Stream.concat(accepted.stream(), pending.stream()).toList());
   }
 
   /** Whether the request is known to have changed nothing anywhere. */

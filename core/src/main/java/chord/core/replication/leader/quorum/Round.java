@@ -137,7 +137,7 @@ final class Round<R extends Message> {
   private void endIfDecided(Open<R> round) {
     QuorumTracker<R> tracker = round.tracker();
     // A failed round still waits for live nodes: if they refuse too, it surely had no effect.
-    if (tracker.isReached() || (!isAnyAlive(tracker.pending()) && tracker.isHopeless())) {
+    if (tracker.isReached() || (tracker.isHopeless() && !isAnyAlive(tracker.pending()))) {
       open = null;
       listener.onEnded(tracker.pending());
       round.withdrawals().forEach(Runnable::run);
