@@ -155,7 +155,7 @@ final class Incarnation {
       return new MemoryStore(loop::execute, Runtime.getRuntime().maxMemory() / 3);
     }
     try {
-      RocksStore store = RocksStore.open(data, loop::execute, loop::whenIdle, this::fail);
+      RocksStore store = RocksStore.open(data, loop::execute, loop::afterFlushes, this::fail);
       parts.push(store::close);
       return new WatchedStore(store, loop, LOG);
     } catch (StoreException e) {

@@ -49,6 +49,10 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** Any more wait in the client, so one connection cannot take all the room for calls. */
   private static final int CALLS_PER_CONNECTION = 4096;
 
+  private static final Duration LONG_DELAY = Duration.ofSeconds(1);
+
+  private final Timeouts timeouts =
+      new Timeouts((due, task) -> schedule(due - System.nanoTime(), task));
   private final Watched loop;
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
@@ -147,10 +151,24 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
   }
 
+  /**
+   * Runs the task once the frames of {@link #whenIdle} have left. It is meant for waking a thread,
+   * which may take the loop's core.
+   */
+  public void afterFlushes(Runnable task) {
+    whenIdle(() -> whenIdle(task));
+  }
+
   @Override
   public Timer after(Duration delay, Runnable task) {
+    return isCurrent() && delay.compareTo(LONG_DELAY) >= 0
+        ? timeouts.at(System.nanoTime() + delay.toNanos(), task)
+        : schedule(delay.toNanos(), task);
+  }
+
+  private Timer schedule(long nanos, Runnable task) {
     // Netty takes a cancelled task out of its queue, so cancelled timers do not pile up.
-    Future<?> timer = loop.schedule(() -> runGuarded(task), delay.toNanos(), TimeUnit.NANOSECONDS);
+    Future<?> timer = loop.schedule(() -> runGuarded(task), nanos, TimeUnit.NANOSECONDS);
     return () -> timer.cancel(false);
   }
 

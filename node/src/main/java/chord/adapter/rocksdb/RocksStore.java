@@ -1,6 +1,7 @@
 package chord.adapter.rocksdb;
 
 import chord.core.port.Store;
+import chord.core.transaction.Transaction;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,6 +45,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private volatile boolean closed;
   private volatile boolean full;
   private boolean wakeDue;
+  private boolean busy;
   private long checkedAt = System.nanoTime();
   private long unmeasuredBytes;
   private long checkpointAt = System.nanoTime() + CHECKPOINT_EVERY_NANOS;
@@ -168,14 +170,19 @@ public final class RocksStore implements Store, AutoCloseable {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
   private void commitGroup() {
-
+    if (busy) {
+      // On shared cores, the threads that are ready to run may have more for this group.
+      Thread.yield();
+    }
     List<Runnable> reports = new ArrayList<>();
     while (!waiting.isEmpty()
         && reports.size() < GROUP_TRANSACTIONS
         && store.bytes() < GROUP_BYTES) {
       reports.add(waiting.remove().apply(store));
     }
+    busy = reports.size() > 1;
     unmeasuredBytes += store.bytes();
     store.commit();
     measureRoom(System.nanoTime());
