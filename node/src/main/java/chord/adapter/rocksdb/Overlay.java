@@ -2,6 +2,7 @@ package chord.adapter.rocksdb;
 
 import chord.core.id.Bytes;
 import chord.core.port.Store;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,6 +32,16 @@ final class Overlay implements Store.Transaction {
   /** Told from an empty value by identity. */
   private static final byte[] DELETED = new byte[0];
 
+  private static final int SMALL_BYTES = 4 << 10;
+
+  /** What a change adds to a batch, at most, beyond its key and value. */
+  private static final int CHANGE_OVERHEAD = 16;
+
+  /** RocksDB reads these in place. For each array, it would allocate a copy. */
+  private final ByteBuffer smallKey = ByteBuffer.allocateDirect(SMALL_BYTES);
+
+  private final ByteBuffer smallValue = ByteBuffer.allocateDirect(SMALL_BYTES);
+
   private final RocksDB rocks;
   private final Function<Exception, StoreException> failure;
   private final List<KeyRange> dropped = new ArrayList<>();
@@ -40,6 +51,9 @@ final class Overlay implements Store.Transaction {
 
   /** Newer than the sorted ones. */
   private final Map<Bytes, byte[]> unsorted = new HashMap<>();
+
+  /** Room for the next batch, which would otherwise be copied each time that it grows. */
+  private int batchBytes = CHANGE_OVERHEAD;
 
   Overlay(RocksDB rocks, Function<Exception, StoreException> failure) {
     this.rocks = rocks;
@@ -123,7 +137,8 @@ final class Overlay implements Store.Transaction {
 
   @Override
   public void put(byte[] key, byte[] value) {
-    unsorted.put(Bytes.wrap(key), value);
+    byte[] old = unsorted.put(Bytes.wrap(key), value);
+    batchBytes += value.length + (old == null ? CHANGE_OVERHEAD + key.length : -old.length);
   }
 
   @Override
@@ -142,7 +157,7 @@ final class Overlay implements Store.Transaction {
    */
   void commit() {
     try (WriteOptions synced = new WriteOptions().setSync(true);
-        WriteBatch batch = new WriteBatch()) {
+        WriteBatch batch = new WriteBatch(batchBytes)) {
       for (KeyRange range : dropped) {
         batch.deleteRange(range.from(), range.to());
       }
@@ -162,11 +177,14 @@ final class Overlay implements Store.Transaction {
     unsorted.clear();
     sorted.clear();
     dropped.clear();
+    batchBytes = CHANGE_OVERHEAD;
   }
 
-  private static void add(WriteBatch batch, byte[] key, byte[] value) throws RocksDBException {
+  private void add(WriteBatch batch, byte[] key, byte[] value) throws RocksDBException {
     if (value == DELETED) {
       batch.delete(key);
+    } else if (Math.max(key.length, value.length) <= SMALL_BYTES) {
+      batch.put(smallKey.clear().put(key).flip(), smallValue.clear().put(value).flip());
     } else {
       batch.put(key, value);
     }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.slf4j.Logger;
@@ -23,12 +24,14 @@ final class Reclaimer implements AutoCloseable {
   private static final int TICKS_PER_REVIEW = 10;
   private static final int REVIEWS_AFTER_DROP = 3;
   private static final long LEAST_GARBAGE = 1 << 20;
+  private static final long LEAST_FLUSH = 4 << 20;
 
   private final Database database;
   private final RocksDB rocks;
   private final Volume volume;
   private final Garbage garbage;
   private final BackgroundJob job = new BackgroundJob();
+  private long memtableAtReview;
   private long garbageAtReview;
   private int rangesAtReview;
   private int reviewsSinceDrop;
@@ -97,6 +100,9 @@ final class Reclaimer implements AutoCloseable {
       return;
     }
 
+    if (review) {
+      flushIfIdle();
+    }
     if (review && !expectsMoreDrops()) {
       for (Garbage.Dropped next; (next = garbage.takeRange()) != null; ) {
         compact(next.range().from(), next.range().to(), BottommostLevelCompaction.kForceOptimized);
@@ -110,6 +116,17 @@ final class Reclaimer implements AutoCloseable {
       }
       garbageAtReview = bytes;
     }
+  }
+
+  /** Otherwise the last writes would hold their memory, and their log, until the next ones come. */
+  private void flushIfIdle() throws RocksDBException {
+    long bytes = rocks.getLongProperty("rocksdb.cur-size-active-mem-table");
+    if (bytes >= LEAST_FLUSH && Math.abs(bytes - memtableAtReview) < bytes / 100) {
+      try (FlushOptions options = new FlushOptions()) {
+        rocks.flush(options);
+      }
+    }
+    memtableAtReview = bytes;
   }
 
   /**

@@ -19,7 +19,8 @@ record Volume(long size, LongSupplier free) {
    * compactions that free space, which write their output before they delete their input.
    */
   long reserve() {
-    return Math.min(512 * MIB, Math.max(size / 4, Math.min(64 * MIB, size / 2)));
+    long most = Math.min(1024 * MIB, Math.max(512 * MIB, size / 32));
+    return Math.min(most, Math.max(size / 4, Math.min(64 * MIB, size / 2)));
   }
 
   boolean isFull() {

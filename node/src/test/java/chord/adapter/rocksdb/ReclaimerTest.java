@@ -17,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 
 @SuppressWarnings("try") // A reclaimer works for as long as it is open.
@@ -71,6 +72,19 @@ class ReclaimerTest {
 
     awaitSizeUnder((9L - keys) * MIB);
     assertThat(StoreFiles.contents(journaledStore)).hasSize(8 - keys);
+  }
+
+  @Test
+  void idleStoreGivesItsMemtableBack() throws RocksDBException {
+    fill(false);
+    RocksDB rocks = database.rocks();
+    String memory = "rocksdb.cur-size-all-mem-tables";
+    assertThat(rocks.getLongProperty(memory)).isGreaterThan(8 * MIB);
+
+    try (Reclaimer reclaimer =
+        new Reclaimer(database, journaledStore.garbage(), Duration.ofMillis(1))) {
+      await().pollInterval(10, MILLISECONDS).until(() -> rocks.getLongProperty(memory) < MIB);
+    }
   }
 
   @Test
