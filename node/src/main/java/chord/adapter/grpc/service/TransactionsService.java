@@ -15,6 +15,7 @@ import chord.proto.Refusal;
 import chord.proto.v1.OperationResult;
 import chord.proto.v1.TransactRequest;
 import chord.proto.v1.TransactResponse;
+import chord.proto.v1.TransactionOperation;
 import chord.proto.v1.TransactionsGrpc;
 import com.google.protobuf.ByteString;
 import io.grpc.Status;
@@ -37,8 +38,7 @@ public final class TransactionsService extends TransactionsGrpc.TransactionsImpl
   }
 
   void transact(TransactRequest request, Caller<TransactResponse> caller) {
-    if (request.getOperationsList().stream().anyMatch(Operations::isOnItem)
-        && !caller.reserveDecoded(request)) {
+    if (hasItems(request) && !caller.reserveDecoded(request)) {
       caller.fail(Refusal.overload(CallBudget.TOO_MUCH));
       return;
     }
@@ -52,6 +52,15 @@ public final class TransactionsService extends TransactionsGrpc.TransactionsImpl
           }
           execute(node, transaction, Operations.writes(request), caller);
         });
+  }
+
+  private static boolean hasItems(TransactRequest request) {
+    for (TransactionOperation operation : request.getOperationsList()) {
+      if (Operations.isOnItem(operation)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Holds no reference to the request's message, which may be far larger than the transaction. */
