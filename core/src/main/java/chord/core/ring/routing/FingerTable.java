@@ -24,12 +24,26 @@ final class FingerTable implements RoutingTable {
   @Override
   public Position closestPrecedingNode(Point target, List<NodeId> avoid) {
     VirtualNode vnode = vnodes.get(vnodes.before(target));
-    Position finger = Distance.lastInOrder(target, vnode.position(), vnode.fingers(), avoid);
+    Position finger = closestPrecedingFinger(vnode, target, avoid);
     List<Position> successors = vnode.successors();
-    return successors.get(successors.size() - 1).isBetween(vnode.position(), finger)
-            && !finger.equals(vnode.position())
-        ? finger
-        : Distance.lastBefore(target, finger, successors, avoid);
+    boolean pastAllSuccessors =
+        !finger.equals(vnode.position())
+            && successors.get(successors.size() - 1).isBetween(vnode.position(), finger);
+    return pastAllSuccessors ? finger : Distance.lastBefore(target, finger, successors, avoid);
+  }
+
+  /** The paper's loop, from the farthest finger down. With none, it gives the position itself. */
+  private static Position closestPrecedingFinger(
+      VirtualNode vnode, Point target, List<NodeId> avoid) {
+    List<Position> fingers = vnode.fingers();
+    for (int i = fingers.size() - 1; i >= 0; i--) {
+      Position finger = fingers.get(i);
+      if (finger.point().isBetween(vnode.position().point(), target)
+          && (avoid.isEmpty() || !avoid.contains(finger.node()))) {
+        return finger;
+      }
+    }
+    return vnode.position();
   }
 
   /**

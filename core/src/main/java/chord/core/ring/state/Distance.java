@@ -30,19 +30,6 @@ public final class Distance {
     return best;
   }
 
-  /** The same, for others that are in order clockwise from {@code first}. It reads fewer. */
-  public static Position lastInOrder(
-      Point target, Position first, List<Position> others, List<NodeId> avoid) {
-    for (int i = others.size() - 1; i >= 0; i--) {
-      Position other = others.get(i);
-      if (other.point().isBetween(first.point(), target)
-          && (avoid.isEmpty() || !avoid.contains(other.node()))) {
-        return other;
-      }
-    }
-    return first;
-  }
-
   /** Whichever of {@code best} and the others is nearest to the target, on either side. */
   public static Position nearest(
       Point target, Position best, List<Position> others, List<NodeId> avoid) {
