@@ -41,19 +41,20 @@ public final class StoredRecord {
 
   /** Judges the sizes of a record's parts, and throws if one is too large. */
   public interface Bounds {
-    void check(int space, int longerPartOfKey, int valueBytes);
+    void admit(int space, int longerPartOfKey, int valueBytes);
   }
 
   /**
    * Throws unless it can be decoded, and is within the bounds.
    *
-   * @throws IllegalArgumentException or {@link IndexOutOfBoundsException}
+   * @throws IllegalArgumentException if it is malformed
+   * @throws IndexOutOfBoundsException if it is cut short
    */
   public void check(Bounds bounds) {
     require(storedKey[0] == RecordFormat.PREFIX);
     int keyPart = longerPart(storedKey, 1, storedKey.length);
     if (!hasIntent()) {
-      bounds.check(space(), keyPart, plainValueBytes(0, bytes.length));
+      bounds.admit(space(), keyPart, plainValueBytes(0, bytes.length));
       return;
     }
     int present = presentAt();
@@ -61,10 +62,10 @@ public final class StoredRecord {
     require(next >= present && next <= bytes.length);
     require(bytes[DECISION_AT + SPACE_AT] == Key.DECISIONS);
     require(Arrays.equals(bytes, 0, Long.BYTES, bytes, present, present + Long.BYTES));
-    bounds.check(Key.DECISIONS, longerPart(bytes, DECISION_AT, present - Integer.BYTES), 0);
-    bounds.check(space(), keyPart, plainValueBytes(present, next));
+    bounds.admit(Key.DECISIONS, longerPart(bytes, DECISION_AT, present - Integer.BYTES), 0);
+    bounds.admit(space(), keyPart, plainValueBytes(present, next));
     if (next < bytes.length) {
-      bounds.check(space(), keyPart, plainValueBytes(next, bytes.length));
+      bounds.admit(space(), keyPart, plainValueBytes(next, bytes.length));
     }
   }
 

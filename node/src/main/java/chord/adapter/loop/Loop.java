@@ -49,8 +49,6 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** Any more wait in the client, so one connection cannot take all the room for calls. */
   private static final int CALLS_PER_CONNECTION = 4096;
 
-  private static final Duration LONG_DELAY = Duration.ofSeconds(1);
-
   private final Timeouts timeouts =
       new Timeouts((due, task) -> schedule(due - System.nanoTime(), task));
   private final Watched loop;
@@ -159,9 +157,11 @@ public final class Loop implements Scheduler, AutoCloseable {
     whenIdle(() -> whenIdle(task));
   }
 
+  /** A timer that is set on the loop must also be cancelled there. */
   @Override
   public Timer after(Duration delay, Runnable task) {
-    return isCurrent() && delay.compareTo(LONG_DELAY) >= 0
+    boolean isTimeout = delay.toSeconds() > 0 && delay.toHours() == 0;
+    return isTimeout && isCurrent()
         ? timeouts.at(System.nanoTime() + delay.toNanos(), task)
         : schedule(delay.toNanos(), task);
   }

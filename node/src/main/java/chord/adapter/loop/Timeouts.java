@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * milliseconds. So they first wait in a plain list, and only those that outlast it enter the loop's
  * priority queue. The list is emptied when it is long, or when its earliest timer is due.
  *
- * <p>It belongs to the loop's thread.
+ * <p>After a pause, overdue timers may run in any order. The class and its timers belong to the
+ * loop's thread.
  */
 final class Timeouts {
   /** The loop's own timers. */
@@ -49,6 +50,7 @@ final class Timeouts {
     for (Timeout timeout : listed) {
       if (timeout.task != null) {
         timeout.queued = queue.at(timeout.due, timeout.task);
+        timeout.task = null;
       }
     }
     listed.clear();

@@ -1,7 +1,6 @@
 package chord.adapter.rocksdb;
 
 import chord.core.port.Store;
-import chord.core.transaction.Transaction;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +33,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private final Database database;
   private final JournaledStore store;
   private final Executor loop;
-  private final Executor whenIdle;
+  private final Executor afterFlushes;
   private final Consumer<Throwable> onFailure;
   private final Thread thread = new Thread(this::run, "chord-store");
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
@@ -45,18 +44,22 @@ public final class RocksStore implements Store, AutoCloseable {
   private volatile boolean closed;
   private volatile boolean full;
   private boolean wakeDue;
+
+  /** Whether the last group had several transactions. */
   private boolean busy;
+
   private long checkedAt = System.nanoTime();
   private long unmeasuredBytes;
   private long checkpointAt = System.nanoTime() + CHECKPOINT_EVERY_NANOS;
 
   private long measuredAt = System.nanoTime() - MEASURE_EVERY_NANOS;
 
-  RocksStore(Database database, Executor loop, Executor whenIdle, Consumer<Throwable> onFailure) {
+  RocksStore(
+      Database database, Executor loop, Executor afterFlushes, Consumer<Throwable> onFailure) {
     this.database = database;
     this.store = JournaledStore.open(database);
     this.loop = loop;
-    this.whenIdle = whenIdle;
+    this.afterFlushes = afterFlushes;
     this.onFailure = onFailure;
     thread.start();
   }
@@ -64,14 +67,15 @@ public final class RocksStore implements Store, AutoCloseable {
   /**
    * Opens the store in the directory, or makes one there.
    *
-   * @param whenIdle runs a task on the loop, after the work that is ready there
+   * @param afterFlushes runs a task on the loop, once its ready work is done and its frames have
+   *     left
    * @param onFailure hears, on the store's thread, of a failed disk, of damage, or of a bug in a
    *     transaction
    * @throws StoreException if the directory cannot be used
    */
   public static RocksStore open(
-      Path directory, Executor loop, Executor whenIdle, Consumer<Throwable> onFailure) {
-    return new RocksStore(new Database(directory, Volume::of), loop, whenIdle, onFailure);
+      Path directory, Executor loop, Executor afterFlushes, Consumer<Throwable> onFailure) {
+    return new RocksStore(new Database(directory, Volume::of), loop, afterFlushes, onFailure);
   }
 
   /**
@@ -94,7 +98,7 @@ public final class RocksStore implements Store, AutoCloseable {
         });
     if (!wakeDue) {
       wakeDue = true;
-      whenIdle.execute(this::wake);
+      afterFlushes.execute(this::wake);
     }
   }
 

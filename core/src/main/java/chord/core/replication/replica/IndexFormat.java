@@ -9,7 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * The bytes of a replica's {@link Indexes}, in the notation of {@link StoreFormat}. Formats 1 to 5
+ * The bytes of a replica's {@link Indexes}, in the notation of {@link RecordFormat}. Formats 1 to 5
  * have none.
  *
  * <pre>

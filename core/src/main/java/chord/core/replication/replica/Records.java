@@ -87,7 +87,8 @@ public final class Records {
         markedForIntents = true;
       }
       forget(record.storedKey());
-      if (!record.hasIntent()) { // That is soon replaced.
+      // A record with an intent is soon replaced.
+      if (!record.hasIntent()) {
         remember(record);
       }
     }

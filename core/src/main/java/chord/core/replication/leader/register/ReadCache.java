@@ -121,8 +121,10 @@ final class ReadCache {
 
   void drop(Key key) {
     Slot slot = dropUnfinished(key) ? null : slotOf(key);
-    if (slot != null) {
+    if (slot != null && slot.room <= Slot.MOST_ENCODED && key.space() != Key.DECISIONS) {
       slot.empty();
+    } else if (slot != null) {
+      slots.invalidate(key); // A large slot may stay empty, and a decision's always does.
     }
   }
 
