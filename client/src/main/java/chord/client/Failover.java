@@ -1,6 +1,7 @@
 package chord.client;
 
 import chord.client.ClientRequest.Kind;
+import chord.proto.Limits;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
 import io.grpc.Status;
@@ -41,6 +42,7 @@ final class Failover<R> implements ClientLoop.TimedCall {
   private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(1).toNanos();
 
   private static final int MOST_TRIES_IN_DOUBT = 3;
+  private static final String TOO_BUSY = "the client was too busy to send it in time";
 
   private final NodeChannels peers;
   private final ClientLoop loop;
@@ -54,6 +56,7 @@ final class Failover<R> implements ClientLoop.TimedCall {
   private final Map<NodeChannel, String> misses = new LinkedHashMap<>();
   private @Nullable NodeChannel owner;
   private @Nullable Queue<NodeChannel> untried;
+  private Runnable giveRoomBack = () -> {};
   private long wakeAt;
   private long pauseNanos = FIRST_PAUSE_NANOS;
   private boolean pausing;
@@ -77,8 +80,8 @@ final class Failover<R> implements ClientLoop.TimedCall {
 
   /** May be called from any thread. All the rest runs on the loop. */
   CompletableFuture<Outcome<R>> start() {
-    if (!loop.execute(this::beginUnlessClosed)) {
-      endAsClosed();
+    if (!loop.execute(this::beginWhenThereIsRoom)) {
+      endUnsent();
     }
     return result;
   }
@@ -112,9 +115,24 @@ final class Failover<R> implements ClientLoop.TimedCall {
     }
   }
 
+  /** A pipeline has flow control of its own. */
+  private void beginWhenThereIsRoom() {
+    int bytes = request.message().getSerializedSize();
+    if (bytes <= Limits.MAX_FRAME_BYTES) {
+      beginUnlessClosed();
+      return;
+    }
+    Consumer<Runnable> admitted =
+        giveBack -> {
+          giveRoomBack = giveBack;
+          beginUnlessClosed();
+        };
+    peers.window().enter(bytes, deadline - peers.hedgeNanos(), admitted, this::endUnsent);
+  }
+
   private void beginUnlessClosed() {
     if (loop.isClosed()) {
-      endAsClosed();
+      endUnsent();
     } else if (peers.ring().isMade() || request.isIdentify()) {
       step(this::beginFirst);
     } else {
@@ -124,21 +142,26 @@ final class Failover<R> implements ClientLoop.TimedCall {
 
   private void onRingChosen(Outcome<String> ring) {
     if (ring instanceof Outcome.Unavailable<String> none) {
-      result.complete(new Outcome.Unavailable<>(none.reason(), none.peerAnswered()));
+      complete(new Outcome.Unavailable<>(none.reason(), none.peerAnswered()));
     } else if (ring instanceof Outcome.Invalid<String> denied) {
-      result.complete(new Outcome.Invalid<>(denied.reason(), OptionalInt.empty(), true));
+      complete(new Outcome.Invalid<>(denied.reason(), OptionalInt.empty(), true));
     } else {
       beginUnlessClosed();
     }
   }
 
-  private void endAsClosed() {
-    result.complete(new Outcome.Unavailable<>("the client is closed", false));
+  private void endUnsent() {
+    complete(new Outcome.Unavailable<>(loop.isClosed() ? "the client is closed" : TOO_BUSY, false));
+  }
+
+  private void complete(Outcome<R> last) {
+    giveRoomBack.run();
+    result.complete(last);
   }
 
   private void beginFirst() {
     if (deadline - System.nanoTime() <= 0) {
-      outcome = new Outcome.Unavailable<>("the client was too busy to send it in time", false);
+      outcome = new Outcome.Unavailable<>(TOO_BUSY, false);
       return;
     }
     ByteString key = request.key();
@@ -161,7 +184,7 @@ final class Failover<R> implements ClientLoop.TimedCall {
     if (outcome != null) {
       inFlight.values().forEach(Attempt::cancel);
       loop.forget(this);
-      result.complete(outcome);
+      complete(outcome);
     }
   }
 

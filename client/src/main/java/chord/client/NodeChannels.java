@@ -36,6 +36,7 @@ final class NodeChannels {
   private final ClientSettings settings;
   private final ClientLoop loop;
   private final RingChoice ring;
+  private final SendWindow window;
   private final List<NodeChannel> given;
   private final Map<String, NodeChannel> byAddress = new HashMap<>();
   private final Map<Long, NodeChannel> byNode = new LinkedHashMap<>();
@@ -48,6 +49,7 @@ final class NodeChannels {
   NodeChannels(ClientSettings settings, ClientLoop loop) {
     this.settings = settings;
     this.loop = loop;
+    window = new SendWindow(loop);
     ring = new RingChoice(this, loop, settings.timeout());
     given =
         settings.peers().stream()
@@ -66,6 +68,10 @@ final class NodeChannels {
 
   RingChoice ring() {
     return ring;
+  }
+
+  SendWindow window() {
+    return window;
   }
 
   List<NodeChannel> given() {

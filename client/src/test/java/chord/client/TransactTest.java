@@ -29,7 +29,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,6 +57,9 @@ class TransactTest implements TransactionsGrpc.AsyncService {
           .setOperation(0)
           .setPresentItem(PresentItem.newBuilder().setVersionOnly(7).build().toByteString())
           .build();
+
+  private static final int LARGE = 4 << 20;
+  private static final int FIT_IN_WINDOW = SendWindow.BYTES / LARGE;
 
   private final Transaction write = new Transaction().increment("a", 1);
   private final List<ByteString> tokens = new CopyOnWriteArrayList<>();
@@ -118,6 +124,36 @@ class TransactTest implements TransactionsGrpc.AsyncService {
   void peerThatRefusedIsAskedAgainWhileAnotherHangs() {
     assertThat(run(write, HANGS, REFUSES, COMMITS)).isInstanceOf(Outcome.Ok.class);
     assertThat(tokens).hasSize(3).containsOnly(tokens.get(0));
+  }
+
+  @Test
+  void largeTransactionsPastTheWindowAreNeverSentWhileTheOthersHang() {
+    script = List.of(HANGS);
+    try (ChordClient client = connect(Duration.ofSeconds(30))) {
+      var outcomes = startLargeOnes(client, FIT_IN_WINDOW + 2);
+      await().until(() -> Set.copyOf(tokens).size() >= FIT_IN_WINDOW);
+      client.close();
+
+      assertThat(outcomes.stream().map(CompletableFuture::join))
+          .filteredOn(Outcome.Unavailable.class::isInstance)
+          .hasSize(2);
+      assertThat(Set.copyOf(tokens)).hasSize(FIT_IN_WINDOW);
+    }
+  }
+
+  @Test
+  void largeTransactionsPastTheWindowTakeTheirTurns() {
+    try (ChordClient client = connect(Duration.ofSeconds(30))) {
+      assertThat(startLargeOnes(client, FIT_IN_WINDOW + 2).stream().map(CompletableFuture::join))
+          .hasOnlyElementsOfType(Outcome.Ok.class);
+    }
+  }
+
+  private static List<CompletableFuture<Outcome<TransactResponse>>> startLargeOnes(
+      ChordClient client, int count) {
+    ByteString value = ByteString.copyFrom(new byte[LARGE - 1000]);
+    Transaction large = new Transaction().put(ByteString.copyFromUtf8("a"), value);
+    return Stream.generate(() -> client.async().transact(large)).limit(count).toList();
   }
 
   @Test
