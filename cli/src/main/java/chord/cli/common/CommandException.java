@@ -53,7 +53,7 @@ public final class CommandException extends RuntimeException {
           : new CommandException(
               Exit.UNAVAILABLE,
               "no peer answered: " + reason,
-              "Name a running node with --peer, or start a local ring with `chord swarm`.");
+              "Name a running node with --peer, give a longer --timeout, or start a local ring with `chord swarm`.");
     }
     return new CommandException(
         Exit.UNKNOWN,
