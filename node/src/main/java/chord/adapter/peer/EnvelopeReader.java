@@ -58,7 +58,7 @@ final class EnvelopeReader {
   }
 
   private static TransportProto.Envelope parse(ByteString bytes) {
-    TransportProto.Envelope envelope = ENVELOPES.parse(bytes);
+    TransportProto.Envelope envelope = ENVELOPES.parse(bytes.toByteArray());
     if (envelope == null) {
       throw new IllegalArgumentException("the chunks do not make an envelope");
     }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * a large value nor finds the queue full of them.
  */
 final class Outbox {
-  static final int FRAME_BYTES = 64 << 10;
+  /** A value of 64 KiB fits with its key, and need not be cut. */
+  static final int FRAME_BYTES = 68 << 10;
 
   private static final int URGENT_LIMIT = 8 << 20;
 

@@ -5,11 +5,13 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
+import com.google.protobuf.UnsafeByteOperations;
 import com.google.protobuf.WireFormat;
 import io.grpc.KnownLength;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.MethodDescriptor.PrototypeMarshaller;
 import io.grpc.StatusRuntimeException;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
@@ -48,20 +50,28 @@ public final class WaryParser<T> implements Marshaller<T> {
   public @Nullable T parse(InputStream stream) {
     try {
       // Only a stream that gRPC has not had to decompress knows its length.
-      return stream instanceof KnownLength && stream.available() <= LEAST_FIELD_BYTES * maxFields
-          ? plain.parse(stream)
-          : parse(ByteString.readFrom(stream));
+      if (!(stream instanceof KnownLength)) {
+        return parse(stream.readAllBytes());
+      } else if (stream.available() <= LEAST_FIELD_BYTES * maxFields) {
+        return plain.parse(stream);
+      }
+      byte[] bytes = new byte[stream.available()];
+      new DataInputStream(stream).readFully(bytes);
+      return parse(bytes);
     } catch (IOException | StatusRuntimeException malformed) {
       return null;
     }
   }
 
-  /** The message, or null if it is malformed. */
-  public @Nullable T parse(ByteString bytes) {
+  /** The message, or null if it is malformed. It shares the array, which must not change. */
+  public @Nullable T parse(byte[] array) {
+    ByteString bytes = UnsafeByteOperations.unsafeWrap(array);
+    CodedInputStream sharing = bytes.newCodedInput();
+    sharing.enableAliasing(true);
     try {
       return fieldsLeft(bytes.newCodedInput(), prototype.getDescriptorForType(), maxFields, 0) < 0
           ? null
-          : plain.getMessageClass().cast(prototype.getParserForType().parseFrom(bytes));
+          : plain.getMessageClass().cast(prototype.getParserForType().parseFrom(sharing));
     } catch (IOException malformed) {
       return null;
     }

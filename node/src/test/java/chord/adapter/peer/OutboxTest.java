@@ -101,7 +101,7 @@ class OutboxTest {
   void endlessChunksAreRefused() {
     offer(null, Samples.write(2 * Outbox.FRAME_BYTES));
     Frame chunk = outbox.nextFrame();
-    for (int bytes = 0; bytes < EnvelopeCodec.MAX_BYTES; bytes += Outbox.FRAME_BYTES) {
+    for (int i = 0; i < EnvelopeCodec.MAX_BYTES / Outbox.FRAME_BYTES; i++) {
       reader.read(chunk);
     }
     assertThatThrownBy(() -> reader.read(chunk)).hasMessage("an envelope is too large");
