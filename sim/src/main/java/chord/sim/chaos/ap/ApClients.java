@@ -44,7 +44,7 @@ public final class ApClients extends Actor {
   public ApClients(Plan plan, Cluster cluster, WrongClocks clocks, LostDisks lostDisks) {
     super(plan, cluster);
     recorder = new ApRecorder(plan, cluster, clocks);
-    losses = new ApLosses(cluster, lostDisks, recorder.keys);
+    losses = new ApLosses(cluster, lostDisks, new Bequests(cluster), recorder.keys);
     lostDisks.onLoss(losses::onLostDisks);
     // The first shares its name, and so its leader, with a linearizable key that faults aim at.
     hot = List.of(recorder.newKey(plan.hot().get(0).name()), recorder.newKey(Bytes.utf8("cart")));

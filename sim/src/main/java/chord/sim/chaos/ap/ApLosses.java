@@ -25,18 +25,16 @@ import java.util.Set;
  *
  * @param keys a live view
  */
-record ApLosses(Cluster cluster, LostDisks losses, List<ApKey> keys) {
+record ApLosses(Cluster cluster, LostDisks losses, Bequests bequests, List<ApKey> keys) {
   /** A hinted write goes with its last hint, unless a quorum of the key's copies has it. */
-  void onLostDisks(List<Disk> lost) {
-    // A node must hand on the hints in a store that it has set aside.
-    List<Disk> left = cluster.machines().stream().flatMap(m -> m.disks().stream()).toList();
-    for (Disk disk : lost) {
+  void onLostDisks(Machine lost) {
+    for (Disk disk : lost.disks()) {
       Map<Key, Siblings> hints = disk.inspect(ApAudit::hintsIn);
       for (ApKey key : keys) {
         Siblings hint = hints.get(key.key);
         if (hint != null) {
           Set<String> destroyed = new HashSet<>(ApAudit.values(hint));
-          destroyed.removeAll(inHints(left, key.key));
+          destroyed.removeAll(inHints(keepers(lost, key.key), key.key));
           destroyed.removeAll(onQuorum(key.key));
           key.history.onHintLost(destroyed::contains);
         }
@@ -58,6 +56,14 @@ record ApLosses(Cluster cluster, LostDisks losses, List<ApKey> keys) {
         key.history.onMajorityLost(value -> !kept.contains(value));
       }
     }
+  }
+
+  /** The disks that must keep their hints of the key. That holds for a store set aside too. */
+  private List<Disk> keepers(Machine lost, Key key) {
+    return cluster.machines().stream()
+        .filter(machine -> !bequests.hasPassedOn(machine, lost, key))
+        .flatMap(machine -> machine.disks().stream())
+        .toList();
   }
 
   private static Set<String> inHints(List<Disk> disks, Key key) {

@@ -10,7 +10,6 @@ import chord.core.replication.KeyRecord;
 import chord.sim.cluster.Audit;
 import chord.sim.cluster.Cluster;
 import chord.sim.cluster.Machine;
-import chord.sim.world.Disk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,14 +20,17 @@ import java.util.stream.Stream;
 public final class LostDisks {
   private final Cluster cluster;
   private final List<Machine> lost = new ArrayList<>();
-  private Consumer<List<Disk>> onLoss = disks -> {};
+  private Consumer<Machine> onLoss = machine -> {};
 
   public LostDisks(Cluster cluster) {
     this.cluster = cluster;
   }
 
-  /** Tells the listener of each loss, once it has happened, and gives the disks as they were. */
-  public void onLoss(Consumer<List<Disk>> listener) {
+  /**
+   * Tells the listener of each loss, once it has happened, and gives the machine with its disks as
+   * they were.
+   */
+  public void onLoss(Consumer<Machine> listener) {
     onLoss = listener;
   }
 
@@ -36,13 +38,13 @@ public final class LostDisks {
   public void destroy(Machine machine) {
     cluster.remove(machine);
     lost.add(machine);
-    onLoss.accept(machine.disks());
+    onLoss.accept(machine);
   }
 
   /** Counts a store as lost while its machine goes on. The copy is of the store as it last was. */
   void writeOff(Machine copy) {
     lost.add(copy);
-    onLoss.accept(copy.disks());
+    onLoss.accept(copy);
   }
 
   public boolean any() {
