@@ -16,7 +16,9 @@ import chord.core.ring.state.Neighbours;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,13 @@ final class HandOff {
   /** The other holder may be the one that has the second copy, so two are asked. */
   private static final int HEIRS = 2;
 
+  /**
+   * A hint that its key has no room for waits this many probe timeouts. Each offer costs the leader
+   * a round, and those of many holders would keep out the read that a client needs to merge the
+   * key.
+   */
+  private static final int WAIT_WHEN_FULL = 4;
+
   private final Rpc rpc;
   private final Ports ports;
   private final Settings settings;
@@ -37,6 +46,10 @@ final class HandOff {
   private final Holders holders;
   private final CommandSender once;
   private final BooleanSupplier leaving;
+
+  /** The keys that had no room, and when to try them again. */
+  private final Map<Key, Long> fullUntil = new HashMap<>();
+
   private boolean running;
   private long handedOff;
   private long received;
@@ -89,6 +102,8 @@ final class HandOff {
         after,
         page -> {
           if (page.isEmpty()) {
+            long now = ports.scheduler().nanoTime();
+            fullUntil.values().removeIf(until -> now - until >= 0);
             rest(settings.probeTimeout().dividedBy(2));
             return;
           }
@@ -104,6 +119,10 @@ final class HandOff {
   }
 
   private void offer(Hint hint, Runnable then) {
+    if (fullUntil.containsKey(hint.key()) && !leaving.getAsBoolean()) {
+      then.run();
+      return;
+    }
     once.send(
         new Merge(hint.key(), hint.siblings(), true, 0),
         settings.roundTimeout(),
@@ -114,6 +133,10 @@ final class HandOff {
           } else if (leaving.getAsBoolean()) {
             holders.findOwner(hint.key().point(), owner -> bequeath(hint, owner, then));
           } else {
+            if (outcome instanceof CommandOutcome.Unfit) {
+              long wait = WAIT_WHEN_FULL * settings.probeTimeout().toNanos();
+              fullUntil.put(hint.key(), ports.scheduler().nanoTime() + wait);
+            }
             then.run();
           }
         });

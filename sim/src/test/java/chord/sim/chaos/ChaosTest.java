@@ -78,7 +78,7 @@ class ChaosTest {
   /** Each of these once found a bug. A change to the protocol may send them down other paths. */
   @ParameterizedTest
   @ValueSource(
-      longs = {680, 1756, 2044, 3385, 3665, 4268, 4331, 4487, 5101, 5735, 6806, 7461, 8434})
+      longs = {680, 1756, 2044, 3385, 3665, 4268, 4331, 4487, 5101, 5735, 6806, 7461, 8434, 9194})
   void seedThatOnceFailedPasses(long seed) {
     assertThat(ChaosRun.run(seed, null).violations()).isEmpty();
   }

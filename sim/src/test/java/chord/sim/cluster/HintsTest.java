@@ -21,6 +21,7 @@ import chord.core.ap.SiblingsFormat;
 import chord.core.id.Bytes;
 import chord.core.id.Location;
 import chord.core.port.Envelope;
+import chord.core.port.Event;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.NodeStatus;
 import chord.core.replication.OwnerMessage.Forward;
@@ -264,8 +265,12 @@ class HintsTest {
     }
     assertThat(ap.run(x, put("k", "more", "", 2))).isInstanceOf(ApOutcome.TooManySiblings.class);
 
+    long refusedBefore = ring.cluster.count(Event.TOO_MANY_SIBLINGS);
     ring.world.network().heal();
     ring.world.runFor(Duration.ofSeconds(8));
+    assertThat(ring.cluster.count(Event.TOO_MANY_SIBLINGS) - refusedBefore)
+        .as("offers that found no room")
+        .isBetween(2L, 4L);
     assertThat(ap.holders()).containsExactlyInAnyOrder(x, y);
     assertThat(ap.values(x, "k")).hasSize(ApLimits.SIBLINGS_WITH_HINTS + ApLimits.SIBLINGS);
 
