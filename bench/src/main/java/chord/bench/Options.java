@@ -39,8 +39,11 @@ final class Options {
   @Option(names = "--rounds", paramLabel = "N")
   int rounds = 3;
 
-  @Option(names = "--warmup", paramLabel = "SECONDS", description = "For each new cluster.")
-  int warmup = 30;
+  @Option(
+      names = "--warmup",
+      paramLabel = "SECONDS",
+      description = "For each new cluster, and again for txn-64.")
+  int warmup = 60;
 
   @Option(names = "--duration", paramLabel = "SECONDS", description = "For each rate.")
   int duration = 4;
@@ -49,7 +52,7 @@ final class Options {
       names = "--settle",
       paramLabel = "SECONDS",
       description =
-          "The warm-up of each workload but small puts and gets, and each reading of CPU.")
+          "The warm-up of each workload but txn-64 and small puts and gets, and each reading of CPU.")
   int settle = 5;
 
   @Option(

@@ -32,6 +32,9 @@ public final class Trial implements AutoCloseable {
   private final KeySets keys;
   private final FaultTrial faults;
 
+  /** The warm-up of the cluster, and of transactions, which bring as much new code. */
+  private Duration compiling = LEAD_IN;
+
   public Trial(StoreCluster cluster, Meter meter) throws IOException, InterruptedException {
     this.cluster = cluster;
     this.meter = meter;
@@ -44,6 +47,7 @@ public final class Trial implements AutoCloseable {
 
   /** Gives the JIT compilers of client and servers time to finish. */
   public void warmUp(Duration time) throws IOException, InterruptedException {
+    compiling = time;
     runFor(time, Load.closedLoop(USUAL.inFlight(), keys.mixed()));
   }
 
@@ -134,7 +138,7 @@ public final class Trial implements AutoCloseable {
   private String twoPuts() throws IOException, InterruptedException {
     try (TransactionRequests transactions = new TransactionRequests(cluster)) {
       LoadOperation operation = transactions.twoPuts(keys.usual(), USUAL.keys());
-      return meter.rate(Workload.TXN_64, meter.settling(), USUAL.inFlight(), operation);
+      return meter.rate(Workload.TXN_64, compiling, USUAL.inFlight(), operation);
     }
   }
 
