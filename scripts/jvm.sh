@@ -87,7 +87,7 @@ run_chord() {
         break
         ;;
       node | swarm | import | export | bench)
-        flags=(-Xms56m -XX:NewSize=32m)
+        flags=(-Xms48m -XX:NewSize=24m)
         flags+=(-XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=50 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
