@@ -2,10 +2,12 @@ package chord.core.shared;
 
 import chord.core.Settings;
 import chord.core.id.Bytes;
+import chord.core.port.Message;
 import chord.core.port.Scheduler;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Condition;
+import chord.core.replication.ReadBudget;
 import chord.core.replication.Value;
 import chord.core.replication.leader.LeaderApi;
 import chord.core.ring.Ring;
@@ -88,21 +90,22 @@ public final class SharedRecords {
       return;
     }
     rereading.put(record, false);
-    sender.send(
-        new Command.Get(record.key()),
-        settings.roundTimeout(),
-        outcome -> {
-          if (learn(record, outcome) == null) {
+    // Not through the sender, whose room is for clients' requests.
+    leaderApi.get(
+        record.key(),
+        ReadBudget.NO_LIMIT,
+        answer -> {
+          if (learn(record, answer) == null) {
             rereading.put(record, true);
             scheduler.after(settings.roundTimeout(), () -> readAsLeader(record));
           } else {
-            readAsLeader(record);
+            scheduler.execute(() -> readAsLeader(record));
           }
         });
   }
 
   /** Takes what a read found. Gives the condition that the key is still so; null if it failed. */
-  private @Nullable Condition learn(SharedRecord record, CommandOutcome read) {
+  private @Nullable Condition learn(SharedRecord record, Message read) {
     if (read instanceof CommandOutcome.Found found) {
       SharedCopy copy = SharedCopy.read(record, found.value().bytes().unwrap());
       if (copy != null) {

@@ -77,8 +77,6 @@ public final class ChaosRun {
 
   private static final int SEEDS_PER_MISTAKE = 12;
 
-  private static final int RETRIES_AT_REST = 2;
-
   private static final long MOST_EVENTS = 20_000_000;
 
   private final Plan plan;
@@ -343,25 +341,14 @@ public final class ChaosRun {
     }
   }
 
-  /**
-   * Under the smallest limits two reads fill a node, and it makes two of its own to refresh the
-   * shared records. So a refusal for overload is tried again, a probe timeout later.
-   */
   private void readAtRest(Key key) {
-    CommandOutcome outcome = read(key);
-    for (int i = 0; i < RETRIES_AT_REST && outcome instanceof CommandOutcome.Overloaded; i++) {
-      world.runFor(plan.beat());
-      outcome = read(key);
-    }
-    if (!(outcome instanceof CommandOutcome.Found || outcome instanceof CommandOutcome.NotFound)) {
-      violations.add(key + " cannot be read, though the faults have stopped: " + outcome);
-    }
-  }
-
-  private CommandOutcome read(Key key) {
     List<CommandOutcome> outcomes = new ArrayList<>();
     clients.get(key, outcomes::add);
     world.runUntil(clients::isIdle, plan.beats(HEALING_BEATS));
-    return outcomes.isEmpty() ? new CommandOutcome.Unknown("no answer") : outcomes.get(0);
+    CommandOutcome outcome =
+        outcomes.isEmpty() ? new CommandOutcome.Unknown("no answer") : outcomes.get(0);
+    if (!(outcome instanceof CommandOutcome.Found || outcome instanceof CommandOutcome.NotFound)) {
+      violations.add(key + " cannot be read, though the faults have stopped: " + outcome);
+    }
   }
 }

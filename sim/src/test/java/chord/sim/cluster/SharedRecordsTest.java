@@ -11,6 +11,7 @@ import chord.core.port.Event;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
+import chord.core.replication.ReplicaMessage;
 import chord.core.replication.Stamp;
 import chord.core.shared.EditResult;
 import chord.core.shared.SharedCopy;
@@ -40,6 +41,34 @@ class SharedRecordsTest {
 
     assertThat(results).containsOnly(new EditResult.Changed());
     assertEveryNodeHas("xxxxx");
+  }
+
+  @Test
+  void leaderThatRereadsTheRecordsAfterATakeoverTakesNoRoomFromClients() {
+    Machine leader =
+        ring.cluster.machines().stream()
+            .filter(machine -> machine.owns(RECORD.key().point()))
+            .findFirst()
+            .orElseThrow();
+    List<Integer> requestsMeanwhile = new ArrayList<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, sent) -> {
+              if (sent.message() instanceof ReplicaMessage.Read read
+                  && read.key().equals(RECORD.key())) {
+                ring.cluster
+                    .serving()
+                    .forEach(
+                        machine ->
+                            requestsMeanwhile.add(machine.node().report().load().requests()));
+              }
+            });
+
+    leader.crash(Crash.PROCESS);
+    ring.await(() -> !requestsMeanwhile.isEmpty());
+
+    assertThat(requestsMeanwhile).containsOnly(0);
   }
 
   @Test
