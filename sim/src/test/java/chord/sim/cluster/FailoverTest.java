@@ -28,7 +28,8 @@ class FailoverTest {
 
   @Test
   void copiesInDistantZonesWaitForItSideBySideToo() {
-    for (long seed = 1; seed <= 3; seed++) {
+    // With seeds 1 and 15, the new owner starts from an old group, and asks a former member.
+    for (long seed : List.of(1, 2, 15)) {
       TestRing ring = new TestRing(seed, 3, Settings.builder().positions(4));
       ring.cluster.onAdd(
           machine ->

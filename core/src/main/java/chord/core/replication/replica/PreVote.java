@@ -5,6 +5,7 @@ import chord.core.id.RangeMap.Run;
 import chord.core.port.Message;
 import chord.core.replication.AcceptorState;
 import chord.core.replication.AllOf;
+import chord.core.replication.Group;
 import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.OwnerMessage.Yield;
 import chord.core.replication.ReplicaMessage.Probe;
@@ -15,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Raft's PreVote: asks the range's leaders to yield, and names one that will not. The replicas ask,
@@ -32,7 +34,7 @@ final class PreVote {
   void onProbe(Peer candidate, Probe probe, Consumer<Message> reply) {
     List<Run<AcceptorState>> ledByOthers =
         acceptorStates.within(probe.range()).stream()
-            .filter(run -> !run.value().leader().is(candidate))
+            .filter(run -> !run.value().leader().is(candidate) && !hasLeft(run.value().group()))
             .filter(run -> !rpc.failureDetector().isSilent(run.value().leader()))
             .toList();
     Deque<Peer> rivals = new ArrayDeque<>();
@@ -51,5 +53,13 @@ final class PreVote {
     Runnable answer =
         () -> reply.accept(new Probed(acceptorStates.within(probe.range()), rivals.peekLast()));
     AllOf.run(ledByOthers, askToYield, answer, answer);
+  }
+
+  /**
+   * A former member only sends the candidate on to the newer group. Nobody warns it of a silent
+   * leader, so asking would hold the takeover up for a whole timeout.
+   */
+  private boolean hasLeft(@Nullable Group group) {
+    return group != null && !group.includes(rpc.self());
   }
 }
