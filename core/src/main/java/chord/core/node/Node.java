@@ -106,6 +106,7 @@ public final class Node {
   private final WatchLayer watches;
   private final TransactionLayer transactions;
   private final ApLayer ap;
+  private final ClientRequests requests;
   private final UsageLayer ownUsage;
   private final UsageSurvey usage;
   private final UserDirectory users;
@@ -170,6 +171,9 @@ public final class Node {
             coordinator::send,
             coordinator::sendOnce);
     setAside.passHintsTo(ap, rpc.ringConfig());
+    this.requests =
+        new ClientRequests(
+            rpc, ports.scheduler(), settings, admission, coordinator, tables, transactions, ap);
     this.gossip = gossip;
     this.shared =
         new SharedRecords(
@@ -307,30 +311,12 @@ public final class Node {
   /** Carries out a command, but fetches a large answer only once the recipient has room for it. */
   public void execute(
       Command command, Duration timeout, Recipient recipient, Consumer<CommandOutcome> done) {
-    Consumer<CommandOutcome> end = admit(command.weight(settings.smallRead()), done);
-    if (end != null) {
-      coordinator.send(command, timeout, recipient, end);
-    }
+    requests.execute(command, timeout, recipient, done);
   }
 
   /** Lists a page of the ring's plain keys by name. Gives {@code Names}, or fails as a get does. */
   public void list(NameSpan span, Duration timeout, Consumer<CommandOutcome> done) {
-    Consumer<CommandOutcome> end = admit(2 * span.bytes(), done);
-    if (end != null) {
-      new NameListing(coordinator, ports.scheduler(), settings, span, timeout, end).start();
-    }
-  }
-
-  /** Lets a request in, and returns the way to answer it. Null if it has refused the request. */
-  private @Nullable Consumer<CommandOutcome> admit(int weight, Consumer<CommandOutcome> done) {
-    String closed = whyClosed();
-    Consumer<CommandOutcome> end = closed == null ? admission.admit(weight, done) : null;
-    if (end == null) {
-      CommandOutcome refusal =
-          closed != null ? new CommandOutcome.Unavailable(closed) : new CommandOutcome.Overloaded();
-      ports.scheduler().execute(() -> done.accept(refusal));
-    }
-    return end;
+    requests.list(span, timeout, done);
   }
 
   /** Carries out a transaction. Gives a {@link TransactionOutcome}, or fails as a command does. */
@@ -339,16 +325,7 @@ public final class Node {
       Duration timeout,
       Recipient recipient,
       Consumer<CommandOutcome> done) {
-    CommandOutcome refusal = transactions.refusal(transaction);
-    if (refusal == null) {
-      execute(
-          transactions.commandFor(transaction, timeout),
-          timeout,
-          recipient,
-          outcome -> done.accept(TransactionLayer.checked(transaction, outcome)));
-    } else {
-      ports.scheduler().execute(() -> done.accept(refusal));
-    }
+    requests.execute(transaction, timeout, recipient, done);
   }
 
   /** Where the request's item lies, if this node knows that without asking. */
@@ -358,12 +335,7 @@ public final class Node {
 
   /** Carries out a request to a table. Requests in flight together have no order. */
   public void execute(TableRequest request, Duration timeout, Consumer<TableOutcome> done) {
-    String closed = whyClosed();
-    if (closed == null) {
-      tables.execute(request, timeout, done);
-    } else {
-      ports.scheduler().execute(() -> done.accept(new TableOutcome.Unavailable(closed)));
-    }
+    requests.execute(request, timeout, done);
   }
 
   /**
@@ -372,10 +344,7 @@ public final class Node {
    */
   public void execute(
       ApRequest request, Duration timeout, Recipient recipient, Consumer<CommandOutcome> done) {
-    Consumer<CommandOutcome> end = admit(request.weight(settings.smallRead()), done);
-    if (end != null) {
-      ap.execute(request, timeout, recipient, end);
-    }
+    requests.execute(request, timeout, recipient, done);
   }
 
   /** Starts a watch, which lasts until it is cancelled or tells its watcher that it has ended. */
@@ -385,7 +354,7 @@ public final class Node {
 
   /** Why it refuses all requests; null while it takes them. */
   public @Nullable String whyClosed() {
-    return coordinator.isStopping() ? Coordinator.STOPPING : rpc.whyRetired();
+    return requests.whyClosed();
   }
 
   /** The point's probable owner and its arc; null if only a lookup could tell. */

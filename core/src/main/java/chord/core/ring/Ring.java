@@ -9,19 +9,13 @@ import chord.core.id.Point;
 import chord.core.id.Position;
 import chord.core.port.Message;
 import chord.core.port.Ports;
-import chord.core.port.Scheduler;
 import chord.core.ring.lookup.Lookups;
 import chord.core.ring.lookup.Router;
 import chord.core.ring.maintenance.BootstrapPeers;
-import chord.core.ring.maintenance.FixFingers;
 import chord.core.ring.maintenance.Join;
 import chord.core.ring.maintenance.JoinLock;
-import chord.core.ring.maintenance.NeighbourMaintenance;
 import chord.core.ring.maintenance.PositionIndices;
-import chord.core.ring.maintenance.RelayMaintenance;
 import chord.core.ring.maintenance.Relays;
-import chord.core.ring.maintenance.RingMerge;
-import chord.core.ring.maintenance.Stabilization;
 import chord.core.ring.routing.RingProbe;
 import chord.core.ring.routing.RoutingTable;
 import chord.core.ring.state.LookupPhase;
@@ -63,8 +57,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One node's part of the Chord ring. It holds the virtual nodes, answers the ring's messages, and
- * runs {@link Join}, {@link Stabilization}, {@link FixFingers} and {@link Lookups}, where the
- * paper's operations are.
+ * runs {@link Join}, {@link RingUpkeep} and {@link Lookups}, where the paper's operations are.
  */
 public final class Ring {
   private static final DispatchTable<Ring> HANDLERS =
@@ -97,9 +90,8 @@ public final class Ring {
   private final JoinLock joinLock;
   private final List<Runnable> listeners = new ArrayList<>();
 
-  private @Nullable NeighbourMaintenance maintenance;
-  private @Nullable RingMerge merge;
-  private @Nullable FixFingers fixFingers;
+  /** Null while the node is frozen, or not on the ring. */
+  private @Nullable RingUpkeep upkeep;
 
   /** Whether the node is on the ring or, as a relay, attached to it. */
   private boolean present;
@@ -141,11 +133,8 @@ public final class Ring {
 
               @Override
               public void onBack(Peer peer) {
-                if (maintenance != null) {
-                  maintenance.onBack(peer);
-                }
-                if (merge != null) {
-                  merge.onBack(peer);
+                if (upkeep != null) {
+                  upkeep.onBack(peer);
                 }
               }
             });
@@ -162,10 +151,7 @@ public final class Ring {
             newcomer || vnodes.isRelay(),
             () -> {
               resume();
-              requireNonNull(fixFingers).startFromSuccessors();
-              if (newcomer && merge != null) {
-                merge.onJoined();
-              }
+              requireNonNull(upkeep).onJoined(newcomer);
               done.run();
             });
   }
@@ -186,17 +172,9 @@ public final class Ring {
   /** Goes on the ring with the virtual nodes as they stand, and starts their maintenance. */
   public void resume() {
     freeze();
-    Scheduler scheduler = ports.scheduler();
-    if (vnodes.isRelay()) {
-      maintenance =
-          new RelayMaintenance(rpc, scheduler, settings, vnodes, bootstrapPeers, this::onChange);
-    } else {
-      Stabilization stabilization =
-          new Stabilization(rpc, scheduler, settings, vnodes, this::onChange);
-      maintenance = stabilization;
-      merge = new RingMerge(rpc, ports, settings, vnodes, bootstrapPeers, stabilization);
-    }
-    fixFingers = new FixFingers(rpc, scheduler, settings, vnodes, routing, lookups);
+    upkeep =
+        new RingUpkeep(
+            rpc, ports, settings, vnodes, bootstrapPeers, routing, lookups, this::onChange);
     lookups.setLearning(true);
     present = true;
     vnodes.all().forEach(this::remember);
@@ -206,15 +184,9 @@ public final class Ring {
   /** Stops all maintenance. Lookups go on, over routing state that no longer changes. */
   public void freeze() {
     lookups.setLearning(false);
-    if (maintenance != null && fixFingers != null) {
-      maintenance.stop();
-      fixFingers.stop();
-      maintenance = null;
-      fixFingers = null;
-    }
-    if (merge != null) {
-      merge.stop();
-      merge = null;
+    if (upkeep != null) {
+      upkeep.stop();
+      upkeep = null;
     }
   }
 
@@ -344,14 +316,14 @@ public final class Ring {
   }
 
   private void onNudge(Peer from, Nudge nudge) {
-    if (maintenance != null) {
-      maintenance.onNudge(nudge.changed());
+    if (upkeep != null) {
+      upkeep.neighbours().onNudge(nudge.changed());
     }
   }
 
   private void onSuggest(Peer from, Suggest suggest) {
-    if (merge != null) {
-      merge.onSuggestion(suggest.candidate());
+    if (upkeep != null) {
+      upkeep.onSuggestion(suggest.candidate());
     }
   }
 
@@ -387,8 +359,8 @@ public final class Ring {
 
   /** The successor's half of stabilize: it is notified, and reports its neighbours. */
   private Neighbours successorOf(Position asker) {
-    if (maintenance != null) {
-      maintenance.notify(asker);
+    if (upkeep != null) {
+      upkeep.neighbours().notify(asker);
     }
     VirtualNode vnode = vnodes.get(vnodes.atOrAfter(asker.point().next()));
     if (vnode.predecessor().equals(asker)) {
@@ -398,18 +370,16 @@ public final class Ring {
   }
 
   private void drop(NodeId node) {
-    if (maintenance != null && !node.equals(rpc.self().id())) {
+    if (upkeep != null && !node.equals(rpc.self().id())) {
       relays.drop(node);
       routing.forget(node);
-      maintenance.drop(node);
+      upkeep.neighbours().drop(node);
     }
   }
 
   private void onChange(VirtualNode before, VirtualNode after) {
-    if (fixFingers != null
-        && (!after.successor().equals(before.successor())
-            || !after.fingers().equals(before.fingers()))) {
-      fixFingers.hurry(vnodes.atOrAfter(after.position().point()));
+    if (upkeep != null) {
+      upkeep.onChange(before, after);
     }
     if (!Neighbours.of(after).equals(Neighbours.of(before))) {
       remember(after);
