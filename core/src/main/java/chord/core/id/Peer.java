@@ -2,6 +2,7 @@ package chord.core.id;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /**
  * A node, with a hint of where to find it. Only the id says who it is.
@@ -52,6 +53,11 @@ public record Peer(NodeId id, String address, int generation, Location location)
       }
     }
     return false;
+  }
+
+  /** The peers as a message names them. */
+  public static String names(List<Peer> peers) {
+    return peers.stream().map(Peer::toString).collect(Collectors.joining(", "));
   }
 
   @Override

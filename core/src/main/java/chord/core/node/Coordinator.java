@@ -23,7 +23,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -204,8 +203,7 @@ final class Coordinator {
 
     /** Waits just long enough to ride out a broken connection or a member that is coming up. */
     private void onNoQuorum(List<Peer> missing) {
-      String names = missing.stream().map(Peer::toString).collect(Collectors.joining(", "));
-      obstacle = "too few of the key's copies answer; missing: " + names;
+      obstacle = "too few of the key's copies answer; missing: " + Peer.names(missing);
       long now = scheduler.nanoTime();
       shortOfQuorumSince = Math.min(shortOfQuorumSince, now);
       if (now - shortOfQuorumSince >= 3 * settings.probeTimeout().toNanos() / 2) {

@@ -28,19 +28,60 @@ class BundledWritesTest {
 
   @Test
   void entryThatIsRefusedFailsNoneOfThoseThatTravelledWithIt() {
-    watch(
-        write -> {
-          List<Write.Entry> entries = new ArrayList<>(write.entries());
-          if (entries.size() > 1) {
-            entries.add(new Write.Entry(Term.FIRST, entries.get(0).record()));
-          }
-          return new Write(entries);
-        });
+    watch(write -> write.entries().size() > 1 ? refused(write) : write);
 
     putAllAtOnce();
 
     assertThat(bundleSizes).anyMatch(size -> size > 1);
     assertThat(ring.holders("key0")).hasSize(3);
+  }
+
+  @Test
+  void writeThatLandedOnOneMemberWithOthersStaysInDoubtThoughAllRefuseItAlone() {
+    Machine leader = ring.machine(0);
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, sent) ->
+                sent.message() instanceof Write write
+                        && !(from.equals(to) && write.entries().size() > 1)
+                    ? sent.carrying(refused(write))
+                    : sent);
+    List<String> names = TestRing.allOwnedBy(leader).limit(4).toList();
+    List<CommandOutcome> outcomes = new ArrayList<>();
+    List<Write> landed = new ArrayList<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, sent) -> {
+              if (sent.message() instanceof Write write
+                  && from.equals(to)
+                  && write.entries().size() > 1) {
+                landed.add(write);
+              }
+            });
+
+    leader.call(
+        node ->
+            names.forEach(
+                name -> node.execute(TestRing.put(name, "v"), TestRing.TIMEOUT, outcomes::add)));
+    ring.await(() -> outcomes.size() == names.size());
+
+    assertThat(outcomes).allMatch(CommandOutcome.Unknown.class::isInstance);
+    assertThat(
+            landed.stream()
+                .flatMap(write -> write.entries().stream())
+                .map(entry -> entry.record().version())
+                .distinct())
+        .as("no put is run again")
+        .hasSameSizeAs(names);
+  }
+
+  /** The write with one more entry, whose term no replica serves. */
+  private static Write refused(Write write) {
+    List<Write.Entry> entries = new ArrayList<>(write.entries());
+    entries.add(new Write.Entry(Term.FIRST, entries.get(0).record()));
+    return new Write(entries);
   }
 
   private void watch(UnaryOperator<Write> change) {

@@ -20,7 +20,9 @@ public final class QuorumTracker<R> {
   private final List<Peer> pending;
   private final List<Peer> accepted;
   private final List<R> replies;
+  private boolean reached;
   private boolean doubt;
+  private boolean refused;
 
   public QuorumTracker(List<Peer> targets, Predicate<List<Peer>> goal) {
     this.goal = goal;
@@ -73,8 +75,18 @@ public final class QuorumTracker<R> {
     doubt = true;
   }
 
+  void noteRefusal() {
+    refused = true;
+  }
+
+  /** Whether any node has refused the request, even if it accepted it later. */
+  boolean wasRefused() {
+    return refused;
+  }
+
   public boolean isReached() {
-    return goal.test(accepted);
+    reached = reached || goal.test(accepted);
+    return reached;
   }
 
   /** Whether the goal cannot be reached even if everyone still pending accepts. */

@@ -13,6 +13,7 @@ import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Request;
 import chord.core.replication.AcceptorState;
+import chord.core.replication.AllOf;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.ReplicaMessage.Confirm;
@@ -23,8 +24,10 @@ import chord.core.replication.leader.quorum.RepairBacklog.Need;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  * that has missed it, and marks for repair what a member has failed to store.
  */
 public final class Rounds {
+  /** What a round is about: the records at a point, or with no point all of the led range. */
+  record Subject(LedRange led, @Nullable Point point) {}
+
   private final Rpc rpc;
   private final Ports ports;
   private final Settings settings;
@@ -76,7 +82,7 @@ public final class Rounds {
       QuorumTracker<R> tracker,
       Function<Peer, Request<R>> request,
       Consumer<QuorumTracker<R>> done) {
-    start(tracker, request, new Reactions(null, null, false), done);
+    start(tracker, request, new Reactions(List.of(), false), done);
   }
 
   /** Like {@link #ask}, for peers that must all acknowledge. With none, it succeeds inline. */
@@ -95,7 +101,7 @@ public final class Rounds {
       QuorumTracker<R> tracker,
       Function<Peer, Request<R>> request,
       Consumer<QuorumTracker<R>> done) {
-    start(tracker, request, new Reactions(led, point, false), done);
+    start(tracker, request, new Reactions(List.of(new Subject(led, point)), false), done);
   }
 
   /** A round that changes a record at the range's term. A member that misses it lags. */
@@ -105,7 +111,16 @@ public final class Rounds {
       QuorumTracker<Ack> tracker,
       Request<Ack> request,
       Consumer<QuorumTracker<Ack>> done) {
-    start(tracker, peer -> request, new Reactions(led, key.point(), true), done);
+    change(List.of(new Subject(led, key.point())), tracker, request, done);
+  }
+
+  /** The same for several records, each at its own range's term. */
+  void change(
+      List<Subject> subjects,
+      QuorumTracker<Ack> tracker,
+      Request<Ack> request,
+      Consumer<QuorumTracker<Ack>> done) {
+    start(tracker, peer -> request, new Reactions(subjects, true), done);
   }
 
   /**
@@ -131,7 +146,7 @@ public final class Rounds {
     start(
         quorum(led.group()),
         peer -> install,
-        new Reactions(led, null, true),
+        new Reactions(List.of(new Subject(led, null)), true),
         ifReached(then, failed));
   }
 
@@ -224,44 +239,54 @@ public final class Rounds {
   }
 
   private final class Reactions implements Round.Listener {
-    private final @Nullable LedRange led;
-    private final @Nullable Point point;
+    private final List<Subject> subjects;
     private final boolean changes;
     private boolean awaitsOwnReplica;
 
-    /** The point is given if the round reads or writes records there, at the range's term. */
-    Reactions(@Nullable LedRange led, @Nullable Point point, boolean changes) {
-      this.led = led;
-      this.point = point;
+    Reactions(List<Subject> subjects, boolean changes) {
+      this.subjects = subjects;
       this.changes = changes;
     }
 
-    /** A member that has only missed the install is sent it, since it already has its quorum. */
+    /** A member that has only missed an install is sent it, since it already has its quorum. */
     @Override
     public void onRefused(Peer peer, Refused refusal, Runnable retry, Runnable giveUp) {
       learn(refusal.acceptorStates());
-      LedRange now = point == null ? null : leadership.at(point);
-      if (led != null && now != null && now.term().equals(led.term())) {
-        tell(List.of(peer), new Install(now.range(), now.group()), retry, giveUp);
-      } else {
+      Set<Install> installs = new LinkedHashSet<>();
+      for (Subject subject : subjects) {
+        LedRange now = subject.point() == null ? null : leadership.at(subject.point());
+        if (now == null || !now.term().equals(subject.led().term())) {
+          installs.clear();
+          break;
+        }
+        installs.add(new Install(now.range(), now.group()));
+      }
+      if (installs.isEmpty()) {
         giveUp.run();
+      } else {
+        AllOf.Step<Install> send =
+            (install, then, failed) -> tell(List.of(peer), install, then, failed);
+        AllOf.run(List.copyOf(installs), send, retry, giveUp);
       }
     }
 
     @Override
     public void onMissed(Peer peer) {
-      if (changes && led != null) {
+      if (changes) {
         Need need = rpc.failureDetector().isSilent(peer) ? Need.ABSENCE : Need.LAG;
-        backlog.note(need, point == null ? led.range() : Range.of(point), led.range());
+        for (Subject subject : subjects) {
+          Range led = subject.led().range();
+          backlog.note(need, subject.point() == null ? led : Range.of(subject.point()), led);
+        }
       }
       stopAwaiting(peer);
     }
 
     @Override
     public void onEnded(List<Peer> pending) {
-      if (changes && point != null && rpc.self().isAmong(pending)) {
+      if (changes && rpc.self().isAmong(pending)) {
         awaitsOwnReplica = true;
-        ownReplicaAwaits.merge(point, 1, Integer::sum);
+        countAwaited(1);
       }
     }
 
@@ -273,7 +298,15 @@ public final class Rounds {
     private void stopAwaiting(Peer peer) {
       if (awaitsOwnReplica && peer.is(rpc.self())) {
         awaitsOwnReplica = false;
-        ownReplicaAwaits.computeIfPresent(point, (same, count) -> count == 1 ? null : count - 1);
+        countAwaited(-1);
+      }
+    }
+
+    private void countAwaited(int change) {
+      for (Subject subject : subjects) {
+        if (subject.point() != null) {
+          ownReplicaAwaits.merge(subject.point(), change, (a, b) -> a + b == 0 ? null : a + b);
+        }
       }
     }
   }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WriteBatcher {
   /** Small enough that the transport need not cut a bundle into chunks. */
-  private static final int BUNDLE_BYTES = 32 << 10;
+  static final int BUNDLE_BYTES = 32 << 10;
 
   private static final class Bundle {
     final Peer to;
@@ -36,6 +36,15 @@ final class WriteBatcher {
 
     Bundle(Peer to) {
       this.to = to;
+    }
+
+    Write asOne() {
+      if (writes.size() == 1) {
+        return writes.get(0);
+      }
+      List<Write.Entry> entries = new ArrayList<>();
+      writes.forEach(write -> entries.addAll(write.entries()));
+      return new Write(entries);
     }
   }
 
@@ -89,12 +98,8 @@ final class WriteBatcher {
   }
 
   private void send(Bundle bundle) {
-    List<Write.Entry> entries = new ArrayList<>(bundle.writes.size());
-    for (Write write : bundle.writes) {
-      entries.addAll(write.entries());
-    }
     Consumer<Message> done = reply -> onReply(bundle, reply);
-    rpc.call(bundle.to, new Write(entries), limit, done, done);
+    rpc.call(bundle.to, bundle.asOne(), limit, done, done);
   }
 
   private void onReply(Bundle bundle, Message reply) {

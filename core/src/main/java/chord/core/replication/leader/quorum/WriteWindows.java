@@ -31,6 +31,9 @@ final class WriteWindows {
   /** Roughly the heap that a write's round and call take. */
   private static final int OVERHEAD = 1024;
 
+  /** And each of its records, beyond its bytes. */
+  private static final int ENTRY_OVERHEAD = 192;
+
   /** All the windows together hold no more than this many full ones. */
   private static final int FULL_WINDOWS = 3;
 
@@ -115,6 +118,6 @@ final class WriteWindows {
   }
 
   private static long cost(Write write) {
-    return (long) write.weight() + OVERHEAD;
+    return write.weight() + OVERHEAD + (long) ENTRY_OVERHEAD * write.entries().size();
   }
 }

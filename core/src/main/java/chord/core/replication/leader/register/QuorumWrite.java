@@ -13,6 +13,7 @@ import chord.core.replication.leader.quorum.MemberHealth;
 import chord.core.replication.leader.quorum.QuorumTracker;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
+import chord.core.replication.leader.quorum.SharedWrites;
 import chord.core.rpc.RpcMessage.Ack;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,6 +27,7 @@ import java.util.function.Consumer;
  */
 final class QuorumWrite {
   private final Rounds rounds;
+  private final SharedWrites shared;
   private final Leadership leadership;
   private final MemberHealth health;
   private final RepairBacklog backlog;
@@ -36,6 +38,7 @@ final class QuorumWrite {
 
   QuorumWrite(
       Rounds rounds,
+      SharedWrites shared,
       Leadership leadership,
       MemberHealth health,
       RepairBacklog backlog,
@@ -43,6 +46,7 @@ final class QuorumWrite {
       KnownIntents intents,
       EmptySpanTracker emptySpans) {
     this.rounds = rounds;
+    this.shared = shared;
     this.leadership = leadership;
     this.health = health;
     this.backlog = backlog;
@@ -93,7 +97,7 @@ final class QuorumWrite {
   Message failure(LedRange led, QuorumTracker<Ack> tracker) {
     return tracker.hadNoEffect()
         ? health.notLeader(led.group())
-        : new Unknown("the write was not confirmed by " + tracker.absent());
+        : new Unknown("the write was not confirmed by " + Peer.names(tracker.absent()));
   }
 
   private List<Peer> lastFull(LedRange led) {
@@ -112,13 +116,9 @@ final class QuorumWrite {
     cache.drop(record.key());
     intents.beforeWrite(record);
     emptySpans.beforeWrite(record);
-    rounds.change(
-        led,
-        record.key(),
-        QuorumTracker.quorum(led.group(), including),
-        Write.of(led.term(), record),
+    Consumer<QuorumTracker<Ack>> onEnded =
         tracker -> {
-          boolean onQuorum = led.group().isQuorum(tracker.accepted());
+          boolean onQuorum = tracker.isReached() || led.group().isQuorum(tracker.accepted());
           emptySpans.afterWrite(led, record, onQuorum);
           if (onQuorum) {
             intents.established(record.key(), record);
@@ -132,6 +132,12 @@ final class QuorumWrite {
             backlog.noteExpiring(led.range(), record);
           }
           done.accept(tracker);
-        });
+        };
+    if (including.isEmpty()) {
+      shared.write(led, record, onEnded);
+    } else {
+      QuorumTracker<Ack> tracker = QuorumTracker.quorum(led.group(), including);
+      rounds.change(led, record.key(), tracker, Write.of(led.term(), record), onEnded);
+    }
   }
 }

@@ -21,6 +21,7 @@ import chord.core.replication.leader.quorum.MemberHealth;
 import chord.core.replication.leader.quorum.RangeLock;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
+import chord.core.replication.leader.quorum.SharedWrites;
 import chord.core.replication.replica.Replica;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +73,9 @@ public final class Registers {
     this.resolver = new IntentResolver(ports, settings, leadership, expiry, intents, this);
     this.prepares = new KeyPrepare(expiry, settings);
     this.emptySpans = new EmptySpanTracker(leadership, ports.events(), settings);
-    this.writes = new QuorumWrite(rounds, leadership, health, backlog, cache, intents, emptySpans);
+    SharedWrites shared = new SharedWrites(rounds, scheduler);
+    this.writes =
+        new QuorumWrite(rounds, shared, leadership, health, backlog, cache, intents, emptySpans);
     this.reads =
         new QuorumRead(rounds, writes, health, expiry, intents, ports.events(), settings, budget);
     this.readIndex = new ReadIndex(rounds, health, cache, expiry, scheduler, settings);
