@@ -54,6 +54,10 @@ public final class Loop implements Scheduler, AutoCloseable {
   private final Watched loop;
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
+
+  /** The tasks that the loop has given itself. They share one of Netty's, which costs far more. */
+  private List<Runnable> ready = new ArrayList<>();
+
   private boolean inTask;
   private long taskNanos;
   private long taskMillis;
@@ -130,10 +134,29 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** May be called from any thread. A closed loop drops the task. */
   @Override
   public void execute(Runnable task) {
+    if (!isCurrent()) {
+      enqueue(task);
+      return;
+    }
+    if (ready.isEmpty()) {
+      enqueue(this::runReady);
+    }
+    ready.add(task);
+  }
+
+  private void enqueue(Runnable task) {
     try {
       loop.execute(new Guarded(this, task));
     } catch (RejectedExecutionException closed) {
       // The store and gRPC may still report from their own threads; nobody is left to hear it.
+    }
+  }
+
+  private void runReady() {
+    List<Runnable> due = ready;
+    ready = new ArrayList<>();
+    for (Runnable task : due) {
+      runGuarded(task);
     }
   }
 
@@ -162,7 +185,7 @@ public final class Loop implements Scheduler, AutoCloseable {
   public Timer after(Duration delay, Runnable task) {
     boolean isTimeout = delay.toSeconds() > 0 && delay.toHours() == 0;
     return isTimeout && isCurrent()
-        ? timeouts.at(System.nanoTime() + delay.toNanos(), task)
+        ? timeouts.at(nanoTime() + delay.toNanos(), task)
         : schedule(delay.toNanos(), task);
   }
 
@@ -180,9 +203,11 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** Runs the task at once. For a gRPC callback, already on the loop, that enters the core. */
   public void runGuarded(Runnable task) {
     boolean nested = inTask;
-    taskNanos = nanoTime();
-    taskMillis = wallMillis();
-    inTask = true;
+    if (!nested) {
+      taskNanos = System.nanoTime();
+      taskMillis = System.currentTimeMillis();
+      inTask = true;
+    }
     try {
       task.run();
     } catch (Throwable bug) {

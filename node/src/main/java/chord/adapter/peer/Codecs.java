@@ -1,6 +1,10 @@
 package chord.adapter.peer;
 
 import chord.proto.peer.v1.IdProto.Empty;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,6 +25,23 @@ final class Codecs {
   /** Protobuf shows a kind from a newer version as none at all. */
   static IllegalArgumentException unknownKind(String of) {
     return new IllegalArgumentException("unknown kind of " + of);
+  }
+
+  /** Takes over a buffer that has been filled. */
+  static ByteString packed(ByteBuffer filled) {
+    return UnsafeByteOperations.unsafeWrap(filled.array());
+  }
+
+  /** Has {@code read} take all of the bytes. */
+  static <T> T unpack(ByteString packed, Function<ByteBuffer, T> read) {
+    ByteBuffer in = packed.asReadOnlyByteBuffer();
+    try {
+      T value = read.apply(in);
+      require(!in.hasRemaining(), "a field has bytes left over");
+      return value;
+    } catch (BufferUnderflowException | IndexOutOfBoundsException e) {
+      throw new IllegalArgumentException("a field is cut short", e);
+    }
   }
 
   static <A, B> List<B> each(List<? extends A> items, Function<A, B> convert) {

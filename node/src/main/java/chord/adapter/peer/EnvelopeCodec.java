@@ -11,14 +11,19 @@ import chord.core.port.Envelope;
 import chord.core.port.Message;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.OwnerMessage;
+import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.ReplicaMessage;
+import chord.core.replication.ReplicaMessage.Confirm;
+import chord.core.replication.ReplicaMessage.Write;
 import chord.core.ring.state.RingMessage;
 import chord.core.rollback.RollbackMessage;
 import chord.core.rpc.RpcMessage;
+import chord.core.rpc.RpcMessage.Ack;
 import chord.core.shared.SharedMessage;
 import chord.core.watch.WatchMessage;
 import chord.proto.peer.v1.ClockProto;
 import chord.proto.peer.v1.NodeProto;
+import chord.proto.peer.v1.OwnerProto;
 import chord.proto.peer.v1.RingProto;
 import chord.proto.peer.v1.RollbackProto;
 import chord.proto.peer.v1.RpcProto;
@@ -32,7 +37,10 @@ final class EnvelopeCodec {
   static final int MAX_BYTES = 32 << 20;
 
   private static final FieldMapper<RpcMessage, RpcProto.RpcMessage> RPC_MESSAGES =
-      new FieldMapper<>(RpcMessage.class, RpcProto.RpcMessage.getDefaultInstance());
+      new FieldMapper<>(RpcMessage.class, RpcProto.RpcMessage.getDefaultInstance(), Ack.class);
+  private static final FieldMapper<OwnerMessage, OwnerProto.OwnerMessage> OWNER_MESSAGES =
+      new FieldMapper<>(
+          OwnerMessage.class, OwnerProto.OwnerMessage.getDefaultInstance(), Forward.class);
   private static final FieldMapper<RingMessage, RingProto.RingMessage> RING_MESSAGES =
       new FieldMapper<>(RingMessage.class, RingProto.RingMessage.getDefaultInstance());
   private static final FieldMapper<NodeMessage, NodeProto.NodeMessage> NODE_MESSAGES =
@@ -49,9 +57,6 @@ final class EnvelopeCodec {
 
   private static final FieldMapper<SharedMessage, SharedProto.SharedMessage> SHARED_MESSAGES =
       new FieldMapper<>(SharedMessage.class, SharedProto.SharedMessage.getDefaultInstance());
-
-  /** Every put is acked, so that skips the mapper. */
-  private static final RpcProto.RpcMessage ACK = RPC_MESSAGES.encode(new RpcMessage.Ack());
 
   private EnvelopeCodec() {}
 
@@ -77,12 +82,20 @@ final class EnvelopeCodec {
       out.setTo(envelope.to().bits());
     }
     Message message = envelope.message();
-    if (message instanceof ReplicaMessage m) {
+    if (message instanceof Write m) {
+      out.setWrite(PackedCodec.encode(m));
+    } else if (message instanceof Ack) {
+      out.setAck(true);
+    } else if (message instanceof Confirm m) {
+      out.setConfirm(PackedCodec.encode(m));
+    } else if (message instanceof Forward m) {
+      out.setForward(CommandCodec.encode(m.command()).setLimit(m.limit()).build());
+    } else if (message instanceof ReplicaMessage m) {
       out.setReplica(ReplicaCodec.encode(m));
     } else if (message instanceof RpcMessage m) {
-      out.setRpc(m instanceof RpcMessage.Ack ? ACK : RPC_MESSAGES.encode(m));
+      out.setRpc(RPC_MESSAGES.encode(m));
     } else if (message instanceof OwnerMessage m) {
-      out.setOwner(OwnerCodec.encode(m));
+      out.setOwner(OWNER_MESSAGES.encode(m));
     } else if (message instanceof CommandOutcome m) {
       out.setOutcome(OutcomeCodec.encode(m));
     } else if (message instanceof HintMessage m) {
@@ -115,10 +128,16 @@ final class EnvelopeCodec {
   static Envelope decode(Sender sender, TransportProto.Envelope in) {
     Message message =
         switch (in.getFamilyCase()) {
+          case WRITE -> PackedCodec.write(in.getWrite());
+          case ACK -> new Ack();
+          case CONFIRM -> PackedCodec.confirm(in.getConfirm());
+          case FORWARD ->
+              new Forward(
+                  CommandCodec.decode(in.getForward()),
+                  ReplicaCodec.byteCount(in.getForward().getLimit()));
           case REPLICA -> ReplicaCodec.decode(in.getReplica());
-          case RPC ->
-              in.getRpc().hasAck() ? new RpcMessage.Ack() : RPC_MESSAGES.decode(in.getRpc());
-          case OWNER -> OwnerCodec.decode(in.getOwner());
+          case RPC -> RPC_MESSAGES.decode(in.getRpc());
+          case OWNER -> OWNER_MESSAGES.decode(in.getOwner());
           case OUTCOME -> OutcomeCodec.decode(in.getOutcome());
           case RING -> RING_MESSAGES.decode(in.getRing());
           case NODE -> NODE_MESSAGES.decode(in.getNode());

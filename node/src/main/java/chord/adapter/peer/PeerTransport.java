@@ -15,7 +15,6 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -52,7 +51,6 @@ public final class PeerTransport implements Transport, AutoCloseable {
   private final SendBudget budget = new SendBudget(SendBudget.forThisHeap());
   private final Map<String, Link> links = new HashMap<>();
   private final Set<InboundStream> inbound = new HashSet<>();
-  private List<Envelope> toSelf = new ArrayList<>();
   private boolean complained;
   private boolean closed;
 
@@ -102,10 +100,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
     if (closed) {
       loop.execute(() -> core.unsent(envelope));
     } else if (address.equals(ownAddress)) {
-      if (toSelf.isEmpty()) {
-        loop.execute(this::deliverToSelf);
-      }
-      toSelf.add(envelope);
+      loop.execute(() -> core.receive(envelope));
     } else {
       Link link = links.get(address);
       (link != null ? link : newLink(address)).send(envelope);
@@ -138,14 +133,6 @@ public final class PeerTransport implements Transport, AutoCloseable {
                 }));
     if (!loop.isCurrent()) {
       done.completeOnTimeout(false, 2 * CLOSE_GRACE.toMillis(), TimeUnit.MILLISECONDS).join();
-    }
-  }
-
-  private void deliverToSelf() {
-    List<Envelope> envelopes = toSelf;
-    toSelf = new ArrayList<>();
-    for (Envelope envelope : envelopes) {
-      core.receive(envelope);
     }
   }
 

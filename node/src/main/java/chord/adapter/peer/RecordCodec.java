@@ -1,22 +1,25 @@
 package chord.adapter.peer;
 
+import static chord.adapter.peer.Codecs.packed;
 import static chord.adapter.peer.Codecs.require;
+import static chord.adapter.peer.Codecs.unpack;
 
 import chord.core.id.Bytes;
-import chord.core.replication.Intent;
+import chord.core.replication.Attempt;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.NameSpan;
+import chord.core.replication.RecordFormat;
 import chord.core.replication.Span;
-import chord.core.replication.Stamp;
+import chord.core.replication.StoredRecord;
 import chord.core.replication.Value;
 import chord.proto.Limits;
 import chord.proto.peer.v1.RecordProto;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
-import org.jspecify.annotations.Nullable;
+import java.nio.ByteBuffer;
 
-/** Keys, values and records. Encoding shares their bytes, which are immutable, rather than copy. */
+/** Keys, values and records, as {@code record.proto} describes them. */
 final class RecordCodec {
   private RecordCodec() {}
 
@@ -24,13 +27,13 @@ final class RecordCodec {
     return UnsafeByteOperations.unsafeWrap(bytes.unwrap());
   }
 
-  static RecordProto.Key encode(Key key) {
-    return RecordProto.Key.newBuilder()
-        .setPoint(IdCodec.encode(key.point()))
-        .setSpace(key.space())
-        .setName(encode(key.name()))
-        .setSortKey(encode(key.sortKey()))
-        .build();
+  static ByteString encode(Key key) {
+    return UnsafeByteOperations.unsafeWrap(key.toBytes());
+  }
+
+  static ByteString encode(Attempt attempt) {
+    ByteBuffer out = ByteBuffer.allocate(Long.BYTES + attempt.decision().bytes());
+    return packed(attempt.decision().write(out.putLong(attempt.id())));
   }
 
   static RecordProto.Value encode(Value value) {
@@ -42,20 +45,24 @@ final class RecordCodec {
         .build();
   }
 
-  static RecordProto.KeyRecord encode(KeyRecord record) {
-    var out =
-        RecordProto.KeyRecord.newBuilder()
-            .setKey(encode(record.key()))
-            .setStamp(record.stamp().bits())
-            .setVersion(record.version().bits())
-            .setWrittenAt(record.writtenAt());
-    if (record.value() != null) {
-      out.setValue(encode(record.value()));
-    }
-    if (record.intent() != null) {
-      out.setIntent(IntentCodec.encode(record.intent()));
-    }
-    return out.build();
+  static ByteString encode(KeyRecord record) {
+    int key = record.key().bytes();
+    int rest = RecordFormat.recordBytes(record);
+    ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + key + rest);
+    return packed(
+        RecordFormat.writeRecord(record.key().write(out.putInt(key)).putInt(rest), record));
+  }
+
+  /** How many bytes {@link #write} writes. */
+  static int bytes(StoredRecord record) {
+    return 2 * Integer.BYTES + record.storedKey().length - 1 + record.bytes().length;
+  }
+
+  /** Writes what {@link #encode(KeyRecord)} would. A key loses the prefix of its stored form. */
+  static void write(ByteBuffer out, StoredRecord record) {
+    byte[] key = record.storedKey();
+    out.putInt(key.length - 1).put(key, 1, key.length - 1);
+    out.putInt(record.bytes().length).put(record.bytes());
   }
 
   static RecordProto.Span encode(Span span) {
@@ -93,13 +100,28 @@ final class RecordCodec {
     return in.isEmpty() ? Bytes.EMPTY : Bytes.wrap(in.toByteArray());
   }
 
-  static Key key(RecordProto.Key in) {
-    int space = in.getSpace();
-    return new Key(
-        IdCodec.point(in.getPoint()),
-        space,
-        keyBytes(space, in.getName()),
-        keyBytes(space, in.getSortKey()));
+  static Key key(ByteString in) {
+    return unpack(in, RecordCodec::readKey);
+  }
+
+  static Attempt attempt(ByteString in) {
+    return unpack(
+        in,
+        bytes -> {
+          long id = bytes.getLong();
+          return new Attempt(ofDecision(readKey(bytes)), id);
+        });
+  }
+
+  static Key ofDecision(Key key) {
+    require(key.space() == Key.DECISIONS, "a decision is outside its space");
+    return key;
+  }
+
+  private static Key readKey(ByteBuffer in) {
+    Key key = Key.read(in);
+    checkKeyBytes(key.space(), Math.max(key.name().size(), key.sortKey().size()));
+    return key;
   }
 
   static Bytes valueBytes(int space, ByteString in) {
@@ -108,22 +130,29 @@ final class RecordCodec {
   }
 
   static Value value(RecordProto.Value in) {
-    return value(Key.PLAIN, in);
-  }
-
-  private static Value value(int space, RecordProto.Value in) {
     return new Value(
-        valueBytes(space, in.getBytes()), in.getFlags(), in.getOrigin(), in.getExpiresAt());
+        valueBytes(Key.PLAIN, in.getBytes()), in.getFlags(), in.getOrigin(), in.getExpiresAt());
   }
 
-  static KeyRecord record(RecordProto.KeyRecord in) {
-    return new KeyRecord(
-        key(in.getKey()),
-        new Stamp(in.getStamp()),
-        new Stamp(in.getVersion()),
-        in.hasValue() ? value(in.getKey().getSpace(), in.getValue()) : null,
-        in.getWrittenAt(),
-        in.hasIntent() ? IntentCodec.intent(in.getIntent()) : null);
+  static KeyRecord record(ByteString in) {
+    return unpack(in, bytes -> read(bytes).decode());
+  }
+
+  static StoredRecord read(ByteBuffer in) {
+    byte[] key = array(in, 1);
+    key[0] = RecordFormat.PREFIX;
+    StoredRecord record = new StoredRecord(key, array(in, 0));
+    record.check(RecordCodec::checkSizes);
+    return record;
+  }
+
+  /** Reads a length and that many bytes, into an array that leaves some room before them. */
+  private static byte[] array(ByteBuffer in, int room) {
+    int length = in.getInt();
+    require(length >= 0 && length <= in.remaining(), "a record is cut short");
+    byte[] bytes = new byte[room + length];
+    in.get(bytes, room, length);
+    return bytes;
   }
 
   static Span span(RecordProto.Span in) {
@@ -142,23 +171,7 @@ final class RecordCodec {
     return in;
   }
 
-  /** Holds a record that came in its stored form to the same limits. */
-  static KeyRecord checked(KeyRecord record) {
-    check(record.key(), record.value());
-    Intent intent = record.intent();
-    if (intent != null) {
-      check(IntentCodec.ofDecision(intent.attempt().decision()), null);
-      check(record.key(), intent.value());
-    }
-    return record;
-  }
-
-  private static void check(Key key, @Nullable Value value) {
-    int keyPart = Math.max(key.name().size(), key.sortKey().size());
-    checkSizes(key.space(), keyPart, value == null ? 0 : value.bytes().size());
-  }
-
-  static void checkSizes(int space, int longerPartOfKey, int valueBytes) {
+  private static void checkSizes(int space, int longerPartOfKey, int valueBytes) {
     checkKeyBytes(space, longerPartOfKey);
     checkValueBytes(space, valueBytes);
   }

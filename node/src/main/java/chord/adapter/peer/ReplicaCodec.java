@@ -8,12 +8,11 @@ import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Peek;
 import chord.core.replication.ReplicaMessage.Read;
-import chord.core.replication.ReplicaMessage.Scanned;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Term;
 import chord.proto.peer.v1.ReplicaProto;
 
-/** What leaders and replicas say to each other. What gets, puts and moves send is coded by hand. */
+/** What leaders and replicas say to each other. What a get sends is coded by hand. */
 final class ReplicaCodec {
   private static final FieldMapper<ReplicaMessage, ReplicaProto.ReplicaMessage> OTHERS =
       new FieldMapper<>(
@@ -23,27 +22,20 @@ final class ReplicaCodec {
           Read.class,
           Confirm.class,
           Held.class,
-          Scanned.class,
           Peek.class);
 
   private ReplicaCodec() {}
 
   static ReplicaProto.ReplicaMessage encode(ReplicaMessage message) {
     var out = ReplicaProto.ReplicaMessage.newBuilder();
-    if (message instanceof Write m) {
-      out.setWrite(PackedCodec.encode(m));
-    } else if (message instanceof Read m) {
+    if (message instanceof Read m) {
       out.setRead(
           ReplicaProto.Read.newBuilder()
               .setTerm(GroupCodec.encode(m.term()))
               .setKey(RecordCodec.encode(m.key()))
               .setLimit(m.limit()));
-    } else if (message instanceof Confirm m) {
-      out.setConfirm(PackedCodec.encode(m));
     } else if (message instanceof Held m) {
       out.setHeld(encodeHeld(m));
-    } else if (message instanceof Scanned m) {
-      out.setScanned(PackedCodec.encode(m));
     } else if (message instanceof Peek m) {
       out.setPeek(
           ReplicaProto.Peek.newBuilder().setKey(RecordCodec.encode(m.key())).setLimit(m.limit()));
@@ -55,11 +47,8 @@ final class ReplicaCodec {
 
   static ReplicaMessage decode(ReplicaProto.ReplicaMessage in) {
     return switch (in.getKindCase()) {
-      case WRITE -> PackedCodec.decode(in.getWrite());
       case READ -> read(in.getRead());
-      case CONFIRM -> PackedCodec.decode(in.getConfirm());
       case HELD -> held(in.getHeld());
-      case SCANNED -> PackedCodec.decode(in.getScanned());
       case PEEK ->
           new Peek(RecordCodec.key(in.getPeek().getKey()), byteCount(in.getPeek().getLimit()));
       default -> OTHERS.decode(in);

@@ -2,7 +2,6 @@ package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.each;
 import static chord.adapter.peer.Codecs.require;
-import static chord.adapter.peer.Codecs.unknownKind;
 import static chord.adapter.peer.TableCommandCodec.bytes;
 
 import chord.core.replication.Attempt;
@@ -32,40 +31,34 @@ final class TransactionCodec {
 
   private TransactionCodec() {}
 
-  static OwnerProto.TransactionCommand.Builder encode(TransactionCommand command) {
-    var out = OwnerProto.TransactionCommand.newBuilder();
+  /** Adds all of the command but its key. */
+  static OwnerProto.Command.Builder encode(
+      TransactionCommand command, OwnerProto.Command.Builder out) {
     if (command instanceof TransactionCommand.Prepare prepare) {
-      return out.setAttempt(IntentCodec.encode(prepare.claim().attempt()))
-          .setWithinNanos(prepare.claim().patience().toNanos())
-          .setAgeNanos(prepare.claim().age().toNanos())
-          .setPrepare(OwnerCodec.encodeWithoutKey(prepare.command()));
+      return CommandCodec.encode(prepare.command(), out)
+          .setPrepareFor(RecordCodec.encode(prepare.claim().attempt()))
+          .setPatienceNanos(prepare.claim().patience().toNanos())
+          .setAgeNanos(prepare.claim().age().toNanos());
     } else if (command instanceof TransactionCommand.Resolve resolve) {
-      return out.setAttempt(IntentCodec.encode(resolve.attempt())).setResolve(resolve.committed());
+      ByteString attempt = RecordCodec.encode(resolve.attempt());
+      return resolve.committed() ? out.setApplyIntent(attempt) : out.setDropIntent(attempt);
     } else if (command instanceof TransactionCommand.LookUp lookUp) {
       return out.setLookUp(lookUp.attempt().id());
     }
     TransactionCommand.Execute execute = (TransactionCommand.Execute) command;
-    return out.setWithinNanos(execute.timeout().toNanos())
-        .setExecute(encode(execute.transaction()));
+    return out.setExecute(
+        encode(execute.transaction()).setTimeoutNanos(execute.timeout().toNanos()));
   }
 
-  static TransactionCommand decode(Key key, OwnerProto.TransactionCommand in) {
-    Duration within = duration(in.getWithinNanos());
-    return switch (in.getKindCase()) {
-      case EXECUTE ->
-          new TransactionCommand.Execute(
-              IntentCodec.ofDecision(key), transaction(in.getExecute()), within);
-      case PREPARE ->
-          new TransactionCommand.Prepare(
-              OwnerCodec.command(key, in.getPrepare()),
-              new Claim(IntentCodec.attempt(in.getAttempt()), within, duration(in.getAgeNanos())));
-      case RESOLVE ->
-          new TransactionCommand.Resolve(
-              key, IntentCodec.attempt(in.getAttempt()), in.getResolve());
-      case LOOK_UP ->
-          new TransactionCommand.LookUp(new Attempt(IntentCodec.ofDecision(key), in.getLookUp()));
-      case KIND_NOT_SET -> throw unknownKind("transaction command");
-    };
+  static Command prepare(Command command, OwnerProto.Command in) {
+    Attempt attempt = RecordCodec.attempt(in.getPrepareFor());
+    return new TransactionCommand.Prepare(
+        command, new Claim(attempt, duration(in.getPatienceNanos()), duration(in.getAgeNanos())));
+  }
+
+  static Command execute(Key key, OwnerProto.Transaction in) {
+    return new TransactionCommand.Execute(
+        RecordCodec.ofDecision(key), transaction(in), duration(in.getTimeoutNanos()));
   }
 
   private static Duration duration(long nanos) {
@@ -104,7 +97,7 @@ final class TransactionCodec {
         operation instanceof Operation.ReadKey read
             ? new Command.Update(read.key(), null, read.condition())
             : ((Operation.OnKey) operation).command();
-    return out.setOnKey(OwnerCodec.encodeCommand(command)).build();
+    return out.setOnKey(CommandCodec.encode(command)).build();
   }
 
   private static Operation operation(OwnerProto.Operation in) {

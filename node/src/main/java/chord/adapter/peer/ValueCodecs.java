@@ -43,13 +43,9 @@ final class ValueCodecs {
           of(Position.class, IdProto.Position.class, IdCodec::encode, IdCodec::position),
           of(Range.class, IdProto.Range.class, IdCodec::encode, IdCodec::range),
           of(Check.class, Integer.class, Check::index, index -> new Check(IdCodec.index(index))),
-          of(Key.class, RecordProto.Key.class, RecordCodec::encode, RecordCodec::key),
+          of(Key.class, ByteString.class, RecordCodec::encode, RecordCodec::key),
           of(Span.class, RecordProto.Span.class, RecordCodec::encode, RecordCodec::span),
-          of(
-              KeyRecord.class,
-              RecordProto.KeyRecord.class,
-              RecordCodec::encode,
-              RecordCodec::record),
+          of(KeyRecord.class, ByteString.class, RecordCodec::encode, RecordCodec::record),
           of(
               NameSpan.class,
               RecordProto.NameSpan.class,

@@ -89,7 +89,7 @@ final class WriteCodec {
       out.setValue(RecordCodec.encode(value));
     }
     if (condition instanceof Condition.Always) {
-      return out.setAlways(EMPTY);
+      return out.setAlways(true);
     } else if (condition instanceof Condition.IfAbsent) {
       return out.setIfAbsent(EMPTY);
     } else if (condition instanceof Condition.IfPresent) {

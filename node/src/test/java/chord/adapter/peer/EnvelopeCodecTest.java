@@ -184,7 +184,7 @@ class EnvelopeCodecTest {
   void unknownConditionIsNotTakenForNone() {
     Command update = new Command.Update(Key.plain(Bytes.EMPTY), null, Condition.ALWAYS);
     var envelope = encode(new OwnerMessage.Forward(update, ReadBudget.NO_LIMIT)).toBuilder();
-    envelope.getOwnerBuilder().getForwardBuilder().getUpdateBuilder().clearCondition();
+    envelope.getForwardBuilder().getUpdateBuilder().clearCondition();
     assertThatThrownBy(() -> EnvelopeCodec.decode(SENDER, envelope.build()))
         .hasMessage("unknown kind of condition");
   }

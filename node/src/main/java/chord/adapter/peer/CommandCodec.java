@@ -4,46 +4,26 @@ import static chord.adapter.peer.Codecs.EMPTY;
 import static chord.adapter.peer.Codecs.unknownKind;
 
 import chord.core.ap.ApCommand;
+import chord.core.replication.Attempt;
 import chord.core.replication.Command;
 import chord.core.replication.Key;
-import chord.core.replication.OwnerMessage;
 import chord.core.table.leader.TableCommand;
 import chord.core.transaction.TransactionCommand;
+import chord.core.transaction.TransactionCommand.LookUp;
+import chord.core.transaction.TransactionCommand.Resolve;
 import chord.proto.peer.v1.OwnerProto;
 
-/** What nodes say to a point's owner, and the commands that they forward to it. */
-final class OwnerCodec {
-  private static final FieldMapper<OwnerMessage, OwnerProto.OwnerMessage> OTHERS =
-      new FieldMapper<>(
-          OwnerMessage.class,
-          OwnerProto.OwnerMessage.getDefaultInstance(),
-          OwnerMessage.Forward.class);
+/** The commands that nodes forward to a key's leader. */
+final class CommandCodec {
+  private CommandCodec() {}
 
-  private OwnerCodec() {}
-
-  static OwnerProto.OwnerMessage encode(OwnerMessage message) {
-    if (message instanceof OwnerMessage.Forward forward) {
-      var command = encodeCommand(forward.command()).setLimit(forward.limit());
-      return OwnerProto.OwnerMessage.newBuilder().setForward(command).build();
-    }
-    return OTHERS.encode(message);
+  static OwnerProto.Command.Builder encode(Command command) {
+    return encode(
+        command, OwnerProto.Command.newBuilder().setKey(RecordCodec.encode(command.key())));
   }
 
-  static OwnerMessage decode(OwnerProto.OwnerMessage in) {
-    if (in.hasForward()) {
-      int limit = ReplicaCodec.byteCount(in.getForward().getLimit());
-      Key key = RecordCodec.key(in.getForward().getKey());
-      return new OwnerMessage.Forward(command(key, in.getForward()), limit);
-    }
-    return OTHERS.decode(in);
-  }
-
-  static OwnerProto.Command.Builder encodeCommand(Command command) {
-    return encodeWithoutKey(command).setKey(RecordCodec.encode(command.key()));
-  }
-
-  static OwnerProto.Command.Builder encodeWithoutKey(Command command) {
-    var out = OwnerProto.Command.newBuilder();
+  /** Adds all of the command but its key. */
+  static OwnerProto.Command.Builder encode(Command command, OwnerProto.Command.Builder out) {
     if (command instanceof Command.Get) {
       return out.setGet(EMPTY);
     } else if (command instanceof Command.Update update) {
@@ -62,7 +42,7 @@ final class OwnerCodec {
     } else if (command instanceof Command.FindCopies) {
       return out.setFindCopies(EMPTY);
     } else if (command instanceof TransactionCommand ofTransaction) {
-      return out.setTransactionCommand(TransactionCodec.encode(ofTransaction));
+      return TransactionCodec.encode(ofTransaction, out);
     } else if (command instanceof ApCommand.Merge merge) {
       return out.setMergeSiblings(
           OwnerProto.MergeSiblings.newBuilder()
@@ -75,7 +55,12 @@ final class OwnerCodec {
     throw unknownKind("command");
   }
 
-  static Command command(Key key, OwnerProto.Command in) {
+  static Command decode(OwnerProto.Command in) {
+    Command command = command(RecordCodec.key(in.getKey()), in);
+    return in.hasPrepareFor() ? TransactionCodec.prepare(command, in) : command;
+  }
+
+  private static Command command(Key key, OwnerProto.Command in) {
     return switch (in.getKindCase()) {
       case GET -> new Command.Get(key);
       case UPDATE -> WriteCodec.update(key, in.getUpdate());
@@ -88,7 +73,10 @@ final class OwnerCodec {
           new Command.ListSpan(RecordCodec.span(in.getListSpanEventual()), true);
       case LIST_NAMES -> new Command.ListNames(key, RecordCodec.nameSpan(in.getListNames()));
       case TABLE_COMMAND -> TableCommandCodec.decode(key, in.getTableCommand());
-      case TRANSACTION_COMMAND -> TransactionCodec.decode(key, in.getTransactionCommand());
+      case EXECUTE -> TransactionCodec.execute(key, in.getExecute());
+      case APPLY_INTENT -> new Resolve(key, RecordCodec.attempt(in.getApplyIntent()), true);
+      case DROP_INTENT -> new Resolve(key, RecordCodec.attempt(in.getDropIntent()), false);
+      case LOOK_UP -> new LookUp(new Attempt(RecordCodec.ofDecision(key), in.getLookUp()));
       case MERGE_SIBLINGS -> merge(key, in.getMergeSiblings());
       case FIND_COPIES -> new Command.FindCopies(key);
       case KIND_NOT_SET -> throw unknownKind("command");
