@@ -32,7 +32,10 @@ final class Journal {
   static final int SIZE = 256 * BLOCK;
 
   /** A larger commit would gain little from the cheaper sync, and be written twice. */
-  static final int MAX_ENTRY = 16 * BLOCK;
+  static final int MAX_ENTRY = 64 * BLOCK;
+
+  /** Nor would a larger value gain from being sorted with other changes. */
+  private static final int MAX_VALUE = 15 * BLOCK;
 
   private static final int LENGTH_AT = 4;
   private static final int EPOCH_AT = 8;
@@ -136,8 +139,9 @@ final class Journal {
 
   /** Adds a change to the next entry; a null value deletes. False if there is no room for it. */
   boolean add(byte[] key, byte @Nullable [] value) {
-    long after = entry.position() + 8L + key.length + (value == null ? 0 : value.length);
-    if (after > Math.min(MAX_ENTRY, SIZE - end)) {
+    int valueBytes = value == null ? 0 : value.length;
+    long after = entry.position() + 8L + key.length + valueBytes;
+    if (valueBytes > MAX_VALUE || after > Math.min(MAX_ENTRY, SIZE - end)) {
       return false;
     }
     entry.putInt(key.length).put(key);

@@ -1,17 +1,12 @@
 package chord.adapter.rocksdb;
 
-import chord.core.id.Bytes;
 import chord.core.port.Store;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
@@ -24,36 +19,16 @@ import org.rocksdb.WriteOptions;
 /**
  * A write buffer in front of RocksDB: the changes since the last checkpoint, which reads see on top
  * of the database. RocksDB's indexed batch would do that, but it cannot delete a range.
- *
- * <p>Changes are sorted only when a scan or a checkpoint needs that. Sorting many at once is much
- * cheaper than inserting each into a tree that the CPU's cache has meanwhile dropped.
  */
 final class Overlay implements Store.Transaction {
-  /** Told from an empty value by identity. */
-  private static final byte[] DELETED = new byte[0];
-
-  private static final int SMALL_BYTES = 4 << 10;
-
-  /** What a change adds to a batch, at most, beyond its key and value. */
-  private static final int CHANGE_OVERHEAD = 16;
-
-  /** RocksDB reads these in place. For each array, it would allocate a copy. */
-  private final ByteBuffer smallKey = ByteBuffer.allocateDirect(SMALL_BYTES);
-
-  private final ByteBuffer smallValue = ByteBuffer.allocateDirect(SMALL_BYTES);
-
   private final RocksDB rocks;
   private final Function<Exception, StoreException> failure;
   private final List<KeyRange> dropped = new ArrayList<>();
 
+  private final ChangeLog log = new ChangeLog();
+
   /** Each is newer than any dropped range that holds its key. */
-  private final NavigableMap<byte[], byte[]> sorted = new TreeMap<>(Arrays::compareUnsigned);
-
-  /** Newer than the sorted ones. */
-  private final Map<Bytes, byte[]> unsorted = new HashMap<>();
-
-  /** Room for the next batch, which would otherwise be copied each time that it grows. */
-  private int batchBytes = CHANGE_OVERHEAD;
+  private final LatestChanges changes = new LatestChanges(log);
 
   Overlay(RocksDB rocks, Function<Exception, StoreException> failure) {
     this.rocks = rocks;
@@ -61,24 +36,20 @@ final class Overlay implements Store.Transaction {
   }
 
   boolean isEmpty() {
-    return unsorted.isEmpty() && sorted.isEmpty() && dropped.isEmpty();
+    return log.end() == 0 && dropped.isEmpty();
   }
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    byte[] value = unsorted.get(Bytes.wrap(key));
-    if (value == null) {
-      value = sorted.get(key);
+    int change = changes.find(key);
+    if (change != LatestChanges.NONE) {
+      return log.value(change);
     }
-    if (value == null && droppedRangeOf(key) == null) {
-      try {
-        value = rocks.get(key);
-      } catch (RocksDBException e) {
-        throw failure.apply(e);
-      }
+    try {
+      return droppedRangeOf(key) == null ? rocks.get(key) : null;
+    } catch (RocksDBException e) {
+      throw failure.apply(e);
     }
-
-    return value == DELETED ? null : value;
   }
 
   @Override
@@ -100,25 +71,24 @@ final class Overlay implements Store.Transaction {
                 .setIterateUpperBound(end)
                 .setFillCache(false);
         RocksIterator stored = rocks.newIterator(options)) {
-      NavigableMap<byte[], byte[]> changed = changes().subMap(from, true, to, false);
-      changed = forwards ? changed : changed.descendingMap();
-      Map.Entry<byte[], byte[]> change = changed.firstEntry();
+      int step = forwards ? 1 : -1;
+      int rank = forwards ? changes.rankOf(from) : changes.rankOf(to) - 1;
+      int left = Math.max(0, changes.rankOf(to) - changes.rankOf(from));
       if (forwards) {
         stored.seek(from);
       } else {
         stored.seekToLast();
       }
-      for (byte[] key = surviving(stored, forwards); key != null || change != null; ) {
-        int order =
-            change == null
-                ? 1
-                : key == null ? -1 : changed.comparator().compare(change.getKey(), key);
-        if (change != null && order <= 0) {
-          if (!show(change.getKey(), change.getValue(), visitor)) {
+      for (byte[] key = surviving(stored, forwards); key != null || left > 0; ) {
+        int order = left == 0 ? 1 : key == null ? -1 : step * log.compareKey(changes.at(rank), key);
+        if (order <= 0) {
+          byte[] value = log.value(changes.at(rank));
+          if (value != null && !visitor.test(log.key(changes.at(rank)), value)) {
             return;
           }
-          change = changed.higherEntry(change.getKey());
-        } else if (key != null && !show(key, stored.value(), visitor)) {
+          rank += step;
+          left--;
+        } else if (key != null && !visitor.test(key, stored.value())) {
           return;
         }
         if (order >= 0) {
@@ -137,18 +107,17 @@ final class Overlay implements Store.Transaction {
 
   @Override
   public void put(byte[] key, byte[] value) {
-    byte[] old = unsorted.put(Bytes.wrap(key), value);
-    batchBytes += value.length + (old == null ? CHANGE_OVERHEAD + key.length : -old.length);
+    log.add(key, value);
   }
 
   @Override
   public void delete(byte[] key) {
-    put(key, DELETED);
+    log.add(key, null);
   }
 
   @Override
   public void deleteRange(byte[] from, byte[] to) {
-    changes().subMap(from, to).clear();
+    changes.forget(from, to);
     dropped.add(new KeyRange(from, to, true));
   }
 
@@ -156,50 +125,24 @@ final class Overlay implements Store.Transaction {
    * Gives the changes to the database in one atomic write, and returns once that is on the disk.
    */
   void commit() {
+    int keys = changes.size();
+    // With room for all, or the batch would be copied each time that it grows.
+    int bytes = IntStream.range(0, keys).map(rank -> log.batchBytes(changes.at(rank))).sum();
     try (WriteOptions synced = new WriteOptions().setSync(true);
-        WriteBatch batch = new WriteBatch(batchBytes)) {
+        WriteBatch batch = new WriteBatch(bytes)) {
       for (KeyRange range : dropped) {
         batch.deleteRange(range.from(), range.to());
       }
-      for (Map.Entry<byte[], byte[]> change : sorted.entrySet()) {
-        add(batch, change.getKey(), change.getValue());
-      }
-      // Sorting a list is cheaper than building a tree that is about to be dropped.
-      List<Map.Entry<Bytes, byte[]>> newer = new ArrayList<>(unsorted.entrySet());
-      newer.sort(Map.Entry.comparingByKey());
-      for (Map.Entry<Bytes, byte[]> change : newer) {
-        add(batch, change.getKey().unwrap(), change.getValue());
+      for (int rank = 0; rank < keys; rank++) {
+        log.addTo(batch, changes.at(rank));
       }
       rocks.write(synced, batch);
     } catch (RocksDBException e) {
       throw failure.apply(e);
     }
-    unsorted.clear();
-    sorted.clear();
+    log.clear();
+    changes.clear();
     dropped.clear();
-    batchBytes = CHANGE_OVERHEAD;
-  }
-
-  private void add(WriteBatch batch, byte[] key, byte[] value) throws RocksDBException {
-    if (value == DELETED) {
-      batch.delete(key);
-    } else if (Math.max(key.length, value.length) <= SMALL_BYTES) {
-      batch.put(smallKey.clear().put(key).flip(), smallValue.clear().put(value).flip());
-    } else {
-      batch.put(key, value);
-    }
-  }
-
-  private NavigableMap<byte[], byte[]> changes() {
-    if (!unsorted.isEmpty()) {
-      unsorted.forEach((key, value) -> sorted.put(key.unwrap(), value));
-      unsorted.clear();
-    }
-    return sorted;
-  }
-
-  private static boolean show(byte[] key, byte[] value, BiPredicate<byte[], byte[]> visitor) {
-    return value == DELETED || visitor.test(key, value);
   }
 
   /** Moves the iterator past dropped ranges, and returns its key, or null at the end. */
