@@ -22,7 +22,7 @@ public interface Scheduler {
    */
   long wallMillis();
 
-  /** Runs the task as soon as those handed to this method before it have run. */
+  /** Runs the task as soon as those that its thread handed to this method before it have run. */
   void execute(Runnable task);
 
   Timer after(Duration delay, Runnable task);

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 public interface Store {
   /**
    * The map, as one transaction sees it. Keys start with a byte other than zero, and sort as
-   * unsigned bytes. A transaction does its reading first: whether it sees its own changes is not
-   * defined. Arrays are handed over, never changed.
+   * unsigned bytes. A transaction does its reading first, and a visitor changes nothing: whether it
+   * sees its own changes is not defined. Arrays are handed over, never changed.
    */
   interface Transaction {
     byte @Nullable [] get(byte[] key);

@@ -145,7 +145,7 @@ public final class RecordFormat {
   }
 
   /** Reads the rest of the buffer. */
-  public static KeyRecord readRecord(Key key, ByteBuffer in) {
+  private static KeyRecord readRecord(Key key, ByteBuffer in) {
     return in.get(in.position() + KIND_AT) == WITH_INTENT
         ? readWithIntent(key, in)
         : readPlain(key, in);
@@ -182,7 +182,7 @@ public final class RecordFormat {
   }
 
   /** The next so many bytes, which are passed over. */
-  public static ByteBuffer take(ByteBuffer in, int length) {
+  private static ByteBuffer take(ByteBuffer in, int length) {
     ByteBuffer part = in.slice(in.position(), length);
     in.position(in.position() + length);
     return part;

@@ -1,5 +1,7 @@
 package chord.core.shared;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.port.Message;
@@ -96,8 +98,9 @@ public final class SharedRecords {
         ReadBudget.NO_LIMIT,
         answer -> {
           if (learn(record, answer) == null) {
-            rereading.put(record, true);
-            scheduler.after(settings.roundTimeout(), () -> readAsLeader(record));
+            boolean changedMeanwhile = requireNonNull(rereading.remove(record));
+            Duration pause = changedMeanwhile ? Duration.ZERO : settings.probeTimeout();
+            scheduler.after(pause, () -> onKeyChange(record));
           } else {
             scheduler.execute(() -> readAsLeader(record));
           }

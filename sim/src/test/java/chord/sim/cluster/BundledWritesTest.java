@@ -37,6 +37,35 @@ class BundledWritesTest {
   }
 
   @Test
+  void refusalOfASharedRoundDoesNotLeaveItsWritesWaitingForASlowMember() {
+    Machine leader = ring.machine(0);
+    String slow = ring.machine(1).address();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, sent) -> {
+              if (!(sent.message() instanceof Write write) || from.equals(to)) {
+                return sent;
+              }
+              return to.equals(slow)
+                  ? null
+                  : write.entries().size() > 1 ? sent.carrying(refused(write)) : sent;
+            });
+    List<CommandOutcome> outcomes = new ArrayList<>();
+
+    leader.call(
+        node ->
+            TestRing.allOwnedBy(leader)
+                .limit(4)
+                .forEach(
+                    name ->
+                        node.execute(TestRing.put(name, "v"), TestRing.TIMEOUT, outcomes::add)));
+    ring.world.runFor(ring.settings.probeTimeout().dividedBy(10));
+
+    assertThat(outcomes).hasSize(4).allMatch(Written.class::isInstance);
+  }
+
+  @Test
   void writeThatLandedOnOneMemberWithOthersStaysInDoubtThoughAllRefuseItAlone() {
     Machine leader = ring.machine(0);
     ring.world

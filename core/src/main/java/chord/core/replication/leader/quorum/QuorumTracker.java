@@ -20,9 +20,10 @@ public final class QuorumTracker<R> {
   private final List<Peer> pending;
   private final List<Peer> accepted;
   private final List<R> replies;
-  private boolean reached;
   private boolean doubt;
-  private boolean refused;
+
+  /** Remembered, since each write of a shared round asks. */
+  private boolean reached;
 
   public QuorumTracker(List<Peer> targets, Predicate<List<Peer>> goal) {
     this.goal = goal;
@@ -73,15 +74,6 @@ public final class QuorumTracker<R> {
   /** A request went out and no answer came, so it may have taken effect. */
   void doubt() {
     doubt = true;
-  }
-
-  void noteRefusal() {
-    refused = true;
-  }
-
-  /** Whether any node has refused the request, even if it accepted it later. */
-  boolean wasRefused() {
-    return refused;
   }
 
   public boolean isReached() {

@@ -93,9 +93,6 @@ final class Round<R extends Message> {
         listener.onAcceptedLate(peer);
       }
     } else if (reply instanceof Refused refusal) {
-      if (open != null) {
-        open.tracker().noteRefusal();
-      }
       listener.onRefused(
           peer,
           refusal,

@@ -28,6 +28,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -111,16 +112,30 @@ public final class Rounds {
       QuorumTracker<Ack> tracker,
       Request<Ack> request,
       Consumer<QuorumTracker<Ack>> done) {
-    change(List.of(new Subject(led, key.point())), tracker, request, done);
+    change(new Subject(led, key.point()), tracker, request, done);
   }
 
-  /** The same for several records, each at its own range's term. */
   void change(
-      List<Subject> subjects,
+      Subject subject,
       QuorumTracker<Ack> tracker,
       Request<Ack> request,
       Consumer<QuorumTracker<Ack>> done) {
-    start(tracker, peer -> request, new Reactions(subjects, true), done);
+    changeTogether(List.of(subject), tracker, request, Reactions.INDIVISIBLE, done);
+  }
+
+  /**
+   * A round that changes several records, each at its own range's term.
+   *
+   * @param split is called at a refusal. If it returns true, it has started a round for each
+   *     record, and from then on those look after the members that refuse or miss them
+   */
+  void changeTogether(
+      List<Subject> subjects,
+      QuorumTracker<Ack> tracker,
+      Request<Ack> request,
+      BooleanSupplier split,
+      Consumer<QuorumTracker<Ack>> done) {
+    start(tracker, peer -> request, new Reactions(subjects, true, split), done);
   }
 
   /**
@@ -239,40 +254,55 @@ public final class Rounds {
   }
 
   private final class Reactions implements Round.Listener {
+    static final BooleanSupplier INDIVISIBLE = () -> false;
+
     private final List<Subject> subjects;
     private final boolean changes;
+    private final BooleanSupplier split;
+    private boolean isSplit;
     private boolean awaitsOwnReplica;
 
     Reactions(List<Subject> subjects, boolean changes) {
+      this(subjects, changes, INDIVISIBLE);
+    }
+
+    Reactions(List<Subject> subjects, boolean changes, BooleanSupplier split) {
       this.subjects = subjects;
       this.changes = changes;
+      this.split = split;
     }
 
     /** A member that has only missed an install is sent it, since it already has its quorum. */
     @Override
     public void onRefused(Peer peer, Refused refusal, Runnable retry, Runnable giveUp) {
       learn(refusal.acceptorStates());
-      Set<Install> installs = new LinkedHashSet<>();
-      for (Subject subject : subjects) {
-        LedRange now = subject.point() == null ? null : leadership.at(subject.point());
-        if (now == null || !now.term().equals(subject.led().term())) {
-          installs.clear();
-          break;
-        }
-        installs.add(new Install(now.range(), now.group()));
-      }
+      isSplit = isSplit || split.getAsBoolean();
+      List<Install> installs = isSplit ? List.of() : installsIfStillLed();
       if (installs.isEmpty()) {
         giveUp.run();
       } else {
         AllOf.Step<Install> send =
             (install, then, failed) -> tell(List.of(peer), install, then, failed);
-        AllOf.run(List.copyOf(installs), send, retry, giveUp);
+        AllOf.run(installs, send, retry, giveUp);
       }
+    }
+
+    /** None unless every record's range is still led at the round's term. */
+    private List<Install> installsIfStillLed() {
+      Set<Install> installs = new LinkedHashSet<>();
+      for (Subject subject : subjects) {
+        LedRange now = subject.point() == null ? null : leadership.at(subject.point());
+        if (now == null || !now.term().equals(subject.led().term())) {
+          return List.of();
+        }
+        installs.add(new Install(now.range(), now.group()));
+      }
+      return List.copyOf(installs);
     }
 
     @Override
     public void onMissed(Peer peer) {
-      if (changes) {
+      if (changes && !isSplit) {
         Need need = rpc.failureDetector().isSilent(peer) ? Need.ABSENCE : Need.LAG;
         for (Subject subject : subjects) {
           Range led = subject.led().range();

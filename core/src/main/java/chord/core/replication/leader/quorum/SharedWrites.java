@@ -15,21 +15,10 @@ import java.util.function.Consumer;
  * Each keeps its own stamp and its range's term.
  *
  * <p>A replica takes all of a round's writes or none, so one range that has been lost could fail
- * them all. If a shared round fails after a refusal, each of its writes gets a round of its own.
+ * them all. So at the first refusal a shared round is <em>split</em>: each write is sent again in a
+ * round of its own, and that decides its outcome.
  */
 public final class SharedWrites {
-  private static final class Batch {
-    final Group group;
-    final List<Subject> subjects = new ArrayList<>();
-    final List<Write.Entry> entries = new ArrayList<>();
-    final List<Consumer<QuorumTracker<Ack>>> waiters = new ArrayList<>();
-    int bytes;
-
-    Batch(Group group) {
-      this.group = group;
-    }
-  }
-
   private final Rounds rounds;
   private final Scheduler scheduler;
   private List<Batch> open = new ArrayList<>();
@@ -45,11 +34,8 @@ public final class SharedWrites {
       scheduler.execute(this::sendAll);
     }
     Write.Entry entry = new Write.Entry(led.term(), record);
-    Batch batch = batchFor(led.group(), entry.stored().weight());
-    batch.subjects.add(new Subject(led, record.key().point()));
-    batch.entries.add(entry);
-    batch.waiters.add(done);
-    batch.bytes += entry.stored().weight();
+    batchFor(led.group(), entry.stored().weight())
+        .add(new Subject(led, record.key().point()), entry, done);
   }
 
   /** Only a group's latest batch takes more, so that a replica gets a range's stamps in order. */
@@ -69,28 +55,60 @@ public final class SharedWrites {
   private void sendAll() {
     List<Batch> leaving = open;
     open = new ArrayList<>();
-    for (Batch batch : leaving) {
-      rounds.change(
-          batch.subjects,
-          QuorumTracker.quorum(batch.group),
-          new Write(batch.entries),
-          tracker -> onEnded(batch, tracker));
-    }
+    leaving.forEach(Batch::send);
   }
 
-  private void onEnded(Batch batch, QuorumTracker<Ack> shared) {
-    boolean tryAlone = !shared.isReached() && shared.wasRefused() && batch.waiters.size() > 1;
-    for (int i = 0; i < batch.waiters.size(); i++) {
-      if (tryAlone) {
-        QuorumTracker<Ack> alone = QuorumTracker.quorum(batch.group);
-        if (!shared.hadNoEffect()) {
-          alone.doubt();
-        }
-        Write write = new Write(List.of(batch.entries.get(i)));
-        rounds.change(List.of(batch.subjects.get(i)), alone, write, batch.waiters.get(i));
-      } else {
-        batch.waiters.get(i).accept(shared);
+  private final class Batch {
+    private final Group group;
+    private final QuorumTracker<Ack> shared;
+    private final List<Subject> subjects = new ArrayList<>();
+    private final List<Write.Entry> entries = new ArrayList<>();
+
+    /** Empty once the round has ended or has been split. */
+    private final List<Consumer<QuorumTracker<Ack>>> waiters = new ArrayList<>();
+
+    private int bytes;
+
+    Batch(Group group) {
+      this.group = group;
+      this.shared = QuorumTracker.quorum(group);
+    }
+
+    void add(Subject subject, Write.Entry entry, Consumer<QuorumTracker<Ack>> done) {
+      subjects.add(subject);
+      entries.add(entry);
+      waiters.add(done);
+      bytes += entry.stored().weight();
+    }
+
+    void send() {
+      rounds.changeTogether(subjects, shared, new Write(entries), this::split, this::onEnded);
+    }
+
+    private void onEnded(QuorumTracker<Ack> tracker) {
+      waiters.forEach(waiter -> waiter.accept(tracker));
+      waiters.clear();
+    }
+
+    /** False if it has only one write, or has ended. */
+    private boolean split() {
+      if (waiters.size() <= 1) {
+        return false;
       }
+      for (int i = 0; i < waiters.size(); i++) {
+        Consumer<QuorumTracker<Ack>> waiter = waiters.get(i);
+        Consumer<QuorumTracker<Ack>> done =
+            alone -> {
+              if (!shared.hadNoEffect()) {
+                alone.doubt();
+              }
+              waiter.accept(alone);
+            };
+        Write write = new Write(List.of(entries.get(i)));
+        rounds.change(subjects.get(i), QuorumTracker.quorum(group), write, done);
+      }
+      waiters.clear();
+      return true;
     }
   }
 }

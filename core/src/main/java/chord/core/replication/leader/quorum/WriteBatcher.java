@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends rounds' requests to replicas. The writes for one replica that are ready at the same moment
- * travel as one call, and become one transaction there.
+ * travel as one call, and become one transaction there. {@link SharedWrites} has joined those with
+ * the same members already, so this serves ranges whose groups only overlap.
  *
- * <p>A replica takes all of a call or none. So a refused bundle is sent again write by write, and a
+ * <p>A replica takes all of a call or none. So a refused bundle is sent again round by round, and a
  * round hears only of refusals that are its own.
  */
 final class WriteBatcher {

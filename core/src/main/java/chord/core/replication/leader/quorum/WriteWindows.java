@@ -31,7 +31,7 @@ final class WriteWindows {
   /** Roughly the heap that a write's round and call take. */
   private static final int OVERHEAD = 1024;
 
-  /** And each of its records, beyond its bytes. */
+  /** Roughly the heap that each record of a write takes, beyond its bytes. */
   private static final int ENTRY_OVERHEAD = 192;
 
   /** All the windows together hold no more than this many full ones. */

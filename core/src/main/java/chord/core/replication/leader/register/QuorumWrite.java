@@ -118,6 +118,7 @@ final class QuorumWrite {
     emptySpans.beforeWrite(record);
     Consumer<QuorumTracker<Ack>> onEnded =
         tracker -> {
+          // A round that waits for certain members can fail though it has a quorum.
           boolean onQuorum = tracker.isReached() || led.group().isQuorum(tracker.accepted());
           emptySpans.afterWrite(led, record, onQuorum);
           if (onQuorum) {
