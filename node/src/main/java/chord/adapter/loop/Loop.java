@@ -55,7 +55,10 @@ public final class Loop implements Scheduler, AutoCloseable {
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
 
-  /** The tasks that the loop has given itself. They share one of Netty's, which costs far more. */
+  /**
+   * The tasks that the loop has given itself. They share one of Netty's, which costs far more, and
+   * one reading of the clock.
+   */
   private List<Runnable> ready = new ArrayList<>();
 
   private boolean inTask;

@@ -128,9 +128,9 @@ final class EnvelopeCodec {
   static Envelope decode(Sender sender, TransportProto.Envelope in) {
     Message message =
         switch (in.getFamilyCase()) {
-          case WRITE -> PackedCodec.write(in.getWrite());
+          case WRITE -> PackedCodec.decodeWrite(in.getWrite());
           case ACK -> new Ack();
-          case CONFIRM -> PackedCodec.confirm(in.getConfirm());
+          case CONFIRM -> PackedCodec.decodeConfirm(in.getConfirm());
           case FORWARD ->
               new Forward(
                   CommandCodec.decode(in.getForward()),

@@ -119,7 +119,7 @@ final class Outbox {
 
   private void cut(Waiting large, Frame.Builder frame) {
     if (remainder.isEmpty()) {
-      remainder = large.encoded().toByteString();
+      remainder = SharingOutput.serialize(large.encoded());
     }
     int length = Math.min(FRAME_BYTES, remainder.size());
     frame.setChunk(remainder.substring(0, length));

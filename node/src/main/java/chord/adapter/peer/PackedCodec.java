@@ -3,6 +3,7 @@ package chord.adapter.peer;
 import static chord.adapter.peer.Codecs.packed;
 import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unpack;
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
 
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -27,22 +28,37 @@ final class PackedCodec {
   /** Bounds the heap that a message can take. A leader sends far fewer. */
   private static final int MOST_ENTRIES = 1 << 16;
 
+  /** A larger record is shared, since each replica would get a copy of its own. */
+  private static final int MOST_COPIED = 8 << 10;
+
   private PackedCodec() {}
 
   static ByteString encode(Write write) {
-    int bytes = 0;
+    int copied = 0;
     for (Write.Entry entry : write.entries()) {
-      bytes += TERM_BYTES + RecordCodec.bytes(entry.stored());
+      byte[] rest = entry.stored().bytes();
+      copied += TERM_BYTES + RecordCodec.headBytes(entry.stored());
+      copied += rest.length <= MOST_COPIED ? rest.length : 0;
     }
-    ByteBuffer out = ByteBuffer.allocate(bytes);
+    ByteBuffer out = ByteBuffer.allocate(copied);
+    ByteString packed = ByteString.EMPTY;
+    int from = 0;
     for (Write.Entry entry : write.entries()) {
+      byte[] rest = entry.stored().bytes();
       write(out, entry.term());
-      RecordCodec.write(out, entry.stored());
+      RecordCodec.writeHead(out, entry.stored());
+      if (rest.length <= MOST_COPIED) {
+        out.put(rest);
+      } else {
+        packed = packed.concat(unsafeWrap(out.array(), from, out.position() - from));
+        packed = packed.concat(unsafeWrap(rest));
+        from = out.position();
+      }
     }
-    return packed(out);
+    return packed.concat(unsafeWrap(out.array(), from, copied - from));
   }
 
-  static Write write(ByteString packed) {
+  static Write decodeWrite(ByteString packed) {
     return new Write(entries(packed, in -> new Write.Entry(term(in), RecordCodec.read(in))));
   }
 
@@ -56,7 +72,7 @@ final class PackedCodec {
     return packed(out);
   }
 
-  static Confirm confirm(ByteString packed) {
+  static Confirm decodeConfirm(ByteString packed) {
     return new Confirm(
         entries(packed, in -> new Run<>(new Range(Point.read(in), Point.read(in)), term(in))));
   }

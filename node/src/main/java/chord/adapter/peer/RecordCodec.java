@@ -53,16 +53,15 @@ final class RecordCodec {
         RecordFormat.writeRecord(record.key().write(out.putInt(key)).putInt(rest), record));
   }
 
-  /** How many bytes {@link #write} writes. */
-  static int bytes(StoredRecord record) {
-    return 2 * Integer.BYTES + record.storedKey().length - 1 + record.bytes().length;
+  /** How many bytes {@link #writeHead} writes. */
+  static int headBytes(StoredRecord record) {
+    return 2 * Integer.BYTES + record.storedKey().length - 1;
   }
 
-  /** Writes what {@link #encode(KeyRecord)} would. A key loses the prefix of its stored form. */
-  static void write(ByteBuffer out, StoredRecord record) {
+  /** Writes what comes before a record's own bytes. Its key loses the prefix of its stored form. */
+  static void writeHead(ByteBuffer out, StoredRecord record) {
     byte[] key = record.storedKey();
-    out.putInt(key.length - 1).put(key, 1, key.length - 1);
-    out.putInt(record.bytes().length).put(record.bytes());
+    out.putInt(key.length - 1).put(key, 1, key.length - 1).putInt(record.bytes().length);
   }
 
   static RecordProto.Span encode(Span span) {

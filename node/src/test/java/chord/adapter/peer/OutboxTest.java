@@ -9,6 +9,7 @@ import chord.core.id.Peer;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
 import chord.core.replication.ReplicaMessage;
+import chord.core.replication.ReplicaMessage.Write;
 import chord.core.rpc.RpcMessage;
 import chord.proto.Limits;
 import chord.proto.peer.v1.TransportProto.Frame;
@@ -55,6 +56,16 @@ class OutboxTest {
       sent.add(offer(new UUID(0, random.nextInt(2)), Samples.write(1 << random.nextInt(19))));
     }
     assertThat(drain()).isEqualTo(sent);
+  }
+
+  @Test
+  void writeOfSmallAndLargeRecordsArrivesWhole() {
+    List<Write.Entry> entries =
+        Stream.of(10, 9_000, 100_000, 5_000, 20, 200_000, 30)
+            .flatMap(size -> ((Write) Samples.write(size)).entries().stream())
+            .toList();
+    Envelope mixed = offer(null, new Write(entries));
+    assertThat(drain()).containsExactly(mixed);
   }
 
   @Test
