@@ -46,15 +46,14 @@ final class ChangeLog {
 
   /** A null value deletes the key. */
   void add(byte[] key, byte @Nullable [] value) {
-    boolean small = value != null && value.length <= SMALL_BYTES;
-    int size = HEADER + key.length + (value != null && small ? value.length : 0);
+    int size = HEADER + key.length + (value == null ? 0 : Math.min(value.length, SMALL_BYTES));
     if (log.remaining() < size) {
       log = ByteBuffer.allocate(Math.max(2 * log.capacity(), end() + size)).put(log.flip());
     }
     log.putInt(key.length);
     if (value == null) {
       log.putInt(DELETED).put(key);
-    } else if (small) {
+    } else if (value.length <= SMALL_BYTES) {
       log.putInt(value.length).put(key).put(value);
     } else {
       largeValues.add(value);

@@ -34,7 +34,7 @@ final class Journal {
   /** A larger commit would gain little from the cheaper sync, and be written twice. */
   static final int MAX_ENTRY = 64 * BLOCK;
 
-  /** Nor would a larger value gain from being sorted with other changes. */
+  /** A larger value gains nothing from waiting to be sorted with other changes. */
   private static final int MAX_VALUE = 15 * BLOCK;
 
   private static final int LENGTH_AT = 4;

@@ -94,7 +94,7 @@ final class LatestChanges {
       slots = new long[2 * old.length];
       for (long entry : old) {
         if (entry != 0) {
-          slots[slotOf(hashIn(entry), other -> 1)] = entry;
+          slots[slotOf(hashIn(entry), other -> 1)] = entry; // No two have the same key.
         }
       }
     }

@@ -19,6 +19,7 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
@@ -118,6 +119,20 @@ class JournaledStoreTest {
     Files.write(journal(), whole);
     open();
     assertThat(contents()).containsOnlyKeys("a", "b", "c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {100_000, Journal.MAX_ENTRY - 4_000, Journal.MAX_ENTRY})
+  void commitOfManySmallValuesOutlivesACrashOnEitherSideOfTheLargestEntry(int bytes) {
+    int keys = bytes / 1_000;
+    IntStream.range(0, keys).forEach(i -> journaledStore.put(bytes("k" + i), new byte[1_000]));
+    journaledStore.commit();
+    assertThat(journaledStore.isCheckpointed()).isEqualTo(bytes == Journal.MAX_ENTRY);
+
+    close();
+    open();
+
+    assertThat(contents()).hasSize(keys);
   }
 
   @Test
