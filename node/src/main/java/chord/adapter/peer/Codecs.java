@@ -2,7 +2,6 @@ package chord.adapter.peer;
 
 import chord.proto.peer.v1.IdProto.Empty;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -25,11 +24,6 @@ final class Codecs {
   /** Protobuf shows a kind from a newer version as none at all. */
   static IllegalArgumentException unknownKind(String of) {
     return new IllegalArgumentException("unknown kind of " + of);
-  }
-
-  /** Takes over a buffer that has been filled. */
-  static ByteString packed(ByteBuffer filled) {
-    return UnsafeByteOperations.unsafeWrap(filled.array());
   }
 
   /** Has {@code read} take all of the bytes. */

@@ -1,6 +1,5 @@
 package chord.adapter.peer;
 
-import static chord.adapter.peer.Codecs.packed;
 import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unpack;
 import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
@@ -69,7 +68,7 @@ final class PackedCodec {
       run.range().last().write(out);
       write(out, run.value());
     }
-    return packed(out);
+    return unsafeWrap(out.array());
   }
 
   static Confirm decodeConfirm(ByteString packed) {

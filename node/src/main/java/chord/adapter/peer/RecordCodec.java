@@ -1,6 +1,5 @@
 package chord.adapter.peer;
 
-import static chord.adapter.peer.Codecs.packed;
 import static chord.adapter.peer.Codecs.require;
 import static chord.adapter.peer.Codecs.unpack;
 
@@ -33,7 +32,8 @@ final class RecordCodec {
 
   static ByteString encode(Attempt attempt) {
     ByteBuffer out = ByteBuffer.allocate(Long.BYTES + attempt.decision().bytes());
-    return packed(attempt.decision().write(out.putLong(attempt.id())));
+    attempt.decision().write(out.putLong(attempt.id()));
+    return UnsafeByteOperations.unsafeWrap(out.array());
   }
 
   static RecordProto.Value encode(Value value) {
@@ -49,8 +49,8 @@ final class RecordCodec {
     int key = record.key().bytes();
     int rest = RecordFormat.recordBytes(record);
     ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + key + rest);
-    return packed(
-        RecordFormat.writeRecord(record.key().write(out.putInt(key)).putInt(rest), record));
+    RecordFormat.writeRecord(record.key().write(out.putInt(key)).putInt(rest), record);
+    return UnsafeByteOperations.unsafeWrap(out.array());
   }
 
   /** How many bytes {@link #writeHead} writes. */

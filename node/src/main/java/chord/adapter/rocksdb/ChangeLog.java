@@ -92,10 +92,10 @@ final class ChangeLog {
     return prefix ^ Integer.MIN_VALUE;
   }
 
-  int compareKeys(int change, int other) {
+  int compareKeys(int left, int right) {
     byte[] all = log.array();
     return Arrays.compareUnsigned(
-        all, change + HEADER, keyEnd(change), all, other + HEADER, keyEnd(other));
+        all, left + HEADER, keyEnd(left), all, right + HEADER, keyEnd(right));
   }
 
   int compareKey(int change, byte[] key) {
