@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -31,7 +32,9 @@ import org.jspecify.annotations.Nullable;
  * that grows, for as long as the deadline allows.
  *
  * <p>A write with a token is hedged as a read is. Once a try may have taken effect, a refusal of
- * another proves nothing, so all peers are tried in rounds until one gives the verdict.
+ * another proves nothing, so all peers are tried in rounds until one gives the verdict. A large one
+ * is hedged only once half of its time has gone: it is slow when the ring is busy, and each copy
+ * makes that worse.
  *
  * <p>An urgent request moves on as soon as the peers that have it {@linkplain Pulse seem frozen},
  * and never for mere slowness, since each try of such a write may leave a sibling. For the same
@@ -42,7 +45,8 @@ final class Failover<R> implements ClientLoop.TimedCall {
   private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(1).toNanos();
 
   private static final int MOST_TRIES_IN_DOUBT = 3;
-  private static final String TOO_BUSY = "the client was too busy to send it in time";
+  private static final String TOO_BUSY =
+      "the client was too busy to send it in time; start fewer requests at once";
 
   private final NodeChannels peers;
   private final ClientLoop loop;
@@ -58,6 +62,10 @@ final class Failover<R> implements ClientLoop.TimedCall {
   private @Nullable Queue<NodeChannel> untried;
   private Runnable giveRoomBack = () -> {};
   private long wakeAt;
+
+  /** While a large write is under way, no other try starts before this. */
+  private OptionalLong nextCopyAt = OptionalLong.empty();
+
   private long pauseNanos = FIRST_PAUSE_NANOS;
   private boolean pausing;
   private @Nullable Outcome<R> outcome;
@@ -117,8 +125,7 @@ final class Failover<R> implements ClientLoop.TimedCall {
 
   /** A pipeline has flow control of its own. */
   private void beginWhenThereIsRoom() {
-    int bytes = request.message().getSerializedSize();
-    if (bytes <= Limits.MAX_FRAME_BYTES) {
+    if (!isLarge()) {
       beginUnlessClosed();
       return;
     }
@@ -127,7 +134,12 @@ final class Failover<R> implements ClientLoop.TimedCall {
           giveRoomBack = giveBack;
           beginUnlessClosed();
         };
+    int bytes = request.message().getSerializedSize();
     peers.window().enter(bytes, deadline - peers.hedgeNanos(), admitted, this::endUnsent);
+  }
+
+  private boolean isLarge() {
+    return request.message().getSerializedSize() > Limits.MAX_FRAME_BYTES;
   }
 
   private void beginUnlessClosed() {
@@ -237,7 +249,10 @@ final class Failover<R> implements ClientLoop.TimedCall {
     if (writing || triesInDoubt >= MOST_TRIES_IN_DOUBT || !peers.allowsAnotherTry(deadline)) {
       return;
     }
-    if (!probed.isEmpty()) {
+    long wait = nextCopyAt.isEmpty() ? 0 : nextCopyAt.getAsLong() - System.nanoTime();
+    if (wait > 0) {
+      wakeAfter(wait);
+    } else if (!probed.isEmpty()) {
       sendRequest(probed.remove());
     } else if (!untried().isEmpty()) {
       begin(untried().remove());
@@ -274,11 +289,15 @@ final class Failover<R> implements ClientLoop.TimedCall {
   private void sendRequest(NodeChannel peer) {
     writing = request.kind() == Kind.WRITE || request.kind() == Kind.URGENT_WRITE;
     triesInDoubt += request.kind() == Kind.URGENT_WRITE ? 1 : 0;
+    if (request.kind() == Kind.IDEMPOTENT_WRITE && isLarge()) {
+      nextCopyAt = OptionalLong.of(deadline - (deadline - System.nanoTime()) / 2);
+    }
     send(peer, request, reply -> onReply(peer, reply));
   }
 
   private void onReply(NodeChannel peer, CallResult<R> reply) {
     writing = false;
+    nextCopyAt = OptionalLong.empty();
     if (request.kind() == Kind.URGENT_WRITE && !(reply instanceof CallResult.Inconclusive)) {
       triesInDoubt--;
     }

@@ -142,6 +142,19 @@ class TransactTest implements TransactionsGrpc.AsyncService {
   }
 
   @Test
+  void largeTransactionThatHangsIsSentAgainOnlyOnceHalfOfItsTimeHasGone() {
+    script = List.of(HANGS, COMMITS);
+    Duration timeout = Duration.ofSeconds(8);
+    try (ChordClient client = connect(timeout)) {
+      long began = System.nanoTime();
+      startLargeOnes(client, 1).get(0).join().orThrow();
+      assertThat(Duration.ofNanos(System.nanoTime() - began))
+          .isGreaterThanOrEqualTo(timeout.dividedBy(2));
+    }
+    assertThat(tokens).hasSize(2);
+  }
+
+  @Test
   void largeTransactionsPastTheWindowTakeTheirTurns() {
     try (ChordClient client = connect(Duration.ofSeconds(30))) {
       assertThat(startLargeOnes(client, FIT_IN_WINDOW + 2).stream().map(CompletableFuture::join))

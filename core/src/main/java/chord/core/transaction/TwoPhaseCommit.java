@@ -163,7 +163,7 @@ final class TwoPhaseCommit {
     } else if (deadline.hasPassed()) {
       answer(
           new CommandOutcome.Unavailable(
-              "time ran out before every key was free and had answered"));
+              "time ran out while other transactions held its keys, or their nodes were slow"));
     } else if (outcome instanceof TableCommandOutcome.Outdated) {
       planner.planAfresh(transaction.operations(), this::attempt, this::onStopped);
     } else {
