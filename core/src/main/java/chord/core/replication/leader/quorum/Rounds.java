@@ -6,42 +6,30 @@ import static chord.core.replication.leader.quorum.QuorumTracker.quorum;
 import chord.core.Settings;
 import chord.core.id.Peer;
 import chord.core.id.Point;
-import chord.core.id.Range;
 import chord.core.id.RangeMap.Run;
 import chord.core.port.Event;
 import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Request;
 import chord.core.replication.AcceptorState;
-import chord.core.replication.AllOf;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Install;
-import chord.core.replication.ReplicaMessage.Refused;
 import chord.core.replication.ReplicaMessage.Release;
-import chord.core.replication.leader.quorum.RepairBacklog.Need;
+import chord.core.replication.leader.quorum.Reactions.Subject;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the quorum rounds that read, write and install, and acts on their refusals and misses. It
- * gives a range up when a replica has promised it to a higher ballot, sends the install to a member
- * that has missed it, and marks for repair what a member has failed to store.
+ * Starts the quorum rounds that read, write and install, and gives a range up when a replica has
+ * promised it to a higher ballot. {@link Reactions} deals with the members that refuse or miss one.
  */
 public final class Rounds {
-  /** What a round is about: the records at a point, or with no point all of the led range. */
-  record Subject(LedRange led, @Nullable Point point) {}
-
   private final Rpc rpc;
   private final Ports ports;
   private final Settings settings;
@@ -50,9 +38,7 @@ public final class Rounds {
   private final KnownGroups knownGroups;
   private final RepairBacklog backlog;
   private final WriteBatcher batcher;
-
-  /** For each point, the changes whose rounds have ended, but which the own replica still lacks. */
-  private final Map<Point, Integer> ownReplicaAwaits = new HashMap<>();
+  private final Reactions reactions;
 
   public Rounds(
       Rpc rpc,
@@ -70,6 +56,7 @@ public final class Rounds {
     this.knownGroups = knownGroups;
     this.backlog = backlog;
     this.batcher = new WriteBatcher(rpc, ports.scheduler(), settings);
+    this.reactions = new Reactions(this, rpc, leadership, backlog);
   }
 
   /** A round that does not rest on any term of this leader's. */
@@ -83,7 +70,7 @@ public final class Rounds {
       QuorumTracker<R> tracker,
       Function<Peer, Request<R>> request,
       Consumer<QuorumTracker<R>> done) {
-    start(tracker, request, new Reactions(List.of(), false), done);
+    start(tracker, request, reactions.toRead(List.of()), done);
   }
 
   /** Like {@link #ask}, for peers that must all acknowledge. With none, it succeeds inline. */
@@ -102,7 +89,7 @@ public final class Rounds {
       QuorumTracker<R> tracker,
       Function<Peer, Request<R>> request,
       Consumer<QuorumTracker<R>> done) {
-    start(tracker, request, new Reactions(List.of(new Subject(led, point)), false), done);
+    start(tracker, request, reactions.toRead(List.of(new Subject(led, point))), done);
   }
 
   /** A round that changes a record at the range's term. A member that misses it lags. */
@@ -120,14 +107,11 @@ public final class Rounds {
       QuorumTracker<Ack> tracker,
       Request<Ack> request,
       Consumer<QuorumTracker<Ack>> done) {
-    changeTogether(List.of(subject), tracker, request, Reactions.INDIVISIBLE, done);
+    changeTogether(List.of(subject), tracker, request, () -> false, done);
   }
 
   /**
-   * A round that changes several records, each at its own range's term.
-   *
-   * @param split is called at a refusal. If it returns true, it has started a round for each
-   *     record, and from then on those look after the members that refuse or miss them
+   * A round that changes several records, each at its range's term. See {@link Reactions#toChange}.
    */
   void changeTogether(
       List<Subject> subjects,
@@ -135,7 +119,7 @@ public final class Rounds {
       Request<Ack> request,
       BooleanSupplier split,
       Consumer<QuorumTracker<Ack>> done) {
-    start(tracker, peer -> request, new Reactions(subjects, true, split), done);
+    start(tracker, peer -> request, reactions.toChange(subjects, split), done);
   }
 
   /**
@@ -145,7 +129,7 @@ public final class Rounds {
    */
   public boolean isOwnReplicaUpToDate(LedRange led, Point point) {
     return rpc.self().isAmong(led.group().old())
-        && !ownReplicaAwaits.containsKey(point)
+        && !reactions.isOwnReplicaAwaited(point)
         && !backlog.isLagging(point);
   }
 
@@ -161,7 +145,7 @@ public final class Rounds {
     start(
         quorum(led.group()),
         peer -> install,
-        new Reactions(List.of(new Subject(led, null)), true),
+        reactions.toChange(List.of(new Subject(led, null)), () -> false),
         ifReached(then, failed));
   }
 
@@ -246,98 +230,10 @@ public final class Rounds {
   private <R extends Message> void start(
       QuorumTracker<R> tracker,
       Function<Peer, Request<R>> request,
-      Reactions reactions,
+      Round.Listener listener,
       Consumer<QuorumTracker<R>> done) {
     new Round<>(
-            batcher, rpc.failureDetector(), ports.scheduler(), settings, reactions, tracker, done)
+            batcher, rpc.failureDetector(), ports.scheduler(), settings, listener, tracker, done)
         .start(request);
-  }
-
-  private final class Reactions implements Round.Listener {
-    static final BooleanSupplier INDIVISIBLE = () -> false;
-
-    private final List<Subject> subjects;
-    private final boolean changes;
-    private final BooleanSupplier split;
-    private boolean isSplit;
-    private boolean awaitsOwnReplica;
-
-    Reactions(List<Subject> subjects, boolean changes) {
-      this(subjects, changes, INDIVISIBLE);
-    }
-
-    Reactions(List<Subject> subjects, boolean changes, BooleanSupplier split) {
-      this.subjects = subjects;
-      this.changes = changes;
-      this.split = split;
-    }
-
-    /** A member that has only missed an install is sent it, since it already has its quorum. */
-    @Override
-    public void onRefused(Peer peer, Refused refusal, Runnable retry, Runnable giveUp) {
-      learn(refusal.acceptorStates());
-      isSplit = isSplit || split.getAsBoolean();
-      List<Install> installs = isSplit ? List.of() : installsIfStillLed();
-      if (installs.isEmpty()) {
-        giveUp.run();
-      } else {
-        AllOf.Step<Install> send =
-            (install, then, failed) -> tell(List.of(peer), install, then, failed);
-        AllOf.run(installs, send, retry, giveUp);
-      }
-    }
-
-    /** None unless every record's range is still led at the round's term. */
-    private List<Install> installsIfStillLed() {
-      Set<Install> installs = new LinkedHashSet<>();
-      for (Subject subject : subjects) {
-        LedRange now = subject.point() == null ? null : leadership.at(subject.point());
-        if (now == null || !now.term().equals(subject.led().term())) {
-          return List.of();
-        }
-        installs.add(new Install(now.range(), now.group()));
-      }
-      return List.copyOf(installs);
-    }
-
-    @Override
-    public void onMissed(Peer peer) {
-      if (changes && !isSplit) {
-        Need need = rpc.failureDetector().isSilent(peer) ? Need.ABSENCE : Need.LAG;
-        for (Subject subject : subjects) {
-          Range led = subject.led().range();
-          backlog.note(need, subject.point() == null ? led : Range.of(subject.point()), led);
-        }
-      }
-      stopAwaiting(peer);
-    }
-
-    @Override
-    public void onEnded(List<Peer> pending) {
-      if (changes && rpc.self().isAmong(pending)) {
-        awaitsOwnReplica = true;
-        countAwaited(1);
-      }
-    }
-
-    @Override
-    public void onAcceptedLate(Peer peer) {
-      stopAwaiting(peer);
-    }
-
-    private void stopAwaiting(Peer peer) {
-      if (awaitsOwnReplica && peer.is(rpc.self())) {
-        awaitsOwnReplica = false;
-        countAwaited(-1);
-      }
-    }
-
-    private void countAwaited(int change) {
-      for (Subject subject : subjects) {
-        if (subject.point() != null) {
-          ownReplicaAwaits.merge(subject.point(), change, (a, b) -> a + b == 0 ? null : a + b);
-        }
-      }
-    }
   }
 }

@@ -4,7 +4,7 @@ import chord.core.port.Scheduler;
 import chord.core.replication.Group;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Write;
-import chord.core.replication.leader.quorum.Rounds.Subject;
+import chord.core.replication.leader.quorum.Reactions.Subject;
 import chord.core.rpc.RpcMessage.Ack;
 import java.util.ArrayList;
 import java.util.List;
