@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CommandOutcome.Written;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Stamp;
 import chord.core.replication.Term;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -68,27 +71,24 @@ class BundledWritesTest {
   @Test
   void writeThatLandedOnOneMemberWithOthersStaysInDoubtThoughAllRefuseItAlone() {
     Machine leader = ring.machine(0);
+    List<Write> landed = new ArrayList<>();
+    Set<Stamp> sentVersions = new HashSet<>();
     ring.world
         .network()
         .setRewriter(
-            (from, to, sent) ->
-                sent.message() instanceof Write write
-                        && !(from.equals(to) && write.entries().size() > 1)
-                    ? sent.carrying(refused(write))
-                    : sent);
+            (from, to, sent) -> {
+              if (!(sent.message() instanceof Write write)) {
+                return sent;
+              }
+              write.entries().forEach(entry -> sentVersions.add(entry.record().version()));
+              if (from.equals(to) && landed.isEmpty()) {
+                landed.add(write);
+                return sent;
+              }
+              return sent.carrying(refused(write));
+            });
     List<String> names = TestRing.allOwnedBy(leader).limit(4).toList();
     List<CommandOutcome> outcomes = new ArrayList<>();
-    List<Write> landed = new ArrayList<>();
-    ring.world
-        .network()
-        .addObserver(
-            (from, to, sent) -> {
-              if (sent.message() instanceof Write write
-                  && from.equals(to)
-                  && write.entries().size() > 1) {
-                landed.add(write);
-              }
-            });
 
     leader.call(
         node ->
@@ -96,14 +96,9 @@ class BundledWritesTest {
                 name -> node.execute(TestRing.put(name, "v"), TestRing.TIMEOUT, outcomes::add)));
     ring.await(() -> outcomes.size() == names.size());
 
+    assertThat(landed.get(0).entries()).as("the shared round").hasSameSizeAs(names);
     assertThat(outcomes).allMatch(CommandOutcome.Unknown.class::isInstance);
-    assertThat(
-            landed.stream()
-                .flatMap(write -> write.entries().stream())
-                .map(entry -> entry.record().version())
-                .distinct())
-        .as("no put is run again")
-        .hasSameSizeAs(names);
+    assertThat(sentVersions).as("no put is run again").hasSameSizeAs(names);
   }
 
   /** The write with one more entry, whose term no replica serves. */
