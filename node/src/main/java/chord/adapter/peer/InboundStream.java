@@ -12,15 +12,19 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The receiving end of one peer's stream. It asks for a frame only when the core has dealt with the
- * one before, so a busy node slows its senders down rather than buffer for them.
+ * The receiving end of one peer's stream. The core deals with each frame before the loop reads on,
+ * so a busy node slows its senders down rather than buffer for them.
  */
 final class InboundStream extends ServerCall.Listener<Frame> {
+  /** Asking gRPC for frames costs as much for many as for one. */
+  private static final int FRAMES_PER_REQUEST = 1024;
+
   private final ServerCall<Frame, Empty> call;
   private final Consumer<List<Envelope>> deliver;
   private final Consumer<String> complain;
   private final Consumer<InboundStream> onEnd;
   private final EnvelopeReader reader = new EnvelopeReader();
+  private int requested;
   private boolean ended;
 
   InboundStream(
@@ -38,7 +42,7 @@ final class InboundStream extends ServerCall.Listener<Frame> {
   void open(Metadata headers) {
     call.sendHeaders(PeerProtocol.headers());
     PeerProtocol.check(headers)
-        .ifPresentOrElse(mismatch -> refuse(mismatch, mismatch.status()), () -> call.request(1));
+        .ifPresentOrElse(mismatch -> refuse(mismatch, mismatch.status()), this::requestFrames);
   }
 
   private void refuse(Exception reason, Status status) {
@@ -67,7 +71,14 @@ final class InboundStream extends ServerCall.Listener<Frame> {
       return;
     }
     deliver.accept(envelopes);
-    call.request(1);
+    if (--requested == 0) {
+      requestFrames();
+    }
+  }
+
+  private void requestFrames() {
+    requested = FRAMES_PER_REQUEST;
+    call.request(requested);
   }
 
   @Override
