@@ -29,8 +29,11 @@ final class ChangeLog {
   /** What a change adds to a batch, at most, beyond what it takes here. */
   private static final int BATCH_OVERHEAD = 16;
 
-  /** An array that has outgrown this is not kept for the next changes. */
-  private static final int MOST_KEPT = 2 * Journal.SIZE;
+  /** A full journal, and the commit that did not fit in it. A larger array is not kept. */
+  private static final int MOST_KEPT = Journal.SIZE + Journal.MAX_ENTRY;
+
+  /** How often the first array doubles on its way to that size. */
+  private static final int DOUBLINGS = 10;
 
   private static final long MIXER = 0x9E3779B97F4A7C15L;
 
@@ -42,7 +45,7 @@ final class ChangeLog {
 
   private final ByteBuffer smallValue = ByteBuffer.allocateDirect(SMALL_BYTES);
   private final List<byte[]> largeValues = new ArrayList<>();
-  private ByteBuffer log = ByteBuffer.allocate(SMALL_BYTES);
+  private ByteBuffer log = ByteBuffer.allocate(MOST_KEPT >> DOUBLINGS);
 
   /** A null value deletes the key. */
   void add(byte[] key, byte @Nullable [] value) {

@@ -198,6 +198,9 @@ final class DataDirectory implements AutoCloseable {
     if (readFormat(path) == NONE && holdsStore(path)) {
       throw new DamageException("its file FORMAT is missing or holds no number");
     }
+    if (readFormat(path) < StoreFormat.VERSION) {
+      Journal.lengthen(path.resolve(JOURNAL));
+    }
     markFormat();
     new SetAside(path).finishMove();
     syncLogs(Files.createDirectories(database()));

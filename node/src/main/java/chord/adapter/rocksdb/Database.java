@@ -165,6 +165,9 @@ final class Database implements AutoCloseable {
         .setAllowConcurrentMemtableWrite(false)
         .setWriteBufferSize(buffer)
         .setMaxWriteBufferNumber(3)
+        // Keys are hashed, so each compaction of level 0 rewrites all of the next level. The
+        // default of 4 files does that twice as often.
+        .setLevel0FileNumCompactionTrigger(8)
         .setMaxBytesForLevelBase(4 * buffer)
         .setTargetFileSizeBase(buffer)
         .setMaxCompactionBytes(12 * buffer)

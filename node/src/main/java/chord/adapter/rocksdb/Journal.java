@@ -7,6 +7,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,7 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Journal {
   static final int BLOCK = 4 << 10;
-  static final int SIZE = 256 * BLOCK;
+
+  /** The more changes a checkpoint has, the less each costs RocksDB to insert. */
+  static final int SIZE = 1024 * BLOCK;
+
+  /** The size in formats 3 to 7. */
+  static final int FORMER_SIZE = 256 * BLOCK;
 
   /** A larger commit would gain little from the cheaper sync, and be written twice. */
   static final int MAX_ENTRY = 64 * BLOCK;
@@ -65,6 +71,19 @@ final class Journal {
       write(file, ByteBuffer.wrap(ZEROS), at);
     }
     file.force(true);
+  }
+
+  /**
+   * Brings an older format's file to its size, with its entries. One write does it, so a crash
+   * leaves one size or the other.
+   */
+  static void lengthen(Path journal) throws IOException {
+    if (Files.exists(journal) && Files.size(journal) == FORMER_SIZE) {
+      try (FileChannel file = FileChannel.open(journal, StandardOpenOption.WRITE)) {
+        write(file, ByteBuffer.wrap(ZEROS), SIZE - BLOCK);
+        file.force(true);
+      }
+    }
   }
 
   /** Whether the first entry, which records the last checkpoint, is there and sound. */

@@ -57,7 +57,7 @@ class JournaledStoreTest {
     for (int life = 0; life < 12; life++) {
       // Only some lives drop ranges or write much at once, so that others fill the journal.
       boolean small = life % 2 == 0;
-      for (int commits = random.nextInt(700); commits > 0; commits--) {
+      for (int commits = random.nextInt(small ? 2_500 : 700); commits > 0; commits--) {
         for (int changes = random.nextInt(4); changes > 0; changes--) {
           changeAtRandom(random, model, small);
         }
@@ -142,6 +142,32 @@ class JournaledStoreTest {
     Files.delete(journal());
 
     assertThatThrownBy(this::open).hasMessageContaining("journal is missing");
+  }
+
+  @Test
+  void shorterJournalOfAnOlderFormatIsReplayedAndThenFilledToItsNewEnd() throws IOException {
+    commit("old", "v");
+    close();
+    damage(journal(), bytes -> Arrays.copyOf(bytes, Journal.FORMER_SIZE));
+    Files.writeString(directory.resolve("FORMAT"), "3\n");
+    int commits = Journal.SIZE / BLOCK - 1;
+
+    open();
+    IntStream.range(0, commits).forEach(i -> commit("new" + i, "v"));
+    assertThat(journaledStore.isCheckpointed()).isFalse();
+    close();
+    open();
+
+    assertThat(contents()).containsKey("old").hasSize(1 + commits);
+  }
+
+  @Test
+  void journalThatIsCutToAnOlderFormatsSizeIsRefused() throws IOException {
+    commit("a", "v");
+    close();
+    damage(journal(), bytes -> Arrays.copyOf(bytes, Journal.FORMER_SIZE));
+
+    assertThatThrownBy(this::open).hasMessageContaining("wrong size");
   }
 
   @Test
