@@ -10,7 +10,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ServerChannel;
-import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -27,7 +26,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +49,7 @@ public final class Loop implements Scheduler, AutoCloseable {
 
   private final Timeouts timeouts =
       new Timeouts((due, task) -> schedule(due - System.nanoTime(), task));
-  private final Watched loop;
+  private final NettyLoop loop;
   private final Consumer<Throwable> onFatal;
   private final SwallowedErrors swallowed;
 
@@ -68,7 +66,11 @@ public final class Loop implements Scheduler, AutoCloseable {
   /** The handler is called on the loop. */
   public Loop(String threadName, Consumer<Throwable> onFatal) {
     this.swallowed = new SwallowedErrors(onFatal);
-    this.loop = new Watched(task -> new FastThreadLocalThread(task, threadName));
+    this.loop =
+        new NettyLoop(
+            task -> new FastThreadLocalThread(task, threadName),
+            EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory(),
+            task -> task instanceof Guarded ? task : () -> runWatched(task));
     this.onFatal = onFatal;
   }
 
@@ -169,9 +171,9 @@ public final class Loop implements Scheduler, AutoCloseable {
    */
   public void whenIdle(Runnable task) {
     if (isCurrent()) {
-      loop.defer(task);
+      loop.defer(new Guarded(this, task));
     } else {
-      execute(() -> loop.defer(task));
+      execute(() -> loop.defer(new Guarded(this, task)));
     }
   }
 
@@ -220,6 +222,16 @@ public final class Loop implements Scheduler, AutoCloseable {
     }
   }
 
+  /** For a task that gRPC or Netty has given the loop, such as a write. */
+  private void runWatched(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error thrown) {
+      swallowed.inspect(thrown);
+      throw thrown;
+    }
+  }
+
   /** Reports a bug that was caught outside a task of this loop. */
   public void fail(Throwable bug) {
     onFatal.accept(bug);
@@ -260,54 +272,6 @@ public final class Loop implements Scheduler, AutoCloseable {
     @Override
     public void run() {
       loop.runGuarded(task);
-    }
-  }
-
-  /**
-   * Also watches the tasks that gRPC and Netty give the loop themselves, such as their writes, and
-   * keeps those of {@link #whenIdle}.
-   */
-  private final class Watched extends SingleThreadIoEventLoop {
-    private List<Runnable> deferred = new ArrayList<>();
-
-    Watched(ThreadFactory thread) {
-      super(null, thread, EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
-    }
-
-    @Override
-    public void execute(Runnable task) {
-      super.execute(task instanceof Guarded ? task : () -> runWatched(task));
-    }
-
-    void defer(Runnable task) {
-      deferred.add(task);
-    }
-
-    /** Netty does not sleep while this is true. */
-    @Override
-    protected boolean hasTasks() {
-      return super.hasTasks() || !deferred.isEmpty();
-    }
-
-    /** Netty calls this to begin each turn, and then runs tasks until none is left. */
-    @Override
-    protected int runIo() {
-      if (deferred.isEmpty()) {
-        return super.runIo();
-      }
-      List<Runnable> due = deferred;
-      deferred = new ArrayList<>();
-      due.forEach(Loop.this::runGuarded);
-      return 0;
-    }
-
-    private void runWatched(Runnable task) {
-      try {
-        task.run();
-      } catch (RuntimeException | Error thrown) {
-        swallowed.inspect(thrown);
-        throw thrown;
-      }
     }
   }
 }
