@@ -87,7 +87,7 @@ public final class RangeCopy {
         failed.run();
         return;
       }
-      Consumer<Runnable> pace = registers.throttle().page();
+      Consumer<Runnable> pace = registers.throttle().pageOfMove();
       Consumer<@Nullable Key> goOn =
           next -> {
             if (next == null) {
