@@ -25,6 +25,8 @@ final class Reactions {
   /** What a round is about: the records at a point, or with no point all of the led range. */
   record Subject(LedRange led, @Nullable Point point) {}
 
+  private static final BooleanSupplier NO_SPLIT = () -> false;
+
   private final Rounds rounds;
   private final Rpc rpc;
   private final Leadership leadership;
@@ -42,16 +44,21 @@ final class Reactions {
 
   /** For a round that changes no record. With no subject, it rests on no term either. */
   Round.Listener toRead(List<Subject> subjects) {
-    return new OfRound(subjects, false, () -> false);
+    return new OfRound(subjects, false, NO_SPLIT);
+  }
+
+  /** For a round that changes records or installs a group. */
+  Round.Listener toChange(Subject subject) {
+    return new OfRound(List.of(subject), true, NO_SPLIT);
   }
 
   /**
-   * For a round that changes records or installs a group.
+   * For a round that several writes share.
    *
    * @param split is called at a refusal. If it returns true, it has started a round for each
    *     subject, and from then on those look after the members that refuse or miss them
    */
-  Round.Listener toChange(List<Subject> subjects, BooleanSupplier split) {
+  Round.Listener toShare(List<Subject> subjects, BooleanSupplier split) {
     return new OfRound(subjects, true, split);
   }
 

@@ -107,11 +107,11 @@ public final class Rounds {
       QuorumTracker<Ack> tracker,
       Request<Ack> request,
       Consumer<QuorumTracker<Ack>> done) {
-    changeTogether(List.of(subject), tracker, request, () -> false, done);
+    start(tracker, peer -> request, reactions.toChange(subject), done);
   }
 
   /**
-   * A round that changes several records, each at its range's term. See {@link Reactions#toChange}.
+   * A round that changes several records, each at its range's term. See {@link Reactions#toShare}.
    */
   void changeTogether(
       List<Subject> subjects,
@@ -119,7 +119,7 @@ public final class Rounds {
       Request<Ack> request,
       BooleanSupplier split,
       Consumer<QuorumTracker<Ack>> done) {
-    start(tracker, peer -> request, reactions.toChange(subjects, split), done);
+    start(tracker, peer -> request, reactions.toShare(subjects, split), done);
   }
 
   /**
@@ -145,7 +145,7 @@ public final class Rounds {
     start(
         quorum(led.group()),
         peer -> install,
-        reactions.toChange(List.of(new Subject(led, null)), () -> false),
+        reactions.toChange(new Subject(led, null)),
         ifReached(then, failed));
   }
 

@@ -1,5 +1,6 @@
 package chord.core.replication.leader.quorum;
 
+import chord.core.id.Peer;
 import chord.core.port.Scheduler;
 import chord.core.replication.Group;
 import chord.core.replication.KeyRecord;
@@ -28,26 +29,30 @@ public final class SharedWrites {
     this.scheduler = scheduler;
   }
 
-  /** Sends the record to every member. The tracker that it hands over may be others' too. */
-  public void write(LedRange led, KeyRecord record, Consumer<QuorumTracker<Ack>> done) {
+  /**
+   * Sends the record to every member, and waits for a quorum that includes those named. The tracker
+   * that it hands over may be others' too.
+   */
+  public void write(
+      LedRange led, KeyRecord record, List<Peer> including, Consumer<QuorumTracker<Ack>> done) {
     if (open.isEmpty()) {
       scheduler.execute(this::sendAll);
     }
     Write.Entry entry = new Write.Entry(led.term(), record);
-    batchFor(led.group(), entry.stored().weight())
+    batchFor(led.group(), including, entry.stored().weight())
         .add(new Subject(led, record.key().point()), entry, done);
   }
 
   /** Only a group's latest batch takes more, so that a replica gets a range's stamps in order. */
-  private Batch batchFor(Group group, int weight) {
+  private Batch batchFor(Group group, List<Peer> including, int weight) {
     int latest = open.size() - 1;
     while (latest >= 0 && !open.get(latest).group.hasSameMembers(group)) {
       latest--;
     }
-    if (latest >= 0 && open.get(latest).bytes + weight <= WriteBatcher.BUNDLE_BYTES) {
+    if (latest >= 0 && open.get(latest).takes(including, weight)) {
       return open.get(latest);
     }
-    Batch batch = new Batch(group);
+    Batch batch = new Batch(group, including);
     open.add(batch);
     return batch;
   }
@@ -60,6 +65,7 @@ public final class SharedWrites {
 
   private final class Batch {
     private final Group group;
+    private final List<Peer> including;
     private final QuorumTracker<Ack> shared;
     private final List<Subject> subjects = new ArrayList<>();
     private final List<Write.Entry> entries = new ArrayList<>();
@@ -69,9 +75,14 @@ public final class SharedWrites {
 
     private int bytes;
 
-    Batch(Group group) {
+    Batch(Group group, List<Peer> including) {
       this.group = group;
-      this.shared = QuorumTracker.quorum(group);
+      this.including = including;
+      this.shared = QuorumTracker.quorum(group, including);
+    }
+
+    boolean takes(List<Peer> needed, int weight) {
+      return including.equals(needed) && bytes + weight <= WriteBatcher.BUNDLE_BYTES;
     }
 
     void add(Subject subject, Write.Entry entry, Consumer<QuorumTracker<Ack>> done) {
@@ -105,7 +116,7 @@ public final class SharedWrites {
               waiter.accept(alone);
             };
         Write write = new Write(List.of(entries.get(i)));
-        rounds.change(subjects.get(i), QuorumTracker.quorum(group), write, done);
+        rounds.change(subjects.get(i), QuorumTracker.quorum(group, including), write, done);
       }
       waiters.clear();
       return true;

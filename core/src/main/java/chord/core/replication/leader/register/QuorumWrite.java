@@ -6,7 +6,6 @@ import chord.core.replication.CommandOutcome.Unknown;
 import chord.core.replication.Invariants;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.RollCall;
-import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.leader.quorum.Leadership;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.MemberHealth;
@@ -134,11 +133,6 @@ final class QuorumWrite {
           }
           done.accept(tracker);
         };
-    if (including.isEmpty()) {
-      shared.write(led, record, onEnded);
-    } else {
-      QuorumTracker<Ack> tracker = QuorumTracker.quorum(led.group(), including);
-      rounds.change(led, record.key(), tracker, Write.of(led.term(), record), onEnded);
-    }
+    shared.write(led, record, including, onEnded);
   }
 }
