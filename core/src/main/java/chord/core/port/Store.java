@@ -30,6 +30,14 @@ public interface Store {
 
     void delete(byte[] key);
 
+    /**
+     * Deletes an entry that has this value, if it is there at all. A store that counts the room
+     * that deletes free need then not read it.
+     */
+    default void delete(byte[] key, byte[] value) {
+      delete(key);
+    }
+
     /** Deletes the entries in [from, to). */
     void deleteRange(byte[] from, byte[] to);
   }

@@ -117,6 +117,12 @@ public final class StoreHistory implements Store {
     }
 
     @Override
+    public void delete(byte[] key, byte[] value) {
+      changed = true;
+      transaction.delete(key, value);
+    }
+
+    @Override
     public void deleteRange(byte[] from, byte[] to) {
       changed = true;
       transaction.deleteRange(from, to);

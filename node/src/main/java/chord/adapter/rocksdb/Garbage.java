@@ -55,13 +55,18 @@ final class Garbage {
   void noteChange(byte[] key, byte @Nullable [] value) {
     if (value == null || value.length == TOMBSTONE_BYTES || measuresOverwrites) {
       byte[] before = contents.get(key);
-      if (before != null) {
-        newBytes +=
-            value == null ? key.length + before.length : Math.max(0, before.length - value.length);
+      if (before != null && value == null) {
+        noteDeleted(key, before);
+      } else if (before != null && value != null) {
+        newBytes += Math.max(0, before.length - value.length);
       }
     } else {
       newUnmeasured = true;
     }
+  }
+
+  void noteDeleted(byte[] key, byte[] value) {
+    newBytes += key.length + value.length;
   }
 
   /** A full store gets no new data, so there any write that shrinks a value must be counted. */

@@ -68,13 +68,17 @@ final class JournaledStore implements Store.Transaction, AutoCloseable {
     if (epoch.isFirst()) {
       journal.allocate();
     }
-    journal.replay(epoch, this::apply);
+    journal.replay(
+        epoch,
+        (key, value) -> {
+          garbage.noteChange(key, value);
+          apply(key, value);
+        });
     // What was replayed may never have been synced, and a torn entry must not be written over.
     checkpoint();
   }
 
   private void apply(byte[] key, byte @Nullable [] value) {
-    garbage.noteChange(key, value);
     if (value == null) {
       overlay.delete(key);
     } else {
@@ -115,11 +119,19 @@ final class JournaledStore implements Store.Transaction, AutoCloseable {
 
   @Override
   public void put(byte[] key, byte[] value) {
+    garbage.noteChange(checked(key), value);
     change(key, value);
   }
 
   @Override
   public void delete(byte[] key) {
+    garbage.noteChange(checked(key), null);
+    change(key, null);
+  }
+
+  @Override
+  public void delete(byte[] key, byte[] value) {
+    garbage.noteDeleted(checked(key), value);
     change(key, null);
   }
 
@@ -165,7 +177,7 @@ final class JournaledStore implements Store.Transaction, AutoCloseable {
   }
 
   private void change(byte[] key, byte @Nullable [] value) {
-    apply(checked(key), value);
+    apply(key, value);
     bytes += key.length + (value == null ? 0 : value.length);
     checkpointDue = checkpointDue || !journal.add(key, value);
   }

@@ -88,6 +88,22 @@ class ReclaimerTest {
   }
 
   @Test
+  void deleteOfAKnownValueIsCountedOnceThoughTheNodeCrashedMeanwhile() throws RocksDBException {
+    fill(true);
+    byte[] value = journaledStore.get(key(0));
+    journaledStore.delete(key(0), value);
+    journaledStore.checkpoint();
+    journaledStore.delete(key(1), value);
+    journaledStore.commit();
+
+    close();
+    open();
+
+    assertThat(journaledStore.garbage().bytes() / (double) MIB).isBetween(1.9, 2.1);
+    assertThat(StoreFiles.contents(journaledStore)).hasSize(6);
+  }
+
+  @Test
   void overwritesAndDeletesOfAbsentKeysAreNoGarbage() throws RocksDBException {
     fill(false);
     long before = journaledStore.garbage().bytes();

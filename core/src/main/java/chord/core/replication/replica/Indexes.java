@@ -91,12 +91,14 @@ final class Indexes {
   /** The transaction deletes this record. */
   void remove(Transaction store, StoredRecord record) {
     Key key = record.key();
-    long due = dueOf(record);
-    if (!filesEveryDeadline(key.space())) {
-      moveDeadline(store, key, filedDeadline(store, key), NEVER);
-    } else if (due != NEVER && due != TOMBSTONE_DUE) {
-      store.delete(IndexFormat.due(key, due));
+    if (filesEveryDeadline(key.space())) {
+      long due = dueOf(record);
+      if (due != NEVER) {
+        store.delete(IndexFormat.due(key, due), NOTHING);
+      }
+      return;
     }
+    moveDeadline(store, key, filedDeadline(store, key), NEVER);
     deleteIfPresent(store, IndexFormat.due(key, TOMBSTONE_DUE));
     if (key.space() == Key.PLAIN) {
       knownItems.remove(record.storedKey());
@@ -104,7 +106,7 @@ final class Indexes {
     }
     if (IndexFormat.hasNames(key.space())) {
       knownNames.remove(record.storedKey());
-      store.delete(IndexFormat.name(key.space(), key.name()));
+      store.delete(IndexFormat.name(key.space(), key.name()), IndexFormat.nameValue(key));
     }
   }
 
@@ -146,7 +148,7 @@ final class Indexes {
 
   private static void moveDeadline(Transaction store, Key key, long from, long to) {
     if (from != NEVER) {
-      store.delete(IndexFormat.due(key, from));
+      store.delete(IndexFormat.due(key, from), NOTHING);
     }
     if (to != NEVER) {
       store.put(IndexFormat.due(key, to), NOTHING);
@@ -159,7 +161,7 @@ final class Indexes {
   /** A read is cheaper than the trace that a needless delete would leave for scans to pass over. */
   private static void deleteIfPresent(Transaction store, byte[] entry) {
     if (store.get(entry) != null) {
-      store.delete(entry);
+      store.delete(entry, NOTHING);
     }
   }
 }

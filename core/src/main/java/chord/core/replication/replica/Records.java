@@ -126,7 +126,7 @@ public final class Records {
     for (StoredRecord record : unchanged) {
       indexes.remove(store, record);
       segments.noteChange(store, record.storedKey(), null);
-      store.delete(record.storedKey());
+      store.delete(record.storedKey(), record.bytes());
       forget(record.storedKey());
     }
   }
