@@ -165,8 +165,8 @@ final class Database implements AutoCloseable {
         .setAllowConcurrentMemtableWrite(false)
         .setWriteBufferSize(buffer)
         .setMaxWriteBufferNumber(3)
-        // Keys are hashed, so each compaction of level 0 rewrites all of the next level. The
-        // default of 4 files does that twice as often.
+        // Keys are hashed, so each compaction of level 0 rewrites all of the next level. Small
+        // files should not start one early. Large ones do once they add up to the base size.
         .setLevel0FileNumCompactionTrigger(8)
         .setMaxBytesForLevelBase(4 * buffer)
         .setTargetFileSizeBase(buffer)

@@ -65,25 +65,35 @@ final class Journal {
     this.appender = opened.direct();
   }
 
-  /** Brings a new file to its size. Block by block, or Linux would cache and write it in lumps. */
+  /** Brings a new file to its size. */
   void allocate() throws IOException {
+    fillWithZeros(file);
+  }
+
+  /**
+   * Brings an older format's file to its size, with its entries. After a crash it goes on where it
+   * was. If the disk is full, the file stays as it is, which the older program can still open.
+   */
+  static void lengthen(Path journal) throws IOException {
+    long size = Files.exists(journal) ? Files.size(journal) : 0;
+    if (size >= FORMER_SIZE) {
+      try (FileChannel file = FileChannel.open(journal, StandardOpenOption.WRITE)) {
+        try {
+          fillWithZeros(file);
+        } catch (IOException e) {
+          file.truncate(size);
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Block by block, or Linux would cache and write the file in lumps. */
+  private static void fillWithZeros(FileChannel file) throws IOException {
     for (long at = file.size() / BLOCK * BLOCK; at < SIZE; at += BLOCK) {
       write(file, ByteBuffer.wrap(ZEROS), at);
     }
     file.force(true);
-  }
-
-  /**
-   * Brings an older format's file to its size, with its entries. One write does it, so a crash
-   * leaves one size or the other.
-   */
-  static void lengthen(Path journal) throws IOException {
-    if (Files.exists(journal) && Files.size(journal) == FORMER_SIZE) {
-      try (FileChannel file = FileChannel.open(journal, StandardOpenOption.WRITE)) {
-        write(file, ByteBuffer.wrap(ZEROS), SIZE - BLOCK);
-        file.force(true);
-      }
-    }
   }
 
   /** Whether the first entry, which records the last checkpoint, is there and sound. */

@@ -144,11 +144,14 @@ class JournaledStoreTest {
     assertThatThrownBy(this::open).hasMessageContaining("journal is missing");
   }
 
-  @Test
-  void shorterJournalOfAnOlderFormatIsReplayedAndThenFilledToItsNewEnd() throws IOException {
+  /** The second size is that of an upgrade that a crash cut short. */
+  @ParameterizedTest
+  @ValueSource(ints = {Journal.FORMER_SIZE, 2 * Journal.FORMER_SIZE + 100})
+  void shorterJournalOfAnOlderFormatIsReplayedAndThenFilledToItsNewEnd(int size)
+      throws IOException {
     commit("old", "v");
     close();
-    damage(journal(), bytes -> Arrays.copyOf(bytes, Journal.FORMER_SIZE));
+    damage(journal(), bytes -> Arrays.copyOf(bytes, size));
     Files.writeString(directory.resolve("FORMAT"), "3\n");
     int commits = Journal.SIZE / BLOCK - 1;
 

@@ -24,7 +24,8 @@ import java.util.Map;
  *
  * <p>An index never lacks a record, but may have more, since a blind write does not see what it
  * replaces. So every reader checks an entry against its record. A key other than a decision has at
- * most one entry of each kind, and loses them all with its record.
+ * most one entry of each kind, and loses them all with its record. A decision's entries that are
+ * out of date go when a pass meets them.
  *
  * <p>A name, or the mark of an item, stays for as long as the key has any record. So a replica
  * whose half-written delete hides an acknowledged value still shows the key to a quorum read.

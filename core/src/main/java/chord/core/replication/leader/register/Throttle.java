@@ -44,8 +44,8 @@ public final class Throttle {
 
   /**
    * Starts timing a page of background work, and returns the way to run the next. While clients are
-   * being served, that waits for as long as this page took. The pages of all this leader's tasks
-   * also take turns, so that a client's round finds at most one ahead of it.
+   * being served, that waits for as long as this page took. The pages that this leader times here
+   * also take turns, so that a client's round finds at most one of them ahead of it.
    */
   public Consumer<Runnable> page() {
     return paced(this::bookTurn);
