@@ -21,12 +21,11 @@ import java.util.function.Consumer;
  */
 public final class SharedWrites {
   private final Rounds rounds;
-  private final Scheduler scheduler;
-  private List<Batch> open = new ArrayList<>();
+  private final OpenBatches<Batch> batches;
 
   public SharedWrites(Rounds rounds, Scheduler scheduler) {
     this.rounds = rounds;
-    this.scheduler = scheduler;
+    this.batches = new OpenBatches<>(scheduler, Batch::send);
   }
 
   /**
@@ -35,9 +34,6 @@ public final class SharedWrites {
    */
   public void write(
       LedRange led, KeyRecord record, List<Peer> including, Consumer<QuorumTracker<Ack>> done) {
-    if (open.isEmpty()) {
-      scheduler.execute(this::sendAll);
-    }
     Write.Entry entry = new Write.Entry(led.term(), record);
     batchFor(led.group(), including, entry.stored().weight())
         .add(new Subject(led, record.key().point()), entry, done);
@@ -45,22 +41,10 @@ public final class SharedWrites {
 
   /** Only a group's latest batch takes more, so that a replica gets a range's stamps in order. */
   private Batch batchFor(Group group, List<Peer> including, int weight) {
-    int latest = open.size() - 1;
-    while (latest >= 0 && !open.get(latest).group.hasSameMembers(group)) {
-      latest--;
-    }
-    if (latest >= 0 && open.get(latest).takes(including, weight)) {
-      return open.get(latest);
-    }
-    Batch batch = new Batch(group, including);
-    open.add(batch);
-    return batch;
-  }
-
-  private void sendAll() {
-    List<Batch> leaving = open;
-    open = new ArrayList<>();
-    leaving.forEach(Batch::send);
+    Batch latest = batches.latest(batch -> batch.group.hasSameMembers(group));
+    return latest != null && latest.takes(including, weight)
+        ? latest
+        : batches.open(new Batch(group, including));
   }
 
   private final class Batch {

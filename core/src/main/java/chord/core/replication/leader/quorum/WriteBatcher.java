@@ -1,7 +1,6 @@
 package chord.core.replication.leader.quorum;
 
 import chord.core.Settings;
-import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.port.Message;
 import chord.core.port.Request;
@@ -11,9 +10,7 @@ import chord.core.replication.ReplicaMessage.Write;
 import chord.core.rpc.Rpc;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -50,14 +47,13 @@ final class WriteBatcher {
   }
 
   private final Rpc rpc;
-  private final Scheduler scheduler;
   private final Duration limit;
   private final WriteWindows windows;
-  private Map<NodeId, Bundle> open = new LinkedHashMap<>();
+  private final OpenBatches<Bundle> bundles;
 
   WriteBatcher(Rpc rpc, Scheduler scheduler, Settings settings) {
     this.rpc = rpc;
-    this.scheduler = scheduler;
+    this.bundles = new OpenBatches<>(scheduler, this::send);
     this.limit = settings.roundTimeout();
     this.windows = new WriteWindows(settings, this::bundle);
   }
@@ -75,27 +71,14 @@ final class WriteBatcher {
   }
 
   private void bundle(Peer to, Write write, Consumer<Message> done) {
-    if (open.isEmpty()) {
-      scheduler.execute(this::sendAll);
-    }
     int weight = write.weight();
-    Bundle bundle = open.get(to.id());
+    Bundle bundle = bundles.latest(open -> open.to.is(to));
     if (bundle == null || bundle.bytes + weight > BUNDLE_BYTES) {
-      if (bundle != null) {
-        send(bundle);
-      }
-      bundle = new Bundle(to);
-      open.put(to.id(), bundle);
+      bundle = bundles.open(new Bundle(to));
     }
     bundle.writes.add(write);
     bundle.waiters.add(done);
     bundle.bytes += weight;
-  }
-
-  private void sendAll() {
-    Map<NodeId, Bundle> leaving = open;
-    open = new LinkedHashMap<>();
-    leaving.values().forEach(this::send);
   }
 
   private void send(Bundle bundle) {

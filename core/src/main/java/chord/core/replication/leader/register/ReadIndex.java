@@ -16,6 +16,7 @@ import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.Term;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.MemberHealth;
+import chord.core.replication.leader.quorum.OpenBatches;
 import chord.core.replication.leader.quorum.QuorumTracker;
 import chord.core.replication.leader.quorum.Rounds;
 import chord.core.rpc.RpcMessage.Ack;
@@ -62,7 +63,7 @@ final class ReadIndex {
   private final Scheduler scheduler;
   private final Settings settings;
   private final Map<List<Peer>, Quorum> quickest = new HashMap<>();
-  private List<Batch> unsent = new ArrayList<>();
+  private final OpenBatches<Batch> unsent;
 
   ReadIndex(
       Rounds rounds,
@@ -77,6 +78,7 @@ final class ReadIndex {
     this.expiry = expiry;
     this.scheduler = scheduler;
     this.settings = settings;
+    this.unsent = new OpenBatches<>(scheduler, Batch::send);
   }
 
   /** Replies from the cache, as {@link #answer} does. Returns false if the key is not there. */
@@ -110,24 +112,8 @@ final class ReadIndex {
   }
 
   private Batch batchFor(LedRange led) {
-    for (Batch batch : unsent) {
-      if (batch.group.hasSameMembers(led.group())
-          && batch.terms.getOrDefault(led.range(), led.term()).equals(led.term())) {
-        return batch;
-      }
-    }
-    if (unsent.isEmpty()) {
-      scheduler.execute(this::sendAll);
-    }
-    Batch batch = new Batch(led.group());
-    unsent.add(batch);
-    return batch;
-  }
-
-  private void sendAll() {
-    List<Batch> leaving = unsent;
-    unsent = new ArrayList<>();
-    leaving.forEach(Batch::send);
+    Batch open = unsent.latest(batch -> batch.takes(led));
+    return open != null ? open : unsent.open(new Batch(led.group()));
   }
 
   /** The gets that wait for the same members to confirm the terms of their ranges. */
@@ -141,6 +127,11 @@ final class ReadIndex {
 
     Batch(Group group) {
       this.group = group;
+    }
+
+    boolean takes(LedRange led) {
+      return group.hasSameMembers(led.group())
+          && terms.getOrDefault(led.range(), led.term()).equals(led.term());
     }
 
     void add(LedRange led, Waiter waiter) {
