@@ -105,6 +105,8 @@ run_chord() {
         # Left to itself, glibc keeps the large blocks that RocksDB and the JIT compiler have freed.
         export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-2}
         export MALLOC_MMAP_THRESHOLD_=${MALLOC_MMAP_THRESHOLD_:-262144}
+        # But it should keep a few, or each large value's copies are made in pages fresh from Linux.
+        export MALLOC_TOP_PAD_=${MALLOC_TOP_PAD_:-8388608}
         break
         ;;
     esac
