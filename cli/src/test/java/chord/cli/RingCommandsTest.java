@@ -72,6 +72,14 @@ class RingCommandsTest extends CommandFixture {
   }
 
   @Test
+  void ringAdvisesStartingNodesOnlyIfSomeAreMissing() {
+    peer.ring = () -> ringOf(2).toBuilder().setHealthy(false).addProblems("a move").build();
+
+    assertThat(chord("ring").err()).contains("add --wait").doesNotContain("Start");
+    chord("ring", "--expect-nodes", "3").failsWith(4, "Start any node that is down");
+  }
+
+  @Test
   void ringWithAnotherNumberOfNodesThanExpectedIsNotHealthy() {
     peer.ring = () -> ringOf(1);
 

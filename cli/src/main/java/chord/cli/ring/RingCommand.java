@@ -61,7 +61,10 @@ public final class RingCommand extends ClientCommand {
 
   private String advice(DescribeResponse ring) {
     if (!ring.getMajorityLost()) {
-      return "Start any node that is down. " + waitAdvice();
+      boolean lacksNodes =
+          ring.getSilentCount() > 0
+              || (expectedNodes != null && expectedNodes > ring.getNodesCount());
+      return (lacksNodes ? "Start any node that is down. " : "") + waitAdvice();
     }
     String ids = ring.getSilentList().stream().map(NodeName::getId).collect(joining(","));
     String recover = "`chord recover --lost " + (ids.isEmpty() ? "NODE" : ids) + "`";
