@@ -25,8 +25,6 @@ final class Reactions {
   /** What a round is about: the records at a point, or with no point all of the led range. */
   record Subject(LedRange led, @Nullable Point point) {}
 
-  private static final BooleanSupplier NO_SPLIT = () -> false;
-
   private final Rounds rounds;
   private final Rpc rpc;
   private final Leadership leadership;
@@ -44,12 +42,12 @@ final class Reactions {
 
   /** For a round that changes no record. With no subject, it rests on no term either. */
   Round.Listener toRead(List<Subject> subjects) {
-    return new OfRound(subjects, false, NO_SPLIT);
+    return new OfRound(subjects, false, null);
   }
 
   /** For a round that changes records or installs a group. */
   Round.Listener toChange(Subject subject) {
-    return new OfRound(List.of(subject), true, NO_SPLIT);
+    return new OfRound(List.of(subject), true, null);
   }
 
   /**
@@ -70,11 +68,14 @@ final class Reactions {
   private final class OfRound implements Round.Listener {
     private final List<Subject> subjects;
     private final boolean changes;
-    private final BooleanSupplier split;
+
+    /** Null unless several writes share the round. */
+    private final @Nullable BooleanSupplier split;
+
     private boolean isSplit;
     private boolean awaitsOwnReplica;
 
-    OfRound(List<Subject> subjects, boolean changes, BooleanSupplier split) {
+    OfRound(List<Subject> subjects, boolean changes, @Nullable BooleanSupplier split) {
       this.subjects = subjects;
       this.changes = changes;
       this.split = split;
@@ -84,7 +85,7 @@ final class Reactions {
     @Override
     public void onRefused(Peer peer, Refused refusal, Runnable retry, Runnable giveUp) {
       rounds.learn(refusal.acceptorStates());
-      isSplit = isSplit || split.getAsBoolean();
+      isSplit = isSplit || (split != null && split.getAsBoolean());
       List<Install> installs = isSplit ? List.of() : installsIfStillLed();
       if (installs.isEmpty()) {
         giveUp.run();
