@@ -60,17 +60,19 @@ archive_path() {
   echo "$jar.${key%% *}.jsa"
 }
 
-# Lists the classes that a rehearsal of nodes and short commands loads, and archives them.
+# Lists the classes that a rehearsal of nodes and short commands loads, and archives them. Also keeps
+# the RocksDB library that the rehearsal has unpacked, which spares each node unpacking its own.
 make_archive() (
   unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
   archive=$(archive_path)
   jvm=("$java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -cp "$jar")
   trap 'rm -rf "$archive.list" "$archive.new" "$archive.store"' EXIT
-  rm -rf "$archive.store"
-  # Renamed only when it is whole and on disk, since the JVM may crash on part of an archive.
+  rm -rf "$archive.store" "$archive.native"
+  # Renamed only when they are whole and on disk, since the JVM may crash on part of either.
   "${jvm[@]}" "-XX:DumpLoadedClassList=$archive.list" chord.cli.Rehearsal "$archive.store" </dev/null &&
     "${jvm[@]}" -Xshare:dump "-XX:SharedClassListFile=$archive.list" "-XX:SharedArchiveFile=$archive.new" &&
-    sync "$archive.new" &&
+    sync "$archive.new" "$archive.store"/native/* &&
+    mv "$archive.store/native" "$archive.native" &&
     mv -f "$archive.new" "$archive"
 )
 
@@ -87,7 +89,9 @@ run_chord() {
         break
         ;;
       node | swarm | import | export | bench)
-        flags=(-Xms48m -XX:NewSize=24m)
+        flags=(-Xms48m -XX:NewSize=32m)
+        # Room for the large values that are in flight, or they would soon force full collections.
+        flags+=(-XX:SurvivorRatio=3)
         flags+=(-XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=50 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
@@ -99,6 +103,8 @@ run_chord() {
           flags+=(-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000)
           flags+=(-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000)
         fi
+        # JDK 17 would generate a class for each method that is called by reflection 15 times.
+        flags+=(-Dsun.reflect.inflationThreshold=2000)
         flags+=(-Dio.netty.leakDetection.level=disabled -Dio.netty.recycler.maxCapacityPerThread=0)
         ! grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled ||
           flags+=(-XX:+UseTransparentHugePages)
@@ -114,6 +120,7 @@ run_chord() {
   if archive=$(archive_path) && [ -f "$archive" ]; then
     # If other flags rule the archive out, the JVM goes without it, and need not say so.
     flags+=("-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off,class+path=off:stderr')
+    flags+=("-Djava.library.path=$archive.native")
   fi
   run_jar -XX:+UseSerialGC "${flags[@]}" "-Dchord.launcher=$0" -- "$@"
 }

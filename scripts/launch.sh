@@ -47,7 +47,7 @@ build() {
 # Maven rewrites its jar in place, which would break a JVM running from it. So we run a copy, and
 # replace that only by renaming.
 install_jar() {
-  rm -f "$jar".*.jsa
+  rm -rf "$jar".*.jsa "$jar".*.jsa.native
   cp -p "$built" "$jar.new"
   mv "$jar.new" "$jar"
   local log=$root/target/$name-archive.log

@@ -51,8 +51,8 @@ public final class Rehearsal {
       for (String command : COMMANDS) {
         Chord.run(console, List.of(command.split(" ")));
       }
-      // The ring is not worth handing over.
-      System.exit(0);
+      // The ring is not worth handing over, and an exit would delete RocksDB's unpacked library.
+      Runtime.getRuntime().halt(0);
     }
   }
 }

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /** Starts a local ring's processes, watches them, and stops them. */
 final class Swarm implements AutoCloseable {
-  private static final Duration POLL = Duration.ofMillis(200);
+  private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration EXPLAIN_EVERY = Duration.ofSeconds(15);
   private static final Duration STOP_GRACE = Duration.ofSeconds(10);
   private static final Duration LEAVE_STALL = Duration.ofSeconds(60);

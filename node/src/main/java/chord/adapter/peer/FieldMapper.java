@@ -20,7 +20,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,18 +39,19 @@ import org.jspecify.annotations.Nullable;
  *  one of the ValueCodecs    whatever its codec makes of it
  * </pre>
  *
- * <p>Names are matched once, when the mapper is made, and a record or a component without its field
- * is an error then. Each message still costs some reflective calls, so those that every get and put
- * sends are coded by hand instead.
+ * <p>A record without its field is an error when the mapper is made. Its components are matched
+ * only when it is first sent or received, since a start needs few kinds of message. Each message
+ * still costs some reflective calls, so those that every get and put sends are coded by hand
+ * instead.
  */
 final class FieldMapper<T, P extends Message> {
   /** Converts between a value of the core and the value of a protobuf field. */
   record Converter(UnaryOperator<Object> encode, UnaryOperator<Object> decode) {}
 
-  private record Case(FieldDescriptor field, Converter converter) {}
-
   private record Component(
       Method accessor, boolean nullable, FieldDescriptor field, Converter converter) {}
+
+  private static final Pattern INNER_CAPITAL = Pattern.compile("(?<=.)[A-Z]");
 
   private final Converter family;
 
@@ -125,26 +129,31 @@ final class FieldMapper<T, P extends Message> {
   private static Converter oneof(Class<?> family, Message prototype, List<Class<?>> except) {
     Descriptor message = prototype.getDescriptorForType();
     OneofDescriptor oneof = message.getOneofs().get(0);
-    Map<Class<?>, Case> byClass = new HashMap<>();
-    Map<FieldDescriptor, Converter> byField = new HashMap<>();
+    Map<Class<?>, FieldDescriptor> fields = new HashMap<>();
+    Map<FieldDescriptor, Class<?>> kinds = new HashMap<>();
     for (Class<?> kind : chord.core.port.Message.kindsOf(family)) {
       if (!except.contains(kind)) {
         FieldDescriptor field = field(message, kind.getSimpleName());
-        Converter converter = converter(kind, prototype, field);
-        byClass.put(kind, new Case(field, converter));
-        byField.put(field, converter);
+        fields.put(kind, field);
+        kinds.put(field, kind);
       }
     }
+    Map<FieldDescriptor, Converter> made = new ConcurrentHashMap<>();
+    Function<FieldDescriptor, Converter> make =
+        field -> converter(requireNonNull(kinds.get(field)), prototype, field);
     return new Converter(
         value -> {
-          Case kind = known(byClass.get(value.getClass()), message.getName());
-          Object encoded = kind.converter().encode().apply(value);
-          return prototype.newBuilderForType().setField(kind.field(), encoded).build();
+          FieldDescriptor field = known(fields.get(value.getClass()), message.getName());
+          Object encoded = made.computeIfAbsent(field, make).encode().apply(value);
+          return prototype.newBuilderForType().setField(field, encoded).build();
         },
         wire -> {
           Message in = (Message) wire;
           FieldDescriptor field = in.getOneofFieldDescriptor(oneof);
-          return known(byField.get(field), message.getName()).decode().apply(in.getField(field));
+          if (!kinds.containsKey(field)) {
+            throw unknownKind(message.getName());
+          }
+          return made.computeIfAbsent(field, make).decode().apply(in.getField(field));
         });
   }
 
@@ -213,7 +222,7 @@ final class FieldMapper<T, P extends Message> {
   }
 
   private static String snakeCase(String name) {
-    return name.replaceAll("(?<=.)[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+    return INNER_CAPITAL.matcher(name).replaceAll("_$0").toLowerCase(Locale.ROOT);
   }
 
   private static <V> V known(@Nullable V found, String of) {

@@ -26,10 +26,11 @@ class FieldMapperTest {
   }
 
   @Test
-  void componentWithoutItsFieldFailsWhenTheMapperIsMade() {
+  void componentWithoutItsFieldFailsAtItsFirstUse() {
+    var clock = new FieldMapper<>(AskTime.class, ClockProto.ClockMessage.getDefaultInstance());
+
     assertThatIllegalStateException()
-        .isThrownBy(
-            () -> new FieldMapper<>(AskTime.class, ClockProto.ClockMessage.getDefaultInstance()))
+        .isThrownBy(() -> clock.encode(new AskTime(true, true)))
         .withMessageContaining("ask_time does not have the fields of");
   }
 
