@@ -26,6 +26,7 @@ import chord.core.ring.state.RingMessage.Absent;
 import chord.core.ring.state.RingMessage.AcquireJoinLock;
 import chord.core.ring.state.RingMessage.AskArcs;
 import chord.core.ring.state.RingMessage.AskFingers;
+import chord.core.ring.state.RingMessage.AskPositions;
 import chord.core.ring.state.RingMessage.Attach;
 import chord.core.ring.state.RingMessage.Check;
 import chord.core.ring.state.RingMessage.Fingers;
@@ -34,6 +35,7 @@ import chord.core.ring.state.RingMessage.JoinLockHeld;
 import chord.core.ring.state.RingMessage.LookupStep;
 import chord.core.ring.state.RingMessage.Nudge;
 import chord.core.ring.state.RingMessage.OwnedArcs;
+import chord.core.ring.state.RingMessage.Positions;
 import chord.core.ring.state.RingMessage.Referral;
 import chord.core.ring.state.RingMessage.ReleaseJoinLock;
 import chord.core.ring.state.RingMessage.Route;
@@ -68,6 +70,7 @@ public final class Ring {
           .answer(Stabilize.class, Ring::onStabilize)
           .answer(Check.class, Ring::onCheck)
           .answer(AskFingers.class, Ring::onAskFingers)
+          .answer(AskPositions.class, (ring, from, ask) -> ring.onAskPositions())
           .onOneWay(Nudge.class, Ring::onNudge)
           .onOneWay(Suggest.class, Ring::onSuggest)
           .onOneWay(Goodbye.class, (ring, from, goodbye) -> ring.drop(from.id()))
@@ -312,6 +315,12 @@ public final class Ring {
   private Message onAskFingers(Peer from, AskFingers ask) {
     return isMember()
         ? new Fingers(vnodes.get(vnodes.atOrAfter(ask.point())).fingers())
+        : new Absent();
+  }
+
+  private Message onAskPositions() {
+    return isMember()
+        ? new Positions(vnodes.all().stream().map(VirtualNode::position).toList())
         : new Absent();
   }
 

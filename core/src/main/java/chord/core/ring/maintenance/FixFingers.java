@@ -1,6 +1,7 @@
 package chord.core.ring.maintenance;
 
 import chord.core.Settings;
+import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
 import chord.core.port.Message;
@@ -20,6 +21,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +60,7 @@ public final class FixFingers implements RingProbe {
             vnodes.size(),
             settings.probeTimeout(),
             settings.fingersEvery(),
-            locals -> locals.forEach(this::fixFingers));
+            this::fixFingers);
   }
 
   /**
@@ -137,13 +139,43 @@ public final class FixFingers implements RingProbe {
   }
 
   /**
-   * The paper's fix_fingers, for one position. The paper fixes one finger at a steady rate. This
+   * The paper's fix_fingers, for these positions. The paper fixes one finger at a steady rate. This
    * fixes them all: soon after a change, and then ever more rarely.
    */
-  private void fixFingers(int local) {
-    if (!fixing.get(local)) {
-      fixing.set(local);
-      routing.fixFingers(local, this, () -> fixing.clear(local));
+  private void fixFingers(List<Integer> due) {
+    List<Integer> locals = due.stream().filter(local -> !fixing.get(local)).toList();
+    locals.forEach(fixing::set);
+    Consumer<RingProbe> fix =
+        probe -> {
+          if (!stopped) {
+            locals.forEach(local -> routing.fixFingers(local, probe, () -> fixing.clear(local)));
+          }
+        };
+    List<Peer> nodes = locals.size() > 1 ? allNodesIfFew() : List.of();
+    if (nodes.isEmpty()) {
+      fix.accept(this);
+    } else {
+      SmallRing.survey(rpc, nodes, this, fix);
     }
+  }
+
+  /**
+   * Every node of the ring, if a successor list has room to spare with them all; otherwise none. A
+   * list that failures have shortened does not pass for that while any pointer leads beyond it.
+   */
+  private List<Peer> allNodesIfFew() {
+    List<Peer> nodes = vnodes.get(0).nodes();
+    if (nodes.size() > vnodes.successorLimit()) {
+      return List.of();
+    }
+    for (int local = 0; local < vnodes.size(); local++) {
+      VirtualNode vnode = vnodes.get(local);
+      if (!Stream.of(List.of(vnode.predecessor()), vnode.successors(), routing.entries(local))
+          .flatMap(List::stream)
+          .allMatch(known -> known.peer().isAmong(nodes))) {
+        return List.of();
+      }
+    }
+    return nodes;
   }
 }

@@ -119,11 +119,14 @@ public final class Join {
     joinLock.acquire(
         member,
         result -> {
-          switch (result) {
-            case GRANTED -> new PositionChoice(rpc, kept(), count, onChoice).start(member);
-            case UNREACHABLE -> onChoice.accept(new PositionChoice.Result(lowest, false));
+          if (result instanceof JoinLock.Granted lock) {
+            new PositionChoice(rpc, kept(), count, onChoice)
+                .start(member, lock.grantor(), settings.successors());
+          } else if (result == JoinLock.Denied.UNREACHABLE) {
+            onChoice.accept(new PositionChoice.Result(lowest, false));
+          } else {
             // Many joiners that choose from one view of the ring do worse than chance.
-            case GAVE_UP -> take(lowest, then);
+            take(lowest, then);
           }
         });
   }

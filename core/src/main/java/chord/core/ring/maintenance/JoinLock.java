@@ -8,6 +8,7 @@ import chord.core.port.Message;
 import chord.core.port.Scheduler;
 import chord.core.ring.lookup.IterativeLookup;
 import chord.core.ring.state.LookupResult;
+import chord.core.ring.state.Neighbours;
 import chord.core.ring.state.RingMessage.AcquireJoinLock;
 import chord.core.ring.state.RingMessage.JoinLockHeld;
 import chord.core.ring.state.RingMessage.ReleaseJoinLock;
@@ -31,8 +32,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JoinLock {
   /** How a wait for the lock ended. */
-  enum Result {
-    GRANTED,
+  sealed interface Result {}
+
+  /** The lock is held. It was granted by the position with these neighbours. */
+  record Granted(Neighbours grantor) implements Result {}
+
+  /** The endings without the lock. */
+  enum Denied implements Result {
     GAVE_UP,
     /** The lookup of point zero failed. */
     UNREACHABLE
@@ -130,7 +136,7 @@ public final class JoinLock {
         member,
         result -> {
           if (!(result instanceof LookupResult.Found found)) {
-            then.accept(Result.UNREACHABLE);
+            then.accept(Denied.UNREACHABLE);
             return;
           }
           Peer owner = found.owner().position().peer();
@@ -140,11 +146,11 @@ public final class JoinLock {
               ack -> {
                 server = owner;
                 keepRenewing(owner);
-                then.accept(Result.GRANTED);
+                then.accept(new Granted(found.owner()));
               },
               refusal -> {
                 if (givesUp(refusal, scheduler.nanoTime() - since)) {
-                  then.accept(Result.GAVE_UP);
+                  then.accept(Denied.GAVE_UP);
                 } else {
                   scheduler.after(pauseAfter(asked), () -> ask(member, since, then));
                 }

@@ -6,11 +6,8 @@ import chord.core.id.Arc;
 import chord.core.id.NodeId;
 import chord.core.id.Point;
 import chord.core.id.Position;
-import chord.core.ring.state.Distance;
-import chord.core.ring.state.Neighbours;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -77,14 +74,16 @@ final class PositionBalancer {
     }
   }
 
+  /** An arc that its owner has reported. */
+  private record Owned(Arc arc, Cut cut) {}
+
   /** How often each pick is taken back and made again, in the light of all the others. */
   private static final int REVISIONS = 2;
 
   /** How much more an uneven share of the copies counts than an uneven share of the arcs. */
   private static final double COPIES_OVER_ARCS = 2;
 
-  private final Map<NodeId, Holder> owners = new HashMap<>();
-  private final Map<Point, Cut> cuts = new HashMap<>();
+  private final NavigableMap<Point, Owned> arcsByEnd = new TreeMap<>();
   private final NavigableMap<Point, Cut> zoneCuts = new TreeMap<>();
   private final List<Offer> offers = new ArrayList<>();
   private final List<Offer> picked = new ArrayList<>();
@@ -101,13 +100,12 @@ final class PositionBalancer {
    * @param zone those of the nodes that make up the joiner's zone
    */
   PositionBalancer(Map<NodeId, List<Arc>> arcs, List<NodeId> zone) {
-    arcs.forEach(
-        (node, own) -> {
-          Holder owner = new Holder();
-          owner.share = own.stream().mapToDouble(Arc::share).sum();
-          owner.weight = Math.max(1, own.size());
-          owners.put(node, owner);
-        });
+    for (List<Arc> own : arcs.values()) {
+      Holder owner = new Holder();
+      owner.share = own.stream().mapToDouble(Arc::share).sum();
+      owner.weight = Math.max(1, own.size());
+      own.forEach(arc -> arcsByEnd.put(arc.to(), new Owned(arc, new Cut(owner, joiner))));
+    }
     double owned = 0;
     for (NodeId node : zone) {
       List<Arc> own = arcs.getOrDefault(node, List.of());
@@ -123,20 +121,21 @@ final class PositionBalancer {
   }
 
   /** Adds a position that the joiner might take, unless its owner is not known. */
-  void addCandidate(Position candidate, Neighbours place) {
-    Holder owner = owners.get(place.position().node());
+  void addCandidate(Position candidate) {
     Point point = candidate.point();
-    if (owner != null && place.arc().contains(point)) {
-      Cut cut = cuts.computeIfAbsent(place.position().point(), end -> new Cut(owner, joiner));
+    Owned place = arcsByEnd.isEmpty() ? null : atOrAfter(arcsByEnd, point);
+    if (place != null && place.arc().contains(point)) {
       List<Claim> claims = new ArrayList<>();
-      claims.add(new Claim(cut, Distance.clockwise(place.predecessor(), point)));
+      claims.add(new Claim(place.cut(), new Arc(place.arc().from(), point).share()));
       if (!zoneCuts.isEmpty()) {
-        Cut inZone =
-            requireNonNullElse(zoneCuts.ceilingEntry(point), zoneCuts.firstEntry()).getValue();
-        claims.add(new Claim(inZone, zoneDepth(point)));
+        claims.add(new Claim(atOrAfter(zoneCuts, point), zoneDepth(point)));
       }
       offers.add(new Offer(candidate.index(), claims));
     }
+  }
+
+  private static <T> T atOrAfter(NavigableMap<Point, T> ring, Point point) {
+    return requireNonNullElse(ring.ceilingEntry(point), ring.firstEntry()).getValue();
   }
 
   /** How far the point lies past the last position of the zone before it. */

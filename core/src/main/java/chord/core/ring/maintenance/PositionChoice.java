@@ -14,10 +14,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
- * Looks up a joiner's candidate positions, asks their owners how much of the ring they own, and has
- * a {@link PositionBalancer} pick.
+ * Finds the owners of a joiner's candidate positions, asks them how much of the ring they own, and
+ * has a {@link PositionBalancer} pick. In a small ring it asks every node, and looks nothing up.
  *
  * <p>It also asks every node of the joiner's zone, each of which names more of them. Where the ring
  * has no other zone, copies are spread by machine alone, and the machine stands in for the zone.
@@ -38,9 +39,8 @@ final class PositionChoice {
   private final Rpc rpc;
   private final List<Integer> kept;
   private final int count;
-  private final int candidates;
+  private final List<Position> candidates;
   private final Consumer<Result> done;
-  private final Map<Position, Neighbours> places = new LinkedHashMap<>();
   private final Map<NodeId, Peer> asked = new LinkedHashMap<>();
   private final Map<NodeId, List<Arc>> arcs = new LinkedHashMap<>();
   private final Map<NodeId, Peer> nearby = new LinkedHashMap<>();
@@ -50,23 +50,38 @@ final class PositionChoice {
     this.rpc = rpc;
     this.kept = kept;
     this.count = count;
-    this.candidates = Math.min(Settings.MAX_POSITIONS, CANDIDATES_PER_POSITION * count);
+    this.candidates =
+        PositionIndices.fill(
+                kept, Math.min(Settings.MAX_POSITIONS, CANDIDATES_PER_POSITION * count))
+            .stream()
+            .map(index -> Position.of(rpc.self(), index))
+            .toList();
     this.done = done;
   }
 
-  void start(Peer member) {
-    for (int index : PositionIndices.fill(kept, candidates)) {
-      Position candidate = Position.of(rpc.self(), index);
+  /** What any position has lately reported, {@code seen}, tells whether the ring is small. */
+  void start(Peer member, Neighbours seen, int successorLimit) {
+    if (seen.successors().size() < successorLimit) {
+      Stream.concat(Stream.of(seen.position()), seen.successors().stream())
+          .map(Position::peer)
+          .filter(node -> !node.is(rpc.self()))
+          .forEach(this::onOwner);
+      return;
+    }
+    for (Position candidate : candidates) {
       waiting++;
-      IterativeLookup.fromOutside(rpc, candidate.point(), member, r -> onPlace(candidate, r));
+      IterativeLookup.fromOutside(rpc, candidate.point(), member, this::onPlace);
     }
   }
 
-  private void onPlace(Position candidate, LookupResult result) {
+  private void onOwner(Peer node) {
+    askArcs(node);
+    meet(node);
+  }
+
+  private void onPlace(LookupResult result) {
     if (result instanceof LookupResult.Found found) {
-      places.put(candidate, found.owner());
-      askArcs(found.owner().position().peer());
-      meet(found.owner().position().peer());
+      onOwner(found.owner().position().peer());
       found.owner().successors().forEach(successor -> meet(successor.peer()));
     }
     countDown();
@@ -98,8 +113,8 @@ final class PositionChoice {
   private void countDown() {
     if (--waiting == 0) {
       PositionBalancer balance = new PositionBalancer(arcs, zone());
-      places.forEach(balance::addCandidate);
-      boolean informed = balance.candidates() >= 0.9 * candidates;
+      candidates.forEach(balance::addCandidate);
+      boolean informed = balance.candidates() >= 0.9 * candidates.size();
       done.accept(new Result(PositionIndices.fill(balance.choose(kept, count), count), informed));
     }
   }

@@ -47,6 +47,12 @@ public sealed interface RingMessage extends Message {
   /** The distinct fingers of one position, nearest first. */
   record Fingers(List<Position> fingers) implements RingMessage {}
 
+  /** Asks for all of the receiver's positions, to set fingers by in a small ring. */
+  record AskPositions() implements RingMessage, Request<Positions> {}
+
+  /** All the positions of the answering node. */
+  record Positions(List<Position> positions) implements RingMessage {}
+
   /** A relay names a member, through which the asker can join. */
   record Referral(Peer member) implements RingMessage {}
 
