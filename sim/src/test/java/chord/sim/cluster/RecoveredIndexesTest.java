@@ -34,7 +34,10 @@ class RecoveredIndexesTest {
   private Disasters disasters;
   private Chat chat;
 
-  /** Takes the first ring in which the index's entries can be lost without the definitions. */
+  /**
+   * Takes the first ring in which the index's entries can be lost without most copies of the
+   * definitions.
+   */
   @BeforeEach
   void fill() {
     long seed = 1;
@@ -44,7 +47,10 @@ class RecoveredIndexesTest {
       ring.run(Chat.BY_ROOM);
       chat.fill(MESSAGES, MESSAGES);
       ring.healTables();
-    } while (holdersOf(TableKeys.ENTRIES).equals(holdersOf(TableKeys.DEFINITIONS)));
+    } while (holdersOf(TableKeys.ENTRIES).stream()
+            .filter(holdersOf(TableKeys.DEFINITIONS)::contains)
+            .count()
+        > 1);
     disasters = new Disasters(ring);
     // Every node now has the definition in its cache.
     ring.cluster.machines().forEach(machine -> assertThat(lobby(machine)).isInstanceOf(Page.class));

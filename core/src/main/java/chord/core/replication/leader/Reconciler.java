@@ -1,6 +1,7 @@
 package chord.core.replication.leader;
 
 import chord.core.Settings;
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
@@ -24,6 +25,7 @@ import chord.core.ring.state.VirtualNode;
 import chord.core.rpc.FailureDetector;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -54,6 +56,7 @@ final class Reconciler implements FailureDetector.Listener {
   private final MemberHealth health;
   private final TakeoverScheduler takeovers;
   private final MaintenanceScheduler maintenance;
+  private final GrowthDelay growthDelay;
   private final Set<Range> changed = new LinkedHashSet<>();
   private final Set<Peer> awaited = new LinkedHashSet<>();
   private RangeMap<OwnedArc> owned = new RangeMap<>();
@@ -84,6 +87,7 @@ final class Reconciler implements FailureDetector.Listener {
     this.health = health;
     this.takeovers = takeovers;
     this.maintenance = maintenance;
+    this.growthDelay = new GrowthDelay(scheduler, settings, () -> replan(Range.ALL));
     ring.addListener(this::onRingChange);
     rpc.replicas().addListener(this::onReplicasChange);
     rpc.failureDetector().addListener(this);
@@ -190,10 +194,13 @@ final class Reconciler implements FailureDetector.Listener {
     ringChanged = false;
     RangeMap<OwnedArc> before = owned;
     owned = new RangeMap<>();
+    Set<NodeId> nodes = new HashSet<>();
     for (VirtualNode vnode : ring.vnodes()) {
       OwnedArc arc = new OwnedArc(vnode.position().point(), vnode.nodes());
       vnode.arc().ranges().forEach(range -> owned.put(range, arc));
+      arc.nodes().forEach(node -> nodes.add(node.id()));
     }
+    growthDelay.noteNodes(nodes);
     for (Run<OwnedArc> arc : before.runs()) {
       owned.gaps(arc.range()).forEach(this::resign);
     }
@@ -241,7 +248,8 @@ final class Reconciler implements FailureDetector.Listener {
   private void place(LedRange led, List<Peer> neighbours) {
     List<Peer> wanted = Spread.wanted(neighbours.iterator(), rpc.replicas().get());
     Group group = led.group();
-    if (group.isJoint() || !Group.areSame(group.old(), wanted)) {
+    boolean waits = growthDelay.isWaiting() && group.old().size() < wanted.size();
+    if (group.isJoint() || (!waits && !Group.areSame(group.old(), wanted))) {
       maintenance.move(led, wanted);
       await(health.silent(wanted));
       lookAgainLater();

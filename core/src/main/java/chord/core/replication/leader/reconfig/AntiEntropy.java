@@ -46,6 +46,12 @@ import org.jspecify.annotations.Nullable;
 public final class AntiEntropy implements MaintenanceScheduler.Task {
   private static final int PAGES = 32;
 
+  /**
+   * A digest costs little beside its round. So while the members agree, each page has twice the
+   * records of the last, up to this many times the usual number.
+   */
+  private static final int WIDEST = 8;
+
   private final Rounds rounds;
   private final Registers registers;
   private final RangeCopy copy;
@@ -65,6 +71,7 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
   private Runnable failed = () -> {};
   private long pass;
   private int pages;
+  private int width = 1;
 
   public AntiEntropy(
       LedRange led,
@@ -170,12 +177,14 @@ public final class AntiEntropy implements MaintenanceScheduler.Task {
     Runnable onDigests =
         () -> {
           if (tracker.replies().stream().distinct().count() == 1) {
+            width = Math.min(WIDEST, 2 * width);
             onAgreed(tracker.replies().get(0), goOn);
           } else {
+            width = 1;
             copy.page(led, members, span, page -> onCopied(page, goOn), failed);
           }
         };
-    Digest digest = new Digest(led.term(), span);
+    Digest digest = new Digest(led.term(), span.withSize(width * span.records(), span.bytes()));
     rounds.read(led, span.low().point(), tracker, peer -> digest, ifReached(onDigests, failed));
   }
 

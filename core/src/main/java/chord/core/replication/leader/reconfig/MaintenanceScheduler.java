@@ -36,7 +36,8 @@ public final class MaintenanceScheduler {
 
   private record Reservation(Point point, BiConsumer<LedRange, Runnable> work, Runnable refuse) {}
 
-  private static final int AT_ONCE = 4;
+  private static final int LEAST_AT_ONCE = 4;
+  private static final int MOST_AT_ONCE = 16;
 
   private final Scheduler scheduler;
   private final Settings settings;
@@ -48,6 +49,12 @@ public final class MaintenanceScheduler {
   private final Lane repairs;
   private final List<Range> running = new ArrayList<>();
   private final List<Reservation> waitingToReserve = new ArrayList<>();
+
+  /**
+   * Tasks on small ranges only wait for their rounds, which are cheaper side by side. So each that
+   * ends quickly makes room for one more, until one is slow or all are done.
+   */
+  private int atOnce = LEAST_AT_ONCE;
 
   public MaintenanceScheduler(
       Ports ports,
@@ -104,6 +111,8 @@ public final class MaintenanceScheduler {
     if (hasRoom() && waiting.hasNext()) {
       replan.accept(waiting.next());
       waiting.remove();
+    } else if (running.isEmpty()) {
+      atOnce = LEAST_AT_ONCE;
     }
   }
 
@@ -114,7 +123,7 @@ public final class MaintenanceScheduler {
   }
 
   private boolean hasRoom() {
-    return running.size() < AT_ONCE;
+    return running.size() < atOnce;
   }
 
   private void offer(Task task, Range range, Lane lane, boolean mayStart) {
@@ -124,7 +133,14 @@ public final class MaintenanceScheduler {
     if (mayStart) {
       lane.waiting().remove(range);
       running.add(range);
-      task.start(() -> end(range, lane.backoff()::reset), () -> end(range, lane.backoff()::fail));
+      long began = scheduler.nanoTime();
+      task.start(
+          () -> {
+            boolean quick = scheduler.nanoTime() - began < settings.probeTimeout().toNanos();
+            atOnce = quick ? Math.min(MOST_AT_ONCE, atOnce + 1) : LEAST_AT_ONCE;
+            end(range, lane.backoff()::reset);
+          },
+          () -> end(range, lane.backoff()::fail));
     } else {
       lane.waiting().add(range);
     }

@@ -48,7 +48,10 @@ final class Placement {
 
   private Placement() {}
 
-  /** The members after adding, removing or swapping one, if a move should start now. */
+  /**
+   * The next members, if a move should start now. One is added, removed or swapped, except that a
+   * lone copy goes straight to the wanted nodes.
+   */
   static Optional<List<Peer>> next(
       List<Peer> members, List<Peer> wanted, int replicas, Function<Peer, Readiness> state) {
     if (members.stream().anyMatch(member -> state.apply(member) == Readiness.AWAY)) {
@@ -65,6 +68,9 @@ final class Placement {
       List<Peer> rest = new ArrayList<>(members);
       boolean shrinks = missing.isEmpty() && removeFirst(rest, extra, NEVER_BACK, state);
       next = shrinks ? Optional.of(rest) : Optional.empty();
+    } else if (members.size() == 1 && newcomers.equals(missing)) {
+      // Steps on the way would keep no spread and no majority that a lone copy has.
+      next = Optional.of(wanted);
     } else if (members.size() < replicas) {
       next = bestSpread(newcomers.stream().map(newcomer -> with(members, newcomer)), replicas);
     } else {

@@ -1,6 +1,7 @@
 package chord.core.replication.leader.reconfig;
 
 import chord.core.Settings;
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
@@ -14,14 +15,19 @@ import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.leader.quorum.KnownGroups;
 import chord.core.replication.leader.quorum.MemberHealth;
 import chord.core.rpc.Rpc;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Runs this node's takeovers, one at a time for any point, and remembers what stopped them. */
 public final class TakeoverScheduler {
+  /** A node that has been asked for its groups of a range. */
+  private record Question(NodeId node, Range range) {}
+
   private static final NotLeader NO_REASON = new NotLeader(null, List.of());
 
   private final Rpc rpc;
@@ -33,6 +39,7 @@ public final class TakeoverScheduler {
   private final Backoff backoff;
   private final RangeMap<Boolean> running = new RangeMap<>();
   private final RangeMap<NotLeader> obstacles = new RangeMap<>();
+  private final Set<Question> unanswered = new HashSet<>();
 
   public TakeoverScheduler(
       Rpc rpc,
@@ -116,7 +123,19 @@ public final class TakeoverScheduler {
   }
 
   private void askAround(Range range, List<Peer> neighbours) {
-    neighbours.forEach(peer -> rpc.call(peer, new AskGroups(range), this::learn, failure -> {}));
+    for (Peer peer : neighbours) {
+      Question question = new Question(peer.id(), range);
+      if (unanswered.add(question)) {
+        rpc.call(
+            peer,
+            new AskGroups(range),
+            known -> {
+              unanswered.remove(question);
+              learn(known);
+            },
+            failure -> unanswered.remove(question));
+      }
+    }
   }
 
   private void learn(Groups known) {
