@@ -37,7 +37,7 @@ public record Group(Term term, List<Peer> old, List<Peer> next) {
     return peer.isAmong(old) || peer.isAmong(next);
   }
 
-  /** The member that a move adds, if it adds one. */
+  /** The members that a move adds. */
   public List<Peer> newcomers() {
     return without(next, old);
   }

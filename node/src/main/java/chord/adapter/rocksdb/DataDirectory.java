@@ -29,9 +29,10 @@ import org.rocksdb.RocksDB;
  * FORMAT      the version of the store's format, as text
  * LOCK        locked while a node runs
  * journal     the latest changes
- * native/     RocksDB's library, unpacked at each start
- * rocksdb/    the rest of the data
+ * native/     RocksDB's library, unpacked at each start unless java.library.path has it
+ * rocksdb/    the keys, and all values but the large ones
  * set-aside/  earlier stores that were damaged or rolled back
+ * values/     the large values
  * </pre>
  */
 final class DataDirectory implements AutoCloseable {
@@ -40,6 +41,7 @@ final class DataDirectory implements AutoCloseable {
 
   static final String DATABASE = "rocksdb";
   static final String JOURNAL = "journal";
+  static final String VALUES = "values";
 
   private static final String FORMAT = "FORMAT";
   private static final String DRAFT = "FORMAT.new";
@@ -51,7 +53,7 @@ final class DataDirectory implements AutoCloseable {
 
   private final Path path;
   private final FileChannel lock;
-  private @Nullable JournalFile journal;
+  private @Nullable DirectFile journal;
 
   private DataDirectory(Path path, FileChannel lock) {
     this.path = path;
@@ -101,12 +103,16 @@ final class DataDirectory implements AutoCloseable {
     return path.resolve(DATABASE);
   }
 
+  Path values() {
+    return path.resolve(VALUES);
+  }
+
   /** A place for files that need not outlive a start. */
   Path scratch() {
     return path.resolve("scratch");
   }
 
-  JournalFile journal() {
+  DirectFile journal() {
     return requireNonNull(journal);
   }
 
@@ -198,13 +204,14 @@ final class DataDirectory implements AutoCloseable {
     if (readFormat(path) == NONE && holdsStore(path)) {
       throw new DamageException("its file FORMAT is missing or holds no number");
     }
-    if (readFormat(path) < StoreFormat.VERSION) {
+    if (readFormat(path) < Journal.FORMAT_OF_SIZE) {
       Journal.lengthen(path.resolve(JOURNAL));
     }
     markFormat();
     new SetAside(path).finishMove();
     syncLogs(Files.createDirectories(database()));
-    journal = JournalFile.open(path.resolve(JOURNAL));
+    Files.createDirectories(values());
+    journal = DirectFile.open(path.resolve(JOURNAL));
     sync(path);
     Path parent = path.toRealPath().resolve("..");
     // Syncing a directory takes the right to read it. A parent that withholds that, as with mode

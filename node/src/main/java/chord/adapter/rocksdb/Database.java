@@ -69,7 +69,11 @@ final class Database implements AutoCloseable {
     return directory.database();
   }
 
-  JournalFile journal() {
+  Path valuesFolder() {
+    return directory.values();
+  }
+
+  DirectFile journal() {
     return directory.journal();
   }
 
@@ -77,7 +81,7 @@ final class Database implements AutoCloseable {
     return volume;
   }
 
-  /** About how much room everything takes, deleted or not. */
+  /** About how much room all that RocksDB holds takes, deleted or not. */
   long size() {
     return size(new byte[0], new byte[] {-1, -1});
   }
@@ -146,11 +150,12 @@ final class Database implements AutoCloseable {
   }
 
   /**
-   * Sizes follow the reserve, so that the logs, a flush and a compaction fit in it together. Blob
-   * files would not: collecting their garbage takes room in proportion to all the data.
+   * Sizes follow the reserve, so that the logs, a flush and a compaction fit in it together.
+   * RocksDB's own blob files would not: collecting their garbage takes room in proportion to all
+   * the data.
    */
   private Options options() {
-    long buffer = Math.max(MIB, volume.reserve() / 32);
+    long buffer = volume.fileBytes();
 
     // Java has no setter for this. It puts a checksum of each whole table file in the manifest.
     Properties checksums = new Properties();

@@ -51,7 +51,7 @@ record Epoch(long secret, long number) {
     List<Long> numbers = new ArrayList<>();
     database.scan(
         key(0),
-        new byte[] {PREFIX + 1},
+        new byte[] {PREFIX, 1},
         (key, nothing) -> numbers.add(ByteBuffer.wrap(key).getLong(1)));
     return numbers;
   }

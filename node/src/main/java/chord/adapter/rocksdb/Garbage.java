@@ -48,20 +48,27 @@ final class Garbage {
   }
 
   /**
-   * Counts what a change frees, before it is made; a null value deletes. Normally only a delete or
-   * a tombstone is worth a read. Other writes bring new data, which makes RocksDB compact by
-   * itself.
+   * Whether a put is worth a read of what it replaces. Normally only a tombstone is. Other puts
+   * bring new data, which makes RocksDB compact by itself.
    */
+  boolean isWorthMeasuring(byte[] value) {
+    return value.length == TOMBSTONE_BYTES || measuresOverwrites;
+  }
+
+  /** Counts what a change frees, before it is made; a null value deletes. */
   void noteChange(byte[] key, byte @Nullable [] value) {
-    if (value == null || value.length == TOMBSTONE_BYTES || measuresOverwrites) {
-      byte[] before = contents.get(key);
-      if (before != null && value == null) {
-        noteDeleted(key, before);
-      } else if (before != null && value != null) {
-        newBytes += Math.max(0, before.length - value.length);
-      }
-    } else {
+    if (value != null && !isWorthMeasuring(value)) {
       newUnmeasured = true;
+      return;
+    }
+    byte[] before = contents.get(key);
+    if (before == null) {
+      return;
+    }
+    if (value == null) {
+      noteDeleted(key, before);
+    } else {
+      newBytes += Math.max(0, before.length - value.length);
     }
   }
 

@@ -34,14 +34,14 @@ final class Journal {
   /** The more changes a checkpoint has, the less each costs RocksDB to insert. */
   static final int SIZE = 1024 * BLOCK;
 
+  /** The first format whose journal has that size. */
+  static final int FORMAT_OF_SIZE = 8;
+
   /** The size in formats 3 to 7. */
   static final int FORMER_SIZE = 256 * BLOCK;
 
   /** A larger commit would gain little from the cheaper sync, and be written twice. */
   static final int MAX_ENTRY = 64 * BLOCK;
-
-  /** A larger value gains nothing from waiting to be sorted with other changes. */
-  private static final int MAX_VALUE = 15 * BLOCK;
 
   private static final int LENGTH_AT = 4;
   private static final int EPOCH_AT = 8;
@@ -60,7 +60,7 @@ final class Journal {
       ByteBuffer.allocateDirect(MAX_ENTRY + BLOCK - 1).alignedSlice(BLOCK).position(HEADER);
   private int end;
 
-  Journal(JournalFile opened) {
+  Journal(DirectFile opened) {
     this.file = opened.buffered();
     this.appender = opened.direct();
   }
@@ -170,7 +170,7 @@ final class Journal {
   boolean add(byte[] key, byte @Nullable [] value) {
     int valueBytes = value == null ? 0 : value.length;
     long after = entry.position() + 8L + key.length + valueBytes;
-    if (valueBytes > MAX_VALUE || after > Math.min(MAX_ENTRY, SIZE - end)) {
+    if (after > Math.min(MAX_ENTRY, SIZE - end)) {
       return false;
     }
     entry.putInt(key.length).put(key);

@@ -102,42 +102,42 @@ final class JournaledStore implements Store.Transaction, AutoCloseable {
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    byte[] value = overlay.get(checked(key));
+    byte[] value = overlay.get(key);
     bytes += value == null ? 0 : value.length;
     return value;
   }
 
   @Override
   public void scan(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
-    overlay.scan(checked(from), to, counting(visitor));
+    overlay.scan(from, to, counting(visitor));
   }
 
   @Override
   public void scanBackwards(byte[] from, byte[] to, BiPredicate<byte[], byte[]> visitor) {
-    overlay.scanBackwards(checked(from), to, counting(visitor));
+    overlay.scanBackwards(from, to, counting(visitor));
   }
 
   @Override
   public void put(byte[] key, byte[] value) {
-    garbage.noteChange(checked(key), value);
+    garbage.noteChange(key, value);
     change(key, value);
   }
 
   @Override
   public void delete(byte[] key) {
-    garbage.noteChange(checked(key), null);
+    garbage.noteChange(key, null);
     change(key, null);
   }
 
   @Override
   public void delete(byte[] key, byte[] value) {
-    garbage.noteDeleted(checked(key), value);
+    garbage.noteDeleted(key, value);
     change(key, null);
   }
 
   @Override
   public void deleteRange(byte[] from, byte[] to) {
-    overlay.deleteRange(checked(from), to);
+    overlay.deleteRange(from, to);
     garbage.noteDropped(new KeyRange(from, to, true), database.size(from, to));
     checkpointDue = true;
   }
@@ -187,12 +187,5 @@ final class JournaledStore implements Store.Transaction, AutoCloseable {
       bytes += key.length + value.length;
       return visitor.test(key, value);
     };
-  }
-
-  private static byte[] checked(byte[] key) {
-    if (key.length == 0 || key[0] == Epoch.PREFIX) {
-      throw new IllegalArgumentException("a key starts with a byte other than zero");
-    }
-    return key;
   }
 }

@@ -65,8 +65,11 @@ final class Reclaimer implements AutoCloseable {
    * @param growth how much of the garbage has come since the last review
    */
   static boolean isWorthRewriting(long size, long garbage, long growth) {
-    boolean settled = growth <= garbage / 100;
-    return garbage >= LEAST_GARBAGE && garbage >= size / (settled ? 20 : 2);
+    return garbage >= LEAST_GARBAGE && garbage >= size / (hasSettled(garbage, growth) ? 20 : 2);
+  }
+
+  static boolean hasSettled(long garbage, long growth) {
+    return growth <= garbage / 100;
   }
 
   private void run(Duration tick) throws InterruptedException, RocksDBException {

@@ -15,8 +15,8 @@ import org.rocksdb.PerfLevel;
 
 /**
  * The store on disk. It does group commit: one thread runs all waiting transactions on a {@link
- * JournaledStore}, syncs them together, and hands their results to the loop in one task. The longer
- * a sync takes, the more the next one carries.
+ * SeparatingStore}, syncs them together, and hands their results to the loop in one task. The
+ * longer a sync takes, the more the next one carries.
  *
  * <p>The first failure ends it: nothing in that group or after it is reported done.
  */
@@ -31,7 +31,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private static final long CHECKPOINT_EVERY_NANOS = 500_000_000;
 
   private final Database database;
-  private final JournaledStore store;
+  private final SeparatingStore store;
   private final Executor loop;
   private final Executor afterFlushes;
   private final Consumer<Throwable> onFailure;
@@ -49,6 +49,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private boolean busy;
 
   private long checkedAt = System.nanoTime();
+  private long free;
   private long unmeasuredBytes;
   private long checkpointAt = System.nanoTime() + CHECKPOINT_EVERY_NANOS;
 
@@ -57,7 +58,7 @@ public final class RocksStore implements Store, AutoCloseable {
   RocksStore(
       Database database, Executor loop, Executor afterFlushes, Consumer<Throwable> onFailure) {
     this.database = database;
-    this.store = JournaledStore.open(database);
+    this.store = SeparatingStore.open(database);
     this.loop = loop;
     this.afterFlushes = afterFlushes;
     this.onFailure = onFailure;
@@ -125,15 +126,18 @@ public final class RocksStore implements Store, AutoCloseable {
   private void run() {
     try (store;
         Reclaimer reclaimer = new Reclaimer(database, store.garbage());
-        Scrubber scrubber = new Scrubber(database)) {
+        Scrubber scrubber = new Scrubber(database, store.log().files())) {
       database.rocks().setPerfLevel(PerfLevel.DISABLE); // Holds for this thread only.
+      ValueCollector collector =
+          new ValueCollector(store, database.volume().reserve(), System.nanoTime());
       while (!closed) {
         long now = System.nanoTime();
         checkBackgroundIfDue(now);
         checkpointIfDue(now);
+        measureRoom(now);
+        long rest = collector.step(now, free);
         if (waiting.isEmpty()) {
-          measureRoom(now);
-          LockSupport.parkNanos(this, MEASURE_EVERY_NANOS);
+          LockSupport.parkNanos(this, Math.min(rest, MEASURE_EVERY_NANOS));
         } else {
           commitGroup();
         }
@@ -169,7 +173,8 @@ public final class RocksStore implements Store, AutoCloseable {
     if (now - measuredAt >= MEASURE_EVERY_NANOS / 10 || unmeasuredBytes >= MEASURE_EVERY_BYTES) {
       measuredAt = now;
       unmeasuredBytes = 0;
-      full = database.volume().isFull();
+      free = database.volume().free().getAsLong();
+      full = free < database.volume().reserve();
       store.garbage().measureOverwrites(full);
     }
   }

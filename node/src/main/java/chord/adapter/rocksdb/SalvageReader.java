@@ -202,14 +202,28 @@ final class SalvageReader implements Store.Transaction, AutoCloseable {
 
   private byte @Nullable [] newest(byte[] key, Source source, Collection<Source> others) {
     Optional<byte[]> change = journal.get(key);
-    if (change != null) {
-      return change.orElse(null);
-    }
     try {
-      byte[] value = database == null ? null : database.get(uncached, key);
+      if (change != null) {
+        return resolve(change.orElse(null));
+      }
+      byte[] value = database == null ? null : resolve(database.get(uncached, key));
       return value != null || source.knownToDatabase() ? value : guess(key, source, others);
-    } catch (RocksDBException unreadable) {
+    } catch (RocksDBException | IOException unreadable) {
       return guess(key, source, others);
+    }
+  }
+
+  /** The value that these stored bytes stand for. */
+  private byte @Nullable [] resolve(byte @Nullable [] stored) throws IOException {
+    ValuePointer pointer = ValuePointer.parse(stored);
+    return pointer == null ? stored : pointer.read(store.resolve(DataDirectory.VALUES));
+  }
+
+  private byte @Nullable [] readableValue(Cursor cursor) {
+    try {
+      return resolve(cursor.value());
+    } catch (IOException unreadable) {
+      return null;
     }
   }
 
@@ -217,11 +231,12 @@ final class SalvageReader implements Store.Transaction, AutoCloseable {
    * A compaction can put an old value in a young file, so a record's stamp counts before its
    * source.
    */
-  private static byte @Nullable [] guess(byte[] key, Source source, Collection<Source> others) {
-    byte[] best = source.cursor().value();
+  private byte @Nullable [] guess(byte[] key, Source source, Collection<Source> others) {
+    byte[] best = readableValue(source.cursor());
     for (Source other : others) {
       Cursor cursor = other.cursor();
-      byte[] value = cursor.isStarted() && Arrays.equals(cursor.key(), key) ? cursor.value() : null;
+      byte[] value =
+          cursor.isStarted() && Arrays.equals(cursor.key(), key) ? readableValue(cursor) : null;
       if (value != null && (best == null || RecordFormat.isLaterRecord(key, value, best))) {
         best = value;
       }

@@ -7,8 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.zip.CRC32C;
 import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.Options;
@@ -21,7 +23,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Reads the database's files again and again, so that damage is found while the other copies are
  * still good. Each table file is compared with the checksum of all its bytes, which the manifest
- * holds. The first pass begins at once.
+ * holds, and each file of the {@link ValueLog} with the one in its account. The first pass begins
+ * at once.
  */
 final class Scrubber implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Scrubber.class);
@@ -40,15 +43,20 @@ final class Scrubber implements AutoCloseable {
 
   private final RocksDB rocks;
   private final Path folder;
+  private final Path valuesFolder;
+  private final Map<Long, ValueFile> valueFiles;
   private final Duration shortestPause;
   private final BackgroundJob job = new BackgroundJob();
   private final ByteBuffer chunk = ByteBuffer.allocateDirect(256 << 10);
 
-  Scrubber(Database database) {
-    this(database, SHORTEST_PAUSE);
+  Scrubber(Database database, Map<Long, ValueFile> valueFiles) {
+    this(database, valueFiles, SHORTEST_PAUSE);
   }
 
-  Scrubber(Database database, Duration shortestPause) {
+  /** Another thread may change {@code valueFiles} meanwhile. */
+  Scrubber(Database database, Map<Long, ValueFile> valueFiles, Duration shortestPause) {
+    this.valuesFolder = database.valuesFolder();
+    this.valueFiles = valueFiles;
     this.rocks = database.rocks();
     this.folder = database.folder();
     this.shortestPause = shortestPause;
@@ -64,15 +72,21 @@ final class Scrubber implements AutoCloseable {
     for (boolean first = true; ; first = false) {
       long began = System.nanoTime();
       List<LiveFileMetaData> tables = rocks.getLiveFilesMetaData();
-      for (LiveFileMetaData table : tables) {
-        check(() -> checkTable(table));
+      List<ValueFile> values = List.copyOf(valueFiles.values());
+      List<BackgroundJob.Work> checks = new ArrayList<>();
+      tables.forEach(table -> checks.add(() -> checkTable(table)));
+      checks.add(this::checkManifest);
+      values.forEach(file -> checks.add(() -> checkValues(file)));
+      for (BackgroundJob.Work each : checks) {
+        check(each);
         if (!job.rest(Duration.ZERO)) {
           return;
         }
       }
-      check(this::checkManifest);
       Duration took = Duration.ofNanos(System.nanoTime() - began);
-      long bytes = tables.stream().mapToLong(LiveFileMetaData::size).sum();
+      long bytes =
+          tables.stream().mapToLong(LiveFileMetaData::size).sum()
+              + values.stream().mapToLong(ValueFile::size).sum();
       (first && bytes > 0 ? LOG.atInfo() : LOG.atDebug())
           .log("scrubbed {} KiB of {} in {} ms", bytes >> 10, folder, took.toMillis());
       Duration pause = Collections.min(List.of(took.multipliedBy(PAUSE_PER_PASS), LONGEST_PAUSE));
@@ -99,7 +113,7 @@ final class Scrubber implements AutoCloseable {
     Path file = resolve(table.fileName());
     try {
       if (table.fileChecksum().length == Integer.BYTES) {
-        checkBytes(file, ByteBuffer.wrap(table.fileChecksum()).getInt());
+        checkBytes(file, Long.MAX_VALUE, ByteBuffer.wrap(table.fileChecksum()).getInt());
       } else {
         checkBlocks(file);
       }
@@ -115,15 +129,29 @@ final class Scrubber implements AutoCloseable {
     }
   }
 
-  private void checkBytes(Path file, int expected) throws IOException, InterruptedException {
+  private void checkValues(ValueFile values) throws IOException, InterruptedException {
+    Path file = ValueFile.path(valuesFolder, values.number());
+    try {
+      checkBytes(file, values.size(), values.checksum());
+    } catch (NoSuchFileException e) {
+      if (valueFiles.containsKey(values.number())) {
+        throw new DamageException(file + " is missing");
+      }
+    }
+  }
+
+  /** Checks the file's first {@code most} bytes, or all if it has fewer. */
+  private void checkBytes(Path file, long most, int expected)
+      throws IOException, InterruptedException {
     CRC32C crc = new CRC32C();
     try (FileChannel channel = FileChannel.open(file)) {
       int failures = 0;
-      for (long at = 0; ; ) {
+      for (long at = 0; at < most; ) {
         long began = System.nanoTime();
         Duration rest;
         try {
-          if (channel.read(chunk.clear(), at) < 0) {
+          if (channel.read(chunk.clear().limit((int) Math.min(chunk.capacity(), most - at)), at)
+              < 0) {
             break;
           }
           at += chunk.position();

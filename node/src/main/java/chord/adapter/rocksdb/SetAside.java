@@ -12,7 +12,7 @@ import java.util.List;
  * The folder {@code set-aside} of a data directory, with the stores that the node no longer uses.
  *
  * <pre>
- * 1/ 2/ ...     a store's database and journal
+ * 1/ 2/ ...     a store's database, journal and large values
  * moving/       a store on its way here; the next start finishes the move
  * 1.discarded/  a store that is being deleted
  * </pre>
@@ -42,7 +42,8 @@ final class SetAside {
     if (!Files.isDirectory(moving)) {
       return;
     }
-    for (String part : List.of(DataDirectory.DATABASE, DataDirectory.JOURNAL)) {
+    for (String part :
+        List.of(DataDirectory.DATABASE, DataDirectory.JOURNAL, DataDirectory.VALUES)) {
       if (Files.exists(data.resolve(part))) {
         Files.move(data.resolve(part), moving.resolve(part), ATOMIC_MOVE);
       }

@@ -23,6 +23,11 @@ record Volume(long size, LongSupplier free) {
     return Math.min(most, Math.max(size / 4, Math.min(64 * MIB, size / 2)));
   }
 
+  /** The size of a memtable, a table file and a file of values. Several fit in the reserve. */
+  long fileBytes() {
+    return Math.max(MIB, reserve() / 32);
+  }
+
   boolean isFull() {
     return free.getAsLong() < reserve();
   }

@@ -38,7 +38,7 @@ class FullDiskTest {
 
   /** A delete leaves a tombstone of 17 bytes, or some other small record. */
   @ParameterizedTest
-  @CsvSource({"8192, 17", "262144, 1"})
+  @CsvSource({"8192, 17", "32768, 1", "262144, 17", "262144, 1"})
   void deletesGiveTheSpaceBackAndKeepTheRest(int valueBytes, int leftBytes) {
     open();
     int count = FILLED / valueBytes;
@@ -69,7 +69,8 @@ class FullDiskTest {
   }
 
   private long used(String suffix) {
-    return Stream.of(directory.resolve("rocksdb").toFile().listFiles())
+    return Stream.of("rocksdb", "values")
+        .flatMap(folder -> Stream.of(directory.resolve(folder).toFile().listFiles()))
         .filter(file -> file.getName().endsWith(suffix))
         .mapToLong(File::length)
         .sum();

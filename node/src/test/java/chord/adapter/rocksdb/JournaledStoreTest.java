@@ -4,10 +4,12 @@ import static chord.adapter.rocksdb.Journal.BLOCK;
 import static chord.adapter.rocksdb.StoreFiles.bytes;
 import static chord.adapter.rocksdb.StoreFiles.damage;
 import static chord.adapter.rocksdb.StoreFiles.flip;
+import static chord.adapter.rocksdb.StoreFiles.syncedDuring;
 import static chord.adapter.rocksdb.StoreFiles.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import chord.core.replication.replica.StoreFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,8 +22,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import jdk.jfr.Recording;
-import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -164,10 +164,12 @@ class JournaledStoreTest {
     assertThat(contents()).containsKey("old").hasSize(1 + commits);
   }
 
-  @Test
-  void journalThatIsCutToAnOlderFormatsSizeIsRefused() throws IOException {
+  @ParameterizedTest
+  @ValueSource(ints = {Journal.FORMAT_OF_SIZE, StoreFormat.VERSION})
+  void journalThatIsCutToAnOlderFormatsSizeIsRefused(int format) throws IOException {
     commit("a", "v");
     close();
+    Files.writeString(directory.resolve("FORMAT"), format + "\n");
     damage(journal(), bytes -> Arrays.copyOf(bytes, Journal.FORMER_SIZE));
 
     assertThatThrownBy(this::open).hasMessageContaining("wrong size");
@@ -263,9 +265,10 @@ class JournaledStoreTest {
     Path inherited = log();
     close();
 
-    assertThat(syncedDuring(this::open)).contains(inherited.toString());
-    assertThat(syncedDuring(() -> commit("a", "v"))).containsExactly(journal().toString());
-    assertThat(syncedDuring(journaledStore::commit)).isEmpty();
+    assertThat(syncedDuring(directory, this::open)).contains(inherited.toString());
+    assertThat(syncedDuring(directory, () -> commit("a", "v")))
+        .containsExactly(journal().toString());
+    assertThat(syncedDuring(directory, journaledStore::commit)).isEmpty();
   }
 
   @Test
@@ -275,21 +278,6 @@ class JournaledStoreTest {
     damage(log(), bytes -> flip(bytes, 10));
 
     assertThatThrownBy(this::open).hasMessageContainingAll("is damaged", "checksum");
-  }
-
-  private List<String> syncedDuring(Runnable work) throws IOException {
-    Path events = directory.resolve("syncs.jfr");
-    try (Recording recording = new Recording()) {
-      recording.enable("jdk.FileForce").withoutThreshold();
-      recording.start();
-      work.run();
-      recording.stop();
-      recording.dump(events);
-    }
-    return RecordingFile.readAllEvents(events).stream()
-        .map(event -> event.getString("path"))
-        .filter(path -> path.startsWith(directory.toString()))
-        .toList();
   }
 
   private void changeAtRandom(Random random, NavigableMap<String, String> model, boolean small) {

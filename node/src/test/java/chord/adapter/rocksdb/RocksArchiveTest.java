@@ -120,6 +120,31 @@ class RocksArchiveTest {
     assertThat(salvaged()).isEqualTo(model);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void largeValuesAreSetAsideTooAndABadOneHidesNoOther(boolean withManifest) throws Exception {
+    Database database = new Database(directory, Volume::of);
+    try (SeparatingStore store = SeparatingStore.open(database)) {
+      store.put(bytes("bad"), StoreFiles.random(100_000));
+      store.put(bytes("in a table"), StoreFiles.random(100_001));
+      store.checkpoint();
+      StoreFiles.flush(database);
+      store.put(bytes("in the journal"), StoreFiles.random(100_002));
+      store.commit();
+    }
+    damage(StoreFiles.valueFiles(directory).get(0), bytes -> flip(bytes, 5));
+    if (!withManifest) {
+      Files.delete(file(directory, "CURRENT"));
+    }
+
+    NavigableMap<String, String> left = salvaged();
+
+    assertThat(left.keySet()).doesNotContain("bad").containsAll(model.keySet());
+    assertThat(bytes(left.get("in a table"))).isEqualTo(StoreFiles.random(100_001));
+    assertThat(bytes(left.get("in the journal"))).isEqualTo(StoreFiles.random(100_002));
+    assertThat(StoreFiles.valueFiles(directory)).isEmpty();
+  }
+
   @Test
   void storeWithoutItsDatabaseGivesItsJournal() throws IOException {
     FileOperations.deleteTree(directory.resolve("rocksdb"));

@@ -16,6 +16,7 @@ import static org.awaitility.Awaitility.await;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
@@ -56,13 +57,47 @@ class ScrubberTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"fails its checksum", "is missing"})
+  void damageToLargeValuesThatNobodyReadsIsFound(String what) throws Exception {
+    Database database = new Database(directory, Volume::of);
+    try (SeparatingStore store = SeparatingStore.open(database)) {
+      store.put(bytes("large"), StoreFiles.random(100_000));
+      store.commit();
+      Path file = StoreFiles.valueFiles(directory).get(0);
+      if (what.equals("is missing")) {
+        Files.delete(file);
+      } else {
+        damage(file, bytes -> flip(bytes, bytes.length - 1));
+      }
+      try (Scrubber scrubber = new Scrubber(database, store.log().files())) {
+        assertIsDamage(awaitFailure(database), ".values " + what);
+      }
+    }
+  }
+
+  @Test
+  void largeValuesThatAreWrittenAndDeletedMeanwhileAreNotDamage() {
+    Database database = new Database(directory, path -> new Volume(64 << 20, () -> 64 << 20));
+    try (SeparatingStore store = SeparatingStore.open(database)) {
+      try (Scrubber scrubber = new Scrubber(database, store.log().files(), Duration.ZERO)) {
+        for (int i = 0; i < 400; i++) {
+          store.put(bytes("large" + i % 20), StoreFiles.random(100_000 + i));
+          store.commit();
+        }
+      }
+
+      assertThatCode(database::checkBackground).doesNotThrowAnyException();
+    }
+  }
+
   /** Counted from the end, these are the footer, the properties, the index and the filter. */
   @ParameterizedTest
   @ValueSource(ints = {1, 20, 500, 1_400, 2_200})
   void everyPartOfATableFileIsChecked(int fromEnd) throws Exception {
     try (Database database = new Database(directory, Volume::of)) {
       damage(file(directory, "*.sst"), bytes -> flip(bytes, bytes.length - fromEnd));
-      try (Scrubber scrubber = new Scrubber(database)) {
+      try (Scrubber scrubber = new Scrubber(database, Map.of())) {
         assertIsDamage(awaitFailure(database), ".sst fails its checksum");
       }
     }
@@ -73,7 +108,7 @@ class ScrubberTest {
   void fileThatGoesMissingWhileTheStoreIsOpenIsDamage(String glob) throws Exception {
     try (Database database = new Database(directory, Volume::of)) {
       Files.delete(file(directory, glob));
-      try (Scrubber scrubber = new Scrubber(database)) {
+      try (Scrubber scrubber = new Scrubber(database, Map.of())) {
         assertIsDamage(awaitFailure(database), "is missing");
       }
     }
@@ -82,7 +117,7 @@ class ScrubberTest {
   @Test
   void laterPassFindsDamageToAFileThatTheFirstDidNotSee() throws Exception {
     try (Database database = new Database(directory.resolve("new"), Volume::of);
-        Scrubber scrubber = new Scrubber(database, Duration.ZERO)) {
+        Scrubber scrubber = new Scrubber(database, Map.of(), Duration.ZERO)) {
       database.rocks().put(bytes("a"), bytes("v"));
       StoreFiles.flush(database);
       damage(file(directory.resolve("new"), "*.sst"), bytes -> flip(bytes, 0));
@@ -112,7 +147,7 @@ class ScrubberTest {
           database.rocks().put(bytes(key), StoreFiles.random(400_000));
           StoreFiles.flush(database);
         }
-        try (Scrubber scrubber = new Scrubber(database, Duration.ZERO)) {
+        try (Scrubber scrubber = new Scrubber(database, Map.of(), Duration.ZERO)) {
           database.rocks().compactRange(database.rocks().getDefaultColumnFamily(), null, null, all);
           database.rocks().compactRange(database.rocks().getDefaultColumnFamily(), null, null, all);
         }

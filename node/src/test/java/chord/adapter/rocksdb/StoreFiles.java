@@ -6,12 +6,16 @@ import chord.core.port.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDBException;
 
@@ -76,6 +80,27 @@ final class StoreFiles {
   /** The first of the database's files that match the glob. */
   static Path file(Path directory, String glob) throws IOException {
     return FileOperations.list(directory.resolve("rocksdb"), glob).get(0);
+  }
+
+  /** The files in the directory that the work syncs, in order. */
+  static List<String> syncedDuring(Path directory, Runnable work) throws IOException {
+    Path events = directory.resolve("syncs.jfr");
+    try (Recording recording = new Recording()) {
+      recording.enable("jdk.FileForce").withoutThreshold();
+      recording.start();
+      work.run();
+      recording.stop();
+      recording.dump(events);
+    }
+    return RecordingFile.readAllEvents(events).stream()
+        .sorted(Comparator.comparing(RecordedEvent::getStartTime))
+        .map(event -> event.getString("path"))
+        .filter(path -> path.startsWith(directory.toString()))
+        .toList();
+  }
+
+  static List<Path> valueFiles(Path directory) throws IOException {
+    return FileOperations.list(directory.resolve("values"), "*");
   }
 
   static void damage(Path file, UnaryOperator<byte[]> change) throws IOException {

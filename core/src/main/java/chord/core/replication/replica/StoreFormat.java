@@ -48,7 +48,7 @@ import java.util.List;
  */
 public final class StoreFormat {
   /** Raise this with any change that an older node would misread, and migrate older stores. */
-  public static final int VERSION = 8;
+  public static final int VERSION = 9;
 
   public static final byte IDENTITY = 'i';
   public static final byte BOOTSTRAP_PEERS = 'a';

@@ -12,23 +12,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * The {@link Journal}'s file, open twice.
+ * A file that is written in whole blocks, open twice.
  *
  * @param buffered for reading, and for making the file
  * @param direct for writing whole blocks past the page cache, which halves the CPU time of a
  *     commit. They must still be synced. On a file system that cannot do that, it is the buffered
  *     channel
  */
-record JournalFile(FileChannel buffered, FileChannel direct) implements Closeable {
-  static JournalFile open(Path path) throws IOException {
+record DirectFile(FileChannel buffered, FileChannel direct) implements Closeable {
+  static DirectFile open(Path path) throws IOException {
     FileChannel buffered = FileChannel.open(path, CREATE, READ, WRITE);
     try {
       // Java refuses a direct write that is not aligned to the file system's own blocks.
       boolean aligned = Journal.BLOCK % Files.getFileStore(path).getBlockSize() == 0;
-      return new JournalFile(
+      return new DirectFile(
           buffered, aligned ? FileChannel.open(path, WRITE, ExtendedOpenOption.DIRECT) : buffered);
     } catch (IOException | UnsupportedOperationException noDirectWrites) {
-      return new JournalFile(buffered, buffered);
+      return new DirectFile(buffered, buffered);
     }
   }
 
