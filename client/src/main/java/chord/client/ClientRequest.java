@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request, with its gRPC method and whether it is safe to send twice.
  *
- * @param piped how to send it over a {@link ClientPipeline}; null if it needs a call of its own
+ * @param piped how to send it over a {@link ClientPipeline}; null if its kind never goes there
  */
 record ClientRequest<Q extends Message, R>(
     Kind kind, MethodDescriptor<Q, R> method, Q message, @Nullable Piped<Q, R> piped) {
@@ -76,8 +76,9 @@ record ClientRequest<Q extends Message, R>(
           IdentifyRequest.getDefaultInstance(),
           null);
 
-  ClientRequest {
-    piped = piped != null && ClientPipeline.fits(message) ? piped : null;
+  /** False if it needs a call of its own, for its kind or for its size. */
+  boolean fitsPipeline() {
+    return piped != null && ClientPipeline.fits(message);
   }
 
   /** The same read, for the sake of a request of this kind. */

@@ -177,7 +177,8 @@ final class Failover<R> implements ClientLoop.TimedCall {
       return;
     }
     ByteString key = request.key();
-    owner = key == null ? null : peers.ownerOf(key);
+    NodeChannel known = key == null ? null : peers.ownerOf(key);
+    owner = known != null && (known.isGiven() || request.fitsPipeline()) ? known : null;
     begin(owner != null ? owner : untried().remove());
   }
 
@@ -203,7 +204,7 @@ final class Failover<R> implements ClientLoop.TimedCall {
   /** Most requests end at the owner, and never need the others. */
   private Queue<NodeChannel> untried() {
     if (untried == null) {
-      untried = peers.inOrder(owner, request.piped() != null);
+      untried = peers.inOrder(owner, request.fitsPipeline());
     }
     return untried;
   }
@@ -223,7 +224,7 @@ final class Failover<R> implements ClientLoop.TimedCall {
   /** The peers of a new round, which takes in those that were overloaded. */
   private List<NodeChannel> idlePeers() {
     overloaded.clear();
-    return peers.inOrder(null, request.piped() != null).stream()
+    return peers.inOrder(null, request.fitsPipeline()).stream()
         .filter(peer -> !inFlight.containsKey(peer))
         .toList();
   }

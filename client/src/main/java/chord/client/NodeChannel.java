@@ -90,7 +90,7 @@ final class NodeChannel {
   /** Takes the deadline on the scale of {@link System#nanoTime}. */
   <Q extends Message, R> Attempt send(
       ClientRequest<Q, R> request, long deadline, boolean wantRoute, Consumer<CallResult<R>> done) {
-    if (request.piped() != null && pipeline != null && pipeline.isOpen()) {
+    if (request.fitsPipeline() && pipeline != null && pipeline.isOpen()) {
       return pipeline.send(request, deadline, wantRoute, done);
     }
     if (!given) {

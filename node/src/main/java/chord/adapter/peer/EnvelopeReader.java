@@ -1,6 +1,8 @@
 package chord.adapter.peer;
 
 import static chord.adapter.peer.Codecs.require;
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+import static java.util.Objects.requireNonNullElse;
 
 import chord.adapter.wire.WaryParser;
 import chord.core.port.Envelope;
@@ -8,7 +10,9 @@ import chord.proto.peer.v1.TransportProto;
 import chord.proto.peer.v1.TransportProto.Frame;
 import com.google.protobuf.ByteString;
 import io.grpc.protobuf.ProtoUtils;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +28,20 @@ final class EnvelopeReader {
       new WaryParser<>(
           ProtoUtils.marshaller(TransportProto.Envelope.getDefaultInstance()), MAX_FIELDS);
 
+  private static final byte[] NOTHING = {};
+
   private @Nullable Sender sender;
-  private ByteString chunks = ByteString.EMPTY;
+
+  /** The unfinished envelope, if there is one. */
+  private byte[] chunks = NOTHING;
+
+  private int chunkBytes;
+
+  /** The last one's array. While large values keep coming, it spares allocating one for each. */
+  private WeakReference<byte[]> spare = new WeakReference<>(null);
 
   /**
-   * The envelopes that end in this frame.
+   * The envelopes that end in this frame. They share no bytes with it.
    *
    * @throws IllegalArgumentException if it is malformed, after which the reader is of no more use
    */
@@ -46,22 +59,37 @@ final class EnvelopeReader {
     for (TransportProto.Envelope envelope : frame.getEnvelopesList()) {
       envelopes.add(EnvelopeCodec.decode(sender, envelope));
     }
-    require(
-        frame.getChunk().size() <= EnvelopeCodec.MAX_BYTES - chunks.size(),
-        "an envelope is too large");
-    chunks = chunks.concat(frame.getChunk());
+    if (!frame.getChunk().isEmpty()) {
+      append(frame.getChunk());
+    }
     if (frame.getIsLastChunk()) {
-      envelopes.add(EnvelopeCodec.decode(sender, parse(chunks)));
-      chunks = ByteString.EMPTY;
+      envelopes.add(EnvelopeCodec.decode(sender, takeEnvelope()));
     }
     return envelopes;
   }
 
-  private static TransportProto.Envelope parse(ByteString bytes) {
-    TransportProto.Envelope envelope = ENVELOPES.parse(bytes.toByteArray());
+  private void append(ByteString chunk) {
+    require(chunk.size() <= EnvelopeCodec.MAX_BYTES - chunkBytes, "an envelope is too large");
+    if (chunkBytes == 0) {
+      chunks = requireNonNullElse(spare.get(), NOTHING);
+    }
+    int needed = chunkBytes + chunk.size();
+    if (needed > chunks.length) {
+      chunks = Arrays.copyOf(chunks, Math.min(EnvelopeCodec.MAX_BYTES, needed + needed / 2));
+    }
+    chunk.copyTo(chunks, chunkBytes);
+    chunkBytes = needed;
+  }
+
+  /** It shares the array, and so is good only until the next chunk. */
+  private TransportProto.Envelope takeEnvelope() {
+    TransportProto.Envelope envelope = ENVELOPES.parse(unsafeWrap(chunks, 0, chunkBytes));
     if (envelope == null) {
       throw new IllegalArgumentException("the chunks do not make an envelope");
     }
+    spare = new WeakReference<>(chunks);
+    chunks = NOTHING;
+    chunkBytes = 0;
     return envelope;
   }
 }

@@ -1,7 +1,6 @@
 package chord.adapter.peer;
 
 import chord.adapter.loop.Loop;
-import chord.adapter.wire.WaryParser;
 import chord.core.port.Envelope;
 import chord.core.port.Transport;
 import chord.proto.peer.v1.IdProto.Empty;
@@ -81,8 +80,7 @@ public final class PeerTransport implements Transport, AutoCloseable {
   /** The service that other nodes' transports call. */
   public ServerServiceDefinition service() {
     MethodDescriptor<Frame, Empty> carry = PeerServiceGrpc.getCarryMethod();
-    WaryParser<Frame> frames =
-        new WaryParser<>(carry.getRequestMarshaller(), EnvelopeReader.MAX_FIELDS);
+    FrameParser frames = new FrameParser(carry.getRequestMarshaller());
     return ServerServiceDefinition.builder(PeerServiceGrpc.SERVICE_NAME)
         .addMethod(
             carry.toBuilder(frames, carry.getResponseMarshaller()).build(),

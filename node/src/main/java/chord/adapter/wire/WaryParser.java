@@ -1,11 +1,12 @@
 package chord.adapter.wire;
 
+import static com.google.protobuf.UnsafeByteOperations.unsafeWrap;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
-import com.google.protobuf.UnsafeByteOperations;
 import com.google.protobuf.WireFormat;
 import io.grpc.KnownLength;
 import io.grpc.MethodDescriptor.Marshaller;
@@ -51,27 +52,30 @@ public final class WaryParser<T> implements Marshaller<T> {
     try {
       // Only a stream that gRPC has not had to decompress knows its length.
       if (!(stream instanceof KnownLength)) {
-        return parse(stream.readAllBytes());
+        return parse(unsafeWrap(stream.readAllBytes()));
       } else if (stream.available() <= LEAST_FIELD_BYTES * maxFields) {
         return plain.parse(stream);
       }
       byte[] bytes = new byte[stream.available()];
       new DataInputStream(stream).readFully(bytes);
-      return parse(bytes);
+      return parse(unsafeWrap(bytes));
     } catch (IOException | StatusRuntimeException malformed) {
       return null;
     }
   }
 
-  /** The message, or null if it is malformed. It shares the array, which must not change. */
-  public @Nullable T parse(byte[] array) {
-    ByteString bytes = UnsafeByteOperations.unsafeWrap(array);
+  /** The message, or null if it is malformed. It shares the bytes. */
+  public @Nullable T parse(ByteString bytes) {
     CodedInputStream sharing = bytes.newCodedInput();
     sharing.enableAliasing(true);
     try {
-      return fieldsLeft(bytes.newCodedInput(), prototype.getDescriptorForType(), maxFields, 0) < 0
-          ? null
-          : plain.getMessageClass().cast(prototype.getParserForType().parseFrom(sharing));
+      boolean fits =
+          bytes.size() <= LEAST_FIELD_BYTES * maxFields
+              || fieldsLeft(bytes.newCodedInput(), prototype.getDescriptorForType(), maxFields, 0)
+                  >= 0;
+      return fits
+          ? plain.getMessageClass().cast(prototype.getParserForType().parseFrom(sharing))
+          : null;
     } catch (IOException malformed) {
       return null;
     }
