@@ -22,7 +22,9 @@ final class Reclaimer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
   private static final Duration TICK = Duration.ofMillis(500);
   private static final int TICKS_PER_REVIEW = 10;
-  private static final int REVIEWS_AFTER_DROP = 3;
+  private static final int LEAST_REVIEWS_AFTER_DROP = 3;
+  private static final int MOST_REVIEWS_AFTER_DROP = 11;
+  private static final long BYTES_PER_REVIEW = 100 << 20;
   private static final long LEAST_GARBAGE = 1 << 20;
   private static final long LEAST_FLUSH = 4 << 20;
 
@@ -31,7 +33,7 @@ final class Reclaimer implements AutoCloseable {
   private final Volume volume;
   private final Garbage garbage;
   private final BackgroundJob job = new BackgroundJob();
-  private long memtableAtReview;
+  private long entriesAtReview;
   private long garbageAtReview;
   private int rangesAtReview;
   private int reviewsSinceDrop;
@@ -103,10 +105,8 @@ final class Reclaimer implements AutoCloseable {
       return;
     }
 
-    if (review) {
-      flushIfIdle();
-    }
     if (review && !expectsMoreDrops()) {
+      flushIfIdle();
       for (Garbage.Dropped next; (next = garbage.takeRange()) != null; ) {
         compact(next.range().from(), next.range().to(), BottommostLevelCompaction.kForceOptimized);
         garbage.noteReclaimed(next.bytes());
@@ -123,26 +123,35 @@ final class Reclaimer implements AutoCloseable {
 
   /** Otherwise the last writes would hold their memory, and their log, until the next ones come. */
   private void flushIfIdle() throws RocksDBException {
-    long bytes = rocks.getLongProperty("rocksdb.cur-size-active-mem-table");
-    if (bytes >= LEAST_FLUSH && Math.abs(bytes - memtableAtReview) < bytes / 100) {
+    // Its bytes grow a block at a time, so steady writes may leave them the same for a while.
+    long entries = rocks.getLongProperty("rocksdb.num-entries-active-mem-table");
+    if (Math.abs(entries - entriesAtReview) <= entries / 100
+        && rocks.getLongProperty("rocksdb.cur-size-active-mem-table") >= LEAST_FLUSH) {
       try (FlushOptions options = new FlushOptions()) {
         rocks.flush(options);
       }
     }
-    memtableAtReview = bytes;
+    entriesAtReview = entries;
   }
 
   /**
    * A join moves many ranges away, one after the other. Compacting each at once would rewrite the
-   * upper levels each time, and take the CPU from the moves and from clients.
+   * upper levels each time, and take the CPU from the moves and from clients. So would a flush,
+   * since RocksDB compacts for the dropped ranges in a new file. The larger the store, the longer
+   * it is from one move to the next.
    */
   private boolean expectsMoreDrops() {
     int ranges = garbage.ranges();
     reviewsSinceDrop = ranges == rangesAtReview ? reviewsSinceDrop + 1 : 0;
     rangesAtReview = ranges;
-    return ranges > 0
-        && reviewsSinceDrop < REVIEWS_AFTER_DROP
-        && garbage.bytes() < database.size() / 2;
+    if (ranges == 0) {
+      return false;
+    }
+    long size = database.size();
+    long patience =
+        Math.max(
+            LEAST_REVIEWS_AFTER_DROP, Math.min(MOST_REVIEWS_AFTER_DROP, size / BYTES_PER_REVIEW));
+    return reviewsSinceDrop < patience && garbage.bytes() < size / 2;
   }
 
   private void compactAll(BottommostLevelCompaction lastLevel) throws RocksDBException {

@@ -41,6 +41,7 @@ import chord.core.replication.leader.quorum.RangeLock;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
 import chord.core.replication.leader.reconfig.AntiEntropy;
+import chord.core.replication.leader.reconfig.Arrivals;
 import chord.core.replication.leader.reconfig.MaintenanceScheduler;
 import chord.core.replication.leader.reconfig.Move;
 import chord.core.replication.leader.reconfig.Purge;
@@ -49,6 +50,7 @@ import chord.core.replication.leader.reconfig.RangeRecovery;
 import chord.core.replication.leader.reconfig.SetAsideCopy;
 import chord.core.replication.leader.reconfig.Takeover;
 import chord.core.replication.leader.reconfig.TakeoverScheduler;
+import chord.core.replication.leader.reconfig.TaskLimit;
 import chord.core.replication.leader.register.EventualRead;
 import chord.core.replication.leader.register.Expiry;
 import chord.core.replication.leader.register.NameRead;
@@ -169,8 +171,16 @@ public final class Leader {
         led ->
             new AntiEntropy(
                 led, rounds, registers, copy, purge, backlog, health, expiry, events, settings);
+    Arrivals arrivals = new Arrivals(scheduler, settings, () -> replan(Range.ALL));
     MaintenanceScheduler maintenance =
-        new MaintenanceScheduler(ports, settings, leadership, newMove, newRepair, this::replan);
+        new MaintenanceScheduler(
+            ports,
+            settings,
+            leadership,
+            new TaskLimit(settings, registers.throttle(), arrivals),
+            newMove,
+            newRepair,
+            this::replan);
     recovery = new RangeRecovery(rounds, knownGroups, ports, settings);
 
     reconciler =
@@ -185,7 +195,8 @@ public final class Leader {
             backlog,
             health,
             takeovers,
-            maintenance);
+            maintenance,
+            arrivals);
     api =
         new LeaderApi(
             rpc.recoveries(),

@@ -16,6 +16,7 @@ import chord.core.replication.leader.quorum.Leadership;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.MemberHealth;
 import chord.core.replication.leader.quorum.RepairBacklog;
+import chord.core.replication.leader.reconfig.Arrivals;
 import chord.core.replication.leader.reconfig.MaintenanceScheduler;
 import chord.core.replication.leader.reconfig.TakeoverScheduler;
 import chord.core.replication.replica.AcceptorStates;
@@ -56,7 +57,7 @@ final class Reconciler implements FailureDetector.Listener {
   private final MemberHealth health;
   private final TakeoverScheduler takeovers;
   private final MaintenanceScheduler maintenance;
-  private final GrowthDelay growthDelay;
+  private final Arrivals arrivals;
   private final Set<Range> changed = new LinkedHashSet<>();
   private final Set<Peer> awaited = new LinkedHashSet<>();
   private RangeMap<OwnedArc> owned = new RangeMap<>();
@@ -75,7 +76,8 @@ final class Reconciler implements FailureDetector.Listener {
       RepairBacklog backlog,
       MemberHealth health,
       TakeoverScheduler takeovers,
-      MaintenanceScheduler maintenance) {
+      MaintenanceScheduler maintenance,
+      Arrivals arrivals) {
     this.ring = ring;
     this.ownAcceptorStates = ownAcceptorStates;
     this.rpc = rpc;
@@ -87,7 +89,7 @@ final class Reconciler implements FailureDetector.Listener {
     this.health = health;
     this.takeovers = takeovers;
     this.maintenance = maintenance;
-    this.growthDelay = new GrowthDelay(scheduler, settings, () -> replan(Range.ALL));
+    this.arrivals = arrivals;
     ring.addListener(this::onRingChange);
     rpc.replicas().addListener(this::onReplicasChange);
     rpc.failureDetector().addListener(this);
@@ -200,7 +202,7 @@ final class Reconciler implements FailureDetector.Listener {
       vnode.arc().ranges().forEach(range -> owned.put(range, arc));
       arc.nodes().forEach(node -> nodes.add(node.id()));
     }
-    growthDelay.noteNodes(nodes);
+    arrivals.noteNodes(nodes);
     for (Run<OwnedArc> arc : before.runs()) {
       owned.gaps(arc.range()).forEach(this::resign);
     }
@@ -248,7 +250,7 @@ final class Reconciler implements FailureDetector.Listener {
   private void place(LedRange led, List<Peer> neighbours) {
     List<Peer> wanted = Spread.wanted(neighbours.iterator(), rpc.replicas().get());
     Group group = led.group();
-    boolean waits = growthDelay.isWaiting() && group.old().size() < wanted.size();
+    boolean waits = arrivals.areUnderWay() && group.old().size() < wanted.size();
     if (group.isJoint() || (!waits && !Group.areSame(group.old(), wanted))) {
       maintenance.move(led, wanted);
       await(health.silent(wanted));

@@ -12,7 +12,7 @@ import chord.core.replication.replica.IndexChores.Left;
  */
 final class Indexer {
   private static final int MOMENTS_PER_SWEEP_STEP = 10;
-  private static final int PROBES_BEFORE_SWEEP = 10;
+  private static final int PROBES_BEFORE_SWEEP = 30;
 
   private final Store store;
   private final Scheduler scheduler;

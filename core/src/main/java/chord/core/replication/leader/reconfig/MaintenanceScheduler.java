@@ -36,12 +36,10 @@ public final class MaintenanceScheduler {
 
   private record Reservation(Point point, BiConsumer<LedRange, Runnable> work, Runnable refuse) {}
 
-  private static final int LEAST_AT_ONCE = 4;
-  private static final int MOST_AT_ONCE = 16;
-
   private final Scheduler scheduler;
   private final Settings settings;
   private final Leadership leadership;
+  private final TaskLimit limit;
   private final BiFunction<LedRange, List<Peer>, Move> newMove;
   private final Function<LedRange, AntiEntropy> newRepair;
   private final Consumer<Range> replan;
@@ -50,22 +48,18 @@ public final class MaintenanceScheduler {
   private final List<Range> running = new ArrayList<>();
   private final List<Reservation> waitingToReserve = new ArrayList<>();
 
-  /**
-   * Tasks on small ranges only wait for their rounds, which are cheaper side by side. So each that
-   * ends quickly makes room for one more, until one is slow or all are done.
-   */
-  private int atOnce = LEAST_AT_ONCE;
-
   public MaintenanceScheduler(
       Ports ports,
       Settings settings,
       Leadership leadership,
+      TaskLimit limit,
       BiFunction<LedRange, List<Peer>, Move> newMove,
       Function<LedRange, AntiEntropy> newRepair,
       Consumer<Range> replan) {
     this.scheduler = ports.scheduler();
     this.settings = settings;
     this.leadership = leadership;
+    this.limit = limit;
     this.newMove = newMove;
     this.newRepair = newRepair;
     this.replan = replan;
@@ -112,7 +106,7 @@ public final class MaintenanceScheduler {
       replan.accept(waiting.next());
       waiting.remove();
     } else if (running.isEmpty()) {
-      atOnce = LEAST_AT_ONCE;
+      limit.reset();
     }
   }
 
@@ -123,7 +117,7 @@ public final class MaintenanceScheduler {
   }
 
   private boolean hasRoom() {
-    return running.size() < atOnce;
+    return running.size() < limit.get();
   }
 
   private void offer(Task task, Range range, Lane lane, boolean mayStart) {
@@ -136,8 +130,7 @@ public final class MaintenanceScheduler {
       long began = scheduler.nanoTime();
       task.start(
           () -> {
-            boolean quick = scheduler.nanoTime() - began < settings.probeTimeout().toNanos();
-            atOnce = quick ? Math.min(MOST_AT_ONCE, atOnce + 1) : LEAST_AT_ONCE;
+            limit.noteSuccess(scheduler.nanoTime() - began);
             end(range, lane.backoff()::reset);
           },
           () -> end(range, lane.backoff()::fail));

@@ -42,31 +42,36 @@ public final class Throttle {
     lastRequestAt = scheduler.nanoTime();
   }
 
+  /** Whether a client's request has come within a probe timeout. */
+  public boolean hasClients() {
+    return scheduler.nanoTime() - lastRequestAt < settings.probeTimeout().toNanos();
+  }
+
   /**
    * Starts timing a page of background work, and returns the way to run the next. While clients are
    * being served, that waits for as long as this page took. The pages that this leader times here
    * also take turns, so that a client's round finds at most one of them ahead of it.
    */
   public Consumer<Runnable> page() {
-    return paced(this::bookTurn);
+    return paced((end, took) -> bookTurn(end + took, took));
   }
 
   /**
-   * Like {@link #page}, but it takes no turn. Most of its time is spent at a move's newcomer, for
-   * which no client's round need wait.
+   * Like {@link #page}, but it waits half as long and takes no turn. Most of its time is spent at a
+   * move's newcomer, for which no client's round need wait.
    */
   public Consumer<Runnable> pageOfMove() {
-    return paced((earliest, pageTime) -> earliest);
+    return paced((end, took) -> end + took / 2);
   }
 
-  /** {@code start} gives the next page's time, from the earliest one and what this page took. */
+  /** {@code start} gives the next page's time, from this page's end and how long it took. */
   private Consumer<Runnable> paced(LongBinaryOperator start) {
     long began = scheduler.nanoTime();
     return next -> {
       long now = scheduler.nanoTime();
       long took = Math.min(now - began, settings.probeTimeout().toNanos());
       boolean busy = began - lastRequestAt <= longestTurn();
-      scheduler.after(Duration.ofNanos(busy ? start.applyAsLong(now + took, took) - now : 0), next);
+      scheduler.after(Duration.ofNanos(busy ? start.applyAsLong(now, took) - now : 0), next);
     };
   }
 
@@ -99,7 +104,7 @@ public final class Throttle {
   private void start() {
     startDue = false;
     long now = scheduler.nanoTime();
-    double limit = now - lastRequestAt < settings.probeTimeout().toNanos() ? window : WIDEST_WINDOW;
+    double limit = hasClients() ? window : WIDEST_WINDOW;
     while (running < limit && !waiting.isEmpty()) {
       running++;
       waiting.remove().accept(now);

@@ -1,0 +1,79 @@
+package chord.core.replication.leader.reconfig;
+
+import chord.core.Settings;
+import chord.core.id.NodeId;
+import chord.core.port.Scheduler;
+import java.util.Set;
+
+/**
+ * Notices nodes that appear in this node's successor lists. The first begins a <em>wave</em> of
+ * four probe timeouts, in which moves hold back for two reasons:
+ *
+ * <ul>
+ *   <li>The nodes of a new ring join one after the other. A group that grew at each would be moved
+ *       again at the next.
+ *   <li>A node that has just started is slow until its code is compiled, and clients need what
+ *       speed it has.
+ * </ul>
+ */
+public final class Arrivals {
+  private static final int TICKS_PER_TIMEOUT = 8;
+  private static final int WAVE_TICKS = 4 * TICKS_PER_TIMEOUT;
+
+  /** With no arrival for this long, no more are expected. */
+  private static final int CALM_TICKS = 6;
+
+  private final Scheduler scheduler;
+  private final Settings settings;
+  private final Runnable onChange;
+  private Set<NodeId> nodes = Set.of();
+  private int waveTicks = WAVE_TICKS;
+  private int calmTicks;
+
+  /** Tells {@code onChange} whenever a move that had to wait may start. */
+  public Arrivals(Scheduler scheduler, Settings settings, Runnable onChange) {
+    this.scheduler = scheduler;
+    this.settings = settings;
+    this.onChange = onChange;
+  }
+
+  /** Takes all the nodes that the lists have now. */
+  public void noteNodes(Set<NodeId> now) {
+    if (!nodes.containsAll(now)) {
+      calmTicks = 0;
+      if (!isInWave()) {
+        waveTicks = 0;
+        tickLater();
+      }
+    }
+    nodes = now;
+  }
+
+  /** Whether more nodes are likely to be on their way. */
+  public boolean areUnderWay() {
+    return isInWave() && calmTicks < CALM_TICKS;
+  }
+
+  /** How many tasks to run beside clients: none as a wave begins, and one more each timeout. */
+  int tasksBesideClients() {
+    return waveTicks / TICKS_PER_TIMEOUT;
+  }
+
+  private boolean isInWave() {
+    return waveTicks < WAVE_TICKS;
+  }
+
+  private void tickLater() {
+    scheduler.after(settings.probeTimeout().dividedBy(TICKS_PER_TIMEOUT), this::tick);
+  }
+
+  private void tick() {
+    waveTicks++;
+    if (++calmTicks == CALM_TICKS || waveTicks % TICKS_PER_TIMEOUT == 0) {
+      onChange.run();
+    }
+    if (isInWave()) {
+      tickLater();
+    }
+  }
+}
