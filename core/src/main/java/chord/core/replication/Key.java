@@ -4,7 +4,6 @@ import chord.core.id.Bytes;
 import chord.core.id.Point;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,13 +36,6 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
 
   /** Holds no records, and so can mark the end of a point. */
   private static final int LAST_SPACE = 255;
-
-  private static final Comparator<Key> ORDER =
-      Comparator.comparing(Key::point)
-          .thenComparingInt(Key::space)
-          .thenComparingInt(key -> key.name().size())
-          .thenComparing(Key::name)
-          .thenComparing(Key::sortKey);
 
   public Key {
     if (space >>> 8 != 0 || name.size() >>> 16 != 0) {
@@ -116,7 +108,11 @@ public record Key(Point point, int space, Bytes name, Bytes sortKey) implements 
 
   @Override
   public int compareTo(Key other) {
-    return ORDER.compare(this, other);
+    int order = point.compareTo(other.point);
+    order = order != 0 ? order : Integer.compare(space, other.space);
+    order = order != 0 ? order : Integer.compare(name.size(), other.name.size());
+    order = order != 0 ? order : name.compareTo(other.name);
+    return order != 0 ? order : sortKey.compareTo(other.sortKey);
   }
 
   @Override
