@@ -144,6 +144,19 @@ class RoutingTest {
   }
 
   @Test
+  void valueTooLargeForAFrameGoesToItsOwnerIfThatIsAGivenPeer() {
+    reconnect(Duration.ofSeconds(10), given.address(), owner.address());
+    learnOwner();
+    owner.error = new IllegalStateException("busy");
+    client.get("k").orThrow(); // So the other peer is the one that last answered.
+    owner.error = null;
+
+    client.put("k", "x".repeat(Limits.MAX_FRAME_BYTES)).orThrow();
+
+    assertThat(owner.puts).hasValue(1);
+  }
+
+  @Test
   void ownerWhoseAddressHangsHoldsUpNoRequest() throws Exception {
     try (ServerSocket mute = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
       advertise("127.0.0.1:" + mute.getLocalPort());

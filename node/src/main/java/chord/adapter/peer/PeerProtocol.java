@@ -10,7 +10,7 @@ import java.util.Optional;
  */
 public final class PeerProtocol {
   /** Raise this with any change that a node of an earlier build would misread or refuse. */
-  public static final int VERSION = 4;
+  public static final int VERSION = 5;
 
   static final Metadata.Key<String> HEADER =
       Metadata.Key.of("chord-protocol", Metadata.ASCII_STRING_MARSHALLER);

@@ -207,6 +207,9 @@ final class DataDirectory implements AutoCloseable {
     if (readFormat(path) < Journal.FORMAT_OF_SIZE) {
       Journal.lengthen(path.resolve(JOURNAL));
     }
+    if (holdsStore(path)) {
+      Files.createDirectories(values()); // If the disk is full, the older program can still start.
+    }
     markFormat();
     new SetAside(path).finishMove();
     syncLogs(Files.createDirectories(database()));

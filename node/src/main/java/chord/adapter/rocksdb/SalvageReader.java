@@ -1,5 +1,7 @@
 package chord.adapter.rocksdb;
 
+import static java.util.Objects.requireNonNull;
+
 import chord.core.port.Store;
 import chord.core.replication.RecordFormat;
 import java.io.IOException;
@@ -52,6 +54,9 @@ final class SalvageReader implements Store.Transaction, AutoCloseable {
 
   /** The names of the table files that the database knows. */
   private final Set<String> known = new HashSet<>();
+
+  /** The files of large values that the log has been told of. */
+  private final Set<Long> badValueFiles = new HashSet<>();
 
   /** Newest first. */
   private final List<TableFile> tables = new ArrayList<>();
@@ -216,7 +221,14 @@ final class SalvageReader implements Store.Transaction, AutoCloseable {
   /** The value that these stored bytes stand for. */
   private byte @Nullable [] resolve(byte @Nullable [] stored) throws IOException {
     ValuePointer pointer = ValuePointer.parse(stored);
-    return pointer == null ? stored : pointer.read(store.resolve(DataDirectory.VALUES));
+    try {
+      return pointer == null ? stored : pointer.read(store.resolve(DataDirectory.VALUES));
+    } catch (IOException e) {
+      if (badValueFiles.add(requireNonNull(pointer).file())) {
+        passOver(e);
+      }
+      throw e;
+    }
   }
 
   private byte @Nullable [] readableValue(Cursor cursor) {

@@ -178,7 +178,7 @@ final class SeparatingStore implements Store.Transaction, AutoCloseable {
     run(log::afterCommit);
   }
 
-  /** One that could be taken for a pointer goes there too. */
+  /** A small value that looks like a pointer goes there too, so that it is never followed. */
   private static boolean belongsInLog(byte[] value) {
     return value.length > MOST_INLINE || ValuePointer.parse(value) != null;
   }
@@ -188,7 +188,10 @@ final class SeparatingStore implements Store.Transaction, AutoCloseable {
     run(() -> map.put(key, log.append(key, value).toBytes()));
   }
 
-  /** A pointer is too small to make RocksDB compact, so what it replaces there is counted. */
+  /**
+   * Also counts a replaced value in RocksDB as garbage, since pointers bring too few bytes to make
+   * that compact.
+   */
   private void releaseBeforeAppend(byte[] key) {
     byte[] before = map.get(key);
     ValuePointer pointer = ValuePointer.parse(before);

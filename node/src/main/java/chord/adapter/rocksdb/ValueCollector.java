@@ -1,7 +1,5 @@
 package chord.adapter.rocksdb;
 
-import static java.util.Objects.requireNonNull;
-
 import chord.adapter.rocksdb.ValueFile.Entry;
 import chord.core.replication.Invariants;
 import java.time.Duration;
@@ -18,17 +16,16 @@ import org.jspecify.annotations.Nullable;
  *   <li>A <em>census</em> looks up the key of each value that is counted as live, and releases
  *       those that blind changes have ended. It reads no value.
  *   <li><em>Cleaning</em> moves the live values out of the file with the largest share of garbage,
- *       which is then deleted.
+ *       which is then deleted. {@link CleaningPolicy} says when.
  * </ul>
  */
 final class ValueCollector {
   static final long NEVER = Long.MAX_VALUE;
 
-  private static final long REVIEW_NANOS = Duration.ofSeconds(5).toNanos();
   private static final int CENSUS_STEP_ENTRIES = 256;
   private static final int CLEANING_STEP_ENTRIES = 64;
   private static final long LEAST_STEP_BYTES = 1 << 20;
-  private static final long MOST_STEP_BYTES = 8 << 20;
+  private static final long MOST_STEP_BYTES = 16 << 20;
 
   /** A rest is this many times as long as its step, which leaves clients most of the thread. */
   private static final int REST_PER_STEP = 3;
@@ -36,38 +33,40 @@ final class ValueCollector {
   /** Small puts seldom replace large values, so they earn only this small a part of the time. */
   private static final int PAUSE_PER_CENSUS = 100;
 
+  private static final long LEAST_PAUSE_NANOS = Duration.ofSeconds(5).toNanos();
+
   /** The entries of a file from an offset on. */
   private record Place(long file, int offset) {}
 
   private final SeparatingStore store;
   private final ValueLog log;
   private final long reserve;
-  private @Nullable Place census;
-  private @Nullable Place cleaning;
+  private final CleaningPolicy policy;
   private long restUntil;
+
+  /** Of the bytes that the log has released: this collector's, and clients' up to the last step. */
+  private long releasedHere;
+
+  private long releasedByClients;
+
+  private @Nullable Place census;
+  private long censusLastFile;
+  private long censusNanos;
+  private long censusPauseUntil;
 
   /** The store's counts when the last census began. One follows each start. */
   private long dropsSeen = -1;
 
   private long blindPutsSeen;
-  private long censusLastFile;
-  private long censusNanos;
-  private long censusPauseUntil;
 
-  /** What the store's users, and not this collector, had released at certain times. */
-  private long releasedAtStep;
-
-  private long releasedAtReview;
-  private long releasedAtReviewBefore;
-  private long releasedHere;
-  private long reviewedAt;
+  private @Nullable Place cleaning;
 
   ValueCollector(SeparatingStore store, long reserve, long now) {
     this.store = store;
     this.log = store.log();
     this.reserve = reserve;
+    this.policy = new CleaningPolicy(reserve, now);
     this.restUntil = now;
-    this.reviewedAt = now;
     this.censusPauseUntil = now;
   }
 
@@ -78,35 +77,28 @@ final class ValueCollector {
    * @return how soon the next step may be due, or {@link #NEVER} if there is no work
    */
   long step(long now, long free) {
-    long released = log.released() - releasedHere;
-    if (now - reviewedAt >= REVIEW_NANOS) {
-      reviewedAt = now;
-      releasedAtReviewBefore = releasedAtReview;
-      releasedAtReview = released;
-    }
-    long debt = released - releasedAtStep;
+    long debt = log.released() - releasedHere - releasedByClients;
     if (now - restUntil < 0 && debt < LEAST_STEP_BYTES) {
       return restUntil - now; // Under heavy writes it cannot rest, or garbage would pile up.
     }
-    releasedAtStep = released;
+    releasedByClients += debt;
+    policy.noteReleased(releasedByClients, now);
     if (census == null && isCensusDue(now, free)) {
-      beginCensus();
+      beginCensus(now);
     }
-    long growth = released - releasedAtReviewBefore;
-    if (census == null && !findFileToClean(growth, free)) {
+    ValueFile file = fileToClean(now, free);
+    if (census == null && file == null) {
       return NEVER;
     }
     long began = System.nanoTime();
+    if (file != null) {
+      clean(file, debt, now, free);
+    }
     if (census != null) {
       census = count(census, now);
       store.commit();
     }
-    long budget = Math.max(LEAST_STEP_BYTES, Math.min(MOST_STEP_BYTES, debt));
-    while (budget > 0 && findFileToClean(growth, free)) {
-      budget -= clean(requireNonNull(cleaning), budget);
-      store.commit();
-    }
-    releasedHere = log.released() - released;
+    releasedHere = log.released() - releasedByClients;
     restUntil = now + (1 + REST_PER_STEP) * (System.nanoTime() - began);
     return 0;
   }
@@ -117,7 +109,10 @@ final class ValueCollector {
         && (store.drops() > dropsSeen || (store.blindPuts() > blindPutsSeen && mayCount));
   }
 
-  private void beginCensus() {
+  private void beginCensus(long now) {
+    if (store.drops() > Math.max(0, dropsSeen)) {
+      policy.noteDrop(now);
+    }
     dropsSeen = store.drops();
     blindPutsSeen = store.blindPuts();
     censusNanos = 0;
@@ -130,7 +125,7 @@ final class ValueCollector {
     List<Entry> entries = log.entries(from.file(), from.offset(), CENSUS_STEP_ENTRIES);
     entries.forEach(store::releaseIfDead);
     censusNanos += System.nanoTime() - began;
-    censusPauseUntil = now + Math.max(REVIEW_NANOS, PAUSE_PER_CENSUS * censusNanos);
+    censusPauseUntil = now + Math.max(LEAST_PAUSE_NANOS, PAUSE_PER_CENSUS * censusNanos);
     if (entries.size() == CENSUS_STEP_ENTRIES) {
       return after(entries.get(entries.size() - 1));
     }
@@ -138,51 +133,43 @@ final class ValueCollector {
     return next == null || next > censusLastFile ? null : new Place(next, 0);
   }
 
-  /**
-   * While values are being replaced, a file that waits has fewer to move, so some garbage is left
-   * however small the store is. But none is left that would make the volume full.
-   *
-   * @param growth how much of the garbage has come lately
-   */
-  private boolean isWorthCleaning(long growth, long free) {
-    long garbage = log.garbage();
-    if (garbage > Math.max(0, free - reserve)) {
-      return free >= reserve / 4; // With less, it could take the room that deletes need.
-    }
-    return Reclaimer.isWorthRewriting(log.live() + garbage, garbage, growth)
-        && (garbage >= reserve / 4 || Reclaimer.hasSettled(garbage, growth));
-  }
-
-  /** Whether a file is being cleaned. If none was, it begins with one if that is worth it. */
-  private boolean findFileToClean(long growth, long free) {
-    if (cleaning != null && log.files().containsKey(cleaning.file())) {
-      return true;
-    }
-    cleaning = null;
-    if (isWorthCleaning(growth, free)) {
-      ValueFile emptiest =
+  /** The file that is being cleaned, or else the next if one is due. Null if there is no room. */
+  private @Nullable ValueFile fileToClean(long now, long free) {
+    ValueFile file = cleaning == null ? null : log.files().get(cleaning.file());
+    if (file == null && policy.isDue(log.live(), log.garbage(), census == null, free, now)) {
+      file =
           Collections.max(
               log.files().values(),
-              Comparator.comparingDouble(file -> (double) file.garbage() / file.written()));
-      store.endFile(emptiest.number());
-      cleaning = new Place(emptiest.number(), 0);
+              Comparator.comparingDouble(each -> (double) each.garbage() / each.written()));
     }
-    return cleaning != null;
+    return file != null && policy.hasRoomToClean(file, free) ? file : null;
   }
 
-  /** Returns how many bytes it has moved. */
-  private long clean(Place from, long mostBytes) {
-    List<Entry> entries = log.entries(from.file(), from.offset(), CLEANING_STEP_ENTRIES);
+  /** Moves enough to free as much as clients have released since the last step. */
+  private void clean(ValueFile first, long debt, long now, long free) {
+    long needed = debt * (first.live() / first.garbage() + 1);
+    long budget = Math.max(LEAST_STEP_BYTES, Math.min(MOST_STEP_BYTES, needed));
+    for (ValueFile file = first; file != null; file = budget > 0 ? fileToClean(now, free) : null) {
+      budget -= relocate(file, budget);
+      store.commit();
+    }
+  }
+
+  /** Returns the bytes of the values that it has dealt with, live or dead. */
+  private long relocate(ValueFile file, long mostBytes) {
+    store.endFile(file.number());
+    int from = cleaning != null && cleaning.file() == file.number() ? cleaning.offset() : 0;
+    List<Entry> entries = log.entries(file.number(), from, CLEANING_STEP_ENTRIES);
     Invariants.check(!entries.isEmpty(), "a file of values goes with its last entry");
-    long moved = 0;
+    long bytes = 0;
     for (Entry entry : entries) {
-      if (moved < mostBytes) {
+      if (bytes < mostBytes) {
         store.relocate(entry);
-        moved += entry.length();
+        bytes += entry.length();
         cleaning = after(entry);
       }
     }
-    return moved;
+    return bytes;
   }
 
   private static Place after(Entry entry) {

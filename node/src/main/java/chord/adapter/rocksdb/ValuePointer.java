@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param checksum the value's CRC-32C
  */
 record ValuePointer(long file, int offset, int length, int checksum) {
-  /** Read as a record, it has a version above its stamp, so no older store holds such a value. */
+  /**
+   * No store of an older format has a value that starts so: a record never has a stamp of zero and
+   * a version above it.
+   */
   private static final byte[] MAGIC =
       HexFormat.of().parseHex("0000000000000000" + "76616c75656c6f67");
 

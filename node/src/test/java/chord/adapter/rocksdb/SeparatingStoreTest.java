@@ -36,11 +36,13 @@ class SeparatingStoreTest {
   private static final Volume SMALL = new Volume(64 * MIB, () -> 64 * MIB);
 
   @TempDir Path directory;
+  private Database database;
   private SeparatingStore store;
 
   @BeforeEach
   void open() {
-    store = SeparatingStore.open(new Database(directory, path -> SMALL));
+    database = new Database(directory, path -> SMALL);
+    store = SeparatingStore.open(database);
   }
 
   @AfterEach
@@ -113,6 +115,8 @@ class SeparatingStoreTest {
   void fileStaysUntilTheEndOfItsLastValueIsCommitted() throws IOException {
     commit("a", random(MIB));
     store.delete(bytes("a"));
+    database.journal().close();
+    assertThatThrownBy(store::commit).isInstanceOf(StoreException.class);
     close();
     open();
     assertThat(store.get(bytes("a"))).isEqualTo(random(MIB));
@@ -154,7 +158,7 @@ class SeparatingStoreTest {
   @Test
   void startRefusesAFileThatIsCutShortOrMissingAndDeletesNoOther() throws IOException {
     commit("a", random(MIB));
-    commit("b", random(MIB));
+    store.put(bytes("uncommitted"), random(MIB));
     close();
     Path first = valueFiles(directory).get(0);
 

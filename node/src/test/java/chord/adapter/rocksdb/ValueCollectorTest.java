@@ -5,6 +5,7 @@ import static chord.adapter.rocksdb.StoreFiles.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Random;
@@ -37,7 +38,7 @@ class ValueCollectorTest {
   @BeforeEach
   void fill() {
     open();
-    forEvery(1, i -> store.put(key(i), random(VALUE)));
+    forEvery(1, i -> store.put(key(i), value(i)));
     pass(1);
   }
 
@@ -61,8 +62,10 @@ class ValueCollectorTest {
 
     pass(11);
 
-    assertThat(onDisk()).isBetween(18L * MIB, 19L * MIB + MIB / 2);
-    assertThat(store.get(key(1))).isEqualTo(random(VALUE));
+    assertThat(onDisk()).isBetween(18L * MIB, 18L * MIB + MIB / 4);
+    IntStream.range(0, KEYS)
+        .filter(i -> i % 4 != 0)
+        .forEach(i -> assertThat(store.get(key(i))).isEqualTo(value(i)));
   }
 
   @ParameterizedTest
@@ -87,7 +90,7 @@ class ValueCollectorTest {
     pass(30);
     assertThat(onDisk()).isEqualTo(24L * MIB);
 
-    free = VOLUME.reserve() / 4 - 1;
+    free = VOLUME.reserve() / 8;
     pass(30);
     assertThat(onDisk()).as("with no room to move values").isEqualTo(24L * MIB);
 
@@ -106,6 +109,35 @@ class ValueCollectorTest {
     }
 
     assertThat(onDisk()).isBetween(44L * MIB, 52L * MIB);
+  }
+
+  @Test
+  void cleaningWaitsForTheLastOfSeveralDrops() throws IOException {
+    for (int drop = 0; drop < 3; drop++) {
+      int offset = drop;
+      IntStream.range(0, KEYS / 16)
+          .map(file -> 16 * file + offset)
+          .forEach(i -> store.deleteRange(key(i), key(i + 1)));
+      store.commit();
+      pass(12);
+      assertThat(onDisk()).isEqualTo(24L * MIB);
+    }
+
+    pass(8);
+
+    assertThat(onDisk()).isLessThan(20L * MIB);
+  }
+
+  @Test
+  void overwritesDoNotFillAVolumeThatIsMostlyLiveValues() throws IOException {
+    Random random = new Random(1);
+    long room = 31L * MIB;
+    for (int group = 0; group < 100; group++) {
+      IntStream.range(0, 16).forEach(i -> store.put(key(random.nextInt(KEYS)), value(i)));
+      store.commit();
+      assertThat(onDisk()).isLessThan(room);
+      collector.step(now, VOLUME.reserve() + room - onDisk());
+    }
   }
 
   @Test
@@ -140,6 +172,10 @@ class ValueCollectorTest {
 
   private long onDisk() throws IOException {
     return StoreFiles.valueFiles(directory).stream().mapToLong(f -> f.toFile().length()).sum();
+  }
+
+  private static byte[] value(int i) {
+    return ByteBuffer.allocate(VALUE).putInt(i).array();
   }
 
   private static byte[] key(int i) {

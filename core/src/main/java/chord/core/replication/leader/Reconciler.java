@@ -202,6 +202,7 @@ final class Reconciler implements FailureDetector.Listener {
       vnode.arc().ranges().forEach(range -> owned.put(range, arc));
       arc.nodes().forEach(node -> nodes.add(node.id()));
     }
+    nodes.remove(rpc.self().id());
     arrivals.noteNodes(nodes);
     for (Run<OwnedArc> arc : before.runs()) {
       owned.gaps(arc.range()).forEach(this::resign);

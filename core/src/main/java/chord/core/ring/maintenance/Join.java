@@ -120,8 +120,8 @@ public final class Join {
         member,
         result -> {
           if (result instanceof JoinLock.Granted lock) {
-            new PositionChoice(rpc, kept(), count, onChoice)
-                .start(member, lock.grantor(), settings.successors());
+            new PositionChoice(rpc, member, kept(), count, onChoice)
+                .start(lock.grantor(), settings.successors());
           } else if (result == JoinLock.Denied.UNREACHABLE) {
             onChoice.accept(new PositionChoice.Result(lowest, false));
           } else {

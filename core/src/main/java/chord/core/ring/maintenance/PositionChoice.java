@@ -37,6 +37,7 @@ final class PositionChoice {
   private static final int LARGEST_ZONE = 1024;
 
   private final Rpc rpc;
+  private final Peer member;
   private final List<Integer> kept;
   private final int count;
   private final List<Position> candidates;
@@ -45,9 +46,11 @@ final class PositionChoice {
   private final Map<NodeId, List<Arc>> arcs = new LinkedHashMap<>();
   private final Map<NodeId, Peer> nearby = new LinkedHashMap<>();
   private int waiting;
+  private boolean lookedUp;
 
-  PositionChoice(Rpc rpc, List<Integer> kept, int count, Consumer<Result> done) {
+  PositionChoice(Rpc rpc, Peer member, List<Integer> kept, int count, Consumer<Result> done) {
     this.rpc = rpc;
+    this.member = member;
     this.kept = kept;
     this.count = count;
     this.candidates =
@@ -60,14 +63,21 @@ final class PositionChoice {
   }
 
   /** What any position has lately reported, {@code seen}, tells whether the ring is small. */
-  void start(Peer member, Neighbours seen, int successorLimit) {
+  void start(Neighbours seen, int successorLimit) {
+    waiting++;
     if (seen.successors().size() < successorLimit) {
       Stream.concat(Stream.of(seen.position()), seen.successors().stream())
           .map(Position::peer)
           .filter(node -> !node.is(rpc.self()))
           .forEach(this::onOwner);
-      return;
+    } else {
+      lookUp();
     }
+    countDown();
+  }
+
+  private void lookUp() {
+    lookedUp = true;
     for (Position candidate : candidates) {
       waiting++;
       IterativeLookup.fromOutside(rpc, candidate.point(), member, this::onPlace);
@@ -115,7 +125,11 @@ final class PositionChoice {
       PositionBalancer balance = new PositionBalancer(arcs, zone());
       candidates.forEach(balance::addCandidate);
       boolean informed = balance.candidates() >= 0.9 * candidates.size();
-      done.accept(new Result(PositionIndices.fill(balance.choose(kept, count), count), informed));
+      if (informed || lookedUp) {
+        done.accept(new Result(PositionIndices.fill(balance.choose(kept, count), count), informed));
+      } else {
+        lookUp(); // The ring only seemed small, since its successor lists are short.
+      }
     }
   }
 

@@ -37,7 +37,7 @@ public final class Arrivals {
     this.onChange = onChange;
   }
 
-  /** Takes all the nodes that the lists have now. */
+  /** Takes all the other nodes that the lists have now. */
   public void noteNodes(Set<NodeId> now) {
     if (!nodes.containsAll(now)) {
       calmTicks = 0;

@@ -73,12 +73,13 @@ public final class MaintenanceScheduler {
 
   /** Moves the range's copies towards the wanted members, if that is possible. */
   public void move(LedRange led, List<Peer> wanted) {
-    offer(newMove.apply(led, wanted), led.range(), moves, hasRoom());
+    offer(newMove.apply(led, wanted), led.range(), moves, hasRoom(moves));
   }
 
   /** Repairs the range, if it needs that. */
   public void repair(LedRange led) {
-    offer(newRepair.apply(led), led.range(), repairs, hasRoom() && moves.waiting().isEmpty());
+    offer(
+        newRepair.apply(led), led.range(), repairs, hasRoom(repairs) && moves.waiting().isEmpty());
   }
 
   /**
@@ -101,8 +102,9 @@ public final class MaintenanceScheduler {
 
   /** If there is room, has the range that has waited longest planned again. */
   public void wakeNext() {
-    Iterator<Range> waiting = (moves.waiting().isEmpty() ? repairs : moves).waiting().iterator();
-    if (hasRoom() && waiting.hasNext()) {
+    Lane lane = moves.waiting().isEmpty() ? repairs : moves;
+    Iterator<Range> waiting = lane.waiting().iterator();
+    if (hasRoom(lane) && waiting.hasNext()) {
       replan.accept(waiting.next());
       waiting.remove();
     } else if (running.isEmpty()) {
@@ -116,8 +118,9 @@ public final class MaintenanceScheduler {
     repairs.backoff().reset(range);
   }
 
-  private boolean hasRoom() {
-    return running.size() < limit.get();
+  /** Expiry is part of a repair, so those are never all held back. */
+  private boolean hasRoom(Lane lane) {
+    return running.size() < limit.get() || (running.isEmpty() && lane.equals(repairs));
   }
 
   private void offer(Task task, Range range, Lane lane, boolean mayStart) {
@@ -133,7 +136,10 @@ public final class MaintenanceScheduler {
             limit.noteSuccess(scheduler.nanoTime() - began);
             end(range, lane.backoff()::reset);
           },
-          () -> end(range, lane.backoff()::fail));
+          () -> {
+            limit.reset();
+            end(range, lane.backoff()::fail);
+          });
     } else {
       lane.waiting().add(range);
     }

@@ -68,7 +68,9 @@ final class Placement {
       List<Peer> rest = new ArrayList<>(members);
       boolean shrinks = missing.isEmpty() && removeFirst(rest, extra, NEVER_BACK, state);
       next = shrinks ? Optional.of(rest) : Optional.empty();
-    } else if (members.size() == 1 && newcomers.equals(missing)) {
+    } else if (members.size() == 1
+        && newcomers.equals(missing)
+        && extra.stream().noneMatch(member -> state.apply(member) == Readiness.JUST_BACK)) {
       // Steps on the way would keep no spread and no majority that a lone copy has.
       next = Optional.of(wanted);
     } else if (members.size() < replicas) {

@@ -31,7 +31,7 @@ public final class TaskLimit {
     withoutClients = tookNanos < quickNanos ? Math.min(MOST, withoutClients + 1) : USUAL;
   }
 
-  /** No task is left, and the next may be of any size. */
+  /** A task has failed; or none is left, and the next may be of any size. */
   void reset() {
     withoutClients = USUAL;
   }

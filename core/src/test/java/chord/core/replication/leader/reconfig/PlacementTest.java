@@ -29,6 +29,7 @@ class PlacementTest {
     "grows by one, ab, cde, , abc",
     "takes a lone copy straight to the wanted nodes, a, bcd, , bcd",
     "grows a lone copy by one while a wanted node is away, a, bcd, c=AWAY, ab",
+    "keeps a lone copy that the ring has yet to take back, a, bcd, a=JUST_BACK, ab",
     "swaps one at a time, abc, ade, , acd",
     "replaces the dead first, abc, ade, c=GONE, abd",
     "replaces a leaver before a live member, abc, ade, c=LEAVING, abd",
