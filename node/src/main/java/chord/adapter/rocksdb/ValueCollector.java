@@ -24,8 +24,8 @@ final class ValueCollector {
 
   private static final int CENSUS_STEP_ENTRIES = 256;
   private static final int CLEANING_STEP_ENTRIES = 64;
-  private static final long LEAST_STEP_BYTES = 1 << 20;
-  private static final long MOST_STEP_BYTES = 16 << 20;
+  private static final long STEP_BYTES = 1 << 20;
+  private static final long MOST_BYTES_FOR_DEBT = 16 << 20;
 
   /** A rest is this many times as long as its step, which leaves clients most of the thread. */
   private static final int REST_PER_STEP = 3;
@@ -78,7 +78,7 @@ final class ValueCollector {
    */
   long step(long now, long free) {
     long debt = log.released() - releasedHere - releasedByClients;
-    if (now - restUntil < 0 && debt < LEAST_STEP_BYTES) {
+    if (now - restUntil < 0 && debt < STEP_BYTES) {
       return restUntil - now; // Under heavy writes it cannot rest, or garbage would pile up.
     }
     releasedByClients += debt;
@@ -145,25 +145,29 @@ final class ValueCollector {
     return file != null && policy.hasRoomToClean(file, free) ? file : null;
   }
 
-  /** Moves enough to free as much as clients have released since the last step. */
+  /** Goes on until it has freed as much as clients have released since the last step. */
   private void clean(ValueFile first, long debt, long now, long free) {
-    long needed = debt * (first.live() / first.garbage() + 1);
-    long budget = Math.max(LEAST_STEP_BYTES, Math.min(MOST_STEP_BYTES, needed));
-    for (ValueFile file = first; file != null; file = budget > 0 ? fileToClean(now, free) : null) {
-      budget -= relocate(file, budget);
+    long goal = log.live() + log.garbage() - debt;
+    long moved = 0;
+    for (ValueFile file = first; file != null; file = fileToClean(now, free)) {
+      moved += relocate(file);
       store.commit();
+      boolean paid = debt < STEP_BYTES || log.live() + log.garbage() <= goal;
+      if (paid || moved >= MOST_BYTES_FOR_DEBT) {
+        return;
+      }
     }
   }
 
   /** Returns the bytes of the values that it has dealt with, live or dead. */
-  private long relocate(ValueFile file, long mostBytes) {
+  private long relocate(ValueFile file) {
     store.endFile(file.number());
     int from = cleaning != null && cleaning.file() == file.number() ? cleaning.offset() : 0;
     List<Entry> entries = log.entries(file.number(), from, CLEANING_STEP_ENTRIES);
     Invariants.check(!entries.isEmpty(), "a file of values goes with its last entry");
     long bytes = 0;
     for (Entry entry : entries) {
-      if (bytes < mostBytes) {
+      if (bytes < STEP_BYTES) {
         store.relocate(entry);
         bytes += entry.length();
         cleaning = after(entry);
