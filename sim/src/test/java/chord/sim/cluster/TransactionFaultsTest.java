@@ -33,6 +33,7 @@ import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Held;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Term;
 import chord.core.replication.Ttl;
 import chord.core.replication.Value;
 import chord.core.table.TableRequest;
@@ -122,6 +123,27 @@ class TransactionFaultsTest {
         .allSatisfy(m -> assertThat(m.records()).noneMatch(KeyRecord::isUnfinished));
     assertThat(ring.run(transfer)).isEqualTo(outcomes.get(0));
     assertThat(List.of(ring.get(a), ring.get(b))).containsExactly("9", "21");
+  }
+
+  @Test
+  void intentThatNoReplicaTookHoldsNoWriterUpThoughAGetHasCachedItsKey() {
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) ->
+                envelope.message() instanceof Write write
+                        && write.entries().get(0).stored().hasIntent()
+                    ? envelope.carrying(Write.of(Term.FIRST, write.entries().get(0).record()))
+                    : envelope);
+    start(transfer);
+    coordinator.crash(Host.Crash.PROCESS);
+    ring.world.runFor(A_WHILE);
+    drop(message -> false);
+    ring.restart(coordinator);
+    ring.world.runFor(A_WHILE);
+    assertThat(ring.get(a)).isEqualTo("10");
+
+    assertThat(ring.run(TestRing.put(a, "next"))).isInstanceOf(Written.class);
   }
 
   @Test

@@ -79,16 +79,18 @@ public final class IntentResolver {
     registers.lockDespiteIntent(
         key,
         reply,
-        locked -> locked.recallAny(record -> resolve(locked, record, attempt, committed)));
+        locked -> locked.recallAny(record -> resolve(locked, key, record, attempt, committed)));
   }
 
   private void resolve(
-      LockedKey locked, @Nullable KeyRecord record, Attempt attempt, boolean committed) {
+      LockedKey locked, Key key, @Nullable KeyRecord record, Attempt attempt, boolean committed) {
     if (record == null || record.intent() == null || !record.intent().attempt().equals(attempt)) {
+      // A get may have cached the key, and then no quorum read has shown that the intent is gone.
+      intents.established(key, record);
       locked.end(new CommandOutcome.NotFound());
       return;
     }
-    Entry known = intents.on(record.key());
+    Entry known = intents.on(key);
     KeyRecord resolved = record.resolved(committed).restamped(locked.nextStamp());
     locked.send(
         resolved,
