@@ -14,6 +14,8 @@ import chord.sim.world.Host.Crash;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Copies are spread over zones and machines, and stay so as nodes come, go and are relabelled. */
 class ZonesTest {
@@ -41,11 +43,12 @@ class ZonesTest {
     assertThat(ring.cluster.count(Event.MOVE)).isEqualTo(moves);
   }
 
-  @Test
-  void zoneThatIsBackSoonMovesNoCopy() {
+  @ParameterizedTest
+  @ValueSource(ints = {0, 2, 4})
+  void zoneThatIsBackSoonMovesNoCopy(int first) {
     TestRing ring = ring(SIX);
     long moves = ring.cluster.count(Event.MOVE);
-    List<Machine> zone = List.of(ring.machine(0), ring.machine(1));
+    List<Machine> zone = List.of(ring.machine(first), ring.machine(first + 1));
 
     zone.forEach(machine -> machine.crash(Crash.MACHINE));
     ring.world.runFor(ofSeconds(4));

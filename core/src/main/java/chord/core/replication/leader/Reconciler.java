@@ -251,7 +251,8 @@ final class Reconciler implements FailureDetector.Listener {
   private void place(LedRange led, List<Peer> neighbours) {
     List<Peer> wanted = Spread.wanted(neighbours.iterator(), rpc.replicas().get());
     Group group = led.group();
-    boolean waits = arrivals.areUnderWay() && group.old().size() < wanted.size();
+    boolean justRestarted = arrivals.areFirst() && rpc.self().generation() > 1;
+    boolean waits = arrivals.areUnderWay() && (justRestarted || group.old().size() < wanted.size());
     if (group.isJoint() || (!waits && !Group.areSame(group.old(), wanted))) {
       maintenance.move(led, wanted);
       await(health.silent(wanted));

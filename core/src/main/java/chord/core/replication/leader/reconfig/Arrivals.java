@@ -7,11 +7,13 @@ import java.util.Set;
 
 /**
  * Notices nodes that appear in this node's successor lists. The first begins a <em>wave</em> of
- * four probe timeouts, in which moves hold back for two reasons:
+ * four probe timeouts, in which moves hold back for these reasons:
  *
  * <ul>
  *   <li>The nodes of a new ring join one after the other. A group that grew at each would be moved
  *       again at the next.
+ *   <li>Nodes that restart together find each other a moment apart. Until then each takes arcs of
+ *       the others for its own, and would move their copies.
  *   <li>A node that has just started is slow until its code is compiled, and clients need what
  *       speed it has.
  * </ul>
@@ -29,6 +31,7 @@ public final class Arrivals {
   private Set<NodeId> nodes = Set.of();
   private int waveTicks = WAVE_TICKS;
   private int calmTicks;
+  private long waves;
 
   /** Tells {@code onChange} whenever a move that had to wait may start. */
   public Arrivals(Scheduler scheduler, Settings settings, Runnable onChange) {
@@ -42,6 +45,7 @@ public final class Arrivals {
     if (!nodes.containsAll(now)) {
       calmTicks = 0;
       if (!isInWave()) {
+        waves++;
         waveTicks = 0;
         tickLater();
       }
@@ -52,6 +56,11 @@ public final class Arrivals {
   /** Whether more nodes are likely to be on their way. */
   public boolean areUnderWay() {
     return isInWave() && calmTicks < CALM_TICKS;
+  }
+
+  /** Whether those are the first that this node has seen since its start. */
+  public boolean areFirst() {
+    return waves == 1;
   }
 
   /** How many tasks to run beside clients: none as a wave begins, and one more each timeout. */
