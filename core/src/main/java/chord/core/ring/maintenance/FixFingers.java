@@ -1,6 +1,7 @@
 package chord.core.ring.maintenance;
 
 import chord.core.Settings;
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
@@ -18,7 +19,9 @@ import chord.core.ring.state.VirtualNode;
 import chord.core.ring.state.VirtualNodes;
 import chord.core.rpc.Rpc;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -151,7 +154,7 @@ public final class FixFingers implements RingProbe {
             locals.forEach(local -> routing.fixFingers(local, probe, () -> fixing.clear(local)));
           }
         };
-    List<Peer> nodes = locals.size() > 1 ? allNodesIfFew() : List.of();
+    List<Peer> nodes = vnodes.size() > 1 && !locals.isEmpty() ? allNodesIfFew() : List.of();
     if (nodes.isEmpty()) {
       fix.accept(this);
     } else {
@@ -160,22 +163,21 @@ public final class FixFingers implements RingProbe {
   }
 
   /**
-   * Every node of the ring, if a successor list has room to spare with them all; otherwise none. A
-   * list that failures have shortened does not pass for that while any pointer leads beyond it.
+   * Every node that any pointer leads to, if a successor list would have room to spare with them
+   * all, and so would show any other; otherwise none.
    */
   private List<Peer> allNodesIfFew() {
-    List<Peer> nodes = vnodes.get(0).nodes();
-    if (nodes.size() > vnodes.successorLimit()) {
-      return List.of();
-    }
+    Map<NodeId, Peer> nodes = new LinkedHashMap<>();
+    nodes.put(rpc.self().id(), rpc.self());
     for (int local = 0; local < vnodes.size(); local++) {
       VirtualNode vnode = vnodes.get(local);
-      if (!Stream.of(List.of(vnode.predecessor()), vnode.successors(), routing.entries(local))
+      Stream.of(List.of(vnode.predecessor()), vnode.successors(), routing.entries(local))
           .flatMap(List::stream)
-          .allMatch(known -> known.peer().isAmong(nodes))) {
+          .forEach(known -> nodes.putIfAbsent(known.node(), known.peer()));
+      if (nodes.size() > vnodes.successorLimit()) {
         return List.of();
       }
     }
-    return nodes;
+    return List.copyOf(nodes.values());
   }
 }

@@ -125,7 +125,7 @@ public final class TakeoverScheduler {
   private void askAround(Range range, List<Peer> neighbours) {
     for (Peer peer : neighbours) {
       Question question = new Question(peer.id(), range);
-      if (unanswered.add(question)) {
+      if (!peer.is(rpc.self()) && unanswered.add(question)) {
         rpc.call(
             peer,
             new AskGroups(range),
