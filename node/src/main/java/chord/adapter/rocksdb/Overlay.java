@@ -21,6 +21,14 @@ import org.rocksdb.WriteOptions;
  * of the database. RocksDB's indexed batch would do that, but it cannot delete a range.
  */
 final class Overlay implements Store.Transaction {
+  /**
+   * Only one get in this many adds what it reads to the block cache. In a large store most blocks
+   * are evicted unread, and one that is read often soon gets in all the same.
+   */
+  private static final int GETS_PER_ADMISSION = 7;
+
+  private static final ReadOptions NO_ADMISSION = new ReadOptions().setFillCache(false);
+
   private final RocksDB rocks;
   private final Function<Exception, StoreException> failure;
   private final List<KeyRange> dropped = new ArrayList<>();
@@ -29,6 +37,8 @@ final class Overlay implements Store.Transaction {
 
   /** Each is newer than any dropped range that holds its key. */
   private final LatestChanges changes = new LatestChanges(log);
+
+  private long gets;
 
   Overlay(RocksDB rocks, Function<Exception, StoreException> failure) {
     this.rocks = rocks;
@@ -46,7 +56,10 @@ final class Overlay implements Store.Transaction {
       return log.value(change);
     }
     try {
-      return droppedRangeOf(key) == null ? rocks.get(key) : null;
+      if (droppedRangeOf(key) != null) {
+        return null;
+      }
+      return ++gets % GETS_PER_ADMISSION == 0 ? rocks.get(key) : rocks.get(NO_ADMISSION, key);
     } catch (RocksDBException e) {
       throw failure.apply(e);
     }
