@@ -71,7 +71,7 @@ final class Placement {
     } else if (members.size() == 1
         && newcomers.equals(missing)
         && extra.stream().noneMatch(member -> state.apply(member) == Readiness.JUST_BACK)) {
-      // Steps on the way would keep no spread and no majority that a lone copy has.
+      // Single steps protect a group's spread and its spare members, and a lone copy has neither.
       next = Optional.of(wanted);
     } else if (members.size() < replicas) {
       next = bestSpread(newcomers.stream().map(newcomer -> with(members, newcomer)), replicas);
