@@ -88,7 +88,7 @@ final class Scrubber implements AutoCloseable {
           tables.stream().mapToLong(LiveFileMetaData::size).sum()
               + values.stream().mapToLong(ValueFile::size).sum();
       (first && bytes > 0 ? LOG.atInfo() : LOG.atDebug())
-          .log("scrubbed {} KiB of {} in {} ms", bytes >> 10, folder, took.toMillis());
+          .log("scrubbed {} KiB of {} in {} ms", bytes >> 10, folder.getParent(), took.toMillis());
       Duration pause = Collections.min(List.of(took.multipliedBy(PAUSE_PER_PASS), LONGEST_PAUSE));
       if (!job.rest(Collections.max(List.of(pause, shortestPause)))) {
         return;
