@@ -37,7 +37,7 @@ public record Group(Term term, List<Peer> old, List<Peer> next) {
     return peer.isAmong(old) || peer.isAmong(next);
   }
 
-  /** The members that a move adds. */
+  /** The member that a move adds, if it adds one. */
   public List<Peer> newcomers() {
     return without(next, old);
   }

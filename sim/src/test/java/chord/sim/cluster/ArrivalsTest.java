@@ -36,14 +36,19 @@ class ArrivalsTest {
   private final List<Message> sent = new ArrayList<>();
 
   @Test
-  void founderHandsEachRangeToItsNodesInOneMove() {
+  void nodesThatStartTogetherAreGivenOnlyTheCopiesThatTheyKeep() {
     start(1);
     ring.fill(500);
 
     start(4);
 
-    int ranges = ring.survey().members().stream().mapToInt(m -> m.report().led().size()).sum();
-    assertThat(ring.cluster.count(Event.MOVE)).isEqualTo(ranges);
+    long held =
+        ring.survey().members().stream()
+            .flatMap(member -> member.report().led().stream())
+            .flatMap(led -> led.group().old().stream())
+            .filter(member -> !ring.machine(0).is(member))
+            .count();
+    assertThat(ring.cluster.count(Event.MOVE)).isEqualTo(held);
     for (int i = 0; i < 500; i += 25) {
       assertThat(ring.holders("key" + i)).hasSize(3);
     }

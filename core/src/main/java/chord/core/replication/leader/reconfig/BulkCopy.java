@@ -6,7 +6,6 @@ import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.port.Message;
 import chord.core.port.Request;
-import chord.core.replication.AllOf;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
@@ -35,29 +34,29 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rule 11's copy to the newcomers, a page at a time. One member of {@code old} sends the page, and
- * just enough others to make a quorum send their digests of it. Each newcomer then gets it in one
+ * Rule 11's copy to a newcomer, a page at a time. One member of {@code old} sends the page, and
+ * just enough others to make a quorum send their digests of it. The newcomer then gets it in one
  * write.
  *
  * <p>That is rule 8's write-back for many keys at once, so only records that a majority of {@code
  * old} holds are copied. Any other needs a restamp, and a late copy of it could make it look
  * settled.
  *
- * <p>No key is locked. A write that comes in between has a higher stamp, which a newcomer keeps. No
- * tombstone is purged under a joint term, and a page that arrives after the term is refused.
+ * <p>No key is locked. A write that comes in between has a higher stamp, which the newcomer keeps.
+ * No tombstone is purged under a joint term, and a page that arrives after the term is refused.
  */
 final class BulkCopy {
   /**
    * A page that has been copied as far as that is safe.
    *
-   * @param settled whether each of its keys is on a quorum with the newcomers; if not, the span
-   *     must still be swept
+   * @param settled whether each of its keys is on a quorum with the newcomer; if not, the span must
+   *     still be swept
    * @param next where the following page starts; null if there is none
    */
   record Copied(Span span, boolean settled, @Nullable Key next) {}
 
   private final LedRange led;
-  private final List<Peer> newcomers;
+  private final Peer newcomer;
   private final Rounds rounds;
   private final PageRead pages;
   private final MemberHealth health;
@@ -65,9 +64,9 @@ final class BulkCopy {
   /** The members of {@code old}, in the order in which they are called on. */
   private final List<Peer> candidates;
 
-  BulkCopy(LedRange led, Rounds rounds, PageRead pages, MemberHealth health) {
+  BulkCopy(LedRange led, Peer newcomer, Rounds rounds, PageRead pages, MemberHealth health) {
     this.led = led;
-    this.newcomers = led.group().newcomers();
+    this.newcomer = newcomer;
     this.rounds = rounds;
     this.pages = pages;
     this.health = health;
@@ -81,15 +80,14 @@ final class BulkCopy {
 
   /** Copies the first page of the span. */
   void page(Span rest, Consumer<Copied> then, Runnable failed) {
-    List<Peer> quorum = new ArrayList<>(newcomers);
+    List<Peer> quorum = new ArrayList<>(List.of(newcomer));
     for (Peer peer : health.answering(candidates)) {
       if (!led.group().isQuorum(quorum)) {
         quorum.add(peer);
       }
     }
     if (led.group().isQuorum(quorum)) {
-      List<Peer> holders = Group.without(quorum, newcomers);
-      new PageCopy(rest, holders.subList(1, holders.size()), then, failed).fetch(holders.get(0));
+      new PageCopy(rest, quorum.subList(2, quorum.size()), then, failed).fetch(quorum.get(1));
     } else {
       failed.run();
     }
@@ -103,7 +101,6 @@ final class BulkCopy {
     private Span span;
     private List<KeyRecord> records = List.of();
     private @Nullable Key next;
-    private boolean settled = true;
 
     PageCopy(Span rest, List<Peer> witnesses, Consumer<Copied> then, Runnable failed) {
       this.span = rest;
@@ -113,7 +110,7 @@ final class BulkCopy {
     }
 
     void fetch(Peer source) {
-      select(source, ReadBudget.NO_LIMIT, this::onFetched, failed);
+      select(source, ReadBudget.NO_LIMIT, this::onFetched);
     }
 
     private void onFetched(Scanned page) {
@@ -123,7 +120,7 @@ final class BulkCopy {
       if (witnesses.isEmpty()) {
         onAgreed();
       } else {
-        ask(witnesses, new Digest(led.term(), span), this::onDigests, failed);
+        ask(witnesses, new Digest(led.term(), span), this::onDigests);
       }
     }
 
@@ -136,14 +133,12 @@ final class BulkCopy {
       }
     }
 
-    /** A newcomer has the writes since the joint install, and what an earlier try has copied. */
+    /** The newcomer has the writes since the joint install, and what an earlier try has copied. */
     private void onAgreed() {
-      toEachNewcomer(
-          (newcomer, done, notDone) ->
-              select(newcomer, 0, held -> write(newcomer, lacking(held), done, notDone), notDone));
+      select(newcomer, 0, this::writeWhatIsLacking);
     }
 
-    private List<KeyRecord> lacking(Scanned held) {
+    private void writeWhatIsLacking(Scanned held) {
       Map<Key, Stamp> unmatched = new HashMap<>();
       held.records().forEach(record -> unmatched.put(record.key(), record.stamp()));
       List<KeyRecord> lacking = new ArrayList<>(records.size());
@@ -157,24 +152,19 @@ final class BulkCopy {
         }
       }
       // What is left is newer than the page, and may be half-written.
-      settled &= unmatched.isEmpty() && held.next() == null;
-      return lacking;
+      write(lacking, unmatched.isEmpty() && held.next() == null);
     }
 
     /** One write in flight is enough to spoil a digest, so most records can still go in bulk. */
     private void onDisputed(QuorumPage page) {
       List<Peer> old = led.group().old();
-      List<KeyRecord> agreed =
-          records.stream().filter(record -> Group.isMajority(old, page.holdersOf(record))).toList();
-      settled = false;
-      toEachNewcomer((newcomer, done, notDone) -> write(newcomer, agreed, done, notDone));
+      write(
+          records.stream().filter(record -> Group.isMajority(old, page.holdersOf(record))).toList(),
+          false);
     }
 
-    private void toEachNewcomer(AllOf.Step<Peer> step) {
-      AllOf.run(newcomers, step, () -> then.accept(new Copied(span, settled, next)), failed);
-    }
-
-    private void write(Peer newcomer, List<KeyRecord> agreed, Runnable done, Runnable failed) {
+    private void write(List<KeyRecord> agreed, boolean settled) {
+      Runnable done = () -> then.accept(new Copied(span, settled, next));
       if (agreed.isEmpty()) {
         done.run();
         return;
@@ -185,7 +175,7 @@ final class BulkCopy {
           led, span.low(), QuorumTracker.all(List.of(newcomer)), write, ifReached(done, failed));
     }
 
-    private void select(Peer from, int limit, Consumer<Scanned> onPage, Runnable failed) {
+    private void select(Peer from, int limit, Consumer<Scanned> onPage) {
       Consumer<List<Selected>> onReply =
           replies -> {
             if (replies.get(0) instanceof Scanned page) {
@@ -194,12 +184,12 @@ final class BulkCopy {
               failed.run();
             }
           };
-      ask(List.of(from), new Select(led.term(), span, limit), onReply, failed);
+      ask(List.of(from), new Select(led.term(), span, limit), onReply);
     }
 
     /** A member that fails goes to the back, so that the next try does without it if it can. */
     private <R extends Message> void ask(
-        List<Peer> peers, Request<R> request, Consumer<List<R>> onReplies, Runnable failed) {
+        List<Peer> peers, Request<R> request, Consumer<List<R>> onReplies) {
       QuorumTracker<R> tracker = QuorumTracker.all(peers);
       Runnable onFailure =
           () -> {

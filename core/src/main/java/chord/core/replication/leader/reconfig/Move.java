@@ -28,9 +28,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rule 11: changes the members of a group by joint consensus, while clients are served. It clears
- * the newcomers, installs the joint group, copies the records, installs the new group, and releases
- * the former member. Given a joint group, it copies again from the start, or abandons the move.
+ * Rule 11: adds, removes or swaps one member of a group by joint consensus, while clients are
+ * served. It clears the newcomer, installs the joint group, copies the records, installs the new
+ * group, and releases the former member. Given a joint group, it copies again from the start, or
+ * abandons the move.
  */
 public final class Move implements MaintenanceScheduler.Task {
   private final LedRange led;
@@ -113,8 +114,7 @@ public final class Move implements MaintenanceScheduler.Task {
     List<Peer> old = led.group().old();
     List<Peer> added = Group.without(next, old);
     Invariants.check(
-        old.size() == 1 || (added.size() <= 1 && Group.without(old, next).size() <= 1),
-        "rule 11: one member at a time, unless the group has only one");
+        added.size() <= 1 && Group.without(old, next).size() <= 1, "rule 11: one member at a time");
     Runnable goJoint =
         () -> rounds.reconfigure(led, old, next, joint -> copy(joint, then, failed), failed);
     rounds.tell(added, new Clear(led.range(), led.group()), goJoint, failed);

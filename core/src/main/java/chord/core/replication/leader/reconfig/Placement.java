@@ -48,10 +48,7 @@ final class Placement {
 
   private Placement() {}
 
-  /**
-   * The next members, if a move should start now. One is added, removed or swapped, except that a
-   * lone copy goes straight to the wanted nodes.
-   */
+  /** The members after adding, removing or swapping one, if a move should start now. */
   static Optional<List<Peer>> next(
       List<Peer> members, List<Peer> wanted, int replicas, Function<Peer, Readiness> state) {
     if (members.stream().anyMatch(member -> state.apply(member) == Readiness.AWAY)) {
@@ -68,11 +65,6 @@ final class Placement {
       List<Peer> rest = new ArrayList<>(members);
       boolean shrinks = missing.isEmpty() && removeFirst(rest, extra, NEVER_BACK, state);
       next = shrinks ? Optional.of(rest) : Optional.empty();
-    } else if (members.size() == 1
-        && newcomers.equals(missing)
-        && extra.stream().noneMatch(member -> state.apply(member) == Readiness.JUST_BACK)) {
-      // Single steps protect a group's spread and its spare members, and a lone copy has neither.
-      next = Optional.of(wanted);
     } else if (members.size() < replicas) {
       next = bestSpread(newcomers.stream().map(newcomer -> with(members, newcomer)), replicas);
     } else {

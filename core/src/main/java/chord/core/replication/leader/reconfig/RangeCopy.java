@@ -50,7 +50,7 @@ public final class RangeCopy {
     this.settings = settings;
   }
 
-  /** Copies every page to a quorum with the group's newcomers, all under the range's term. */
+  /** Copies every page to a quorum with the group's newcomer, all under the range's term. */
   void all(LedRange joint, Runnable then, Runnable failed) {
     new Pass(joint, then, failed).from(Key.firstAt(joint.range().first()), 1);
   }
@@ -76,7 +76,8 @@ public final class RangeCopy {
     Pass(LedRange led, Runnable then, Runnable failed) {
       this.led = led;
       this.newcomers = led.group().newcomers();
-      this.bulk = newcomers.isEmpty() ? null : new BulkCopy(led, rounds, pages, health);
+      this.bulk =
+          newcomers.size() == 1 ? new BulkCopy(led, newcomers.get(0), rounds, pages, health) : null;
       this.then = then;
       this.failed = failed;
     }

@@ -26,10 +26,7 @@ class PlacementTest {
   /** Nodes are letters. The next members are "-" if no move may start. */
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "grows by one, ab, cde, , abc",
-    "takes a lone copy straight to the wanted nodes, a, bcd, , bcd",
-    "grows a lone copy by one while a wanted node is away, a, bcd, c=AWAY, ab",
-    "keeps a lone copy that the ring has yet to take back, a, bcd, a=JUST_BACK, ab",
+    "grows by one, a, abc, , ab",
     "swaps one at a time, abc, ade, , acd",
     "replaces the dead first, abc, ade, c=GONE, abd",
     "replaces a leaver before a live member, abc, ade, c=LEAVING, abd",
@@ -64,7 +61,7 @@ class PlacementTest {
     "replaces the dead from its own zone, a1 b2 c3, a4 b2 c5, c3, a1 b2 c5",
     "replaces the dead from another zone if it must, a1 b2 c3, a1 b2 a4, c3, a1 b2 a4",
     "keeps a live member that a short successor list leaves out, a1 b2 c3, a1 b2 a4, '', ''",
-    "grows into another zone first, a1 b2, a1 b4 c3, '', a1 b2 c3",
+    "grows into another zone first, a1, a1 a2 b3, '', a1 b3",
   })
   void nextMembersAreSpreadOut(
       String what, String members, String wanted, String gone, String next) {
