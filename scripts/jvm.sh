@@ -102,6 +102,7 @@ run_chord() {
           # them all up. Under load they reach the same code, a little later.
           flags+=(-XX:Tier4InvocationThreshold=50000 -XX:Tier4MinInvocationThreshold=6000)
           flags+=(-XX:Tier4CompileThreshold=150000 -XX:Tier4BackEdgeThreshold=400000)
+          flags+=(-XX:C1MaxInlineSize=16)
         fi
         # JDK 17 would generate a class for each method that is called by reflection 15 times.
         flags+=(-Dsun.reflect.inflationThreshold=2000)
