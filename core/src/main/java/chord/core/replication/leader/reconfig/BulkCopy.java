@@ -116,6 +116,10 @@ final class BulkCopy {
     private void onFetched(Scanned page) {
       records = page.records();
       next = page.next();
+      if (next != null && span.after(next) == null) {
+        failed.run(); // It is no page of this span.
+        return;
+      }
       span = next == null ? span : span.before(next);
       if (witnesses.isEmpty()) {
         onAgreed();
