@@ -35,6 +35,11 @@ final class Deadline {
     return end - scheduler.nanoTime() <= 0;
   }
 
+  /** Runs the task after the pause, or when the time is up if that is sooner. */
+  void after(Duration pause, Runnable task) {
+    scheduler.after(left(pause), task);
+  }
+
   /** Gives the command at most this long. Never answers inline. */
   void send(Command command, Duration most, Consumer<CommandOutcome> done) {
     if (hasPassed()) {

@@ -38,6 +38,8 @@ import java.util.function.Consumer;
  * descends from Percolator (Peng and Dabek, 2010), with intents as CockroachDB has them.
  */
 final class TwoPhaseCommit {
+  private static final int MOST_DOUBLINGS = 6;
+
   private final Settings settings;
   private final Events events;
   private final LeaderApi leaderApi;
@@ -52,6 +54,9 @@ final class TwoPhaseCommit {
   private final Runnable ended;
   private boolean readsOnlyOptimistically;
   private boolean inOrder;
+
+  /** How many attempts have ended because a prepare was in doubt. */
+  private int doubts;
 
   /** The request, and each attempt whose intents are being resolved. */
   private int open = 1;
@@ -169,7 +174,13 @@ final class TwoPhaseCommit {
     } else {
       events.report(Event.TRANSACTION_RETRY, key.point());
       inOrder = true;
-      attempt(steps);
+      if (outcome instanceof CommandOutcome.Unknown) {
+        // A broken connection fails a prepare at once, and each attempt leaves keys to resolve.
+        long moments = 1L << Math.min(doubts++, MOST_DOUBLINGS);
+        deadline.after(settings.moment().multipliedBy(moments), () -> attempt(steps));
+      } else {
+        attempt(steps);
+      }
     }
   }
 

@@ -17,6 +17,7 @@ import chord.core.id.Bytes;
 import chord.core.id.Point;
 import chord.core.port.Envelope;
 import chord.core.port.Message;
+import chord.core.replication.Attempt;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.CommandOutcome.NotFound;
@@ -28,6 +29,7 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.OwnerMessage.Forward;
 import chord.core.replication.OwnerMessage.NotLeader;
 import chord.core.replication.Recipient;
+import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Digest;
 import chord.core.replication.ReplicaMessage.Digested;
 import chord.core.replication.ReplicaMessage.Held;
@@ -54,6 +56,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -357,6 +360,67 @@ class TransactionFaultsTest {
 
     assertThat(outcomes).hasSize(10).allMatch(Committed.class::isInstance);
     assertThat(sent).filteredOn(message -> forwards(Prepare.class, message, a)).hasSize(10);
+  }
+
+  @Test
+  void transactionWhosePreparesKeepEndingInDoubtPausesBetweenItsAttempts() {
+    Set<Attempt> attempts = new HashSet<>();
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof Forward forward
+                  && forward.command() instanceof Prepare prepare) {
+                attempts.add(prepare.claim().attempt());
+              }
+              return envelope.message() instanceof CommandOutcome.Edited
+                  ? envelope.carrying(new CommandOutcome.Unknown("the connection broke"))
+                  : envelope;
+            });
+    start(transfer);
+    ring.world.runFor(Duration.ofSeconds(2));
+    assertThat(attempts).hasSizeBetween(3, 15);
+
+    drop(message -> false);
+    ring.await(() -> !outcomes.isEmpty());
+    assertThat(List.of(ring.get(a), ring.get(b))).containsExactly("9", "21");
+  }
+
+  @Test
+  void resolvesThatWaitForOneKeyShareItsRounds() {
+    drop(message -> forwards(Resolve.class, message, a));
+    Set<Attempt> committed = new HashSet<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof Forward forward
+                  && forward.command() instanceof Resolve resolve) {
+                committed.add(resolve.attempt());
+              }
+            });
+    start(transfer);
+    drop(message -> false);
+
+    List<Attempt> attempts = new ArrayList<>();
+    LongStream.range(0, 100).forEach(id -> attempts.add(new Attempt(key(token), id)));
+    attempts.addAll(50, committed);
+    List<CommandOutcome> answers = new ArrayList<>();
+    leaderOfA.call(
+        node ->
+            attempts.forEach(
+                attempt ->
+                    node.execute(
+                        new Resolve(key(a), attempt, committed.contains(attempt)),
+                        Duration.ofSeconds(1),
+                        Recipient.ANY,
+                        answers::add)));
+
+    assertThat(ring.countSent(Confirm.class, A_WHILE)).isLessThan(10);
+    assertThat(answers).filteredOn(Written.class::isInstance).containsExactly(answers.get(50));
+    assertThat(answers).filteredOn(NotFound.class::isInstance).hasSize(100);
+    assertThat(hasIntent(a)).isFalse();
+    assertThat(ring.get(a)).isEqualTo("9");
   }
 
   @Test

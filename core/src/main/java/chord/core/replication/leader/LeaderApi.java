@@ -253,7 +253,7 @@ public final class LeaderApi {
 
   /** Applies the attempt's intent or drops it. Gives {@code Written}, or {@code NotFound}. */
   public void resolve(Key key, Attempt attempt, boolean committed, Consumer<Message> reply) {
-    registers.resolver().resolve(key, attempt, committed, reply);
+    registers.resolve(key, attempt, committed, reply);
   }
 
   /**

@@ -26,9 +26,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies or drops intents, and reads through them. Normally an attempt's coordinator says how it
- * ended. An intent that has heard nothing for a while is looked up, so clean-up needs no
- * coordinator and no client.
+ * Reads through intents, and clears up those that are left over. Normally an attempt's coordinator
+ * says how it ended. An intent that has heard nothing for a while is looked up, so clean-up needs
+ * no coordinator and no client.
  */
 public final class IntentResolver {
   /** The port to the layer that decides. It gives {@link LookedUp} or a failure, never inline. */
@@ -72,37 +72,6 @@ public final class IntentResolver {
   }
 
   /**
-   * Applies the attempt's intent or drops it, if it is still on the key. Gives {@code Written}, or
-   * {@code NotFound} if it was gone.
-   */
-  public void resolve(Key key, Attempt attempt, boolean committed, Consumer<Message> reply) {
-    registers.lockDespiteIntent(
-        key,
-        reply,
-        locked -> locked.recallAny(record -> resolve(locked, key, record, attempt, committed)));
-  }
-
-  private void resolve(
-      LockedKey locked, Key key, @Nullable KeyRecord record, Attempt attempt, boolean committed) {
-    if (record == null || record.intent() == null || !record.intent().attempt().equals(attempt)) {
-      // A get may have cached the key, and then no quorum read has shown that the intent is gone.
-      intents.established(key, record);
-      locked.end(new CommandOutcome.NotFound());
-      return;
-    }
-    Entry known = intents.on(key);
-    KeyRecord resolved = record.resolved(committed).restamped(locked.nextStamp());
-    locked.send(
-        resolved,
-        () -> {
-          locked.end(new CommandOutcome.Written(resolved.version()));
-          if (committed && known != null && known.attempt.equals(attempt)) {
-            known.onCommit.run();
-          }
-        });
-  }
-
-  /**
    * Rule 15: finds the value of a key whose settled record has an intent. That is the old one while
    * the attempt is pending, and the new one once it has committed. "Aborted" may also mean that it
    * committed and was cleaned up since, so the reader then starts {@code again}, as it does once
@@ -125,7 +94,7 @@ public final class IntentResolver {
             scheduler.after(settings.moment(), again);
           } else {
             Consumer<Message> onResolved = answer -> afterResolving(answer, again, failed);
-            resolve(key, attempt, state == Attempt.State.COMMITTED, onResolved);
+            registers.resolve(key, attempt, state == Attempt.State.COMMITTED, onResolved);
           }
         };
     lookUp(key, attempt, onState, failed);
@@ -212,7 +181,8 @@ public final class IntentResolver {
             // Their coordinator may be the same dead one, and each would be an orphan in its turn.
             intents.sendAway(entry, Waiter::prepares, new CommandOutcome.Conflict());
             Consumer<Message> onResolved = answer -> afterResolving(answer, end, failed);
-            resolve(entry.key, entry.attempt, state == Attempt.State.COMMITTED, onResolved);
+            registers.resolve(
+                entry.key, entry.attempt, state == Attempt.State.COMMITTED, onResolved);
           }
         };
     lookUp(entry.key, entry.attempt, onState, failed);

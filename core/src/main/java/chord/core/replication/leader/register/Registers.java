@@ -7,6 +7,7 @@ import chord.core.port.Message;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
 import chord.core.replication.AllOf;
+import chord.core.replication.Attempt;
 import chord.core.replication.Claim;
 import chord.core.replication.Command;
 import chord.core.replication.Command.Get;
@@ -193,11 +194,22 @@ public final class Registers {
     }
   }
 
-  void lockDespiteIntent(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
-    queues.add(key, handing(key, reply, work));
+  /**
+   * Applies the attempt's intent or drops it, if it is still on the key. Gives {@code Written}, or
+   * {@code NotFound} if it was gone.
+   */
+  public void resolve(Key key, Attempt attempt, boolean committed, Consumer<Message> reply) {
+    if (queues.lastWaiting(key) instanceof ResolveBatch waiting) {
+      waiting.add(attempt, committed, reply);
+    } else {
+      ResolveBatch batch = new ResolveBatch(key, intents, this);
+      batch.add(attempt, committed, reply);
+      queues.add(key, batch);
+    }
   }
 
-  private KeyQueues.Operation handing(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
+  /** An operation that hands the locked key to the work, whether or not it has an intent. */
+  KeyQueues.Operation handing(Key key, Consumer<Message> reply, Consumer<LockedKey> work) {
     return (led, unlock) -> {
       Consumer<Message> end = reply.andThen(answer -> unlock.run());
       if (led == null) {
