@@ -188,6 +188,8 @@ final class Database implements AutoCloseable {
         .setMemtablePrefixBloomSizeRatio(0.02)
         // Reads slow down with each range deletion that is still in memory.
         .setMemtableMaxRangeDeletions(256)
+        // The last level has nine tenths of the keys, and most reads that reach it find theirs.
+        .setOptimizeFiltersForHits(true)
         .setTableFormatConfig(tables())
         .setCompressionType(CompressionType.LZ4_COMPRESSION)
         .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)

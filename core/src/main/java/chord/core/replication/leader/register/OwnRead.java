@@ -1,4 +1,5 @@
 package chord.core.replication.leader.register;
+import chord.core.replication.CommandOutcome;
 
 import chord.core.Settings;
 import chord.core.clock.RingClock.Verdict;
@@ -22,13 +23,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rule 10 for a get that misses the cache: reads the key from this node's replica alone, and has
- * {@link ReadIndex} confirm the answer. That takes one read from a disk, not one for each member.
+ * {@link ReadIndex} confirm the term meanwhile. That takes one read from a disk, not one for each member.
  *
  * <p>The replica stands in for the cache where it is up to date: a repair pass or a move has
  * settled the key on it under this ballot, and it has acknowledged every write since. The key is
  * locked during the read, so the record is not that of a write which may yet fail.
  */
 final class OwnRead {
+  /** Takes the record that a reading has found, and must end the reading's reservation. */
+  private interface OnFound {
+    void accept(Reading reading, @Nullable KeyRecord record);
+  }
+
   /** Gets turn to a quorum once the store has answered none for this many moments. */
   private static final int PATIENCE = 5;
 
@@ -80,7 +86,7 @@ final class OwnRead {
         key,
         (led, unlock) -> {
           if (led != null && rounds.isOwnReplicaUpToDate(led, key.point())) {
-            new Reading(led, key, limit, unlock, reply, otherwise, null).start();
+            getLocked(led, key, limit, unlock, reply, otherwise);
           } else {
             unlock.run();
             otherwise.run();
@@ -88,15 +94,37 @@ final class OwnRead {
         });
   }
 
+  private void getLocked(
+      LedRange led,
+      Key key,
+      int limit,
+      Runnable unlock,
+      Consumer<Message> reply,
+      Runnable otherwise) {
+    ReadIndex.Confirmation round = readIndex.confirm(led);
+    OnFound answer =
+        (reading, record) -> {
+          cache.offer(led, key, record);
+          unlock.run();
+          Message outcome = SizedRead.within(limit, CommandOutcome.of(record));
+          round.await(() -> reading.reply.accept(outcome), reading::turnToQuorum);
+        };
+    new Reading(led, key, limit, unlock, reply, otherwise, answer).start();
+  }
+
   /** Reads a key that the caller has locked. The caller must have a quorum confirm its term. */
   void read(LedRange led, Key key, Consumer<@Nullable KeyRecord> then, Runnable otherwise) {
     if (storeIsSlow || !rounds.isOwnReplicaUpToDate(led, key.point())) {
       otherwise.run();
-    } else {
-      new Reading(
-              led, key, ReadBudget.NO_LIMIT, () -> {}, refusal -> otherwise.run(), otherwise, then)
-          .start();
+      return;
     }
+    OnFound handOver =
+        (reading, record) -> {
+          reading.sized.end();
+          then.accept(record);
+        };
+    Consumer<Message> refused = refusal -> otherwise.run();
+    new Reading(led, key, ReadBudget.NO_LIMIT, () -> {}, refused, otherwise, handOver).start();
   }
 
   private void watchStore() {
@@ -126,9 +154,7 @@ final class OwnRead {
     private final Runnable unlock;
     private final Consumer<Message> reply;
     private final Runnable otherwise;
-
-    /** Takes the record unconfirmed, in place of the reply; null for a get. */
-    private final @Nullable Consumer<@Nullable KeyRecord> holder;
+    private final OnFound onFound;
 
     Reading(
         LedRange led,
@@ -137,8 +163,7 @@ final class OwnRead {
         Runnable unlock,
         Consumer<Message> reply,
         Runnable otherwise,
-        @Nullable Consumer<@Nullable KeyRecord> holder) {
-      this.holder = holder;
+        OnFound onFound) {
       this.led = led;
       this.key = key;
       this.limit = limit;
@@ -146,6 +171,7 @@ final class OwnRead {
       this.unlock = unlock;
       this.reply = sized.ending(reply);
       this.otherwise = otherwise;
+      this.onFound = onFound;
     }
 
     void start() {
@@ -172,18 +198,7 @@ final class OwnRead {
         sized.retry(held.omittedBytes(), this::read, this::refuse);
       } else {
         sized.noteAnswer(held.record() == null ? 0 : held.record().valueBytes());
-        onFound(held.record());
-      }
-    }
-
-    private void onFound(@Nullable KeyRecord record) {
-      if (holder != null) {
-        sized.end();
-        holder.accept(record);
-      } else {
-        cache.offer(led, key, record);
-        unlock.run();
-        readIndex.answer(led, record, limit, reply, this::turnToQuorum);
+        onFound.accept(this, held.record());
       }
     }
 

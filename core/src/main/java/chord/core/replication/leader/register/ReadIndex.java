@@ -63,7 +63,7 @@ final class ReadIndex {
   private final Scheduler scheduler;
   private final Settings settings;
   private final Map<List<Peer>, Quorum> quickest = new HashMap<>();
-  private final OpenBatches<Batch> unsent;
+  private final OpenBatches<Confirmation> unsent;
 
   ReadIndex(
       Rounds rounds,
@@ -78,69 +78,66 @@ final class ReadIndex {
     this.expiry = expiry;
     this.scheduler = scheduler;
     this.settings = settings;
-    this.unsent = new OpenBatches<>(scheduler, Batch::send);
+    this.unsent = new OpenBatches<>(scheduler, Confirmation::send);
   }
 
-  /** Replies from the cache, as {@link #answer} does. Returns false if the key is not there. */
+  /** Replies from the cache, if a round confirms the term. Returns false if the key is not there. */
   boolean get(LedRange led, Key key, int limit, Consumer<Message> reply, Runnable otherwise) {
     ReadCache.Entry entry = cache.read(led, key);
     if (entry == null || expiry.judge(entry.record()) != Verdict.AHEAD) {
       return false;
     }
-    answer(led, entry.record(), limit, reply, otherwise);
-    return true;
-  }
-
-  /** Replies with the key's present record under this ballot, if a round confirms the term. */
-  void answer(
-      LedRange led,
-      @Nullable KeyRecord record,
-      int limit,
-      Consumer<Message> reply,
-      Runnable otherwise) {
-    Message answer = SizedRead.within(limit, CommandOutcome.of(record));
+    Message answer = SizedRead.within(limit, CommandOutcome.of(entry.record()));
     if (answer instanceof CommandOutcome) {
-      confirm(led, () -> reply.accept(answer), otherwise);
+      confirm(led).await(() -> reply.accept(answer), otherwise);
     } else {
       reply.accept(answer); // A size alone promises nothing, so it needs no round.
     }
+    return true;
   }
 
-  /** Runs {@code then} if a round that is yet to be sent confirms the range's term. */
-  void confirm(LedRange led, Runnable then, Runnable otherwise) {
-    batchFor(led).add(led, new Waiter(then, otherwise));
+  /** Has a round that is yet to be sent confirm the range's term. */
+  Confirmation confirm(LedRange led) {
+    Confirmation open = unsent.latest(each -> each.takes(led));
+    Confirmation round = open != null ? open : unsent.open(new Confirmation(led.group()));
+    round.add(led);
+    return round;
   }
 
-  private Batch batchFor(LedRange led) {
-    Batch open = unsent.latest(batch -> batch.takes(led));
-    return open != null ? open : unsent.open(new Batch(led.group()));
-  }
-
-  /** The gets that wait for the same members to confirm the terms of their ranges. */
-  private final class Batch {
+  /** One round, for all the gets that need the same members to confirm their ranges' terms. */
+  final class Confirmation {
     private final Group group;
     private final Map<Range, Term> terms = new LinkedHashMap<>();
     private final List<Waiter> waiters = new ArrayList<>();
     private boolean sent;
     private boolean askedAll;
     private boolean ended;
+    private boolean confirmed;
 
-    Batch(Group group) {
+    private Confirmation(Group group) {
       this.group = group;
     }
 
-    boolean takes(LedRange led) {
+    private boolean takes(LedRange led) {
       return group.hasSameMembers(led.group())
           && terms.getOrDefault(led.range(), led.term()).equals(led.term());
     }
 
-    void add(LedRange led, Waiter waiter) {
+    private void add(LedRange led) {
       Invariants.check(!sent, "rule 10: no get joins a round late");
       terms.put(led.range(), led.term());
-      waiters.add(waiter);
     }
 
-    void send() {
+    /** Runs one of the two once the round has ended, inline if it has. */
+    void await(Runnable ifConfirmed, Runnable otherwise) {
+      if (ended) {
+        (confirmed ? ifConfirmed : otherwise).run();
+      } else {
+        waiters.add(new Waiter(ifConfirmed, otherwise));
+      }
+    }
+
+    private void send() {
       sent = true;
       Quorum quorum = quickest.get(group.members());
       if (quorum == null
@@ -201,11 +198,8 @@ final class ReadIndex {
         return;
       }
       ended = true;
-      if (tracker.isReached()) {
-        waiters.forEach(waiter -> waiter.then().run());
-      } else {
-        waiters.forEach(waiter -> waiter.otherwise().run());
-      }
+      confirmed = tracker.isReached();
+      waiters.forEach(waiter -> await(waiter.then(), waiter.otherwise()));
     }
   }
 }

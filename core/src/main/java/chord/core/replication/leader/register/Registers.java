@@ -144,7 +144,7 @@ public final class Registers {
    * Has a quorum confirm the range's term, in a round that it shares with gets and other ranges.
    */
   public void confirm(LedRange led, Runnable then, Runnable failed) {
-    readIndex.confirm(led, then, failed);
+    readIndex.confirm(led).await(then, failed);
   }
 
   /** A linearizable read, from the cache or this node's replica if it can be. */
