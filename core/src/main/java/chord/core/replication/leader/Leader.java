@@ -163,7 +163,7 @@ public final class Leader {
 
     names = new NameRead(rounds, registers, leadership, health, expiry);
     RangeCopy copy =
-        new RangeCopy(rounds, pages, registers, leadership, health, scheduler, settings);
+        new RangeCopy(rounds, pages, registers, leadership, health, backlog, scheduler, settings);
     Purge purge = new Purge(rounds, registers, backlog, events);
     BiFunction<LedRange, List<Peer>, Move> newMove =
         (led, to) -> new Move(led, to, rpc, rounds, copy, health, events, settings);

@@ -51,9 +51,10 @@ final class BulkCopy {
    *
    * @param settled whether each of its keys is on a quorum with the newcomer; if not, the span must
    *     still be swept
+   * @param repaired whether it counts for {@link RepairByMove}
    * @param next where the following page starts; null if there is none
    */
-  record Copied(Span span, boolean settled, @Nullable Key next) {}
+  record Copied(Span span, boolean settled, boolean repaired, @Nullable Key next) {}
 
   private final LedRange led;
   private final Peer newcomer;
@@ -78,16 +79,16 @@ final class BulkCopy {
     candidates.sort(Comparator.comparing(peer -> !peer.is(nearest)));
   }
 
-  /** Copies the first page of the span. */
-  void page(Span rest, Consumer<Copied> then, Runnable failed) {
+  /** Copies the first page of the span. {@code withAll} has all of {@code next} compare it. */
+  void page(Span rest, boolean withAll, Consumer<Copied> then, Runnable failed) {
     List<Peer> quorum = new ArrayList<>(List.of(newcomer));
     for (Peer peer : health.answering(candidates)) {
-      if (!led.group().isQuorum(quorum)) {
+      if (!led.group().isQuorum(quorum) || (withAll && peer.isAmong(led.group().next()))) {
         quorum.add(peer);
       }
     }
     if (led.group().isQuorum(quorum)) {
-      new PageCopy(rest, quorum.subList(2, quorum.size()), then, failed).fetch(quorum.get(1));
+      new PageCopy(rest, quorum, then, failed).fetch(quorum.get(1));
     } else {
       failed.run();
     }
@@ -95,6 +96,7 @@ final class BulkCopy {
 
   private final class PageCopy {
     private final List<Peer> witnesses;
+    private final boolean hasAllOfNext;
     private final Consumer<Copied> then;
     private final Runnable failed;
 
@@ -102,9 +104,11 @@ final class BulkCopy {
     private List<KeyRecord> records = List.of();
     private @Nullable Key next;
 
-    PageCopy(Span rest, List<Peer> witnesses, Consumer<Copied> then, Runnable failed) {
+    /** The quorum lists the newcomer, the source, and then those that send digests. */
+    PageCopy(Span rest, List<Peer> quorum, Consumer<Copied> then, Runnable failed) {
       this.span = rest;
-      this.witnesses = witnesses;
+      this.witnesses = quorum.subList(2, quorum.size());
+      this.hasAllOfNext = Group.areAllAmong(led.group().next(), quorum);
       this.then = then;
       this.failed = failed;
     }
@@ -168,7 +172,9 @@ final class BulkCopy {
     }
 
     private void write(List<KeyRecord> agreed, boolean settled) {
-      Runnable done = () -> then.accept(new Copied(span, settled, next));
+      boolean repaired =
+          settled && hasAllOfNext && records.stream().noneMatch(KeyRecord::needsUpkeep);
+      Runnable done = () -> then.accept(new Copied(span, settled, repaired, next));
       if (agreed.isEmpty()) {
         done.run();
         return;

@@ -122,7 +122,15 @@ public final class Move implements MaintenanceScheduler.Task {
 
   private void copy(LedRange joint, Runnable then, Runnable failed) {
     Invariants.check(joint.group().isJoint(), "rule 11: records move under a joint group");
-    Runnable conclude = () -> conclude(joint, joint.group().next(), Event.MOVE, then, failed);
+    Consumer<RepairByMove> conclude =
+        repair -> {
+          Runnable moved =
+              () -> {
+                repair.clearMarks();
+                then.run();
+              };
+          conclude(joint, joint.group().next(), Event.MOVE, moved, failed);
+        };
     copy.all(joint, conclude, failed);
   }
 

@@ -1,4 +1,5 @@
 package chord.core.replication.leader.reconfig;
+import chord.core.replication.leader.quorum.RepairBacklog;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
@@ -30,6 +31,7 @@ public final class RangeCopy {
   private final Registers registers;
   private final Leadership leadership;
   private final MemberHealth health;
+  private final RepairBacklog backlog;
   private final Scheduler scheduler;
   private final Settings settings;
 
@@ -39,6 +41,7 @@ public final class RangeCopy {
       Registers registers,
       Leadership leadership,
       MemberHealth health,
+      RepairBacklog backlog,
       Scheduler scheduler,
       Settings settings) {
     this.rounds = rounds;
@@ -46,12 +49,13 @@ public final class RangeCopy {
     this.registers = registers;
     this.leadership = leadership;
     this.health = health;
+    this.backlog = backlog;
     this.scheduler = scheduler;
     this.settings = settings;
   }
 
   /** Copies every page to a quorum with the group's newcomer, all under the range's term. */
-  void all(LedRange joint, Runnable then, Runnable failed) {
+  void all(LedRange joint, Consumer<RepairByMove> then, Runnable failed) {
     new Pass(joint, then, failed).from(Key.firstAt(joint.range().first()), 1);
   }
 
@@ -70,14 +74,20 @@ public final class RangeCopy {
     private final LedRange led;
     private final List<Peer> newcomers;
     private final @Nullable BulkCopy bulk;
-    private final Runnable then;
+    private final RepairByMove repair;
+    private final Consumer<RepairByMove> then;
     private final Runnable failed;
 
-    Pass(LedRange led, Runnable then, Runnable failed) {
+    /** Ends at the first failure, so that a member which no quorum needs holds no move up. */
+    private boolean repairing;
+
+    Pass(LedRange led, Consumer<RepairByMove> then, Runnable failed) {
       this.led = led;
       this.newcomers = led.group().newcomers();
       this.bulk =
           newcomers.size() == 1 ? new BulkCopy(led, newcomers.get(0), rounds, pages, health) : null;
+      this.repair = new RepairByMove(led, backlog, registers.intents());
+      this.repairing = repair.isNeeded();
       this.then = then;
       this.failed = failed;
     }
@@ -91,7 +101,7 @@ public final class RangeCopy {
       Consumer<@Nullable Key> goOn =
           next -> {
             if (next == null) {
-              then.run();
+              then.accept(repair);
             } else {
               pace.accept(() -> from(next, 1));
             }
@@ -99,18 +109,22 @@ public final class RangeCopy {
       Runnable retry = () -> retry(from, attempt);
       Span rest = Span.restOf(led.range(), from, settings);
       if (bulk == null) {
+        repair.leaveOut(rest.range());
         sweep(rest, null, goOn, retry);
         return;
       }
       Consumer<BulkCopy.Copied> onCopied =
           copied -> {
+            if (!copied.repaired()) {
+              repair.leaveOut(copied.span().range());
+            }
             if (copied.settled()) {
               goOn.accept(copied.next());
             } else {
               sweep(copied.span(), copied.next(), goOn, retry);
             }
           };
-      bulk.page(rest, onCopied, retry);
+      bulk.page(rest, repairing, onCopied, retry);
     }
 
     /** Hands over where to go on from, which is {@code beyond} if the page has all of the span. */
@@ -121,6 +135,7 @@ public final class RangeCopy {
 
     /** Waiting is worth it only while clients can be served meanwhile. */
     private void retry(Key from, int attempt) {
+      repairing = false;
       if (attempt < ATTEMPTS && health.hasQuorum(led.group())) {
         scheduler.after(settings.probeTimeout().dividedBy(2), () -> from(from, attempt + 1));
       } else {
