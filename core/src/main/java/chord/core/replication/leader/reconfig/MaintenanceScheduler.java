@@ -137,7 +137,7 @@ public final class MaintenanceScheduler {
             end(range, lane.backoff()::reset);
           },
           () -> {
-            limit.reset();
+            limit.noteFailure();
             end(range, lane.backoff()::fail);
           });
     } else {

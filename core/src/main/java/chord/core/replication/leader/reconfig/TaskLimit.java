@@ -5,22 +5,30 @@ import chord.core.replication.leader.register.Throttle;
 
 /**
  * How many moves and repairs a leader may run at once. While it serves clients that is four, and
- * fewer after {@link Arrivals}. Otherwise it starts at four, and each task that ends quickly makes
- * room for one more: those on small ranges only wait for rounds, which are cheaper side by side.
+ * fewer after {@link Arrivals}. Otherwise it is as many as have room for their pages, since those
+ * on small ranges only wait for rounds, which are cheaper side by side. A task that is slow or
+ * fails brings that down to four, and each that then ends quickly makes room for one more.
  */
 public final class TaskLimit {
   private static final int USUAL = 4;
-  private static final int MOST = 16;
+  private static final int MOST = 32;
+
+  /** A task holds its page twice: as it was read, and as it is sent. */
+  private static final int PAGES_PER_TASK = 2;
 
   private final long quickNanos;
+  private final int most;
   private final Throttle throttle;
   private final Arrivals arrivals;
-  private int withoutClients = USUAL;
+  private int withoutClients;
 
   public TaskLimit(Settings settings, Throttle throttle, Arrivals arrivals) {
     this.quickNanos = settings.probeTimeout().toNanos();
+    long withRoom = settings.byteLimit() / settings.pageBytes() / PAGES_PER_TASK;
+    this.most = (int) Math.max(USUAL, Math.min(MOST, withRoom));
     this.throttle = throttle;
     this.arrivals = arrivals;
+    reset();
   }
 
   int get() {
@@ -28,11 +36,15 @@ public final class TaskLimit {
   }
 
   void noteSuccess(long tookNanos) {
-    withoutClients = tookNanos < quickNanos ? Math.min(MOST, withoutClients + 1) : USUAL;
+    withoutClients = tookNanos < quickNanos ? Math.min(most, withoutClients + 1) : USUAL;
   }
 
-  /** A task has failed; or none is left, and the next may be of any size. */
-  void reset() {
+  void noteFailure() {
     withoutClients = USUAL;
+  }
+
+  /** No task is left, and the next may be of any size. */
+  void reset() {
+    withoutClients = Math.max(USUAL, most / 2);
   }
 }
