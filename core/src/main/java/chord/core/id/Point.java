@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +123,11 @@ public record Point(int high, long middle, long low) implements Comparable<Point
   @Override
   public int hashCode() {
     return (high * 31 + Long.hashCode(middle)) * 31 + Long.hashCode(low);
+  }
+
+  /** What the ring has at this point, or else at the first one clockwise. It must not be empty. */
+  public <T> T successorIn(NavigableMap<Point, T> ring) {
+    return Objects.requireNonNullElse(ring.ceilingEntry(this), ring.firstEntry()).getValue();
   }
 
   @Override

@@ -173,7 +173,7 @@ final class Database implements AutoCloseable {
         // Keys are hashed, so each compaction of level 0 rewrites all of the next level. Small
         // files should not start one early. Large ones do once they add up to the base size.
         .setLevel0FileNumCompactionTrigger(8)
-        .setMaxBytesForLevelBase(4 * buffer)
+        .setMaxBytesForLevelBase(6 * buffer)
         .setTargetFileSizeBase(buffer)
         .setMaxCompactionBytes(12 * buffer)
         // Or each log would take the room of a full one, however little it holds.

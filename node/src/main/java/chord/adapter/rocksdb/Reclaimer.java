@@ -4,7 +4,6 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.CompactRangeOptions.BottommostLevelCompaction;
-import org.rocksdb.FlushOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.slf4j.Logger;
@@ -26,14 +25,13 @@ final class Reclaimer implements AutoCloseable {
   private static final int MOST_REVIEWS_AFTER_DROP = 11;
   private static final long BYTES_PER_REVIEW = 100 << 20;
   private static final long LEAST_GARBAGE = 1 << 20;
-  private static final long LEAST_FLUSH = 4 << 20;
 
   private final Database database;
   private final RocksDB rocks;
   private final Volume volume;
   private final Garbage garbage;
+  private final IdleUpkeep idleUpkeep;
   private final BackgroundJob job = new BackgroundJob();
-  private long entriesAtReview;
   private long garbageAtReview;
   private int rangesAtReview;
   private int reviewsSinceDrop;
@@ -50,6 +48,7 @@ final class Reclaimer implements AutoCloseable {
     this.rocks = database.rocks();
     this.volume = database.volume();
     this.garbage = garbage;
+    this.idleUpkeep = new IdleUpkeep(rocks);
     job.start("chord-reclaim", () -> run(tick), database::failedInBackground);
   }
 
@@ -106,7 +105,7 @@ final class Reclaimer implements AutoCloseable {
     }
 
     if (review && !expectsMoreDrops()) {
-      flushIfIdle();
+      idleUpkeep.review();
       for (Garbage.Dropped next; (next = garbage.takeRange()) != null; ) {
         compact(next.range().from(), next.range().to(), BottommostLevelCompaction.kForceOptimized);
         garbage.noteReclaimed(next.bytes());
@@ -119,19 +118,6 @@ final class Reclaimer implements AutoCloseable {
       }
       garbageAtReview = bytes;
     }
-  }
-
-  /** Otherwise the last writes would hold their memory, and their log, until the next ones come. */
-  private void flushIfIdle() throws RocksDBException {
-    // Its bytes grow a block at a time, so steady writes may leave them the same for a while.
-    long entries = rocks.getLongProperty("rocksdb.num-entries-active-mem-table");
-    if (Math.abs(entries - entriesAtReview) <= entries / 100
-        && rocks.getLongProperty("rocksdb.cur-size-active-mem-table") >= LEAST_FLUSH) {
-      try (FlushOptions options = new FlushOptions()) {
-        rocks.flush(options);
-      }
-    }
-    entriesAtReview = entries;
   }
 
   /**

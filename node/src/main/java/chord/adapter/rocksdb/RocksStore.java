@@ -174,7 +174,7 @@ public final class RocksStore implements Store, AutoCloseable {
       measuredAt = now;
       unmeasuredBytes = 0;
       free = database.volume().free().getAsLong();
-      full = free < database.volume().reserve();
+      full = database.volume().isFullAt(free);
       store.garbage().measureOverwrites(full);
     }
   }

@@ -55,7 +55,7 @@ final class SalvageReader implements Store.Transaction, AutoCloseable {
   /** The names of the table files that the database knows. */
   private final Set<String> known = new HashSet<>();
 
-  /** The files of large values that the log has been told of. */
+  /** The files of large values whose damage has been logged. */
   private final Set<Long> badValueFiles = new HashSet<>();
 
   /** Newest first. */

@@ -29,6 +29,10 @@ record Volume(long size, LongSupplier free) {
   }
 
   boolean isFull() {
-    return free.getAsLong() < reserve();
+    return isFullAt(free.getAsLong());
+  }
+
+  boolean isFullAt(long freeBytes) {
+    return freeBytes < reserve();
   }
 }

@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What it costs a ring when nodes arrive. */
@@ -79,6 +80,33 @@ class ArrivalsTest {
     runFor(Duration.ofSeconds(5), clients);
     assertThat(ring.survey().isHealthy()).isTrue();
     assertThat(ring.cluster.count(Event.MOVE) > moves).isEqualTo(clients);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"64, 16", "8, 4"})
+  void leaderWithNoClientsStartsAsManyMovesAsHaveRoomForTheirPages(int mebibytes, int moves) {
+    TestRing wide =
+        new TestRing(1, 3, Settings.builder().positions(32).byteLimit((long) mebibytes << 20));
+    wide.grow(3);
+    wide.heal();
+    wide.world.runFor(Duration.ofSeconds(10));
+    Machine joiner = wide.cluster.add();
+    wide.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              if (from.equals(joiner.address()) && envelope.message() instanceof Clear clear) {
+                sent.add(clear);
+                return null;
+              }
+              return envelope;
+            });
+
+    joiner.start(wide.settings, List.of(wide.machine(0).address()));
+    wide.await(() -> !sent.isEmpty());
+    wide.world.runFor(Duration.ofSeconds(2));
+
+    assertThat(sent).hasSize(moves);
   }
 
   @Test

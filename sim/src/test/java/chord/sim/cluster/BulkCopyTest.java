@@ -4,24 +4,36 @@ import static chord.sim.cluster.TestRing.key;
 import static chord.sim.cluster.TestRing.put;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import chord.core.id.Bytes;
 import chord.core.port.Event;
 import chord.core.port.Message;
+import chord.core.replication.Command.Update;
 import chord.core.replication.CommandOutcome.Unknown;
 import chord.core.replication.CommandOutcome.Written;
+import chord.core.replication.Condition;
 import chord.core.replication.Group;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
+import chord.core.replication.ReplicaMessage.Digest;
+import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Select;
 import chord.core.replication.ReplicaMessage.Write;
+import chord.core.replication.Term;
+import chord.core.replication.Value;
+import chord.core.replication.leader.Leader;
 import chord.core.rpc.RpcMessage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rule 11: what a move copies in bulk, and what it must not. */
 class BulkCopyTest {
@@ -103,6 +115,56 @@ class BulkCopyTest {
 
     assertThat(groupOf(key(name)).members()).anyMatch(ring.machine(3)::is);
     assertThat(ring.cluster.count(Event.RESTAMP)).isPositive();
+  }
+
+  @Test
+  void joinerComparesTheRangesThatItHasTakenOverOnlyAsItMovesThem() {
+    ring.fill(KEYS);
+    Machine newcomer = join();
+
+    List<Term> movedUnder =
+        sent(Install.class).map(Install::group).filter(Group::isJoint).map(Group::term).toList();
+    assertThat(sent(Digest.class).map(Digest::term)).isNotEmpty().isSubsetOf(movedUnder);
+    assertThat(newcomer.node().report().led()).isNotEmpty().noneMatch(Leader.Led::lagging);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2})
+  void memberThatLagsInAJoinersRangeIsRepairedThoughNoQuorumNeedsIt(int lagging) {
+    String address = ring.machine(lagging).address();
+    loseWritesUnnoticed(to -> to.equals(address));
+    ring.fill(KEYS);
+    loseWritesUnnoticed(to -> false);
+    Machine newcomer = join();
+
+    List<String> taken = keysOwnedBy(newcomer);
+    assertThat(taken).isNotEmpty().allSatisfy(name -> assertThat(ring.holders(name)).hasSize(3));
+  }
+
+  @Test
+  void joinerStillLearnsOfTheDeadlinesInTheRangesThatItMoves() {
+    long deadline = ring.machine(0).node().clock().latest().orElseThrow() + 60_000;
+    Value expiring = new Value(Bytes.utf8("v"), 0, 0, deadline);
+    for (int i = 0; i < KEYS; i++) {
+      ring.run(new Update(key("key" + i), expiring, Condition.ALWAYS));
+    }
+    Machine newcomer = join();
+    List<String> taken = keysOwnedBy(newcomer);
+    assertThat(taken).isNotEmpty().allSatisfy(name -> assertThat(ring.holders(name)).hasSize(3));
+
+    ring.world.runFor(Duration.ofMinutes(2));
+    assertThat(taken).allSatisfy(name -> assertThat(ring.holders(name)).isEmpty());
+  }
+
+  private List<String> keysOwnedBy(Machine machine) {
+    return IntStream.range(0, KEYS)
+        .mapToObj(i -> "key" + i)
+        .filter(name -> machine.owns(key(name).point()))
+        .toList();
+  }
+
+  private <M> Stream<M> sent(Class<M> kind) {
+    return sent.stream().filter(kind::isInstance).map(kind::cast);
   }
 
   private static boolean fetchesPage(Message message) {

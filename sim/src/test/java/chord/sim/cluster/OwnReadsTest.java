@@ -1,5 +1,6 @@
 package chord.sim.cluster;
 
+import static chord.sim.cluster.TestRing.ownedBy;
 import static chord.sim.cluster.TestRing.put;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +8,7 @@ import chord.core.port.Message;
 import chord.core.replication.Command.Get;
 import chord.core.replication.CommandOutcome.Found;
 import chord.core.replication.CommandOutcome.Written;
+import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.ReplicaMessage.Digest;
 import chord.core.replication.ReplicaMessage.Read;
 import chord.core.replication.ReplicaMessage.Write;
@@ -94,6 +96,20 @@ class OwnReadsTest {
 
     assertThat(getAtOwner()).isEqualTo("old");
     assertThat(Duration.ofNanos(ring.world.nanoTime() - before)).isLessThan(Duration.ofMillis(100));
+  }
+
+  @Test
+  void termIsConfirmedWhileTheReplicaIsRead() {
+    owner.disk().slowDown(Duration.ofMillis(20));
+    owner.call(node -> node.execute(put(ownedBy(owner), "v"), TestRing.TIMEOUT, outcome -> {}));
+    ring.world.runFor(Duration.ofMillis(1));
+    List<Object> outcomes = new ArrayList<>();
+    owner.call(node -> node.execute(GET, TestRing.TIMEOUT, outcomes::add));
+
+    assertThat(ring.countSent(Confirm.class, Duration.ofMillis(5))).isPositive();
+    assertThat(outcomes).isEmpty();
+    ring.await(() -> !outcomes.isEmpty());
+    assertThat(outcomes).singleElement().isInstanceOf(Found.class);
   }
 
   private boolean hasReplacedTheOwner(Machine machine) {

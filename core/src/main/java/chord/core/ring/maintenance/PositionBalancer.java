@@ -123,19 +123,15 @@ final class PositionBalancer {
   /** Adds a position that the joiner might take, unless its owner is not known. */
   void addCandidate(Position candidate) {
     Point point = candidate.point();
-    Owned place = arcsByEnd.isEmpty() ? null : atOrAfter(arcsByEnd, point);
+    Owned place = arcsByEnd.isEmpty() ? null : point.successorIn(arcsByEnd);
     if (place != null && place.arc().contains(point)) {
       List<Claim> claims = new ArrayList<>();
       claims.add(new Claim(place.cut(), new Arc(place.arc().from(), point).share()));
       if (!zoneCuts.isEmpty()) {
-        claims.add(new Claim(atOrAfter(zoneCuts, point), zoneDepth(point)));
+        claims.add(new Claim(point.successorIn(zoneCuts), zoneDepth(point)));
       }
       offers.add(new Offer(candidate.index(), claims));
     }
-  }
-
-  private static <T> T atOrAfter(NavigableMap<Point, T> ring, Point point) {
-    return requireNonNullElse(ring.ceilingEntry(point), ring.firstEntry()).getValue();
   }
 
   /** How far the point lies past the last position of the zone before it. */

@@ -1,6 +1,5 @@
 package chord.core.ring.maintenance;
 
-import static java.util.Objects.requireNonNullElse;
 
 import chord.core.id.Peer;
 import chord.core.id.Point;
@@ -53,9 +52,7 @@ final class SmallRing implements RingProbe {
   @Override
   public void findSuccessor(
       Point point, @Nullable Position likely, Consumer<Optional<Position>> done) {
-    done.accept(
-        Optional.of(
-            requireNonNullElse(positions.ceilingEntry(point), positions.firstEntry()).getValue()));
+    done.accept(Optional.of(point.successorIn(positions)));
   }
 
   @Override

@@ -124,8 +124,8 @@ public final class Rounds {
 
   /**
    * Rule 10: whether this node's replica has the present record of each key at the point that is
-   * not locked. A takeover marks all its range as lagging. Once a pass has cleared that, every
-   * change is either acknowledged by the replica, awaited, or marked.
+   * not locked. A takeover marks all its range as lagging. Once a pass or a move has cleared that,
+   * every change is either acknowledged by the replica, awaited, or marked.
    */
   public boolean isOwnReplicaUpToDate(LedRange led, Point point) {
     return rpc.self().isAmong(led.group().old())

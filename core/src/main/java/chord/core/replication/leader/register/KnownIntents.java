@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
  * of its keys may hold one, and those that wait for such a key wait here.
  *
  * <p>It knows the intents that it has written or read, always with the key locked. Those of earlier
- * leaders it meets in the anti-entropy pass that follows each takeover; until that has passed a
- * key, a write to it reads first. An intent that only a minority holds may stay unknown, but its
- * attempt cannot commit.
+ * leaders it meets in the anti-entropy pass or the move that follows each takeover; until that has
+ * passed a key, a write to it reads first. An intent that only a minority holds may stay unknown,
+ * but its attempt cannot commit.
  */
 public final class KnownIntents {
   /**
@@ -110,7 +110,7 @@ public final class KnownIntents {
     }
   }
 
-  /** An anti-entropy pass has settled every unfinished record in the range. */
+  /** A pass has settled every unfinished record in the range, or a move has found none. */
   public void onSearched(Range range, WonBallot by) {
     unsearched.update(range, ballot -> by.equals(ballot) ? null : ballot);
   }
