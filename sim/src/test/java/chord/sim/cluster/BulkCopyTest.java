@@ -17,12 +17,15 @@ import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Digest;
 import chord.core.replication.ReplicaMessage.Install;
 import chord.core.replication.ReplicaMessage.Read;
+import chord.core.replication.ReplicaMessage.RollCall;
 import chord.core.replication.ReplicaMessage.Select;
 import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Term;
 import chord.core.replication.Value;
 import chord.core.replication.leader.Leader;
 import chord.core.rpc.RpcMessage;
+import chord.sim.world.Host;
+import chord.sim.world.Network;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -154,6 +157,53 @@ class BulkCopyTest {
 
     ring.world.runFor(Duration.ofMinutes(2));
     assertThat(taken).allSatisfy(name -> assertThat(ring.holders(name)).isEmpty());
+  }
+
+  @Test
+  void moveThatStartsAgainKeepsTheMarkOfAWriteThatIsStillOnItsWay() {
+    ring.fill(KEYS);
+    Network network = ring.world.network();
+    network.setRewriter((from, to, envelope) -> fetchesPage(envelope.message()) ? null : envelope);
+    ring.grow(1);
+    Machine leader = ring.machine(3);
+    Predicate<String> moving = name -> groupOf(key(name)).isJoint();
+    ring.await(() -> keysOwnedBy(leader).stream().anyMatch(moving));
+    String name = keysOwnedBy(leader).stream().filter(moving).findFirst().orElseThrow();
+    ring.world.runFor(Duration.ofMillis(100));
+
+    List<Runnable> rollCalls = new ArrayList<>();
+    List<Runnable> writes = new ArrayList<>();
+    network.setRewriter(
+        (from, to, envelope) -> {
+          if (envelope.message() instanceof Write write && to.equals(leader.address())) {
+            return envelope.carrying(Write.of(Term.FIRST, write.entries().get(0).record()));
+          }
+          Message message = envelope.message();
+          if (from.equals(leader.address())
+              && (message instanceof Write || message instanceof RollCall)) {
+            (message instanceof Write ? writes : rollCalls)
+                .add(() -> leader.host().send(to, envelope));
+            return null;
+          }
+          return fetchesPage(message) ? null : envelope;
+        });
+    leader.crash(Host.Crash.PROCESS);
+    ring.restart(leader);
+    ring.await(() -> !rollCalls.isEmpty());
+    ring.world.runFor(Duration.ofMillis(100));
+    List<Object> outcomes = new ArrayList<>();
+    leader.call(node -> node.execute(put(name, "new"), TestRing.TIMEOUT, outcomes::add));
+    ring.world.runFor(Duration.ofMillis(200));
+
+    network.setRewriter((from, to, envelope) -> envelope);
+    rollCalls.forEach(Runnable::run);
+    ring.world.runFor(Duration.ofMillis(200));
+    writes.forEach(Runnable::run);
+    ring.await(() -> !moving.test(name));
+    ring.world.runFor(Duration.ofMillis(100));
+
+    assertThat(outcomes).singleElement().isInstanceOf(Written.class);
+    assertThat(ring.get(name)).isEqualTo("new");
   }
 
   private List<String> keysOwnedBy(Machine machine) {

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Marks the points that need an anti-entropy pass, so that a quiet ring never reads its data.
  *
  * <p>Rule 10 lets a get trust the leader's own replica where no member lags. So while a point is
- * led, only a pass or a move that has compared all its records on all members may clear such a mark.
+ * led, only a pass that has compared all its records may clear such a mark. A move can be such a
+ * pass.
  */
 public final class RepairBacklog {
   /** Why a range needs a pass. */

@@ -35,8 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rule 11's copy to a newcomer, a page at a time. One member of {@code old} sends the page, and
- * just enough others to make a quorum send their digests of it. The newcomer then gets it in one
- * write.
+ * enough others to make a quorum send their digests of it. The newcomer then gets it in one write.
  *
  * <p>That is rule 8's write-back for many keys at once, so only records that a majority of {@code
  * old} holds are copied. Any other needs a restamp, and a late copy of it could make it look
@@ -51,10 +50,15 @@ final class BulkCopy {
    *
    * @param settled whether each of its keys is on a quorum with the newcomer; if not, the span must
    *     still be swept
-   * @param repaired whether it counts for {@link RepairByMove}
+   * @param onAllOfNext whether every member of {@code next} is also known to hold exactly it
    * @param next where the following page starts; null if there is none
    */
-  record Copied(Span span, boolean settled, boolean repaired, @Nullable Key next) {}
+  record Copied(
+      Span span,
+      List<KeyRecord> records,
+      boolean settled,
+      boolean onAllOfNext,
+      @Nullable Key next) {}
 
   private final LedRange led;
   private final Peer newcomer;
@@ -81,14 +85,14 @@ final class BulkCopy {
 
   /** Copies the first page of the span. {@code withAll} has all of {@code next} compare it. */
   void page(Span rest, boolean withAll, Consumer<Copied> then, Runnable failed) {
-    List<Peer> quorum = new ArrayList<>(List.of(newcomer));
+    List<Peer> asked = new ArrayList<>(List.of(newcomer));
     for (Peer peer : health.answering(candidates)) {
-      if (!led.group().isQuorum(quorum) || (withAll && peer.isAmong(led.group().next()))) {
-        quorum.add(peer);
+      if (!led.group().isQuorum(asked) || (withAll && peer.isAmong(led.group().next()))) {
+        asked.add(peer);
       }
     }
-    if (led.group().isQuorum(quorum)) {
-      new PageCopy(rest, quorum, then, failed).fetch(quorum.get(1));
+    if (led.group().isQuorum(asked)) {
+      new PageCopy(rest, asked, then, failed).fetch(asked.get(1));
     } else {
       failed.run();
     }
@@ -104,11 +108,11 @@ final class BulkCopy {
     private List<KeyRecord> records = List.of();
     private @Nullable Key next;
 
-    /** The quorum lists the newcomer, the source, and then those that send digests. */
-    PageCopy(Span rest, List<Peer> quorum, Consumer<Copied> then, Runnable failed) {
+    /** Those asked are the newcomer, the source, and then those that send digests. */
+    PageCopy(Span rest, List<Peer> asked, Consumer<Copied> then, Runnable failed) {
       this.span = rest;
-      this.witnesses = quorum.subList(2, quorum.size());
-      this.hasAllOfNext = Group.areAllAmong(led.group().next(), quorum);
+      this.witnesses = asked.subList(2, asked.size());
+      this.hasAllOfNext = Group.areAllAmong(led.group().next(), asked);
       this.then = then;
       this.failed = failed;
     }
@@ -172,9 +176,8 @@ final class BulkCopy {
     }
 
     private void write(List<KeyRecord> agreed, boolean settled) {
-      boolean repaired =
-          settled && hasAllOfNext && records.stream().noneMatch(KeyRecord::needsUpkeep);
-      Runnable done = () -> then.accept(new Copied(span, settled, repaired, next));
+      Copied copied = new Copied(span, records, settled, settled && hasAllOfNext, next);
+      Runnable done = () -> then.accept(copied);
       if (agreed.isEmpty()) {
         done.run();
         return;

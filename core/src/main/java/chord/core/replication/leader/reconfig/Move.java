@@ -104,7 +104,7 @@ public final class Move implements MaintenanceScheduler.Task {
           .filter(next -> agreed || next.size() == group.old().size())
           .ifPresentOrElse(next -> begin(next, then, failed), failed);
     } else if (Placement.isViable(group.next(), group.old(), state)) {
-      copy(led, then, failed);
+      copy.again(led, () -> conclude(led, group.next(), Event.MOVE, then, failed), failed);
     } else {
       conclude(led, group.old(), Event.ABANDONED_MOVE, failed, failed);
     }

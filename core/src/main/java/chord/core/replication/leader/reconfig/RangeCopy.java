@@ -1,14 +1,15 @@
 package chord.core.replication.leader.reconfig;
-import chord.core.replication.leader.quorum.RepairBacklog;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
+import chord.core.id.Range;
 import chord.core.port.Scheduler;
 import chord.core.replication.Key;
 import chord.core.replication.Span;
 import chord.core.replication.leader.quorum.Leadership;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.MemberHealth;
+import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
 import chord.core.replication.leader.register.PageRead;
 import chord.core.replication.leader.register.QuorumPage;
@@ -54,9 +55,20 @@ public final class RangeCopy {
     this.settings = settings;
   }
 
-  /** Copies every page to a quorum with the group's newcomer, all under the range's term. */
+  /**
+   * Copies every page to a quorum with the group's newcomer, all under the term that has just been
+   * installed. Hands over what that has repaired on the way.
+   */
   void all(LedRange joint, Consumer<RepairByMove> then, Runnable failed) {
-    new Pass(joint, then, failed).from(Key.firstAt(joint.range().first()), 1);
+    RepairByMove repair = new RepairByMove(joint, backlog, registers.intents());
+    new Pass(joint, repair, () -> then.accept(repair), failed).start();
+  }
+
+  /** The same under a term that has already been serving, where it repairs nothing. */
+  void again(LedRange joint, Runnable then, Runnable failed) {
+    RepairByMove repair = new RepairByMove(joint, backlog, registers.intents());
+    repair.giveUp(joint.range());
+    new Pass(joint, repair, then, failed).start();
   }
 
   /** Sweeps one page, and hands it over as it was read. */
@@ -75,24 +87,24 @@ public final class RangeCopy {
     private final List<Peer> newcomers;
     private final @Nullable BulkCopy bulk;
     private final RepairByMove repair;
-    private final Consumer<RepairByMove> then;
+    private final Runnable then;
     private final Runnable failed;
 
-    /** Ends at the first failure, so that a member which no quorum needs holds no move up. */
-    private boolean repairing;
-
-    Pass(LedRange led, Consumer<RepairByMove> then, Runnable failed) {
+    Pass(LedRange led, RepairByMove repair, Runnable then, Runnable failed) {
       this.led = led;
       this.newcomers = led.group().newcomers();
       this.bulk =
           newcomers.size() == 1 ? new BulkCopy(led, newcomers.get(0), rounds, pages, health) : null;
-      this.repair = new RepairByMove(led, backlog, registers.intents());
-      this.repairing = repair.isNeeded();
+      this.repair = repair;
       this.then = then;
       this.failed = failed;
     }
 
-    void from(Key from, int attempt) {
+    void start() {
+      from(Key.firstAt(led.range().first()), 1);
+    }
+
+    private void from(Key from, int attempt) {
       if (!leadership.holds(led) || !health.full(newcomers).isEmpty()) {
         failed.run();
         return;
@@ -101,7 +113,7 @@ public final class RangeCopy {
       Consumer<@Nullable Key> goOn =
           next -> {
             if (next == null) {
-              then.accept(repair);
+              then.run();
             } else {
               pace.accept(() -> from(next, 1));
             }
@@ -109,22 +121,20 @@ public final class RangeCopy {
       Runnable retry = () -> retry(from, attempt);
       Span rest = Span.restOf(led.range(), from, settings);
       if (bulk == null) {
-        repair.leaveOut(rest.range());
+        repair.giveUp(rest.range());
         sweep(rest, null, goOn, retry);
         return;
       }
       Consumer<BulkCopy.Copied> onCopied =
           copied -> {
-            if (!copied.repaired()) {
-              repair.leaveOut(copied.span().range());
-            }
+            repair.onPage(copied);
             if (copied.settled()) {
               goOn.accept(copied.next());
             } else {
               sweep(copied.span(), copied.next(), goOn, retry);
             }
           };
-      bulk.page(rest, repairing, onCopied, retry);
+      bulk.page(rest, repair.isComparing(), onCopied, retry);
     }
 
     /** Hands over where to go on from, which is {@code beyond} if the page has all of the span. */
@@ -135,7 +145,8 @@ public final class RangeCopy {
 
     /** Waiting is worth it only while clients can be served meanwhile. */
     private void retry(Key from, int attempt) {
-      repairing = false;
+      // So that a member which no quorum needs does not fail the page again.
+      repair.giveUp(new Range(from.point(), led.range().last()));
       if (attempt < ATTEMPTS && health.hasQuorum(led.group())) {
         scheduler.after(settings.probeTimeout().dividedBy(2), () -> from(from, attempt + 1));
       } else {

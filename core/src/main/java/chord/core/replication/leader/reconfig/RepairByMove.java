@@ -2,6 +2,7 @@ package chord.core.replication.leader.reconfig;
 
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
+import chord.core.replication.KeyRecord;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.RepairBacklog.Need;
@@ -13,8 +14,12 @@ import java.util.List;
  * ranges that it has taken over and compare their copies, and would otherwise read them twice.
  *
  * <p>A page counts as repaired if every member of {@code next} has been seen to hold exactly that
- * page, and none of its records needs upkeep. The rest keeps its marks, as does any point at which
- * a member misses a write meanwhile.
+ * page, and no transaction has work left on it. The rest keeps its marks, as does any point at
+ * which a member misses a write meanwhile.
+ *
+ * <p>Like a pass, it must begin with a new term, whose install has waited for all running rounds.
+ * Otherwise a write that one member has missed could land on the others after its page was
+ * compared, and its mark would be cleared.
  */
 final class RepairByMove {
   private final LedRange joint;
@@ -22,25 +27,50 @@ final class RepairByMove {
   private final KnownIntents intents;
   private final long pass;
   private final RangeMap<Boolean> unrepaired = new RangeMap<>();
+  private boolean comparing;
 
   RepairByMove(LedRange joint, RepairBacklog backlog, KnownIntents intents) {
     this.joint = joint;
     this.backlog = backlog;
     this.intents = intents;
     this.pass = backlog.beginPass();
+    this.comparing = true;
+    if (!backlog.isLagging(joint.range())) {
+      giveUp(joint.range());
+    }
   }
 
-  /** Whether the range is marked, so that it is worth asking all of {@code next} for digests. */
-  boolean isNeeded() {
-    return backlog.isLagging(joint.range());
+  /** Whether the next page should be compared on all of {@code next}, and not just on a quorum. */
+  boolean isComparing() {
+    return comparing;
   }
 
-  /** Every page that does not count as repaired must be named here. */
-  void leaveOut(Range page) {
-    unrepaired.put(page, true);
+  /** Leaves the rest of the range to a pass. */
+  void giveUp(Range rest) {
+    comparing = false;
+    unrepaired.put(rest, true);
   }
 
-  /** Only once {@code next} is installed: the member that it lacks may not have been compared. */
+  /** Takes note of what needs upkeep, as a pass would. */
+  void onPage(BulkCopy.Copied page) {
+    if (!comparing) {
+      return;
+    }
+    Range range = page.span().range();
+    if (!page.onAllOfNext()) {
+      // A member that lags would have every page swept.
+      giveUp(new Range(range.first(), joint.range().last()));
+    } else if (page.records().stream().anyMatch(KeyRecord::isUnfinished)) {
+      unrepaired.put(range, true);
+    } else {
+      for (KeyRecord record : page.records()) {
+        intents.noteDecision(record);
+        backlog.noteExpiring(joint.range(), record);
+      }
+    }
+  }
+
+  /** Only once {@code next} is installed, since the departing member may not have been compared. */
   void clearMarks() {
     for (Range repaired : unrepaired.gaps(joint.range())) {
       backlog.clear(List.of(Need.LAG, Need.ABSENCE), repaired, pass);

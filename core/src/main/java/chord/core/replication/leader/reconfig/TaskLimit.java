@@ -5,9 +5,9 @@ import chord.core.replication.leader.register.Throttle;
 
 /**
  * How many moves and repairs a leader may run at once. While it serves clients that is four, and
- * fewer after {@link Arrivals}. Otherwise it is as many as have room for their pages, since those
- * on small ranges only wait for rounds, which are cheaper side by side. A task that is slow or
- * fails brings that down to four, and each that then ends quickly makes room for one more.
+ * fewer after {@link Arrivals}. Otherwise it starts at 16 and grows to 32, or fewer if their pages
+ * lack room: tasks on small ranges only wait for rounds, which are cheaper side by side. A task
+ * that is slow or fails brings it down to four, and each that ends quickly makes room for one more.
  */
 public final class TaskLimit {
   private static final int USUAL = 4;
@@ -28,6 +28,7 @@ public final class TaskLimit {
     this.most = (int) Math.max(USUAL, Math.min(MOST, withRoom));
     this.throttle = throttle;
     this.arrivals = arrivals;
+    this.withoutClients = most;
     reset();
   }
 
@@ -45,6 +46,6 @@ public final class TaskLimit {
 
   /** No task is left, and the next may be of any size. */
   void reset() {
-    withoutClients = Math.max(USUAL, most / 2);
+    withoutClients = Math.max(USUAL, Math.min(withoutClients, most / 2));
   }
 }

@@ -1,10 +1,10 @@
 package chord.core.replication.leader.register;
-import chord.core.replication.CommandOutcome;
 
 import chord.core.Settings;
 import chord.core.clock.RingClock.Verdict;
 import chord.core.port.Message;
 import chord.core.port.Scheduler;
+import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReadBudget;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rule 10 for a get that misses the cache: reads the key from this node's replica alone, and has
- * {@link ReadIndex} confirm the term meanwhile. That takes one read from a disk, not one for each member.
+ * {@link ReadIndex} confirm the term meanwhile. So it costs one read from a disk, not one for each
+ * member.
  *
  * <p>The replica stands in for the cache where it is up to date: a repair pass or a move has
  * settled the key on it under this ballot, and it has acknowledged every write since. The key is

@@ -128,7 +128,8 @@ final class QuorumWrite {
           } else if (!tracker.hadNoEffect()) {
             leadership.drop(led);
           }
-          if (isNew) {
+          // A move may stand in for the pass that would meet a record which has only now surfaced.
+          if (isNew || led.group().isJoint()) {
             backlog.noteExpiring(led.range(), record);
           }
           done.accept(tracker);

@@ -11,7 +11,6 @@ import chord.core.replication.CommandOutcome;
 import chord.core.replication.Group;
 import chord.core.replication.Invariants;
 import chord.core.replication.Key;
-import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage.Confirm;
 import chord.core.replication.Term;
 import chord.core.replication.leader.quorum.LedRange;
@@ -27,12 +26,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Rule 10, which is Raft's ReadIndex: answers a get from the {@link ReadCache} once a round that
  * was sent after the get arrived has confirmed that this node still leads. The gets that arrive
- * together share one round for each set of members.
+ * together share one round for each set of members, as do others who need a term confirmed.
  *
  * <p>Any quorum will do. So a round goes only to the one that was quickest when all members were
  * last asked, and turns to all of them if that one refuses or is slow.
@@ -81,7 +79,9 @@ final class ReadIndex {
     this.unsent = new OpenBatches<>(scheduler, Confirmation::send);
   }
 
-  /** Replies from the cache, if a round confirms the term. Returns false if the key is not there. */
+  /**
+   * Replies from the cache, if a round confirms the term. Returns false if the key is not there.
+   */
   boolean get(LedRange led, Key key, int limit, Consumer<Message> reply, Runnable otherwise) {
     ReadCache.Entry entry = cache.read(led, key);
     if (entry == null || expiry.judge(entry.record()) != Verdict.AHEAD) {
@@ -200,6 +200,7 @@ final class ReadIndex {
       ended = true;
       confirmed = tracker.isReached();
       waiters.forEach(waiter -> await(waiter.then(), waiter.otherwise()));
+      waiters.clear();
     }
   }
 }

@@ -13,9 +13,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests to apply or drop an intent that wait together in one key's queue. A key has at most one
- * intent, so one read and one write answer them all. Each aborted attempt leaves such a request,
- * and with a round for each they could keep the key from its clients long after a fault.
+ * Requests to apply or drop an intent that wait side by side in one key's queue. A key has at most
+ * one intent, so one read and one write answer them all. Each aborted attempt leaves such a
+ * request, and with a round for each they could keep the key from its clients long after a fault.
  */
 final class ResolveBatch implements KeyQueues.Operation {
   private record Request(Attempt attempt, boolean committed, Consumer<Message> reply) {}
