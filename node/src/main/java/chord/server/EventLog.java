@@ -43,6 +43,9 @@ final class EventLog implements Events {
       case STORE_KEPT ->
           log.warn(
               "keeping the directory set-aside, since the ring has been recovered; delete it once no key is missing");
+      case STORE_MISSED ->
+          log.error(
+              "some keys have no majority of their copies; `chord ring` says which nodes to start, or how to `chord recover` from the store that was set aside");
       case STORE_DISCARDED ->
           log.info("the ring has all its copies again; deleted the store that was set aside");
       case CLOCK_WRONG, CLOCK_DISPUTED -> {

@@ -31,6 +31,7 @@ final class SetAsideStores {
 
   private final List<Former> stores = new ArrayList<>();
   private boolean kept;
+  private boolean missed;
   private int storesWithHints;
 
   /** Reads each store of the archive in turn. With none, {@code done} runs inline. */
@@ -139,6 +140,10 @@ final class SetAsideStores {
     }
     Consumer<Health> decide =
         health -> {
+          if (health.service() == Health.Service.MAJORITY_LOST && !missed) {
+            missed = true;
+            ports.events().report(Event.STORE_MISSED, stores.size());
+          }
           if (storesWithHints > 0 || !hasAllCopies(health)) {
             discardWhenReplaced(node, rpc, ports, settings);
           } else if (wasRescuedSince(rpc.recoveries().state().floor())) {

@@ -24,6 +24,8 @@ public enum Event {
   STORE_DISCARDED,
   /** The ring was recovered since this node set its stores aside, so they are kept. */
   STORE_KEPT,
+  /** This node has set a store aside, and some range has no majority without it. */
+  STORE_MISSED,
   /** This node has found that its store is an old or a second copy. */
   STORE_UNFIT,
   /** A lookup through a bootstrap peer found a part of the ring that this node did not know. */

@@ -141,6 +141,7 @@ class RollbackTest {
     lone.restart(lone.machine(0));
     lone.world.runFor(Duration.ofMinutes(1));
     assertThat(lone.get("key0")).isInstanceOf(CommandOutcome.Unavailable.class);
+    assertThat(lone.cluster.count(Event.STORE_MISSED)).isOne();
 
     recoverFromSilentNodes(lone);
 
