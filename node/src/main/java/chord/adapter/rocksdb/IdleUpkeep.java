@@ -17,7 +17,7 @@ final class IdleUpkeep {
   private static final int LEAST_FILES_MERGED = 3;
 
   private final RocksDB rocks;
-  private long entriesAtReview;
+  private long changesAtReview;
 
   IdleUpkeep(RocksDB rocks) {
     this.rocks = rocks;
@@ -25,10 +25,10 @@ final class IdleUpkeep {
 
   /** Does nothing unless there have been next to no writes since the last call. */
   void review() throws RocksDBException {
-    // Its bytes grow a block at a time, so steady writes may leave them the same for a while.
-    long entries = rocks.getLongProperty("rocksdb.num-entries-active-mem-table");
-    boolean idle = Math.abs(entries - entriesAtReview) <= entries / 100;
-    entriesAtReview = entries;
+    long changes = rocks.getLatestSequenceNumber();
+    long inMemory = rocks.getLongProperty("rocksdb.num-entries-active-mem-table");
+    boolean idle = changes - changesAtReview <= inMemory / 100;
+    changesAtReview = changes;
     if (idle) {
       flush();
       mergeLevelZero();

@@ -58,7 +58,8 @@ class IdleUpkeepTest {
         database.rocks().flush(options);
       }
     }
-    assertThat(levelZero()).hasSize(4);
+    upkeep.review();
+    assertThat(levelZero()).as("the memtable is empty, but there have been writes").hasSize(4);
 
     upkeep.review();
 
