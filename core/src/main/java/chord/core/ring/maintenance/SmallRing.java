@@ -1,6 +1,5 @@
 package chord.core.ring.maintenance;
 
-
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;

@@ -50,7 +50,8 @@ final class BulkCopy {
    *
    * @param settled whether each of its keys is on a quorum with the newcomer; if not, the span must
    *     still be swept
-   * @param onAllOfNext whether every member of {@code next} is also known to hold exactly it
+   * @param onAllOfNext whether every member of {@code next} is also known to hold exactly these
+   *     records
    * @param next where the following page starts; null if there is none
    */
   record Copied(

@@ -150,7 +150,6 @@ final class OwnRead {
   private final class Reading {
     private final LedRange led;
     private final Key key;
-    private final int limit;
     private final SizedRead sized;
     private final Runnable unlock;
     private final Consumer<Message> reply;
@@ -167,7 +166,6 @@ final class OwnRead {
         OnFound onFound) {
       this.led = led;
       this.key = key;
-      this.limit = limit;
       this.sized = reads.size(limit);
       this.unlock = unlock;
       this.reply = sized.ending(reply);
