@@ -71,8 +71,8 @@ make_archive() (
   # Renamed only when they are whole and on disk, since the JVM may crash on part of either.
   "${jvm[@]}" "-XX:DumpLoadedClassList=$archive.list" chord.cli.Rehearsal "$archive.store" </dev/null &&
     "${jvm[@]}" -Xshare:dump "-XX:SharedClassListFile=$archive.list" "-XX:SharedArchiveFile=$archive.new" &&
-    sync "$archive.new" "$archive.store"/native/* &&
-    mv "$archive.store/native" "$archive.native" &&
+    sync "$archive.new" "$archive.store"/first/native/* &&
+    mv "$archive.store/first/native" "$archive.native" &&
     mv -f "$archive.new" "$archive"
 )
 

@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Starts a ring of two nodes and runs the short commands once, so that the JVM can list the classes
- * that they load for the class archive (AppCDS). It uses nothing of the user's environment.
+ * Runs the short commands, a load, a join and a failover on a ring of its own, so that the JVM can
+ * list the classes that they load for the class archive (AppCDS). A real node then need not parse
+ * or generate classes while clients wait for a takeover. It uses nothing of the user's environment.
  */
 public final class Rehearsal {
-  private static final List<String> COMMANDS =
+  private static final HostPort ANY_PORT = new HostPort("127.0.0.1", 0);
+  private static final String LOAD =
+      "bench --keys 100 --concurrency 4 --warmup 0s --duration 100ms";
+  private static final List<String> SHORT_COMMANDS =
       List.of(
-          "ring --wait 60s",
           "put key value",
           "get key",
           "get key --json",
@@ -32,27 +35,39 @@ public final class Rehearsal {
 
   private Rehearsal() {}
 
-  /** Takes a new directory for the first node's store. */
+  /** Takes a new directory, in which it makes the nodes' stores. */
   public static void main(String[] args) {
-    HostPort anyPort = new HostPort("127.0.0.1", 0);
-    try (ChordServer node =
-            ChordServer.start(ServerConfig.of(anyPort, Path.of(args[0])).withHttp(anyPort));
-        ChordServer joiner = ChordServer.start(ServerConfig.of(anyPort, null, node.address()))) {
-      joiner.awaitReady();
-      Console console =
-          new Console(
-              InputStream.nullInputStream(),
-              OutputStream.nullOutputStream(),
-              System.err,
-              false,
-              false,
-              false,
-              Map.of("CHORD_PEER", node.address().toString()));
-      for (String command : COMMANDS) {
-        Chord.run(console, List.of(command.split(" ")));
+    ServerConfig founder = ServerConfig.of(ANY_PORT, Path.of(args[0], "first")).withHttp(ANY_PORT);
+    try (ChordServer first = ChordServer.start(founder);
+        ChordServer second = join(first, Path.of(args[0], "second"))) {
+      run(second, SHORT_COMMANDS);
+      try (ChordServer third = join(first, Path.of(args[0], "third"))) {
+        run(third, List.of(LOAD, "ring --wait 60s"));
       }
-      // The ring is not worth handing over, and an exit would delete RocksDB's unpacked library.
+      run(first, List.of(LOAD));
+      // An exit would delete RocksDB's unpacked library.
       Runtime.getRuntime().halt(0);
+    }
+  }
+
+  private static ChordServer join(ChordServer seed, Path data) {
+    ChordServer joiner = ChordServer.start(ServerConfig.of(ANY_PORT, data, seed.address()));
+    joiner.awaitReady();
+    return joiner;
+  }
+
+  private static void run(ChordServer peer, List<String> commands) {
+    Console console =
+        new Console(
+            InputStream.nullInputStream(),
+            OutputStream.nullOutputStream(),
+            System.err,
+            false,
+            false,
+            false,
+            Map.of("CHORD_PEER", peer.address().toString()));
+    for (String command : commands) {
+      Chord.run(console, List.of(command.split(" ")));
     }
   }
 }
