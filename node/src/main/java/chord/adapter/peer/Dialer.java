@@ -5,9 +5,12 @@ import chord.proto.HostPort;
 import io.grpc.ChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.NettyChannelBuilder;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
 import java.net.UnknownHostException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -40,6 +43,15 @@ final class Dialer implements AutoCloseable {
     return CompletableFuture.supplyAsync(() -> channelTo(HostPort.parse(address)), threads);
   }
 
+  /**
+   * Like {@link #dial}, for a peer that is likely to be down. It first opens a bare socket, since a
+   * refusal of that costs the loop nothing, whereas gRPC's takes it milliseconds.
+   */
+  CompletableFuture<ManagedChannel> redial(String address) {
+    return CompletableFuture.runAsync(() -> knock(HostPort.parse(address)), threads)
+        .thenCompose(listening -> dial(address));
+  }
+
   @Override
   public void close() {
     threads.shutdown();
@@ -55,6 +67,14 @@ final class Dialer implements AutoCloseable {
             .keepAliveTimeout(KEEPALIVE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
     loop.configure(channel);
     return channel.build();
+  }
+
+  private static void knock(HostPort address) {
+    try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+      socket.connect(resolve(address), (int) PeerConnection.OPEN_TIMEOUT.toMillis());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Leaves the name out, because gRPC refuses one with an underscore, as containers have. */

@@ -39,6 +39,7 @@ final class Link {
   private long nextAttemptAt;
   private boolean flushScheduled;
   private boolean used;
+  private boolean hasBroken;
   private boolean closing;
 
   Link(Loop loop, Dialer dialer, SendBudget budget, String address, Receiver receiver) {
@@ -90,7 +91,8 @@ final class Link {
     flushScheduled = false;
     if (connection == null && !outbox.isEmpty()) {
       nextAttemptAt = loop.nanoTime() + ATTEMPT_SPACING.toNanos();
-      connection = new PeerConnection(loop, dialer.dial(address), this::write, this::onEnd);
+      var channel = hasBroken ? dialer.redial(address) : dialer.dial(address);
+      connection = new PeerConnection(loop, channel, this::write, this::onEnd);
     }
     write();
   }
@@ -138,6 +140,7 @@ final class Link {
     outbox.discard();
     outbox = new Outbox(budget);
     connection = null;
+    hasBroken = true;
     if (closing) {
       closed.complete(null);
       return;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * may have arrived, so this is what lets a failed attempt promise that nothing did.
  */
 final class PeerConnection {
-  private static final Duration OPEN_TIMEOUT = Duration.ofSeconds(5);
+  static final Duration OPEN_TIMEOUT = Duration.ofSeconds(5);
 
   private enum State {
     OPENING,
