@@ -207,6 +207,15 @@ public final class Loop implements Scheduler, AutoCloseable {
 
   /** Runs the task at once. For a gRPC callback, already on the loop, that enters the core. */
   public void runGuarded(Runnable task) {
+    try {
+      runAsOneTask(task);
+    } catch (Throwable bug) {
+      onFatal.accept(bug);
+    }
+  }
+
+  /** Runs the work at once, on the loop. All its parts share one reading of the clocks. */
+  public void runAsOneTask(Runnable work) {
     boolean nested = inTask;
     if (!nested) {
       taskNanos = System.nanoTime();
@@ -214,9 +223,7 @@ public final class Loop implements Scheduler, AutoCloseable {
       inTask = true;
     }
     try {
-      task.run();
-    } catch (Throwable bug) {
-      onFatal.accept(bug);
+      work.run();
     } finally {
       inTask = nested;
     }

@@ -108,7 +108,8 @@ public final class ServerPipeline implements StreamObserver<OperationFrame> {
       rejectFrame();
     } else if (!budget.isOver()) {
       open += frame.getOperationsCount();
-      frame.getOperationsList().forEach(operation -> serve.accept(this, operation));
+      loop.runAsOneTask(
+          () -> frame.getOperationsList().forEach(operation -> serve.accept(this, operation)));
       readOn();
     }
   }

@@ -183,7 +183,7 @@ public final class Pipelines {
     private final BiConsumer<Answer.Builder, R> setResponse;
     private final Answer.Builder answer;
     private final boolean routeWanted;
-    private final long began = System.nanoTime();
+    private final long began = loop.nanoTime();
     private @Nullable Point point;
     private @Nullable ItemPlace place;
 
@@ -229,7 +229,7 @@ public final class Pipelines {
       }
       release();
       pipeline.send(answer.build());
-      stopwatch.record(method, code, System.nanoTime() - began);
+      stopwatch.record(method, code, loop.nanoTime() - began);
     }
 
     private void addRoute(RingLayout ring, Point asked) {
