@@ -9,6 +9,7 @@ import chord.core.Settings;
 import chord.core.id.Bytes;
 import chord.core.port.Envelope;
 import chord.core.port.Event;
+import chord.core.replication.Command;
 import chord.core.replication.Command.Get;
 import chord.core.replication.Command.Update;
 import chord.core.replication.CommandOutcome.NotFound;
@@ -17,7 +18,9 @@ import chord.core.replication.Condition;
 import chord.core.replication.Key;
 import chord.core.replication.KeyRecord;
 import chord.core.replication.ReplicaMessage;
+import chord.core.replication.ReplicaMessage.Write;
 import chord.core.replication.Value;
+import chord.core.rpc.RpcMessage;
 import chord.sim.world.Host.Crash;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,9 +30,36 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Expired values give their room back, unread, while a member is down. */
+/** Expired values and tombstones give their room back, also after faults. */
 class ExpiryTest {
   private static final int KEYS = 100;
+
+  @Test
+  void tombstoneThatOnlyAReadBringsToLightIsPurgedToo() {
+    TestRing ring = TestRing.of(1, 3);
+    ring.world.runFor(Duration.ofMinutes(1));
+    // Each put leaves a tombstone at its leader alone, of which the leader knows nothing.
+    ring.world
+        .network()
+        .setRewriter(
+            (from, to, envelope) -> {
+              if (!(envelope.message() instanceof Write write)) {
+                return envelope;
+              }
+              Write.Entry put = write.entries().get(0);
+              KeyRecord tombstone = KeyRecord.of(put.record().key(), put.record().stamp(), null);
+              return envelope.carrying(
+                  from.equals(to) ? Write.of(put.term(), tombstone) : new RpcMessage.Ping());
+            });
+    ring.run(TestRing.put("k", "v"));
+    ring.world.network().setRewriter((from, to, envelope) -> envelope);
+
+    ring.run(new Command.Update(TestRing.key("k"), null, new Condition.IfPresent()));
+    ring.await(() -> ring.holders("k").size() == 3);
+    ring.world.runFor(Duration.ofMinutes(1));
+
+    assertThat(ring.holders("k")).isEmpty();
+  }
 
   @ParameterizedTest
   @ValueSource(ints = {10, 3600})

@@ -156,7 +156,7 @@ final class QuorumRead {
     }
 
     private void write(KeyRecord record) {
-      writes.rewrite(led, record, including, last -> end(last, record));
+      writes.write(led, record, including, last -> end(last, record));
     }
 
     private void writeBack(KeyRecord record, List<Peer> holders) {

@@ -79,36 +79,17 @@ final class QuorumWrite {
         });
   }
 
-  /** Writes a change that a client or a layer has asked for. See also {@link #failure}. */
+  /** Writes on any quorum. See also {@link #failure}. */
   void write(LedRange led, KeyRecord record, Consumer<QuorumTracker<Ack>> done) {
-    send(led, record, List.of(), true, done);
-  }
-
-  /** Writes what a read has found, on a quorum that includes these members. */
-  void rewrite(
-      LedRange led, KeyRecord record, List<Peer> including, Consumer<QuorumTracker<Ack>> done) {
-    send(led, record, including, false, done);
+    write(led, record, List.of(), done);
   }
 
   /**
-   * The answer to a write with no quorum. One that may have reached a replica must not be rerun.
+   * Writes on a quorum that includes these members. Only a pass or a move names any, and it sees to
+   * the record's purge or expiry itself.
    */
-  Message failure(LedRange led, QuorumTracker<Ack> tracker) {
-    return tracker.hadNoEffect()
-        ? health.notLeader(led.group())
-        : new Unknown("the write was not confirmed by " + Peer.names(tracker.absent()));
-  }
-
-  private List<Peer> lastFull(LedRange led) {
-    return health.answering(health.full(led.group().members()));
-  }
-
-  private void send(
-      LedRange led,
-      KeyRecord record,
-      List<Peer> including,
-      boolean isNew,
-      Consumer<QuorumTracker<Ack>> done) {
+  void write(
+      LedRange led, KeyRecord record, List<Peer> including, Consumer<QuorumTracker<Ack>> done) {
     Invariants.check(
         record.stamp().isOf(led.term().ballot()),
         "rule 7: a write has a stamp of its term's ballot");
@@ -128,12 +109,25 @@ final class QuorumWrite {
           } else if (!tracker.hadNoEffect()) {
             leadership.drop(led);
           }
-          // A move may stand in for the pass that would meet a record which has only now surfaced.
-          if (isNew || led.group().isJoint()) {
+          // A read's write counts too, since it may have found what no pass has met.
+          if (including.isEmpty()) {
             backlog.noteExpiring(led.range(), record);
           }
           done.accept(tracker);
         };
     shared.write(led, record, including, onEnded);
+  }
+
+  /**
+   * The answer to a write with no quorum. One that may have reached a replica must not be rerun.
+   */
+  Message failure(LedRange led, QuorumTracker<Ack> tracker) {
+    return tracker.hadNoEffect()
+        ? health.notLeader(led.group())
+        : new Unknown("the write was not confirmed by " + Peer.names(tracker.absent()));
+  }
+
+  private List<Peer> lastFull(LedRange led) {
+    return health.answering(health.full(led.group().members()));
   }
 }
