@@ -104,7 +104,7 @@ public final class Move implements MaintenanceScheduler.Task {
           .filter(next -> agreed || next.size() == group.old().size())
           .ifPresentOrElse(next -> begin(next, then, failed), failed);
     } else if (Placement.isViable(group.next(), group.old(), state)) {
-      copy.again(led, () -> conclude(led, group.next(), Event.MOVE, then, failed), failed);
+      copy(led, /* isNew= */ false, then, failed);
     } else {
       conclude(led, group.old(), Event.ABANDONED_MOVE, failed, failed);
     }
@@ -116,11 +116,14 @@ public final class Move implements MaintenanceScheduler.Task {
     Invariants.check(
         added.size() <= 1 && Group.without(old, next).size() <= 1, "rule 11: one member at a time");
     Runnable goJoint =
-        () -> rounds.reconfigure(led, old, next, joint -> copy(joint, then, failed), failed);
+        () ->
+            rounds.reconfigure(
+                led, old, next, joint -> copy(joint, /* isNew= */ true, then, failed), failed);
     rounds.tell(added, new Clear(led.range(), led.group()), goJoint, failed);
   }
 
-  private void copy(LedRange joint, Runnable then, Runnable failed) {
+  /** The joint group's term {@code isNew} if this move has just installed it. */
+  private void copy(LedRange joint, boolean isNew, Runnable then, Runnable failed) {
     Invariants.check(joint.group().isJoint(), "rule 11: records move under a joint group");
     Consumer<RepairByMove> conclude =
         repair -> {
@@ -131,7 +134,7 @@ public final class Move implements MaintenanceScheduler.Task {
               };
           conclude(joint, joint.group().next(), Event.MOVE, moved, failed);
         };
-    copy.all(joint, conclude, failed);
+    copy.all(joint, isNew, conclude, failed);
   }
 
   /** Ends the joint group, and only once that has its quorum releases whoever is left out. */

@@ -2,7 +2,6 @@ package chord.core.replication.leader.reconfig;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
-import chord.core.id.Range;
 import chord.core.port.Scheduler;
 import chord.core.replication.Key;
 import chord.core.replication.Span;
@@ -56,19 +55,12 @@ public final class RangeCopy {
   }
 
   /**
-   * Copies every page to a quorum with the group's newcomer, all under the term that has just been
-   * installed. Hands over what that has repaired on the way.
+   * Copies every page to a quorum with the group's newcomer, all under one term. Hands over what
+   * that has repaired on the way, which is nothing unless the term {@code isNew}.
    */
-  void all(LedRange joint, Consumer<RepairByMove> then, Runnable failed) {
-    RepairByMove repair = new RepairByMove(joint, backlog, registers.intents());
+  void all(LedRange joint, boolean isNew, Consumer<RepairByMove> then, Runnable failed) {
+    RepairByMove repair = new RepairByMove(joint, isNew, backlog, registers.intents());
     new Pass(joint, repair, () -> then.accept(repair), failed).start();
-  }
-
-  /** The same under a term that has already been serving, where it repairs nothing. */
-  void again(LedRange joint, Runnable then, Runnable failed) {
-    RepairByMove repair = new RepairByMove(joint, backlog, registers.intents());
-    repair.giveUp(joint.range());
-    new Pass(joint, repair, then, failed).start();
   }
 
   /** Sweeps one page, and hands it over as it was read. */
@@ -121,7 +113,7 @@ public final class RangeCopy {
       Runnable retry = () -> retry(from, attempt);
       Span rest = Span.restOf(led.range(), from, settings);
       if (bulk == null) {
-        repair.giveUp(rest.range());
+        repair.giveUpFrom(from.point());
         sweep(rest, null, goOn, retry);
         return;
       }
@@ -146,7 +138,7 @@ public final class RangeCopy {
     /** Waiting is worth it only while clients can be served meanwhile. */
     private void retry(Key from, int attempt) {
       // So that a member which no quorum needs does not fail the page again.
-      repair.giveUp(new Range(from.point(), led.range().last()));
+      repair.giveUpFrom(from.point());
       if (attempt < ATTEMPTS && health.hasQuorum(led.group())) {
         scheduler.after(settings.probeTimeout().dividedBy(2), () -> from(from, attempt + 1));
       } else {

@@ -1,5 +1,6 @@
 package chord.core.replication.leader.reconfig;
 
+import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.id.RangeMap;
 import chord.core.replication.KeyRecord;
@@ -27,16 +28,16 @@ final class RepairByMove {
   private final KnownIntents intents;
   private final long pass;
   private final RangeMap<Boolean> unrepaired = new RangeMap<>();
-  private boolean comparing;
+  private boolean comparing = true;
 
-  RepairByMove(LedRange joint, RepairBacklog backlog, KnownIntents intents) {
+  /** It repairs nothing unless the joint group's term {@code isNew}, and the range is marked. */
+  RepairByMove(LedRange joint, boolean isNew, RepairBacklog backlog, KnownIntents intents) {
     this.joint = joint;
     this.backlog = backlog;
     this.intents = intents;
     this.pass = backlog.beginPass();
-    this.comparing = true;
-    if (!backlog.isLagging(joint.range())) {
-      giveUp(joint.range());
+    if (!isNew || !backlog.isLagging(joint.range())) {
+      giveUpFrom(joint.range().first());
     }
   }
 
@@ -46,9 +47,9 @@ final class RepairByMove {
   }
 
   /** Leaves the rest of the range to a pass. */
-  void giveUp(Range rest) {
+  void giveUpFrom(Point first) {
     comparing = false;
-    unrepaired.put(rest, true);
+    unrepaired.put(new Range(first, joint.range().last()), true);
   }
 
   /** Takes note of what needs upkeep, as a pass would. */
@@ -59,7 +60,7 @@ final class RepairByMove {
     Range range = page.span().range();
     if (!page.onAllOfNext()) {
       // A member that lags would have every page swept.
-      giveUp(new Range(range.first(), joint.range().last()));
+      giveUpFrom(range.first());
     } else if (page.records().stream().anyMatch(KeyRecord::isUnfinished)) {
       unrepaired.put(range, true);
     } else {

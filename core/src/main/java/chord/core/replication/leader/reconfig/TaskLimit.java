@@ -28,8 +28,7 @@ public final class TaskLimit {
     this.most = (int) Math.max(USUAL, Math.min(MOST, withRoom));
     this.throttle = throttle;
     this.arrivals = arrivals;
-    this.withoutClients = most;
-    reset();
+    this.withoutClients = atFirst();
   }
 
   int get() {
@@ -46,6 +45,10 @@ public final class TaskLimit {
 
   /** No task is left, and the next may be of any size. */
   void reset() {
-    withoutClients = Math.max(USUAL, Math.min(withoutClients, most / 2));
+    withoutClients = Math.min(withoutClients, atFirst());
+  }
+
+  private int atFirst() {
+    return Math.max(USUAL, most / 2);
   }
 }
