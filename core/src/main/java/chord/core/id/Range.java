@@ -26,6 +26,11 @@ public record Range(Point first, Point last) {
     return contains(other.first) || other.contains(first);
   }
 
+  /** How much of the whole circle it covers. */
+  public double fraction() {
+    return last.minus(first).fraction();
+  }
+
   /** The smallest range that holds both. */
   public Range hull(Range other) {
     return new Range(

@@ -19,7 +19,10 @@ import chord.sim.world.Host;
 import chord.sim.world.Latency;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -80,6 +83,31 @@ class ArrivalsTest {
     runFor(Duration.ofSeconds(5), clients);
     assertThat(ring.survey().isHealthy()).isTrue();
     assertThat(ring.cluster.count(Event.MOVE) > moves).isEqualTo(clients);
+  }
+
+  @Test
+  void eachLeaderBeginsWithTheWidestRangeThatItMustMove() {
+    start(3);
+    ring.fill(200);
+    ring.world.runFor(Duration.ofSeconds(10));
+    Map<String, List<Double>> widths = new HashMap<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof Clear clear) {
+                widths
+                    .computeIfAbsent(from, any -> new ArrayList<>())
+                    .add(clear.range().fraction());
+              }
+            });
+
+    ring.grow(1);
+    runFor(Duration.ofSeconds(6), true);
+
+    assertThat(widths.values())
+        .hasSize(4)
+        .allSatisfy(moved -> assertThat(moved.get(0)).isEqualTo(Collections.max(moved)));
   }
 
   @ParameterizedTest

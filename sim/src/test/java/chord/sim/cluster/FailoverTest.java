@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import chord.core.Settings;
 import chord.core.id.Location;
+import chord.core.id.Range;
+import chord.core.id.RangeMap;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.ReplicaMessage.Prepare;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -59,6 +62,30 @@ class FailoverTest {
           .as("seed %d", seed)
           .isLessThan(Duration.ofMillis(500));
     }
+  }
+
+  @Test
+  void rangesAreMergedOnlyOnceTheirSilentMemberHasBeenReplaced() {
+    TestRing ring = TestRing.of(1, 4);
+    Machine dead = ring.machine(0);
+    RangeMap<Boolean> ofDead = new RangeMap<>();
+    dead.node().report().led().forEach(led -> ofDead.put(led.range(), true));
+    List<Range> prepared = new ArrayList<>();
+    ring.world
+        .network()
+        .addObserver(
+            (from, to, envelope) -> {
+              if (envelope.message() instanceof Prepare prepare) {
+                prepared.add(prepare.range());
+              }
+            });
+
+    dead.crash(Host.Crash.PROCESS);
+    ring.world.runFor(ring.settings.repairAfter().dividedBy(2));
+    assertThat(prepared).isNotEmpty().allMatch(range -> ofDead.gaps(range).isEmpty());
+
+    ring.world.runFor(ring.settings.repairAfter());
+    assertThat(prepared).anyMatch(range -> !ofDead.gaps(range).isEmpty());
   }
 
   /** From the death of the key's owner, without a word, until a put succeeds. */

@@ -26,12 +26,13 @@ import chord.core.ring.state.VirtualNode;
 import chord.core.rpc.FailureDetector;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * The control loop that handles joins, leaves and crashes alike. It keeps making this true of each
@@ -45,6 +46,10 @@ final class Reconciler implements FailureDetector.Listener {
   private record OwnedArc(Point position, List<Peer> nodes) {}
 
   private static final int KNOWN_GROUPS_LIMIT = 1024;
+
+  /** A range is copied page by page, so a wide one that started late would run on alone. */
+  private static final Comparator<Range> WIDEST_FIRST =
+      Comparator.comparingDouble(Range::fraction).reversed().thenComparing(Range::first);
 
   private final Ring ring;
   private final AcceptorStates ownAcceptorStates;
@@ -167,7 +172,7 @@ final class Reconciler implements FailureDetector.Listener {
     if (ringChanged) {
       surveyArcs();
     }
-    Map<Range, List<Peer>> arcs = new LinkedHashMap<>();
+    Map<Range, List<Peer>> arcs = new TreeMap<>(WIDEST_FIRST);
     for (Range range : List.copyOf(changed)) {
       // A takeover may end after the ring has taken its range away.
       owned.gaps(range).forEach(leadership::drop);
@@ -226,7 +231,10 @@ final class Reconciler implements FailureDetector.Listener {
     }
   }
 
-  /** Takes over what is not led, and merges neighbouring ranges that have the same members. */
+  /**
+   * Takes over what is not led, and merges neighbouring ranges that have the same members. While a
+   * member is silent that waits: it would prolong the failover, and its return may part them again.
+   */
   private void lead(Range arc, List<Peer> neighbours) {
     for (Range gap : leadership.gaps(arc)) {
       knownGroups.learn(ownAcceptorStates.within(gap));
@@ -240,6 +248,7 @@ final class Reconciler implements FailureDetector.Listener {
       if (left.range().last().next().equals(right.range().first())
           && !left.group().isJoint()
           && left.group().hasSameMembers(right.group())
+          && health.silent(left.group().members()).isEmpty()
           && !maintenance.isBusyWith(both)
           && !takeovers.isBusyWith(both)) {
         takeovers.takeOver(both, neighbours);
