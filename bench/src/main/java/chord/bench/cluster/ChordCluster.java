@@ -26,9 +26,13 @@ import net.spy.memcached.MemcachedClient;
 class ChordCluster extends StoreCluster {
   private final String launcher;
 
+  /** Kept open, as {@code chord ring --wait} keeps its client between polls. */
+  private final ChordClient observer;
+
   ChordCluster(Path directory, String launcher) throws IOException {
     super(directory);
     this.launcher = launcher;
+    this.observer = ChordClient.connect(settings());
   }
 
   @Override
@@ -44,22 +48,16 @@ class ChordCluster extends StoreCluster {
 
   @Override
   boolean isHealthy() {
-    if (!allSaidReady()) {
-      return false;
-    }
-    try (ChordClient client = ChordClient.connect(settings())) {
-      return client.describe() instanceof Outcome.Ok<DescribeResponse> ring
-          && ring.value().getHealthy()
-          && ring.value().getNodesCount() == size();
-    }
+    return allSaidReady()
+        && observer.describe() instanceof Outcome.Ok<DescribeResponse> ring
+        && ring.value().getHealthy()
+        && ring.value().getNodesCount() == size();
   }
 
   @Override
   public int leaderOf(byte[] key) {
-    try (ChordClient client = ChordClient.connect(settings())) {
-      LookupRequest lookup = LookupRequest.newBuilder().setKey(unsafeWrap(key)).build();
-      return addresses().indexOf(client.lookup(lookup).orThrow().getOwner());
-    }
+    LookupRequest lookup = LookupRequest.newBuilder().setKey(unsafeWrap(key)).build();
+    return addresses().indexOf(observer.lookup(lookup).orThrow().getOwner());
   }
 
   @Override
@@ -92,6 +90,12 @@ class ChordCluster extends StoreCluster {
   @Override
   public String version() {
     return "chord " + getClass().getPackage().getImplementationVersion();
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    observer.close();
+    super.close();
   }
 
   private ClientSettings settings() {

@@ -170,7 +170,7 @@ public abstract class StoreCluster implements AutoCloseable {
   }
 
   @Override
-  public final synchronized void close() throws IOException {
+  public synchronized void close() throws IOException {
     members.values().forEach(Member::kill);
     if (Files.exists(data)) {
       MoreFiles.deleteRecursively(data);
