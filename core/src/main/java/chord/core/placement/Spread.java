@@ -107,6 +107,20 @@ public final class Spread {
     return sum;
   }
 
+  /**
+   * Whether the wanted nodes among these are always just the first. So they are if any two crowd
+   * each other alike, as when all are on one machine, or each is on its own.
+   */
+  public static boolean followsRingOrder(List<Peer> nodes) {
+    Set<Integer> crowdings = new HashSet<>();
+    for (int i = 0; i < nodes.size(); i++) {
+      for (int j = 0; j < i; j++) {
+        crowdings.add(addedCrowding(List.of(nodes.get(i)), nodes.get(j), 1));
+      }
+    }
+    return crowdings.size() <= 1;
+  }
+
   /** The first of the other nodes that adds least to the crowding of the members. */
   private static Peer leastCrowding(List<Peer> members, List<Peer> nodes, int replicas) {
     Peer best = nodes.get(0);

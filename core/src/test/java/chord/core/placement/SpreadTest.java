@@ -43,6 +43,20 @@ class SpreadTest {
     assertThat(Spread.wanted(Nodes.of(positions).iterator(), replicas)).isEqualTo(Nodes.of(wanted));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "-1 -2 -3, true",
+    "-1x -1y -1z, true",
+    "a1 a2 a3, true",
+    "a1 b2 -3, true",
+    "-1x -1y -2x, false",
+    "a1 a2 b3, false",
+    "a1x a1y a2x, false"
+  })
+  void copiesFollowRingOrderUnlessSomeNodesCrowdEachOtherMore(String nodes, boolean follows) {
+    assertThat(Spread.followsRingOrder(Nodes.of(nodes))).isEqualTo(follows);
+  }
+
   @Test
   void readsNoFurtherThanItMust() {
     Iterator<Peer> ring = Nodes.of("a1 a2 b3 c4 c5").iterator();

@@ -121,7 +121,8 @@ public record Evenness(int nodes, int positions, int zones, long seed) {
 
   private TrueRing grow(Joining joining) {
     World world = new World(seed, Latency.exponential(Duration.ofMillis(1)));
-    RoutingRing ring = new RoutingRing(world, Settings.builder().positions(positions).build());
+    RoutingRing ring =
+        new RoutingRing(world, Settings.builder().positions(positions).build(), REPLICAS);
     if (joining == Joining.RANDOM) {
       RandomGenerator random = world.forkRandom();
       for (int node = 1; node <= nodes; node++) {

@@ -11,13 +11,11 @@ import chord.core.rpc.RingConfig;
 import chord.core.rpc.Rpc;
 import chord.sim.world.Host;
 import java.util.List;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One process that runs the ring layer and nothing above it. */
 public record RoutingNode(Host host, Rpc rpc, Ring ring) {
-  private static final RingConfig RING_CONFIG = new RingConfig(new UUID(0, 0), 1, 0);
   private static final Store NO_STORE =
       new Store() {
         @Override
@@ -33,10 +31,15 @@ public record RoutingNode(Host host, Rpc rpc, Ring ring) {
 
   /** Starts the process, not yet on the ring. */
   static RoutingNode start(
-      Host host, Peer self, Settings settings, PositionIndices indices, List<Peer> known) {
+      Host host,
+      RingConfig ringConfig,
+      Peer self,
+      Settings settings,
+      PositionIndices indices,
+      List<Peer> known) {
     Ports ports = host.ports(NO_STORE, (event, subject) -> {});
     Rpc rpc = new Rpc(self, settings, ports);
-    rpc.belongTo(RING_CONFIG);
+    rpc.belongTo(ringConfig);
     rpc.startServing();
     BootstrapPeers bootstrapPeers =
         new BootstrapPeers(rpc, List.of(), known, peers -> {}, List::of);

@@ -9,6 +9,7 @@ import chord.core.id.Position;
 import chord.core.ring.maintenance.PositionIndices;
 import chord.core.ring.state.LookupResult;
 import chord.core.ring.state.VirtualNode;
+import chord.core.rpc.RingConfig;
 import chord.sim.overlay.LookupSample;
 import chord.sim.overlay.LookupStats;
 import chord.sim.overlay.Overlay.Target;
@@ -22,6 +23,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
@@ -52,12 +54,19 @@ public final class RoutingRing {
 
   private final World world;
   private final Settings settings;
+  private final RingConfig ringConfig;
   private final RandomGenerator random;
   private final TrueRing truth;
   private final List<RoutingNode> members = new ArrayList<>();
   private int started;
 
   public RoutingRing(World world, Settings settings) {
+    this(world, settings, 1);
+  }
+
+  /** Its nodes store nothing, but choose their positions as if keys had this many copies. */
+  public RoutingRing(World world, Settings settings, int replicas) {
+    this.ringConfig = new RingConfig(new UUID(0, 0), replicas, 0);
     this.world = world;
     this.settings = settings;
     this.random = world.forkRandom();
@@ -279,6 +288,6 @@ public final class RoutingRing {
   }
 
   private RoutingNode start(Peer peer, Settings own, PositionIndices indices, List<Peer> seeds) {
-    return RoutingNode.start(world.start(peer.address()), peer, own, indices, seeds);
+    return RoutingNode.start(world.start(peer.address()), ringConfig, peer, own, indices, seeds);
   }
 }

@@ -35,5 +35,6 @@ class EvennessTest {
   void smallRingIsEvenThoughItsNodesStartTogether(int nodes, long seed) {
     double[] row = new Evenness(nodes, 16, 0, seed).measure(Joining.AT_ONCE, () -> {});
     assertThat(row[FULLEST]).isLessThan(1.1);
+    assertThat(row[MOST_COPIES]).isLessThan(1.1);
   }
 }

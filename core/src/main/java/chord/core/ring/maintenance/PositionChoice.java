@@ -1,27 +1,37 @@
 package chord.core.ring.maintenance;
 
+import static java.util.Objects.requireNonNullElse;
+
 import chord.core.Settings;
 import chord.core.id.Arc;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
+import chord.core.id.Point;
 import chord.core.id.Position;
+import chord.core.placement.Spread;
 import chord.core.ring.lookup.IterativeLookup;
 import chord.core.ring.state.LookupResult;
 import chord.core.ring.state.Neighbours;
 import chord.core.ring.state.RingMessage.AskArcs;
 import chord.core.rpc.Rpc;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
  * Finds the owners of a joiner's candidate positions, asks them how much of the ring they own, and
  * has a {@link PositionBalancer} pick. In a small ring it asks every node, and looks nothing up.
  *
- * <p>It also asks every node of the joiner's zone, each of which names more of them. Where the ring
- * has no other zone, copies are spread by machine alone, and the machine stands in for the zone.
+ * <p>It evens out the arcs that nodes own and, where it can tell, the copies that they hold. For
+ * that it also asks every node of the joiner's zone, each of which names more of them. Where the
+ * ring has no other zone, copies are spread by machine alone, and the machine stands in for the
+ * zone.
  */
 final class PositionChoice {
   /**
@@ -35,6 +45,9 @@ final class PositionChoice {
 
   /** A zone with more nodes is not surveyed to its end, and then only ownership is evened out. */
   private static final int LARGEST_ZONE = 1024;
+
+  /** How much more an uneven share of a zone's copies counts than an uneven share of the arcs. */
+  private static final double COPIES_OVER_ARCS = 2;
 
   private final Rpc rpc;
   private final Peer member;
@@ -122,7 +135,7 @@ final class PositionChoice {
 
   private void countDown() {
     if (--waiting == 0) {
-      PositionBalancer balance = new PositionBalancer(arcs, zone());
+      PositionBalancer balance = new PositionBalancer(sharesToEvenOut());
       candidates.forEach(balance::addCandidate);
       boolean informed = balance.candidates() >= 0.9 * candidates.size();
       if (informed || lookedUp) {
@@ -131,6 +144,40 @@ final class PositionChoice {
         lookUp(); // The ring only seemed small, since its successor lists are short.
       }
     }
+  }
+
+  private List<Shares> sharesToEvenOut() {
+    Shares owned = new Shares(arcs.values(), 1, 1);
+    int copies = rpc.replicas().get();
+    List<Peer> nodes = Stream.concat(asked.values().stream(), Stream.of(rpc.self())).toList();
+    if (arcs.size() >= copies && isWholeRingKnown() && Spread.followsRingOrder(nodes)) {
+      return List.of(owned, new Shares(arcs.values(), copies, 1.0 / copies));
+    }
+    List<List<Arc>> ofZone = zone().stream().filter(arcs::containsKey).map(arcs::get).toList();
+    double ownedByZone = shareOf(ofZone);
+    return ownedByZone == 0
+        ? List.of(owned)
+        : List.of(owned, new Shares(asRing(ofZone), 1, COPIES_OVER_ARCS * ownedByZone));
+  }
+
+  private boolean isWholeRingKnown() {
+    return Math.abs(shareOf(arcs.values()) - 1) < 1e-9;
+  }
+
+  private static double shareOf(Collection<List<Arc>> arcs) {
+    return arcs.stream().flatMap(List::stream).mapToDouble(Arc::share).sum();
+  }
+
+  /**
+   * The arcs that these nodes would own if they were alone. A zone's copy of a key is on its first
+   * node from the key on, so for a zone's nodes that says which copies they hold.
+   */
+  private static List<List<Arc>> asRing(List<List<Arc>> nodes) {
+    NavigableSet<Point> ends = new TreeSet<>();
+    nodes.forEach(own -> own.forEach(arc -> ends.add(arc.to())));
+    UnaryOperator<Arc> widen =
+        arc -> new Arc(requireNonNullElse(ends.lower(arc.to()), ends.last()), arc.to());
+    return nodes.stream().map(own -> own.stream().map(widen).toList()).toList();
   }
 
   /** The nodes among which the joiner is to get an even share of the copies. */
