@@ -27,6 +27,11 @@ public final class RocksStore implements Store, AutoCloseable {
   private static final int GROUP_TRANSACTIONS = 1024;
   private static final long GROUP_BYTES = 4 << 20;
 
+  /**
+   * A larger group spends so little of its time on the sync that waiting for more gains nothing.
+   */
+  private static final long SMALL_GROUP_BYTES = 32 << 10;
+
   /** Deletes free no room until RocksDB has them, so changes must not rest in the journal. */
   private static final long CHECKPOINT_EVERY_NANOS = 500_000_000;
 
@@ -45,7 +50,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private volatile boolean full;
   private boolean wakeDue;
 
-  /** Whether the last group had several transactions. */
+  /** Whether the last group had several transactions, and was small. */
   private boolean busy;
 
   private long checkedAt = System.nanoTime();
@@ -191,7 +196,7 @@ public final class RocksStore implements Store, AutoCloseable {
         && store.bytes() < GROUP_BYTES) {
       reports.add(waiting.remove().apply(store));
     }
-    busy = reports.size() > 1;
+    busy = reports.size() > 1 && store.bytes() < SMALL_GROUP_BYTES;
     unmeasuredBytes += store.bytes();
     store.commit();
     measureRoom(System.nanoTime());

@@ -19,7 +19,7 @@ import chord.sim.world.Host;
 import chord.sim.world.Latency;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,16 +86,17 @@ class ArrivalsTest {
   }
 
   @Test
-  void eachLeaderBeginsWithTheWidestRangeThatItMustMove() {
+  void leadersWithClientsMoveTheirWideRangesFirst() {
     start(3);
     ring.fill(200);
     ring.world.runFor(Duration.ofSeconds(10));
+    List<String> leaders = ring.cluster.addresses();
     Map<String, List<Double>> widths = new HashMap<>();
     ring.world
         .network()
         .addObserver(
             (from, to, envelope) -> {
-              if (envelope.message() instanceof Clear clear) {
+              if (leaders.contains(from) && envelope.message() instanceof Clear clear) {
                 widths
                     .computeIfAbsent(from, any -> new ArrayList<>())
                     .add(clear.range().fraction());
@@ -106,8 +107,8 @@ class ArrivalsTest {
     runFor(Duration.ofSeconds(6), true);
 
     assertThat(widths.values())
-        .hasSize(4)
-        .allSatisfy(moved -> assertThat(moved.get(0)).isEqualTo(Collections.max(moved)));
+        .hasSize(3)
+        .allSatisfy(moved -> assertThat(moved).isSortedAccordingTo(Comparator.reverseOrder()));
   }
 
   @ParameterizedTest

@@ -26,7 +26,6 @@ import chord.core.ring.state.VirtualNode;
 import chord.core.rpc.FailureDetector;
 import chord.core.rpc.Rpc;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,10 +45,6 @@ final class Reconciler implements FailureDetector.Listener {
   private record OwnedArc(Point position, List<Peer> nodes) {}
 
   private static final int KNOWN_GROUPS_LIMIT = 1024;
-
-  /** A range is copied page by page, so a wide one that started late would run on alone. */
-  private static final Comparator<Range> WIDEST_FIRST =
-      Comparator.comparingDouble(Range::fraction).reversed().thenComparing(Range::first);
 
   private final Ring ring;
   private final AcceptorStates ownAcceptorStates;
@@ -172,7 +167,7 @@ final class Reconciler implements FailureDetector.Listener {
     if (ringChanged) {
       surveyArcs();
     }
-    Map<Range, List<Peer>> arcs = new TreeMap<>(WIDEST_FIRST);
+    Map<Range, List<Peer>> arcs = new TreeMap<>(MaintenanceScheduler.WIDEST_FIRST);
     for (Range range : List.copyOf(changed)) {
       // A takeover may end after the ring has taken its range away.
       owned.gaps(range).forEach(leadership::drop);

@@ -9,10 +9,12 @@ import chord.core.port.Scheduler;
 import chord.core.replication.leader.quorum.Leadership;
 import chord.core.replication.leader.quorum.LedRange;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -35,6 +37,13 @@ public final class MaintenanceScheduler {
   private record Lane(Backoff backoff, Set<Range> waiting) {}
 
   private record Reservation(Point point, BiConsumer<LedRange, Runnable> work, Runnable refuse) {}
+
+  /** The order of moves. A range is copied page by page, so a wide one must not start last. */
+  public static final Comparator<Range> WIDEST_FIRST =
+      Comparator.comparingDouble(Range::fraction)
+          .reversed()
+          .thenComparing(Range::first)
+          .thenComparing(Range::last);
 
   private final Scheduler scheduler;
   private final Settings settings;
@@ -63,7 +72,7 @@ public final class MaintenanceScheduler {
     this.newMove = newMove;
     this.newRepair = newRepair;
     this.replan = replan;
-    this.moves = new Lane(new Backoff(ports, settings, replan), new LinkedHashSet<>());
+    this.moves = new Lane(new Backoff(ports, settings, replan), new TreeSet<>(WIDEST_FIRST));
     this.repairs = new Lane(new Backoff(ports, settings, replan), new LinkedHashSet<>());
   }
 
@@ -100,7 +109,7 @@ public final class MaintenanceScheduler {
     }
   }
 
-  /** If there is room, has the range that has waited longest planned again. */
+  /** If there is room, has the first of the waiting ranges planned again. */
   public void wakeNext() {
     Lane lane = moves.waiting().isEmpty() ? repairs : moves;
     Iterator<Range> waiting = lane.waiting().iterator();

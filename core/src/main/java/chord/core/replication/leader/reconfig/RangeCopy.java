@@ -26,6 +26,9 @@ public final class RangeCopy {
   /** A page that fails is tried this often, half a probe timeout apart, before all is given up. */
   private static final int ATTEMPTS = 4;
 
+  /** A bulk copy takes this many pages' records at once, since each costs every store a seek. */
+  private static final int BULK_PAGES = 2;
+
   private final Rounds rounds;
   private final PageRead pages;
   private final Registers registers;
@@ -101,13 +104,12 @@ public final class RangeCopy {
         failed.run();
         return;
       }
-      Consumer<Runnable> pace = registers.throttle().pageOfMove();
       Consumer<@Nullable Key> goOn =
           next -> {
             if (next == null) {
               then.run();
             } else {
-              pace.accept(() -> from(next, 1));
+              from(next, 1);
             }
           };
       Runnable retry = () -> retry(from, attempt);
@@ -126,7 +128,11 @@ public final class RangeCopy {
               sweep(copied.span(), copied.next(), goOn, retry);
             }
           };
-      bulk.page(rest, repair.isComparing(), onCopied, retry);
+      bulk.page(
+          rest.withSize(BULK_PAGES * rest.records(), rest.bytes()),
+          repair.isComparing(),
+          onCopied,
+          retry);
     }
 
     /** Hands over where to go on from, which is {@code beyond} if the page has all of the span. */

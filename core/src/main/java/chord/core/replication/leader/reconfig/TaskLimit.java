@@ -4,12 +4,14 @@ import chord.core.Settings;
 import chord.core.replication.leader.register.Throttle;
 
 /**
- * How many moves and repairs a leader may run at once. While it serves clients that is four, and
- * fewer after {@link Arrivals}. Otherwise it starts at 16 and grows to 32, or fewer if their pages
- * lack room: tasks on small ranges only wait for rounds, which are cheaper side by side. A task
- * that is slow or fails brings it down to four, and each that ends quickly makes room for one more.
+ * How many moves and repairs a leader may run at once. While it serves clients that is two, and
+ * fewer after {@link Arrivals}, which bounds the pages that a client's round finds ahead of it.
+ * Otherwise it starts at 16 and grows to 32, or fewer if their pages lack room: tasks on small
+ * ranges only wait for rounds, which are cheaper side by side. A task that is slow or fails brings
+ * it down to four, and each that ends quickly makes room for one more.
  */
 public final class TaskLimit {
+  private static final int BESIDE_CLIENTS = 2;
   private static final int USUAL = 4;
   private static final int MOST = 32;
 
@@ -32,7 +34,9 @@ public final class TaskLimit {
   }
 
   int get() {
-    return throttle.hasClients() ? Math.min(USUAL, arrivals.tasksBesideClients()) : withoutClients;
+    return throttle.hasClients()
+        ? Math.min(BESIDE_CLIENTS, arrivals.tasksBesideClients())
+        : withoutClients;
   }
 
   void noteSuccess(long tookNanos) {

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.function.Consumer;
-import java.util.function.LongBinaryOperator;
 import java.util.function.LongConsumer;
 
 /**
@@ -53,25 +52,12 @@ public final class Throttle {
    * also take turns, so that a client's round finds at most one of them ahead of it.
    */
   public Consumer<Runnable> page() {
-    return paced((end, took) -> bookTurn(end + took, took));
-  }
-
-  /**
-   * Like {@link #page}, but it waits half as long and takes no turn. Most of its time is spent at a
-   * move's newcomer, for which no client's round need wait.
-   */
-  public Consumer<Runnable> pageOfMove() {
-    return paced((end, took) -> end + took / 2);
-  }
-
-  /** {@code start} gives the next page's time, from this page's end and how long it took. */
-  private Consumer<Runnable> paced(LongBinaryOperator start) {
     long began = scheduler.nanoTime();
     return next -> {
       long now = scheduler.nanoTime();
       long took = Math.min(now - began, settings.probeTimeout().toNanos());
       boolean busy = began - lastRequestAt <= longestTurn();
-      scheduler.after(Duration.ofNanos(busy ? start.applyAsLong(now, took) - now : 0), next);
+      scheduler.after(Duration.ofNanos(busy ? bookTurn(now + took, took) - now : 0), next);
     };
   }
 
