@@ -16,6 +16,7 @@ import chord.proto.v1.DescribeResponse;
 import chord.proto.v1.Member;
 import chord.proto.v1.NodeName;
 import chord.proto.v1.Tolerance;
+import chord.proto.v1.TopResponse;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -47,7 +48,15 @@ public final class RingCommand extends ClientCommand {
           .withAdvice("Ask another node with --peer, or see this node's log. " + waitAdvice());
     }
     DescribeResponse ring = outcome.orThrow();
-    print(() -> toJson(ring), () -> printTable(ring));
+    print(
+        () -> toJson(ring),
+        () -> {
+          printTable(ring);
+          // Just after a join, a count that lags would pass for lost keys.
+          if (ring.getHealthy() && client.top(1) instanceof Outcome.Ok<TopResponse> top) {
+            TopCommand.lagNotes(top.value()).forEach(console::warn);
+          }
+        });
     if (!ring.getHealthy()) {
       throw new CommandException(Exit.UNAVAILABLE, "the ring is not healthy", advice(ring));
     }

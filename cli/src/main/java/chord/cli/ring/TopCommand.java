@@ -18,6 +18,7 @@ import chord.proto.v1.TopResponse;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -110,15 +111,20 @@ public final class TopCommand extends ClientCommand {
     }
   }
 
+  /** A line for each node whose count of keys is well behind. */
+  static List<String> lagNotes(TopResponse top) {
+    return top.getNodesList().stream()
+        .filter(node -> node.getLagMillis() >= NOTABLE_LAG_MILLIS)
+        .map(
+            node ->
+                Wording.format(
+                    "note: %s is still counting the changes of the last %,d s",
+                    node.getAddress(), node.getLagMillis() / 1000))
+        .toList();
+  }
+
   private void printNotes(TopResponse top) {
-    for (NodeUsage node : top.getNodesList()) {
-      if (node.getLagMillis() >= NOTABLE_LAG_MILLIS) {
-        console.println(
-            Wording.format(
-                "note: %s is still counting the changes of the last %,d s",
-                node.getAddress(), node.getLagMillis() / 1000));
-      }
-    }
+    lagNotes(top).forEach(console::println);
     if (!top.getComplete()) {
       console.println(
           "warning: the tables' sizes may be off, since nodes are silent or ranges are changing hands; see `chord ring`");

@@ -114,7 +114,7 @@ final class SeedSearch {
       return "no --join was given, and no node of its ring has called yet";
     }
     return silent.isEmpty()
-        ? seeds + " are all new, and found a ring only if each is given that same --join"
+        ? seeds + " are all new, and will form a ring only if each is given that same --join"
         : "no answer yet from " + silent;
   }
 }
