@@ -258,7 +258,7 @@ final class Reconciler implements FailureDetector.Listener {
     boolean justRestarted = arrivals.areFirst() && rpc.self().generation() > 1;
     boolean waits = arrivals.areUnderWay() && (justRestarted || group.old().size() < wanted.size());
     if (group.isJoint() || (!waits && !Group.areSame(group.old(), wanted))) {
-      maintenance.move(led, wanted);
+      maintenance.move(led, wanted, neighbours);
       await(health.silent(wanted));
       lookAgainLater();
     }

@@ -84,11 +84,11 @@ final class BulkCopy {
     candidates.sort(Comparator.comparing(peer -> !peer.is(nearest)));
   }
 
-  /** Copies the first page of the span. {@code withAll} has all of {@code next} compare it. */
-  void page(Span rest, boolean withAll, Consumer<Copied> then, Runnable failed) {
+  /** Copies the first page of the span. A quorum compares it, and so do these other members. */
+  void page(Span rest, List<Peer> alsoAsked, Consumer<Copied> then, Runnable failed) {
     List<Peer> asked = new ArrayList<>(List.of(newcomer));
     for (Peer peer : health.answering(candidates)) {
-      if (!led.group().isQuorum(asked) || (withAll && peer.isAmong(led.group().next()))) {
+      if (!led.group().isQuorum(asked) || peer.isAmong(alsoAsked)) {
         asked.add(peer);
       }
     }

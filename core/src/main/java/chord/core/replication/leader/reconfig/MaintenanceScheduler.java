@@ -1,20 +1,26 @@
 package chord.core.replication.leader.reconfig;
 
+import static java.util.stream.Collectors.toSet;
+
 import chord.core.Settings;
+import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Range;
 import chord.core.port.Ports;
 import chord.core.port.Scheduler;
+import chord.core.replication.Group;
 import chord.core.replication.leader.quorum.Leadership;
 import chord.core.replication.leader.quorum.LedRange;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -23,6 +29,10 @@ import java.util.function.Function;
 /**
  * Runs this node's moves and repairs: a few at once, moves first, one at a time for any point. A
  * layer can reserve a range, so that none runs there meanwhile.
+ *
+ * <p>Moving a large store takes long. So one repair, and one handover for each member that has left
+ * the ring, may run beyond the limit. Otherwise nothing would expire meanwhile, and a leaving node
+ * would see no progress and give up.
  */
 public final class MaintenanceScheduler {
   /** A move or a repair of one led range. */
@@ -33,8 +43,19 @@ public final class MaintenanceScheduler {
     void start(Runnable succeeded, Runnable failed);
   }
 
+  /** What a task is for. */
+  private sealed interface Purpose {}
+
+  private enum Routine implements Purpose {
+    MOVE,
+    REPAIR
+  }
+
+  /** A move out of a group of which these members have left the ring. */
+  private record Handover(Set<NodeId> gone) implements Purpose {}
+
   /** Moves and repairs back off and queue apart, so that a failing move holds up no repair. */
-  private record Lane(Backoff backoff, Set<Range> waiting) {}
+  private record Lane(Backoff backoff, Map<Range, Purpose> waiting) {}
 
   private record Reservation(Point point, BiConsumer<LedRange, Runnable> work, Runnable refuse) {}
 
@@ -54,7 +75,8 @@ public final class MaintenanceScheduler {
   private final Consumer<Range> replan;
   private final Lane moves;
   private final Lane repairs;
-  private final List<Range> running = new ArrayList<>();
+  private final Map<Range, Purpose> running = new HashMap<>();
+  private final List<Range> reserved = new ArrayList<>();
   private final List<Reservation> waitingToReserve = new ArrayList<>();
 
   public MaintenanceScheduler(
@@ -72,23 +94,29 @@ public final class MaintenanceScheduler {
     this.newMove = newMove;
     this.newRepair = newRepair;
     this.replan = replan;
-    this.moves = new Lane(new Backoff(ports, settings, replan), new TreeSet<>(WIDEST_FIRST));
-    this.repairs = new Lane(new Backoff(ports, settings, replan), new LinkedHashSet<>());
+    this.moves = new Lane(new Backoff(ports, settings, replan), new TreeMap<>(WIDEST_FIRST));
+    this.repairs = new Lane(new Backoff(ports, settings, replan), new LinkedHashMap<>());
   }
 
   public boolean isBusyWith(Range range) {
-    return running.stream().anyMatch(range::overlaps);
+    return overlapsAny(range, running.keySet()) || overlapsAny(range, reserved);
   }
 
-  /** Moves the range's copies towards the wanted members, if that is possible. */
-  public void move(LedRange led, List<Peer> wanted) {
-    offer(newMove.apply(led, wanted), led.range(), moves, hasRoom(moves));
+  /**
+   * Moves the range's copies towards the wanted members, if that is possible.
+   *
+   * @param neighbours the nodes that the ring has from the range on
+   */
+  public void move(LedRange led, List<Peer> wanted, List<Peer> neighbours) {
+    Set<NodeId> gone =
+        Group.without(led.group().old(), neighbours).stream().map(Peer::id).collect(toSet());
+    Purpose purpose = gone.isEmpty() ? Routine.MOVE : new Handover(gone);
+    offer(newMove.apply(led, wanted), led.range(), moves, purpose);
   }
 
   /** Repairs the range, if it needs that. */
   public void repair(LedRange led) {
-    offer(
-        newRepair.apply(led), led.range(), repairs, hasRoom(repairs) && moves.waiting().isEmpty());
+    offer(newRepair.apply(led), led.range(), repairs, Routine.REPAIR);
   }
 
   /**
@@ -109,14 +137,19 @@ public final class MaintenanceScheduler {
     }
   }
 
-  /** If there is room, has the first of the waiting ranges planned again. */
+  /** Has the first waiting range that may start planned again. */
   public void wakeNext() {
-    Lane lane = moves.waiting().isEmpty() ? repairs : moves;
-    Iterator<Range> waiting = lane.waiting().iterator();
-    if (hasRoom(lane) && waiting.hasNext()) {
-      replan.accept(waiting.next());
-      waiting.remove();
-    } else if (running.isEmpty()) {
+    for (Lane lane : List.of(moves, repairs)) {
+      for (Map.Entry<Range, Purpose> waiting : lane.waiting().entrySet()) {
+        Range range = waiting.getKey();
+        if (mayStart(range, waiting.getValue())) {
+          lane.waiting().remove(range);
+          replan.accept(range);
+          return;
+        }
+      }
+    }
+    if (running.isEmpty()) {
       limit.reset();
     }
   }
@@ -127,18 +160,26 @@ public final class MaintenanceScheduler {
     repairs.backoff().reset(range);
   }
 
-  /** Expiry is part of a repair, so those are never all held back. */
-  private boolean hasRoom(Lane lane) {
-    return running.size() < limit.get() || (running.isEmpty() && lane.equals(repairs));
+  private boolean mayStart(Range range, Purpose purpose) {
+    Set<Range> movesAhead = purpose == Routine.REPAIR ? moves.waiting().keySet() : Set.of();
+    if (purpose == Routine.MOVE || running.containsValue(purpose)) {
+      return running.size() < limit.get() && movesAhead.isEmpty();
+    }
+    // A range's own move still comes first, since it may stand in for the repair.
+    return running.size() < limit.most() && !overlapsAny(range, movesAhead);
   }
 
-  private void offer(Task task, Range range, Lane lane, boolean mayStart) {
+  private static boolean overlapsAny(Range range, Collection<Range> others) {
+    return others.stream().anyMatch(range::overlaps);
+  }
+
+  private void offer(Task task, Range range, Lane lane, Purpose purpose) {
     if (isBusyWith(range) || lane.backoff().isWaiting(range) || !task.isDue()) {
       return;
     }
-    if (mayStart) {
+    if (mayStart(range, purpose)) {
       lane.waiting().remove(range);
-      running.add(range);
+      running.put(range, purpose);
       long began = scheduler.nanoTime();
       task.start(
           () -> {
@@ -150,7 +191,7 @@ public final class MaintenanceScheduler {
             end(range, lane.backoff()::fail);
           });
     } else {
-      lane.waiting().add(range);
+      lane.waiting().put(range, purpose);
     }
   }
 
@@ -169,15 +210,15 @@ public final class MaintenanceScheduler {
     } else if (isBusyWith(led.range())) {
       return false;
     } else {
-      running.add(led.range());
+      reserved.add(led.range());
       reservation.work().accept(led, () -> release(led.range()));
     }
     return true;
   }
 
-  private void release(Range reserved) {
-    running.remove(reserved);
-    replan.accept(reserved);
+  private void release(Range range) {
+    reserved.remove(range);
+    replan.accept(range);
     // Behind the plan, so that moves and repairs alternate with reservations.
     scheduler.execute(this::decideReservations);
   }

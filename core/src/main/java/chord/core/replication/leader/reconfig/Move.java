@@ -43,6 +43,7 @@ public final class Move implements MaintenanceScheduler.Task {
   private final MemberHealth health;
   private final Events events;
   private final Settings settings;
+  private List<Peer> leaving = List.of();
 
   public Move(
       LedRange led,
@@ -99,6 +100,7 @@ public final class Move implements MaintenanceScheduler.Task {
   private void decide(
       Function<Peer, Readiness> state, boolean agreed, Runnable then, Runnable failed) {
     Group group = led.group();
+    leaving = group.old().stream().filter(peer -> state.apply(peer) == Readiness.LEAVING).toList();
     if (!group.isJoint()) {
       plan(state)
           .filter(next -> agreed || next.size() == group.old().size())
@@ -134,7 +136,7 @@ public final class Move implements MaintenanceScheduler.Task {
               };
           conclude(joint, joint.group().next(), Event.MOVE, moved, failed);
         };
-    copy.all(joint, isNew, conclude, failed);
+    copy.all(joint, isNew, leaving, conclude, failed);
   }
 
   /** Ends the joint group, and only once that has its quorum releases whoever is left out. */

@@ -13,6 +13,7 @@ import chord.core.replication.leader.quorum.Rounds;
 import chord.core.replication.leader.register.PageRead;
 import chord.core.replication.leader.register.QuorumPage;
 import chord.core.replication.leader.register.Registers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -60,10 +61,18 @@ public final class RangeCopy {
   /**
    * Copies every page to a quorum with the group's newcomer, all under one term. Hands over what
    * that has repaired on the way, which is nothing unless the term {@code isNew}.
+   *
+   * @param leaving members that take part though no quorum may need them, since a leaving node
+   *     waits only for as long as it sees its moves go on
    */
-  void all(LedRange joint, boolean isNew, Consumer<RepairByMove> then, Runnable failed) {
+  void all(
+      LedRange joint,
+      boolean isNew,
+      List<Peer> leaving,
+      Consumer<RepairByMove> then,
+      Runnable failed) {
     RepairByMove repair = new RepairByMove(joint, isNew, backlog, registers.intents());
-    new Pass(joint, repair, () -> then.accept(repair), failed).start();
+    new Pass(joint, leaving, repair, () -> then.accept(repair), failed).start();
   }
 
   /** Sweeps one page, and hands it over as it was read. */
@@ -81,15 +90,17 @@ public final class RangeCopy {
     private final LedRange led;
     private final List<Peer> newcomers;
     private final @Nullable BulkCopy bulk;
+    private final List<Peer> leaving;
     private final RepairByMove repair;
     private final Runnable then;
     private final Runnable failed;
 
-    Pass(LedRange led, RepairByMove repair, Runnable then, Runnable failed) {
+    Pass(LedRange led, List<Peer> leaving, RepairByMove repair, Runnable then, Runnable failed) {
       this.led = led;
       this.newcomers = led.group().newcomers();
       this.bulk =
           newcomers.size() == 1 ? new BulkCopy(led, newcomers.get(0), rounds, pages, health) : null;
+      this.leaving = leaving;
       this.repair = repair;
       this.then = then;
       this.failed = failed;
@@ -128,11 +139,12 @@ public final class RangeCopy {
               sweep(copied.span(), copied.next(), goOn, retry);
             }
           };
-      bulk.page(
-          rest.withSize(BULK_PAGES * rest.records(), rest.bytes()),
-          repair.isComparing(),
-          onCopied,
-          retry);
+      List<Peer> alsoAsked = new ArrayList<>(attempt == 1 ? leaving : List.of());
+      if (repair.isComparing()) {
+        alsoAsked.addAll(led.group().next());
+      }
+      Span wide = rest.withSize(BULK_PAGES * rest.records(), rest.bytes());
+      bulk.page(wide, alsoAsked, onCopied, retry);
     }
 
     /** Hands over where to go on from, which is {@code beyond} if the page has all of the span. */

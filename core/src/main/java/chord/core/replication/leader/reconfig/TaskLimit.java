@@ -39,6 +39,11 @@ public final class TaskLimit {
         : withoutClients;
   }
 
+  /** How many have room for their pages. */
+  int most() {
+    return most;
+  }
+
   void noteSuccess(long tookNanos) {
     withoutClients = tookNanos < quickNanos ? Math.min(most, withoutClients + 1) : USUAL;
   }
