@@ -39,7 +39,10 @@ final class Link {
   private long nextAttemptAt;
   private boolean flushScheduled;
   private boolean used;
-  private boolean hasBroken;
+
+  /** Not after a timeout: such attempts are few, and a bare socket would wait on a thread. */
+  private boolean likelyDown;
+
   private boolean closing;
 
   Link(Loop loop, Dialer dialer, SendBudget budget, String address, Receiver receiver) {
@@ -91,7 +94,7 @@ final class Link {
     flushScheduled = false;
     if (connection == null && !outbox.isEmpty()) {
       nextAttemptAt = loop.nanoTime() + ATTEMPT_SPACING.toNanos();
-      var channel = hasBroken ? dialer.redial(address) : dialer.dial(address);
+      var channel = likelyDown ? dialer.redial(address) : dialer.dial(address);
       connection = new PeerConnection(loop, channel, this::write, this::onEnd);
     }
     write();
@@ -140,7 +143,7 @@ final class Link {
     outbox.discard();
     outbox = new Outbox(budget);
     connection = null;
-    hasBroken = true;
+    likelyDown = status.getCode() != Status.Code.DEADLINE_EXCEEDED;
     if (closing) {
       closed.complete(null);
       return;

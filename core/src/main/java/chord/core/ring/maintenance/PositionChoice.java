@@ -126,7 +126,9 @@ final class PositionChoice {
         node,
         new AskArcs(),
         owned -> {
-          arcs.put(node.id(), owned.arcs());
+          if (owned.arcs().size() <= Settings.MAX_POSITIONS) {
+            arcs.put(node.id(), owned.arcs());
+          }
           owned.nearby().forEach(this::meet);
           countDown();
         },

@@ -229,7 +229,7 @@ public final class Pipelines {
       }
       release();
       pipeline.send(answer.build());
-      stopwatch.record(method, code, loop.nanoTime() - began);
+      stopwatch.record(method, code, System.nanoTime() - began);
     }
 
     private void addRoute(RingLayout ring, Point asked) {
