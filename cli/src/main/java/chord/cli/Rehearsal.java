@@ -11,10 +11,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Runs the short commands, a load, a join and the loss of a node on a ring of its own, so that the
- * JVM can list the classes that they load for the class archive (AppCDS). A real node then need not
- * parse or generate classes while clients wait for a takeover. It uses nothing of the user's
- * environment.
+ * Runs the short commands, a load, a join and a stop on a ring of its own, so that the JVM can list
+ * the classes that they load for the class archive (AppCDS). A real node then need not parse or
+ * generate classes while clients wait for a takeover. It uses nothing of the user's environment.
  */
 public final class Rehearsal {
   private static final HostPort ANY_PORT = new HostPort("127.0.0.1", 0);

@@ -109,8 +109,7 @@ final class SalvagedRing implements ExportSource {
       console.warn(catalogProblem);
     }
     if (!missing.isEmpty() || catalogProblem != null) {
-      double share =
-          missing.stream().mapToDouble(range -> range.last().minus(range.first()).fraction()).sum();
+      double share = missing.stream().mapToDouble(Range::fraction).sum();
       throw new CommandException(
           Exit.UNAVAILABLE,
           Wording.format(

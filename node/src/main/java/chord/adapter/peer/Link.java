@@ -40,7 +40,10 @@ final class Link {
   private boolean flushScheduled;
   private boolean used;
 
-  /** Not after a timeout: such attempts are few, and a bare socket would wait on a thread. */
+  /**
+   * Whether the last connection broke or was refused. One that timed out does not count, since a
+   * bare socket to that peer would hold a thread as long.
+   */
   private boolean likelyDown;
 
   private boolean closing;

@@ -40,8 +40,7 @@ final class NameSelection {
     this.settings = settings;
     this.through = span.through();
     asked.forEach(range -> ranges.put(range, true));
-    double expected =
-        span.limit() * asked.stream().mapToDouble(r -> r.last().minus(r.first()).fraction()).sum();
+    double expected = span.limit() * asked.stream().mapToDouble(Range::fraction).sum();
     this.wanted = (int) Math.min(span.limit(), Math.ceil(expected + 2 * Math.sqrt(expected) + 1));
   }
 

@@ -46,7 +46,7 @@ final class PositionChoice {
   /** A zone with more nodes is not surveyed to its end, and then only ownership is evened out. */
   private static final int LARGEST_ZONE = 1024;
 
-  /** How much more an uneven share of a zone's copies counts than an uneven share of the arcs. */
+  /** Scales the shares of a zone's copies. Squared, they count four times as much as the arcs. */
   private static final double COPIES_OVER_ARCS = 2;
 
   private final Rpc rpc;

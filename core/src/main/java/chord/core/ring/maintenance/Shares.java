@@ -7,7 +7,6 @@ import chord.core.id.Point;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -70,7 +69,7 @@ final class Shares {
       own.forEach(arc -> cutsByEnd.put(arc.to(), new Cut(arc, owner)));
     }
     for (Cut cut : cutsByEnd.values()) {
-      Set<Holder> holders = new LinkedHashSet<>();
+      Set<Holder> holders = new HashSet<>();
       Cut next = cut;
       for (int left = cutsByEnd.size(); left > 0 && holders.size() < copies; left--) {
         if (holders.add(next.owner)) {

@@ -159,7 +159,7 @@ public final class AdminService extends AdminGrpc.AdminImplBase {
           stuck.survivors().isEmpty()
               ? response.getWithoutSurvivorsBuilder()
               : response.getWithSurvivorsBuilder();
-      double share = stuck.range().last().minus(stuck.range().first()).fraction();
+      double share = stuck.range().fraction();
       total.setRanges(total.getRanges() + 1).setShare(total.getShare() + share);
       if (response.getRangesCount() < MAX_RANGES_LISTED) {
         response.addRanges(
