@@ -14,6 +14,7 @@ import java.util.function.UnaryOperator;
 final class NettyLoop extends SingleThreadIoEventLoop {
   private final UnaryOperator<Runnable> watch;
   private final PollBudget budget = new PollBudget();
+  private final Yields yields = new Yields();
   private List<Runnable> deferred = new ArrayList<>();
   private boolean polling;
   private boolean foundNothing = true;
@@ -54,14 +55,13 @@ final class NettyLoop extends SingleThreadIoEventLoop {
   }
 
   /** One poll, or one sleep. A poll is a turn of its own, so that timers run between polls. */
-  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
   private int awaitWork() {
     if (!foundNothing) {
       budget.noteWork(System.nanoTime() - workingSince);
     }
-    polling = budget.takePoll();
+    polling = !yields.arePaused() && budget.takePoll();
     if (polling && foundNothing) {
-      Thread.yield();
+      yields.yieldUnlessPaused();
     }
     workingSince = System.nanoTime();
     int events = super.runIo();

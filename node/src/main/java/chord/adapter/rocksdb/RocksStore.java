@@ -1,5 +1,6 @@
 package chord.adapter.rocksdb;
 
+import chord.adapter.loop.Yields;
 import chord.core.port.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,6 +43,7 @@ public final class RocksStore implements Store, AutoCloseable {
   private final Consumer<Throwable> onFailure;
   private final Thread thread = new Thread(this::run, "chord-store");
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private final Yields yields = new Yields();
 
   /** Each runs its work, and returns the way to report it done. The core bounds how many wait. */
   private final Queue<Function<Transaction, Runnable>> waiting = new ConcurrentLinkedQueue<>();
@@ -184,11 +186,10 @@ public final class RocksStore implements Store, AutoCloseable {
     }
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
   private void commitGroup() {
     if (busy) {
       // On shared cores, the threads that are ready to run may have more for this group.
-      Thread.yield();
+      yields.yieldUnlessPaused();
     }
     List<Runnable> reports = new ArrayList<>();
     while (!waiting.isEmpty()
