@@ -14,9 +14,8 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -30,11 +29,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClientLoop {
   /** An open call, which has to act by some time if nothing happens before. */
-  interface TimedCall {
-    long wakeAt();
+  abstract static class TimedCall {
+    /** Its place among the open calls. A set would have to hash each call, which costs more. */
+    private int index = NOT_OPEN;
 
-    void wake();
+    abstract long wakeAt();
+
+    abstract void wake();
   }
+
+  private static final int NOT_OPEN = -1;
 
   private static final boolean EPOLL = Epoll.isAvailable();
 
@@ -49,7 +53,7 @@ final class ClientLoop {
           null,
           new DefaultThreadFactory("chord-client", true),
           EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
-  private final Set<TimedCall> calls = new LinkedHashSet<>();
+  private final List<TimedCall> calls = new ArrayList<>();
   private @Nullable Future<?> timer;
   private long timerAt;
   private volatile boolean closed;
@@ -90,12 +94,21 @@ final class ClientLoop {
 
   /** Takes note of a call, or of the new time at which it must be woken. */
   void watch(TimedCall call) {
-    calls.add(call);
+    if (call.index == NOT_OPEN) {
+      call.index = calls.size();
+      calls.add(call);
+    }
     fireBy(call.wakeAt());
   }
 
   void forget(TimedCall call) {
-    calls.remove(call);
+    if (call.index != NOT_OPEN) {
+      TimedCall last = calls.get(calls.size() - 1);
+      calls.set(call.index, last);
+      last.index = call.index;
+      calls.remove(calls.size() - 1);
+      call.index = NOT_OPEN;
+    }
     endIfDone();
   }
 

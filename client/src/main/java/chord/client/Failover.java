@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * and never for mere slowness, since each try of such a write may leave a sibling. For the same
  * reason only a few of its tries may be in doubt.
  */
-final class Failover<R> implements ClientLoop.TimedCall {
+final class Failover<R> extends ClientLoop.TimedCall {
   private static final long FIRST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
   private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(1).toNanos();
 
@@ -95,13 +95,13 @@ final class Failover<R> implements ClientLoop.TimedCall {
   }
 
   @Override
-  public long wakeAt() {
+  long wakeAt() {
     return wakeAt;
   }
 
   /** The hedge delay, a pause or the whole timeout has run out. */
   @Override
-  public void wake() {
+  void wake() {
     wakeAt = deadline;
     step(
         () -> {

@@ -160,17 +160,17 @@ public final class Lease implements AutoCloseable {
    * Sends a touch when one is due, and more until one succeeds. It does not wait for the earlier
    * ones, since a frozen node can sit on a touch for longer than the lease lasts.
    */
-  private final class Renewal implements ClientLoop.TimedCall {
+  private final class Renewal extends ClientLoop.TimedCall {
     private long wakeAt;
     private String trouble = "no answer in time";
 
     @Override
-    public long wakeAt() {
+    long wakeAt() {
       return wakeAt;
     }
 
     @Override
-    public void wake() {
+    void wake() {
       if (loop.isClosed() || !isHeld()) {
         loop.forget(this);
         lose(loop.isClosed() ? WatchStream.CLOSED : "it was not renewed in time: " + trouble);

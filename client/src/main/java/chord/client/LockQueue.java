@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>The queue decides only who tries next. Whatever goes wrong here, the lock has one holder.
  */
-final class LockQueue implements ClientLoop.TimedCall {
+final class LockQueue extends ClientLoop.TimedCall {
   /** How many earlier tickets are looked at. After so many that gave up, the order is lost. */
   private static final int LOOK_BACK = 100;
 
@@ -112,13 +112,13 @@ final class LockQueue implements ClientLoop.TimedCall {
   }
 
   @Override
-  public long wakeAt() {
+  long wakeAt() {
     return wakeAt;
   }
 
   /** A put rather than a touch, so that a waiter that was cut off gets its place back. */
   @Override
-  public void wake() {
+  void wake() {
     if (left || loop.isClosed()) {
       loop.forget(this);
       return;

@@ -9,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
  * Deletes a lock's key at its holder's version. A version never comes back, so the delete can be
  * repeated without waiting for earlier tries, and a mismatch means that nothing is left to do.
  */
-final class LockRelease implements ClientLoop.TimedCall {
+final class LockRelease extends ClientLoop.TimedCall {
   private static final long RETRY_NANOS = Duration.ofMillis(500).toNanos();
 
   private final AsyncChordClient client;
@@ -36,12 +36,12 @@ final class LockRelease implements ClientLoop.TimedCall {
   }
 
   @Override
-  public long wakeAt() {
+  long wakeAt() {
     return wakeAt;
   }
 
   @Override
-  public void wake() {
+  void wake() {
     if (loop.isClosed() || deadline - System.nanoTime() <= 0) {
       end(triesInDoubt > 0 ? new Outcome.Unknown<>("no answer in time") : refusal);
     } else {

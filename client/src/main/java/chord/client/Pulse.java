@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * answers a ping at once, so one that has been quiet is pinged, and is suspected if no answer comes
  * within a little more than its shortest round trip. The suspicion ends when it is next heard.
  */
-final class Pulse implements ClientLoop.TimedCall {
+final class Pulse extends ClientLoop.TimedCall {
   /** How long a node may be quiet before it is pinged, and how often a waiting request asks. */
   static final long CHECK_NANOS = Duration.ofMillis(20).toNanos();
 
@@ -55,12 +55,12 @@ final class Pulse implements ClientLoop.TimedCall {
   }
 
   @Override
-  public long wakeAt() {
+  long wakeAt() {
     return wakeAt;
   }
 
   @Override
-  public void wake() {
+  void wake() {
     suspected = System.nanoTime() - heardAt > PATIENCE_NANOS;
     if (ping != null) {
       ping.cancel();

@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * another. A peer that is down counts for nothing at once; one that is silent or still starting,
  * when the wait is over.
  */
-final class RingComparison implements ClientLoop.TimedCall {
+final class RingComparison extends ClientLoop.TimedCall {
   private static final long LONGEST_WAIT_NANOS = Duration.ofSeconds(2).toNanos();
   private static final long ASK_AGAIN_NANOS = Duration.ofMillis(100).toNanos();
 
@@ -53,12 +53,12 @@ final class RingComparison implements ClientLoop.TimedCall {
   }
 
   @Override
-  public long wakeAt() {
+  long wakeAt() {
     return wakeAt;
   }
 
   @Override
-  public void wake() {
+  void wake() {
     List<NodeChannel> again = List.copyOf(notServing);
     notServing.clear();
     ask(again);

@@ -50,7 +50,7 @@ final class SendWindow {
     admit();
   }
 
-  private final class Waiter implements ClientLoop.TimedCall {
+  private final class Waiter extends ClientLoop.TimedCall {
     final int bytes;
     final long giveUpAt;
     final Consumer<Runnable> admitted;
@@ -64,12 +64,12 @@ final class SendWindow {
     }
 
     @Override
-    public long wakeAt() {
+    long wakeAt() {
       return giveUpAt;
     }
 
     @Override
-    public void wake() {
+    void wake() {
       end(turnedAway);
       admit();
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * when that stream breaks or falls silent, or when its node stays out of touch with the ring. It
  * has one timer, and holds no connection while there is no watch.
  */
-final class WatchStream implements ClientLoop.TimedCall, WatchCall.Listener {
+final class WatchStream extends ClientLoop.TimedCall implements WatchCall.Listener {
   static final String CLOSED = "the client is closed";
 
   private static final long TICK_NANOS = Duration.ofSeconds(1).toNanos();
@@ -96,12 +96,12 @@ final class WatchStream implements ClientLoop.TimedCall, WatchCall.Listener {
   }
 
   @Override
-  public long wakeAt() {
+  long wakeAt() {
     return wakeAt;
   }
 
   @Override
-  public void wake() {
+  void wake() {
     if (loop.isClosed()) {
       List.copyOf(ids.keySet())
           .forEach(watch -> end(watch, new Outcome.Unavailable<>(CLOSED, false)));
