@@ -145,7 +145,7 @@ public final class RecordFormat {
   }
 
   /** Reads the rest of the buffer. */
-  private static KeyRecord readRecord(Key key, ByteBuffer in) {
+  public static KeyRecord readRecord(Key key, ByteBuffer in) {
     return in.get(in.position() + KIND_AT) == WITH_INTENT
         ? readWithIntent(key, in)
         : readPlain(key, in);
