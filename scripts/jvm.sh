@@ -95,8 +95,8 @@ run_chord() {
         flags+=(-XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=50 -XX:-ShrinkHeapInSteps)
         # Compiled code that lies close together needs no far jumps on Arm.
         flags+=(-XX:ReservedCodeCacheSize=96m -XX:+SegmentedCodeCache)
-        # Less inlining makes smaller code, and several compilers finish sooner under load.
-        flags+=(-XX:InlineSmallCode=1000 -XX:CICompilerCount=4)
+        # Less inlining makes smaller code, which is compiled sooner.
+        flags+=(-XX:InlineSmallCode=1000)
         if [ "$word" = swarm ]; then
           # Its nodes start together on one machine, where optimizing what only a start runs holds
           # them all up. Under load they reach the same code, a little later.
