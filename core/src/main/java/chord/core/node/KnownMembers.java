@@ -7,26 +7,41 @@ import chord.core.port.Scheduler;
 import chord.core.ring.Ring;
 import chord.core.rpc.Rpc;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes that this one has heard of, from its ring or its set-aside stores, and their health.
  */
 final class KnownMembers {
+  private static final int REUSE_IN_TIMEOUTS = 2;
+
   private final Rpc rpc;
   private final Scheduler scheduler;
   private final Settings settings;
   private final Ring ring;
   private final SetAsideStores setAside;
+  private final BooleanSupplier busy;
 
+  /** The last survey's result, for as long as it may stand in for another. */
+  private @Nullable Health recent;
+
+  /** The node is {@code busy} while it has a steady load from clients. */
   KnownMembers(
-      Rpc rpc, Scheduler scheduler, Settings settings, Ring ring, SetAsideStores setAside) {
+      Rpc rpc,
+      Scheduler scheduler,
+      Settings settings,
+      Ring ring,
+      SetAsideStores setAside,
+      BooleanSupplier busy) {
     this.rpc = rpc;
     this.scheduler = scheduler;
     this.settings = settings;
     this.ring = ring;
     this.setAside = setAside;
+    this.busy = busy;
   }
 
   List<Peer> all() {
@@ -43,6 +58,11 @@ final class KnownMembers {
       scheduler.execute(() -> done.accept(Health.unknown(replicas, retired)));
       return;
     }
+    Health reused = recent;
+    if (reused != null) {
+      scheduler.execute(() -> done.accept(reused));
+      return;
+    }
     // This node's earlier ids stay listed once banned, so that an interrupted recovery can be run
     // again.
     List<Peer> former = setAside.formerSelves(rpc.self().address());
@@ -51,7 +71,27 @@ final class KnownMembers {
             .filter(peer -> !rpc.recoveries().isBanned(peer) || peer.isAmong(former))
             .map(rpc.addressBook()::freshest)
             .toList();
-    Consumer<List<Report>> judge = all -> done.accept(new Diagnosis(replicas, all, known).health());
+    Consumer<List<Report>> judge =
+        all -> {
+          Health health = new Diagnosis(replicas, all, known).health();
+          keepIfSettling(health);
+          done.accept(health);
+        };
     new Survey(rpc, settings, judge).start(List.of());
+  }
+
+  /**
+   * Whoever waits for a rebalance asks again and again, and each survey takes time from clients on
+   * every node. A healthy verdict is never reused, nor one that reports a fault.
+   */
+  private void keepIfSettling(Health health) {
+    boolean settling =
+        !health.isHealthy()
+            && health.silent().isEmpty()
+            && health.service() != Health.Service.MAJORITY_LOST;
+    if (settling && busy.getAsBoolean() && recent == null) {
+      recent = health;
+      scheduler.after(settings.probeTimeout().multipliedBy(REUSE_IN_TIMEOUTS), () -> recent = null);
+    }
   }
 }

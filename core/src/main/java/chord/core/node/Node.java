@@ -129,8 +129,8 @@ public final class Node {
     this.settings = settings;
     this.acceptorStates = acceptorStates;
     this.setAside = setAside;
-    this.ring = new Ring(rpc, ports, settings, bootstrapPeers, indices);
-    this.members = new KnownMembers(rpc, ports.scheduler(), settings, ring, setAside);
+    this.ring = new Ring(rpc, ports, settings, bootstrapPeers, indices, this::isBusy);
+    this.members = new KnownMembers(rpc, ports.scheduler(), settings, ring, setAside, this::isBusy);
     this.locator =
         new Locator(ring, rpc.failureDetector(), ports.scheduler(), ports.events(), settings);
     this.clock =
@@ -230,6 +230,10 @@ public final class Node {
         new Handed(
             acceptorStates.within(Range.ALL), members.all(), state, setAside.describe(self()));
     ports.store().submit(store -> handed, reply);
+  }
+
+  private boolean isBusy() {
+    return leader.isBusy();
   }
 
   /** To leaders, a relay is for ever leaving: it takes no copies, and hands over any it has. */
@@ -377,9 +381,10 @@ public final class Node {
     return ring.routingEntries(local);
   }
 
-  /** This node's own state. */
+  /** This node's own state. It counts as joining until it has all its positions. */
   public Report report() {
-    return reports.report(status);
+    boolean growing = status == NodeStatus.ACTIVE && ring.isGrowing();
+    return reports.report(growing ? NodeStatus.JOINING : status);
   }
 
   /** How this node is doing, as far as it can tell without asking another. */

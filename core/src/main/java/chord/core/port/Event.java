@@ -8,6 +8,8 @@ public enum Event {
   FOUNDED,
   /** This node took its positions on the ring. */
   JOINED,
+  /** This newcomer has found the ring busy, and takes its positions in steps. */
+  SLOW_START,
   /** No seed has let this newcomer in yet. Reported once. */
   WAITING_FOR_SEEDS,
   /** A peer that used to answer has stopped. */

@@ -53,6 +53,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +87,7 @@ public final class Ring {
   private final BootstrapPeers bootstrapPeers;
   private final VirtualNodes vnodes;
   private final PositionIndices indices;
+  private final BooleanSupplier busy;
   private final RoutingTable routing;
   private final Lookups lookups;
   private final Relays relays;
@@ -101,18 +103,22 @@ public final class Ring {
 
   /**
    * The node must belong to a ring already. It is absent until {@link #join} or {@link #assume}.
+   *
+   * @param busy whether this node has a steady load from clients, which joiners are told
    */
   public Ring(
       Rpc rpc,
       Ports ports,
       Settings settings,
       BootstrapPeers bootstrapPeers,
-      PositionIndices indices) {
+      PositionIndices indices,
+      BooleanSupplier busy) {
     this.rpc = rpc;
     this.ports = ports;
     this.settings = settings;
     this.bootstrapPeers = bootstrapPeers;
     this.indices = indices;
+    this.busy = busy;
     this.vnodes =
         new VirtualNodes(
             rpc.self(),
@@ -149,7 +155,7 @@ public final class Ring {
    * they appear.
    */
   public void join(boolean newcomer, Runnable done) {
-    new Join(rpc, ports, settings, vnodes, bootstrapPeers, indices, joinLock)
+    new Join(rpc, ports, settings, vnodes, bootstrapPeers, indices, joinLock, this::onGrowth)
         .start(
             newcomer || vnodes.isRelay(),
             () -> {
@@ -157,6 +163,19 @@ public final class Ring {
               requireNonNull(upkeep).onJoined(newcomer);
               done.run();
             });
+  }
+
+  /** Whether a slow start has yet to take some of this node's positions. */
+  public boolean isGrowing() {
+    return vnodes.size() < settings.positions();
+  }
+
+  /** What was kept by local index no longer fits, so maintenance starts afresh. */
+  private void onGrowth() {
+    routing.renumber();
+    if (upkeep != null) {
+      resume();
+    }
   }
 
   /** For the simulator: takes this node's positions with given neighbours, and no maintenance. */
@@ -344,7 +363,10 @@ public final class Ring {
 
   private Message onAskArcs() {
     return isMember()
-        ? new OwnedArcs(vnodes.all().stream().map(VirtualNode::arc).toList(), vnodes.nearby())
+        ? new OwnedArcs(
+            vnodes.all().stream().map(VirtualNode::arc).toList(),
+            vnodes.nearby(),
+            busy.getAsBoolean())
         : new Absent();
   }
 

@@ -50,6 +50,7 @@ public final class Campaign {
           Event.PURGE,
           Event.EMPTY_SPAN,
           Event.RING_MERGE,
+          Event.SLOW_START,
           Event.DEPOSED,
           Event.REPAIR,
           Event.EXPIRY,

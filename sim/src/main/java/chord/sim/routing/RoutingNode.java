@@ -43,7 +43,8 @@ public record RoutingNode(Host host, Rpc rpc, Ring ring) {
     rpc.startServing();
     BootstrapPeers bootstrapPeers =
         new BootstrapPeers(rpc, List.of(), known, peers -> {}, List::of);
-    return new RoutingNode(host, rpc, new Ring(rpc, ports, settings, bootstrapPeers, indices));
+    return new RoutingNode(
+        host, rpc, new Ring(rpc, ports, settings, bootstrapPeers, indices, () -> false));
   }
 
   Peer peer() {

@@ -42,6 +42,7 @@ import chord.core.replication.leader.quorum.RepairBacklog;
 import chord.core.replication.leader.quorum.Rounds;
 import chord.core.replication.leader.reconfig.AntiEntropy;
 import chord.core.replication.leader.reconfig.Arrivals;
+import chord.core.replication.leader.reconfig.CopyPace;
 import chord.core.replication.leader.reconfig.MaintenanceScheduler;
 import chord.core.replication.leader.reconfig.Move;
 import chord.core.replication.leader.reconfig.Purge;
@@ -162,8 +163,11 @@ public final class Leader {
     TombstoneWalks.start(ports, settings, leadership, registers, pages);
 
     names = new NameRead(rounds, registers, leadership, health, expiry);
+    Arrivals arrivals = new Arrivals(scheduler, settings, () -> replan(Range.ALL));
+    CopyPace pace = new CopyPace(scheduler, registers.throttle(), arrivals);
     RangeCopy copy =
-        new RangeCopy(rounds, pages, registers, leadership, health, backlog, scheduler, settings);
+        new RangeCopy(
+            rounds, pages, registers, leadership, health, backlog, pace, scheduler, settings);
     Purge purge = new Purge(rounds, registers, backlog, events);
     BiFunction<LedRange, List<Peer>, Move> newMove =
         (led, to) -> new Move(led, to, rpc, rounds, copy, health, events, settings);
@@ -171,7 +175,6 @@ public final class Leader {
         led ->
             new AntiEntropy(
                 led, rounds, registers, copy, purge, backlog, health, expiry, events, settings);
-    Arrivals arrivals = new Arrivals(scheduler, settings, () -> replan(Range.ALL));
     MaintenanceScheduler maintenance =
         new MaintenanceScheduler(
             ports,
@@ -252,6 +255,11 @@ public final class Leader {
       Runnable failed) {
     knownGroups.learn(acceptorStates);
     recovery.run(ranges.iterator(), api.rescueFloor(), heir, setAside, then, failed);
+  }
+
+  /** Whether it has a steady load from clients. */
+  public boolean isBusy() {
+    return registers.throttle().isBusy();
   }
 
   /** How many commands have been admitted and not yet answered. */

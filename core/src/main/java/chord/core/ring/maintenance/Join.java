@@ -2,12 +2,15 @@ package chord.core.ring.maintenance;
 
 import chord.core.Settings;
 import chord.core.id.Peer;
+import chord.core.id.Position;
 import chord.core.port.Event;
 import chord.core.port.Ports;
 import chord.core.ring.lookup.IterativeLookup;
 import chord.core.ring.state.LookupResult;
+import chord.core.ring.state.VirtualNode;
 import chord.core.ring.state.VirtualNodes;
 import chord.core.rpc.Rpc;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,14 +32,18 @@ public final class Join {
   private final VirtualNodes vnodes;
   private final BootstrapPeers bootstrapPeers;
   private final JoinLock joinLock;
-  private final Map<Integer, LookupResult.Found> places = new TreeMap<>();
+  private final Runnable onGrowth;
+  private final Map<Position, LookupResult.Found> places =
+      new TreeMap<>(Comparator.comparing(Position::point));
   private PositionIndices indices;
   private boolean mustJoin;
+  private boolean ringIsBusy;
   private Runnable done = () -> {};
   private int attempts;
   private int choices;
   private int lookups;
 
+  /** Tells {@code onGrowth} of the positions that a {@link SlowStart} adds later. */
   public Join(
       Rpc rpc,
       Ports ports,
@@ -44,7 +51,8 @@ public final class Join {
       VirtualNodes vnodes,
       BootstrapPeers bootstrapPeers,
       PositionIndices indices,
-      JoinLock joinLock) {
+      JoinLock joinLock,
+      Runnable onGrowth) {
     this.rpc = rpc;
     this.ports = ports;
     this.settings = settings;
@@ -52,6 +60,7 @@ public final class Join {
     this.bootstrapPeers = bootstrapPeers;
     this.indices = indices;
     this.joinLock = joinLock;
+    this.onGrowth = onGrowth;
   }
 
   /** A node that finds no member keeps trying if it {@code mustJoin}, and else creates a ring. */
@@ -109,6 +118,7 @@ public final class Join {
     }
     Consumer<PositionChoice.Result> onChoice =
         choice -> {
+          ringIsBusy = choice.ringIsBusy();
           if (choice.informed() || ++choices >= MOST_CHOICES) {
             take(choice.indices(), then);
           } else {
@@ -123,7 +133,7 @@ public final class Join {
             new PositionChoice(rpc, member, kept(), count, onChoice)
                 .start(lock.grantor(), settings.successors());
           } else if (result == JoinLock.Denied.UNREACHABLE) {
-            onChoice.accept(new PositionChoice.Result(lowest, false));
+            onChoice.accept(new PositionChoice.Result(lowest, false, false));
           } else {
             // Many joiners that choose from one view of the ring do worse than chance.
             take(lowest, then);
@@ -149,26 +159,29 @@ public final class Join {
   private void findPlaces(Peer member) {
     places.clear();
     lookups = 0;
-    for (int i = 0; i < vnodes.size(); i++) {
-      int local = i;
-      IterativeLookup.fromOutside(
-          rpc, vnodes.get(local).position().point(), member, found -> onPlace(local, found));
+    for (VirtualNode vnode : vnodes.all()) {
+      Position position = vnode.position();
+      IterativeLookup.fromOutside(rpc, position.point(), member, found -> onPlace(position, found));
     }
   }
 
-  private void onPlace(int local, LookupResult result) {
+  private void onPlace(Position position, LookupResult result) {
     if (result instanceof LookupResult.Found found) {
-      places.put(local, found);
+      places.put(position, found);
     }
     if (++lookups < vnodes.size()) {
       return;
     }
     boolean joined = places.size() == vnodes.size();
-    if (joined) {
-      places.forEach(vnodes::enter);
-      joinLock.releaseWhenLinked(vnodes.all());
-    } else {
+    if (!joined) {
       joinLock.release();
+    } else if (mustJoin && ringIsBusy && joinLock.isHeldWithoutWait()) {
+      // One that has queued is likely to have others behind it, whom it must not hold up.
+      ports.events().report(Event.SLOW_START, places.size() + " positions");
+      new SlowStart(ports.scheduler(), settings, vnodes, joinLock, places, onGrowth).start();
+    } else {
+      places.forEach(vnodes::enter);
+      joinLock.releaseWhenLinked(places.keySet());
     }
     if (joined || !mustJoin) {
       done.run();

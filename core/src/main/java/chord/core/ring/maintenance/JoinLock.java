@@ -4,6 +4,7 @@ import chord.core.Settings;
 import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
+import chord.core.id.Position;
 import chord.core.port.Message;
 import chord.core.port.Scheduler;
 import chord.core.ring.lookup.IterativeLookup;
@@ -12,12 +13,11 @@ import chord.core.ring.state.Neighbours;
 import chord.core.ring.state.RingMessage.AcquireJoinLock;
 import chord.core.ring.state.RingMessage.JoinLockHeld;
 import chord.core.ring.state.RingMessage.ReleaseJoinLock;
-import chord.core.ring.state.VirtualNode;
 import chord.core.rpc.Rpc;
 import chord.core.rpc.RpcMessage.Ack;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -103,13 +103,18 @@ public final class JoinLock {
     return server != null;
   }
 
+  /** Whether it is held, and no other joiner had it when it was asked for. */
+  boolean isHeldWithoutWait() {
+    return isHeld() && wentBefore.isEmpty();
+  }
+
   /**
    * Releases the lock once each position has been notified by its predecessor. That one has heard
    * of it from its successor, so both know it by then.
    */
-  void releaseWhenLinked(List<VirtualNode> vnodes) {
+  void releaseWhenLinked(Collection<Position> positions) {
     if (isHeld()) {
-      vnodes.forEach(vnode -> unlinked.add(vnode.position().point()));
+      positions.forEach(position -> unlinked.add(position.point()));
       setTimer(settings.probeTimeout().multipliedBy(LEASE_IN_TIMEOUTS - 1), this::release);
     }
   }

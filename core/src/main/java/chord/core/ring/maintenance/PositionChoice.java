@@ -38,8 +38,9 @@ final class PositionChoice {
    * The kept indices, and as many more as make the count.
    *
    * @param informed whether the owners of nearly all candidates were found, and answered
+   * @param ringIsBusy whether any of them is busy with clients
    */
-  record Result(List<Integer> indices, boolean informed) {}
+  record Result(List<Integer> indices, boolean informed, boolean ringIsBusy) {}
 
   private static final int CANDIDATES_PER_POSITION = 8;
 
@@ -60,6 +61,7 @@ final class PositionChoice {
   private final Map<NodeId, Peer> nearby = new LinkedHashMap<>();
   private int waiting;
   private boolean lookedUp;
+  private boolean ringIsBusy;
 
   PositionChoice(Rpc rpc, Peer member, List<Integer> kept, int count, Consumer<Result> done) {
     this.rpc = rpc;
@@ -129,6 +131,7 @@ final class PositionChoice {
           if (owned.arcs().size() <= Settings.MAX_POSITIONS) {
             arcs.put(node.id(), owned.arcs());
           }
+          ringIsBusy |= owned.busy();
           owned.nearby().forEach(this::meet);
           countDown();
         },
@@ -141,7 +144,8 @@ final class PositionChoice {
       candidates.forEach(balance::addCandidate);
       boolean informed = balance.candidates() >= 0.9 * candidates.size();
       if (informed || lookedUp) {
-        done.accept(new Result(PositionIndices.fill(balance.choose(kept, count), count), informed));
+        List<Integer> indices = PositionIndices.fill(balance.choose(kept, count), count);
+        done.accept(new Result(indices, informed, ringIsBusy));
       } else {
         lookUp(); // The ring only seemed small, since its successor lists are short.
       }

@@ -113,7 +113,7 @@ public final class RelayMaintenance implements NeighbourMaintenance {
     asking = false;
     if (result instanceof LookupResult.Found found && !stopped) {
       VirtualNode before = vnodes.get(0);
-      vnodes.enter(0, found);
+      vnodes.enter(vnodes.get(0).position(), found);
       rpc.tell(found.owner().position().peer(), new Attach());
       onChange.accept(before, vnodes.get(0));
     }

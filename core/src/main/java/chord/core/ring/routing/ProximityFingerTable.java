@@ -83,6 +83,12 @@ final class ProximityFingerTable implements RoutingTable {
   }
 
   @Override
+  public void renumber() {
+    fingers.renumber();
+    Collections.fill(candidates, List.of());
+  }
+
+  @Override
   public List<Position> entries(int local) {
     Stream<Position> timed = candidates.get(local).stream().map(Candidate::position);
     return Stream.concat(fingers.entries(local).stream(), timed).distinct().toList();

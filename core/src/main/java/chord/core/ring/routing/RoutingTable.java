@@ -54,6 +54,9 @@ public interface RoutingTable {
   /** Takes a node out of whatever is kept outside {@link VirtualNodes}. */
   default void forget(NodeId node) {}
 
+  /** The local indices have changed. There are never more than when the table was made. */
+  default void renumber() {}
+
   /** What is kept for one local position, besides its predecessor and successors. */
   List<Position> entries(int local);
 }

@@ -69,6 +69,11 @@ final class TwoWayFingerTable implements RoutingTable {
   }
 
   @Override
+  public void renumber() {
+    Collections.fill(backward, List.of());
+  }
+
+  @Override
   public List<Position> entries(int local) {
     return Stream.concat(forward.entries(local).stream(), backward.get(local).stream()).toList();
   }

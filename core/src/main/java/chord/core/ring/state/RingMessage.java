@@ -78,8 +78,9 @@ public sealed interface RingMessage extends Message {
    * All the arcs that the answering node owns.
    *
    * @param nearby some other nodes of its zone or on its machine
+   * @param busy whether it has a steady load from clients
    */
-  record OwnedArcs(List<Arc> arcs, List<Peer> nearby) implements RingMessage {}
+  record OwnedArcs(List<Arc> arcs, List<Peer> nearby, boolean busy) implements RingMessage {}
 
   /** The node is joining or has withdrawn, or has no such position. */
   record Absent() implements RingMessage {}

@@ -5,6 +5,7 @@ import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntSupplier;
@@ -19,19 +20,23 @@ public final class VirtualNodes {
   private final int successorLimit;
   private final IntSupplier replicas;
   private final boolean relay;
-  private final VirtualNode[] vnodes;
+  private VirtualNode[] vnodes;
 
   /** A relay has no indices. It gets one virtual node, at a position that it does not take. */
   public VirtualNodes(Peer self, List<Integer> indices, int successorLimit, IntSupplier replicas) {
     this.replicas = replicas;
     this.successorLimit = successorLimit;
     this.relay = indices.isEmpty();
-    this.vnodes = new VirtualNode[relay ? 1 : indices.size()];
-    reset(self, relay ? List.of(0) : indices);
+    this.vnodes = ringOf(self, relay ? List.of(0) : indices);
   }
 
   /** Makes these positions a ring of their own, in which each precedes the next. */
   public void reset(Peer self, List<Integer> indices) {
+    vnodes = ringOf(self, indices);
+  }
+
+  private static VirtualNode[] ringOf(Peer self, List<Integer> indices) {
+    VirtualNode[] vnodes = new VirtualNode[indices.size()];
     List<Position> own =
         indices.stream()
             .map(index -> Position.of(self, index))
@@ -42,6 +47,7 @@ public final class VirtualNodes {
       Position after = own.get((i + 1) % vnodes.length);
       vnodes[i] = new VirtualNode(own.get(i), before, List.of(after), List.of());
     }
+    return vnodes;
   }
 
   public boolean isRelay() {
@@ -138,13 +144,27 @@ public final class VirtualNodes {
     setSuccessors(local, candidates);
   }
 
-  /** Sets a position's neighbours from a lookup of its point that avoided this node. */
-  public void enter(int local, LookupResult.Found place) {
+  /**
+   * Sets a position's neighbours from a lookup of its point that avoided this node. If the node
+   * lacks the position, it gains it, which changes the local indices.
+   */
+  public void enter(Position position, LookupResult.Found place) {
+    if (!vnodes[atOrAfter(position.point())].position().point().equals(position.point())) {
+      insert(position);
+    }
+    int local = atOrAfter(position.point());
     follow(local, place.owner());
-    Position position = vnodes[local].position();
     Position own = vnodes[before(position.point())].position();
     Position found = place.lastHop();
     vnodes[local] = vnodes[local].withPredecessor(found.isBetween(own, position) ? found : own);
+  }
+
+  private void insert(Position position) {
+    vnodes = Arrays.copyOf(vnodes, vnodes.length + 1);
+    vnodes[vnodes.length - 1] = new VirtualNode(position, position, List.of(position), List.of());
+    Arrays.sort(vnodes, Comparator.comparing(vnode -> vnode.position().point()));
+    int before = before(position.point());
+    setSuccessors(before, vnodes[before].successors());
   }
 
   /** Forgets a node at one position. If no other node is left as a successor, fingers step in. */

@@ -14,13 +14,15 @@ import java.util.Set;
  *       again at the next.
  *   <li>Nodes that restart together find each other a moment apart. Until then each takes arcs of
  *       the others for its own, and would move their copies.
- *   <li>A node that has just started is slow until its code is compiled, and clients need what
- *       speed it has.
  * </ul>
+ *
+ * <p>It also begins a longer <em>warm-up</em>. A node that has just started is slow until its code
+ * is compiled, and clients need what speed it has.
  */
 public final class Arrivals {
   private static final int TICKS_PER_TIMEOUT = 8;
   private static final int WAVE_TICKS = 4 * TICKS_PER_TIMEOUT;
+  private static final int WARM_UP_TICKS = 12 * TICKS_PER_TIMEOUT;
 
   /** With no arrival for this long, no more are expected. */
   private static final int CALM_TICKS = 6;
@@ -30,6 +32,7 @@ public final class Arrivals {
   private final Runnable onChange;
   private Set<NodeId> nodes = Set.of();
   private int waveTicks = WAVE_TICKS;
+  private int warmUpTicks = WARM_UP_TICKS;
   private int calmTicks;
   private long waves;
 
@@ -45,12 +48,20 @@ public final class Arrivals {
     if (!nodes.containsAll(now)) {
       calmTicks = 0;
       if (!isInWave()) {
-        waves++;
-        waveTicks = 0;
-        tickLater();
+        beginWave();
       }
     }
     nodes = now;
+  }
+
+  /** A warm-up runs to its end, or a node that comes and goes would keep moves slow for ever. */
+  private void beginWave() {
+    if (!isTicking()) {
+      tickLater();
+    }
+    warmUpTicks %= WARM_UP_TICKS;
+    waves++;
+    waveTicks = 0;
   }
 
   /** Whether more nodes are likely to be on their way. */
@@ -63,9 +74,14 @@ public final class Arrivals {
     return waves == 1;
   }
 
-  /** How many tasks to run beside clients: none as a wave begins, and one more each timeout. */
-  int tasksBesideClients() {
-    return waveTicks / TICKS_PER_TIMEOUT;
+  /** Whether a wave began less than a probe timeout ago. */
+  boolean haveJustBegun() {
+    return waveTicks < TICKS_PER_TIMEOUT;
+  }
+
+  /** How much of the warm-up has passed, from 0 to 1. */
+  double warmth() {
+    return (double) warmUpTicks / WARM_UP_TICKS;
   }
 
   private boolean isInWave() {
@@ -76,13 +92,18 @@ public final class Arrivals {
     scheduler.after(settings.probeTimeout().dividedBy(TICKS_PER_TIMEOUT), this::tick);
   }
 
+  private boolean isTicking() {
+    return isInWave() || warmUpTicks < WARM_UP_TICKS;
+  }
+
   private void tick() {
     waveTicks++;
-    if (++calmTicks == CALM_TICKS || waveTicks % TICKS_PER_TIMEOUT == 0) {
-      onChange.run();
-    }
-    if (isInWave()) {
+    warmUpTicks = Math.min(WARM_UP_TICKS, warmUpTicks + 1);
+    if (isTicking()) {
       tickLater();
+    }
+    if (++calmTicks == CALM_TICKS || waveTicks % TICKS_PER_TIMEOUT == 0 || !isTicking()) {
+      onChange.run();
     }
   }
 }

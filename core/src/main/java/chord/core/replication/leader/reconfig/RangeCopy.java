@@ -27,15 +27,13 @@ public final class RangeCopy {
   /** A page that fails is tried this often, half a probe timeout apart, before all is given up. */
   private static final int ATTEMPTS = 4;
 
-  /** A bulk copy takes this many pages' records at once, since each costs every store a seek. */
-  private static final int BULK_PAGES = 2;
-
   private final Rounds rounds;
   private final PageRead pages;
   private final Registers registers;
   private final Leadership leadership;
   private final MemberHealth health;
   private final RepairBacklog backlog;
+  private final CopyPace pace;
   private final Scheduler scheduler;
   private final Settings settings;
 
@@ -46,6 +44,7 @@ public final class RangeCopy {
       Leadership leadership,
       MemberHealth health,
       RepairBacklog backlog,
+      CopyPace pace,
       Scheduler scheduler,
       Settings settings) {
     this.rounds = rounds;
@@ -54,6 +53,7 @@ public final class RangeCopy {
     this.leadership = leadership;
     this.health = health;
     this.backlog = backlog;
+    this.pace = pace;
     this.scheduler = scheduler;
     this.settings = settings;
   }
@@ -115,12 +115,13 @@ public final class RangeCopy {
         failed.run();
         return;
       }
+      Consumer<Runnable> inTurn = pace.page();
       Consumer<@Nullable Key> goOn =
           next -> {
             if (next == null) {
               then.run();
             } else {
-              from(next, 1);
+              inTurn.accept(() -> from(next, 1));
             }
           };
       Runnable retry = () -> retry(from, attempt);
@@ -143,8 +144,7 @@ public final class RangeCopy {
       if (repair.isComparing()) {
         alsoAsked.addAll(led.group().next());
       }
-      Span wide = rest.withSize(BULK_PAGES * rest.records(), rest.bytes());
-      bulk.page(wide, alsoAsked, onCopied, retry);
+      bulk.page(pace.resize(rest), alsoAsked, onCopied, retry);
     }
 
     /** Hands over where to go on from, which is {@code beyond} if the page has all of the span. */

@@ -4,8 +4,8 @@ import chord.core.Settings;
 import chord.core.replication.leader.register.Throttle;
 
 /**
- * How many moves and repairs a leader may run at once. While it serves clients that is two, and
- * fewer after {@link Arrivals}, which bounds the pages that a client's round finds ahead of it.
+ * How many moves and repairs a leader may run at once. While it serves clients that is two, which
+ * bounds the pages that a client's round finds ahead of it, and fewer just after {@link Arrivals}.
  * Otherwise it starts at 16 and grows to 32, or fewer if their pages lack room: tasks on small
  * ranges only wait for rounds, which are cheaper side by side. A task that is slow or fails brings
  * it down to four, and each that ends quickly makes room for one more.
@@ -34,9 +34,10 @@ public final class TaskLimit {
   }
 
   int get() {
-    return throttle.hasClients()
-        ? Math.min(BESIDE_CLIENTS, arrivals.tasksBesideClients())
-        : withoutClients;
+    if (!throttle.hasClients()) {
+      return withoutClients;
+    }
+    return arrivals.haveJustBegun() ? 0 : arrivals.warmth() < 1 ? 1 : BESIDE_CLIENTS;
   }
 
   /** How many have room for their pages. */

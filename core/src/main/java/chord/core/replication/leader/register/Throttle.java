@@ -17,6 +17,9 @@ import java.util.function.LongConsumer;
  * distant replica alone does not shrink it, since distance slows the best too.
  */
 public final class Throttle {
+  /** So many requests within a probe timeout are more than the ring's own layers send. */
+  private static final int STEADY_LOAD = 16;
+
   private static final int LEAST_WINDOW = 32;
   private static final int WIDEST_WINDOW = 2048;
 
@@ -24,6 +27,9 @@ public final class Throttle {
   private final Settings settings;
   private final Queue<LongConsumer> waiting = new ArrayDeque<>(0);
   private long lastRequestAt;
+  private int requests;
+  private long countedSince;
+  private long steadyLoadAt;
   private long nextPageAt;
   private long quickest = Long.MAX_VALUE;
   private double window = LEAST_WINDOW;
@@ -34,11 +40,23 @@ public final class Throttle {
     this.scheduler = scheduler;
     this.settings = settings;
     this.lastRequestAt = scheduler.nanoTime() - settings.probeTimeout().toNanos();
+    this.countedSince = lastRequestAt;
+    this.steadyLoadAt = lastRequestAt;
     this.nextPageAt = lastRequestAt;
   }
 
   public void noteRequest() {
     lastRequestAt = scheduler.nanoTime();
+    if (++requests == STEADY_LOAD) {
+      requests = 0;
+      steadyLoadAt = countedSince;
+      countedSince = lastRequestAt;
+    }
+  }
+
+  /** Whether clients' requests have come at a steady rate for the last probe timeout. */
+  public boolean isBusy() {
+    return scheduler.nanoTime() - steadyLoadAt < settings.probeTimeout().toNanos();
   }
 
   /** Whether a client's request has come within a probe timeout. */
