@@ -86,13 +86,13 @@ final class ChangeLog {
     return length == DELETED ? null : largeValues.get(DELETED - length - 1);
   }
 
-  /** The first four bytes of the change's key, as a number that sorts as they do. */
-  int keyPrefix(int change) {
-    int prefix = 0;
-    for (int i = 0; i < Integer.BYTES; i++) {
-      prefix = prefix << 8 | (i < log.getInt(change) ? log.get(change + HEADER + i) & 0xff : 0);
+  /** Four bytes of the change's key, padded with zeros, as a number that sorts as they do. */
+  int keyBytes(int change, int from) {
+    int bytes = 0;
+    for (int i = from; i < from + Integer.BYTES; i++) {
+      bytes = bytes << 8 | (i < log.getInt(change) ? log.get(change + HEADER + i) & 0xff : 0);
     }
-    return prefix ^ Integer.MIN_VALUE;
+    return bytes ^ Integer.MIN_VALUE;
   }
 
   int compareKeys(int left, int right) {

@@ -16,6 +16,11 @@ final class LatestChanges {
 
   private static final int LEAST_SLOTS = 64;
 
+  /** Fewer keys than this, or keys with a longer start in common, are compared whole. */
+  private static final int LEAST_RUN = 8;
+
+  private static final int MOST_DEPTH = 64;
+
   private final ChangeLog log;
 
   /** Open addressing. A slot holds a hash in its high half, and a change plus one in its low. */
@@ -128,7 +133,8 @@ final class LatestChanges {
       return;
     }
     hashNewChanges();
-    int[] fresh = inKeyOrder(unsorted());
+    int[] fresh = unsorted();
+    sort(fresh, 0, fresh.length, 0);
     if (sorted.length < keys) {
       sorted = Arrays.copyOf(sorted, Math.max(keys, 2 * sorted.length));
     }
@@ -155,24 +161,48 @@ final class LatestChanges {
           .toArray();
     }
     return IntStream.iterate(sortedTo, change -> change < log.end(), log::after)
-        .filter(change -> find(log.key(change)) == change)
+        .filter(change -> isLatest(change))
         .toArray();
   }
 
-  /** Most keys begin with a hash, so their first bytes decide, and those sort as plain numbers. */
-  private int[] inKeyOrder(int[] changes) {
-    long[] byPrefix = new long[changes.length];
-    Arrays.setAll(byPrefix, i -> (long) log.keyPrefix(changes[i]) << Integer.SIZE | changes[i]);
-    Arrays.sort(byPrefix);
-    Integer[] ordered = new Integer[changes.length];
-    Arrays.setAll(ordered, i -> (int) byPrefix[i]);
-    for (int from = 0, to = 1; from < ordered.length; from = to++) {
-      while (to < ordered.length && (byPrefix[to] ^ byPrefix[from]) >>> Integer.SIZE == 0) {
-        to++;
-      }
-      Arrays.sort(ordered, from, to, log::compareKeys);
+  private boolean isLatest(int change) {
+    IntUnaryOperator compare = other -> other == change ? 0 : log.compareKeys(other, change);
+    return changeIn(slots[slotOf(log.hashKey(change), compare)]) == change;
+  }
+
+  /**
+   * Sorts changes whose keys differ, but not before {@code depth}. Four bytes at a time sort as
+   * plain numbers. Most keys begin with a hash, so their first four decide.
+   */
+  private void sort(int[] changes, int from, int to, int depth) {
+    long[] byBytes = new long[to - from];
+    for (int i = 0; i < byBytes.length; i++) {
+      byBytes[i] =
+          (long) log.keyBytes(changes[from + i], depth) << Integer.SIZE | changes[from + i];
     }
-    return Arrays.stream(ordered).mapToInt(Integer::intValue).toArray();
+    Arrays.sort(byBytes);
+    for (int i = 0; i < byBytes.length; i++) {
+      changes[from + i] = (int) byBytes[i];
+    }
+    for (int low = 0, high = 1; low < byBytes.length; low = high++) {
+      while (high < byBytes.length && (byBytes[high] ^ byBytes[low]) >>> Integer.SIZE == 0) {
+        high++;
+      }
+      if (high - low >= LEAST_RUN && depth < MOST_DEPTH) {
+        sort(changes, from + low, from + high, depth + Integer.BYTES);
+      } else if (high - low > 1) {
+        sortByWholeKeys(changes, from + low, from + high);
+      }
+    }
+  }
+
+  private void sortByWholeKeys(int[] changes, int from, int to) {
+    Integer[] run = new Integer[to - from];
+    Arrays.setAll(run, i -> changes[from + i]);
+    Arrays.sort(run, log::compareKeys);
+    for (int i = 0; i < run.length; i++) {
+      changes[from + i] = run[i];
+    }
   }
 
   /** As {@link Arrays#binarySearch}, for the sorted change that compares as 0. */

@@ -38,6 +38,20 @@ class LatestChangesTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {3, 4, 30, 200})
+  void sortsKeysThatAllBeginAlike(int common) {
+    for (int i = 0; i < 500; i++) {
+      byte[] rest = key();
+      byte[] key = new byte[common + rest.length];
+      System.arraycopy(rest, 0, key, common, rest.length);
+      log.add(key, rest);
+      model.put(key, rest);
+    }
+
+    assertSorted();
+  }
+
   private void change() {
     byte[] key = key();
     byte[] value = null;
