@@ -17,10 +17,15 @@ import chord.core.replication.Term;
 import chord.core.replication.Value;
 import chord.core.replication.leader.quorum.LedRange;
 import chord.core.replication.leader.quorum.WonBallot;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadCacheTest {
   private static final Key KEY = Key.plain(Bytes.utf8("key"));
@@ -67,6 +72,44 @@ class ReadCacheTest {
     cache.put(led, KEY, locked);
     assertThat(cache.read(led, KEY)).isNull();
     assertThat(cache.peek(led, KEY).record()).isEqualTo(locked);
+  }
+
+  /** All keys have one point and so one shortcut, or each its own; and few fit in the cache. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void entryIsNeverAnotherKeysNorOlderThanTheLastWrite(boolean onePoint) {
+    ReadCache small = new ReadCache(Settings.builder().cachedBytes(8 << 10).build());
+    Map<Key, KeyRecord> latest = new HashMap<>();
+    SplittableRandom random = new SplittableRandom(1);
+    int hits = 0;
+    for (int step = 1; step < 20_000; step++) {
+      Key own = Key.plain(Bytes.utf8("key" + random.nextInt(20)));
+      Key key = onePoint ? new Key(KEY.point(), Key.PLAIN, own.name(), Bytes.EMPTY) : own;
+      ReadCache.Entry entry = small.read(led, key);
+      if (entry != null) {
+        assertThat(entry.record()).isEqualTo(latest.get(key));
+        hits++;
+      }
+      if (random.nextBoolean()) {
+        Value value = Value.of(Bytes.wrap(new byte[random.nextInt(3) * random.nextInt(600)]));
+        latest.put(key, KeyRecord.of(key, new Stamp(step), value));
+        small.drop(key);
+      }
+      if (random.nextBoolean()) {
+        small.put(led, key, latest.get(key));
+      }
+    }
+    assertThat(hits).isGreaterThan(2_000);
+  }
+
+  @Test
+  void evictedKeysAreGone() {
+    ReadCache small = new ReadCache(Settings.builder().cachedBytes(8 << 10).build());
+    List<Key> keys = IntStream.range(0, 500).mapToObj(i -> Key.plain(Bytes.utf8("k" + i))).toList();
+
+    keys.forEach(key -> small.put(led, key, null));
+
+    assertThat(keys).filteredOn(key -> small.peek(led, key) != null).hasSizeBetween(10, 20);
   }
 
   private static KeyRecord record(long stamp, int bytes) {
