@@ -59,7 +59,7 @@ final class KnownMembers {
       return;
     }
     Health reused = recent;
-    if (reused != null) {
+    if (reused != null && reused.replicas() == replicas && allAnswer(reused)) {
       scheduler.execute(() -> done.accept(reused));
       return;
     }
@@ -87,11 +87,16 @@ final class KnownMembers {
   private void keepIfSettling(Health health) {
     boolean settling =
         !health.isHealthy()
+            && health.service() == Health.Service.AVAILABLE
             && health.silent().isEmpty()
-            && health.service() != Health.Service.MAJORITY_LOST;
+            && health.members().stream().noneMatch(each -> each.report().load().diskStalled());
     if (settling && busy.getAsBoolean() && recent == null) {
       recent = health;
       scheduler.after(settings.probeTimeout().multipliedBy(REUSE_IN_TIMEOUTS), () -> recent = null);
     }
+  }
+
+  private boolean allAnswer(Health health) {
+    return health.members().stream().noneMatch(each -> rpc.failureDetector().isSilent(each.peer()));
   }
 }

@@ -381,7 +381,10 @@ public final class Node {
     return ring.routingEntries(local);
   }
 
-  /** This node's own state. It counts as joining until it has all its positions. */
+  /**
+   * This node's own state. It serves from its first position on, but no ring is healthy until it
+   * has them all.
+   */
   public Report report() {
     boolean growing = status == NodeStatus.ACTIVE && ring.isGrowing();
     return reports.report(growing ? NodeStatus.JOINING : status);

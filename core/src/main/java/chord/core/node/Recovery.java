@@ -80,7 +80,7 @@ public final class Recovery {
           remaining = reports.stream().map(Report::peer).toList();
           heir =
               reports.stream()
-                  .filter(each -> each.status() == NodeStatus.ACTIVE && !each.vnodes().isEmpty())
+                  .filter(each -> each.status() != NodeStatus.LEAVING && !each.vnodes().isEmpty())
                   .map(Report::peer)
                   .min(Comparator.comparingLong(peer -> peer.id().bits()));
           collect(RecoveryState.NONE, check);

@@ -6,7 +6,7 @@ package chord.core.port;
 public enum Event {
   /** This node made a new ring. */
   FOUNDED,
-  /** This node took its positions on the ring. */
+  /** This node is on the ring, and serves. */
   JOINED,
   /** This newcomer has found the ring busy, and takes its positions in steps. */
   SLOW_START,

@@ -175,6 +175,7 @@ public final class Ring {
     routing.renumber();
     if (upkeep != null) {
       resume();
+      requireNonNull(upkeep).onJoined(/* newcomer= */ true);
     }
   }
 
@@ -328,7 +329,11 @@ public final class Ring {
     if (present && vnodes.isRelay()) {
       return new Referral(vnodes.get(0).successor().peer());
     }
-    return present && vnodes.hasIndex(check.index()) ? new Ack() : new Absent();
+    // Others ask for index 0 to learn whether a node is a member, and a slow start may take it
+    // late.
+    return present && (check.index() == 0 || vnodes.hasIndex(check.index()))
+        ? new Ack()
+        : new Absent();
   }
 
   private Message onAskFingers(Peer from, AskFingers ask) {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import chord.core.clock.RingClock;
 import chord.core.port.Message;
-import chord.core.replication.AllOf;
 import chord.core.replication.Command;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.Key;
 import chord.core.replication.OwnerMessage;
 import chord.core.replication.Ttl;
+import chord.core.rpc.AllOf;
 import chord.core.table.TableOutcome.Reason;
 import chord.core.table.TableOutcome.Refused;
 import chord.core.table.TableRequest;

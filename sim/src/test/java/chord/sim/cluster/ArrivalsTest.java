@@ -43,6 +43,7 @@ class ArrivalsTest {
   void nodesThatStartTogetherAreGivenOnlyTheCopiesThatTheyKeep() {
     start(1);
     ring.fill(500);
+    ring.world.runFor(Duration.ofSeconds(2));
 
     start(4);
 

@@ -123,6 +123,7 @@ class BulkCopyTest {
   @Test
   void joinerComparesTheRangesThatItHasTakenOverOnlyAsItMovesThem() {
     ring.fill(KEYS);
+    ring.world.runFor(Duration.ofSeconds(2));
     Machine newcomer = join();
 
     List<Term> movedUnder =

@@ -164,7 +164,7 @@ public final class Leader {
 
     names = new NameRead(rounds, registers, leadership, health, expiry);
     Arrivals arrivals = new Arrivals(scheduler, settings, () -> replan(Range.ALL));
-    CopyPace pace = new CopyPace(scheduler, registers.throttle(), arrivals);
+    CopyPace pace = new CopyPace(scheduler, settings, registers.throttle(), arrivals);
     RangeCopy copy =
         new RangeCopy(
             rounds, pages, registers, leadership, health, backlog, pace, scheduler, settings);

@@ -175,10 +175,9 @@ public final class Join {
     boolean joined = places.size() == vnodes.size();
     if (!joined) {
       joinLock.release();
-    } else if (mustJoin && ringIsBusy && joinLock.isHeldWithoutWait()) {
-      // One that has queued is likely to have others behind it, whom it must not hold up.
+    } else if (startsSlowly()) {
       ports.events().report(Event.SLOW_START, places.size() + " positions");
-      new SlowStart(ports.scheduler(), settings, vnodes, joinLock, places, onGrowth).start();
+      new SlowStart(rpc, ports.scheduler(), settings, vnodes, joinLock, places, onGrowth).start();
     } else {
       places.forEach(vnodes::enter);
       joinLock.releaseWhenLinked(places.keySet());
@@ -188,5 +187,13 @@ public final class Join {
     } else {
       retry();
     }
+  }
+
+  /**
+   * A member that restarts has copies, which fewer positions would move away. A joiner that has
+   * queued for the lock is likely to have others behind it, whom it must not hold up.
+   */
+  private boolean startsSlowly() {
+    return mustJoin && ringIsBusy && joinLock.isHeldWithoutWait();
   }
 }

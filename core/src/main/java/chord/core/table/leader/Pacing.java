@@ -2,9 +2,9 @@ package chord.core.table.leader;
 
 import chord.core.Settings;
 import chord.core.id.Bytes;
-import chord.core.replication.AllOf;
 import chord.core.replication.Key;
 import chord.core.replication.Span;
+import chord.core.rpc.AllOf;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;

@@ -54,12 +54,14 @@ public final class Arrivals {
     nodes = now;
   }
 
-  /** A warm-up runs to its end, or a node that comes and goes would keep moves slow for ever. */
+  /** A warm-up runs to its end, or a node that comes and goes would keep moves at their slowest. */
   private void beginWave() {
     if (!isTicking()) {
       tickLater();
     }
-    warmUpTicks %= WARM_UP_TICKS;
+    if (warmUpTicks == WARM_UP_TICKS) {
+      warmUpTicks = 0;
+    }
     waves++;
     waveTicks = 0;
   }

@@ -1,5 +1,6 @@
 package chord.core.replication.leader.reconfig;
 
+import chord.core.Settings;
 import chord.core.port.Scheduler;
 import chord.core.replication.Span;
 import chord.core.replication.leader.register.Throttle;
@@ -21,11 +22,13 @@ public final class CopyPace {
   private static final double SLOWEST = 1.0 / 16;
 
   private final Scheduler scheduler;
+  private final long longestRest;
   private final Throttle throttle;
   private final Arrivals arrivals;
 
-  public CopyPace(Scheduler scheduler, Throttle throttle, Arrivals arrivals) {
+  public CopyPace(Scheduler scheduler, Settings settings, Throttle throttle, Arrivals arrivals) {
     this.scheduler = scheduler;
+    this.longestRest = settings.probeTimeout().toNanos();
     this.throttle = throttle;
     this.arrivals = arrivals;
   }
@@ -42,7 +45,7 @@ public final class CopyPace {
   Consumer<Runnable> page() {
     long began = scheduler.nanoTime();
     return next -> {
-      double rest = (1 - speed()) * (scheduler.nanoTime() - began);
+      double rest = (1 - speed()) * Math.min(scheduler.nanoTime() - began, longestRest);
       scheduler.after(Duration.ofNanos((long) rest), next);
     };
   }

@@ -43,7 +43,6 @@ public final class Move implements MaintenanceScheduler.Task {
   private final MemberHealth health;
   private final Events events;
   private final Settings settings;
-  private List<Peer> leaving = List.of();
 
   public Move(
       LedRange led,
@@ -100,32 +99,32 @@ public final class Move implements MaintenanceScheduler.Task {
   private void decide(
       Function<Peer, Readiness> state, boolean agreed, Runnable then, Runnable failed) {
     Group group = led.group();
-    leaving = group.old().stream().filter(peer -> state.apply(peer) == Readiness.LEAVING).toList();
+    List<Peer> leaving =
+        group.old().stream().filter(peer -> state.apply(peer) == Readiness.LEAVING).toList();
     if (!group.isJoint()) {
       plan(state)
           .filter(next -> agreed || next.size() == group.old().size())
-          .ifPresentOrElse(next -> begin(next, then, failed), failed);
+          .ifPresentOrElse(next -> begin(next, leaving, then, failed), failed);
     } else if (Placement.isViable(group.next(), group.old(), state)) {
-      copy(led, /* isNew= */ false, then, failed);
+      copy(new RangeCopy.Job(led, /* isNewTerm= */ false, leaving), then, failed);
     } else {
       conclude(led, group.old(), Event.ABANDONED_MOVE, failed, failed);
     }
   }
 
-  private void begin(List<Peer> next, Runnable then, Runnable failed) {
+  private void begin(List<Peer> next, List<Peer> leaving, Runnable then, Runnable failed) {
     List<Peer> old = led.group().old();
     List<Peer> added = Group.without(next, old);
     Invariants.check(
         added.size() <= 1 && Group.without(old, next).size() <= 1, "rule 11: one member at a time");
-    Runnable goJoint =
-        () ->
-            rounds.reconfigure(
-                led, old, next, joint -> copy(joint, /* isNew= */ true, then, failed), failed);
+    Consumer<LedRange> copy =
+        joint -> copy(new RangeCopy.Job(joint, /* isNewTerm= */ true, leaving), then, failed);
+    Runnable goJoint = () -> rounds.reconfigure(led, old, next, copy, failed);
     rounds.tell(added, new Clear(led.range(), led.group()), goJoint, failed);
   }
 
-  /** The joint group's term {@code isNew} if this move has just installed it. */
-  private void copy(LedRange joint, boolean isNew, Runnable then, Runnable failed) {
+  private void copy(RangeCopy.Job job, Runnable then, Runnable failed) {
+    LedRange joint = job.joint();
     Invariants.check(joint.group().isJoint(), "rule 11: records move under a joint group");
     Consumer<RepairByMove> conclude =
         repair -> {
@@ -136,7 +135,7 @@ public final class Move implements MaintenanceScheduler.Task {
               };
           conclude(joint, joint.group().next(), Event.MOVE, moved, failed);
         };
-    copy.all(joint, isNew, leaving, conclude, failed);
+    copy.all(job, conclude, failed);
   }
 
   /** Ends the joint group, and only once that has its quorum releases whoever is left out. */

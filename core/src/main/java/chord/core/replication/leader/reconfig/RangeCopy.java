@@ -24,6 +24,15 @@ import org.jspecify.annotations.Nullable;
  * stamps, and settles each key that is not there yet.
  */
 public final class RangeCopy {
+  /**
+   * The copy that a move needs.
+   *
+   * @param isNewTerm whether the move has just installed the joint group, and not found it
+   * @param leaving members that take part though no quorum may need them, since a leaving node
+   *     waits only for as long as it sees its moves go on
+   */
+  record Job(LedRange joint, boolean isNewTerm, List<Peer> leaving) {}
+
   /** A page that fails is tried this often, half a probe timeout apart, before all is given up. */
   private static final int ATTEMPTS = 4;
 
@@ -60,19 +69,11 @@ public final class RangeCopy {
 
   /**
    * Copies every page to a quorum with the group's newcomer, all under one term. Hands over what
-   * that has repaired on the way, which is nothing unless the term {@code isNew}.
-   *
-   * @param leaving members that take part though no quorum may need them, since a leaving node
-   *     waits only for as long as it sees its moves go on
+   * that has repaired on the way.
    */
-  void all(
-      LedRange joint,
-      boolean isNew,
-      List<Peer> leaving,
-      Consumer<RepairByMove> then,
-      Runnable failed) {
-    RepairByMove repair = new RepairByMove(joint, isNew, backlog, registers.intents());
-    new Pass(joint, leaving, repair, () -> then.accept(repair), failed).start();
+  void all(Job job, Consumer<RepairByMove> then, Runnable failed) {
+    RepairByMove repair = new RepairByMove(job, backlog, registers.intents());
+    new Pass(job, repair, () -> then.accept(repair), failed).start();
   }
 
   /** Sweeps one page, and hands it over as it was read. */
@@ -95,12 +96,12 @@ public final class RangeCopy {
     private final Runnable then;
     private final Runnable failed;
 
-    Pass(LedRange led, List<Peer> leaving, RepairByMove repair, Runnable then, Runnable failed) {
-      this.led = led;
+    Pass(Job job, RepairByMove repair, Runnable then, Runnable failed) {
+      this.led = job.joint();
       this.newcomers = led.group().newcomers();
       this.bulk =
           newcomers.size() == 1 ? new BulkCopy(led, newcomers.get(0), rounds, pages, health) : null;
-      this.leaving = leaving;
+      this.leaving = job.leaving();
       this.repair = repair;
       this.then = then;
       this.failed = failed;

@@ -30,13 +30,13 @@ final class RepairByMove {
   private final RangeMap<Boolean> unrepaired = new RangeMap<>();
   private boolean comparing = true;
 
-  /** It repairs nothing unless the joint group's term {@code isNew}, and the range is marked. */
-  RepairByMove(LedRange joint, boolean isNew, RepairBacklog backlog, KnownIntents intents) {
-    this.joint = joint;
+  /** It repairs nothing unless the joint group's term is new, and the range is marked. */
+  RepairByMove(RangeCopy.Job job, RepairBacklog backlog, KnownIntents intents) {
+    this.joint = job.joint();
     this.backlog = backlog;
     this.intents = intents;
     this.pass = backlog.beginPass();
-    if (!isNew || !backlog.isLagging(joint.range())) {
+    if (!job.isNewTerm() || !backlog.isLagging(joint.range())) {
       giveUpFrom(joint.range().first());
     }
   }

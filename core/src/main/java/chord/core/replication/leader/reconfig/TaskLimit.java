@@ -11,6 +11,7 @@ import chord.core.replication.leader.register.Throttle;
  * it down to four, and each that ends quickly makes room for one more.
  */
 public final class TaskLimit {
+  private static final int DURING_WARM_UP = 1;
   private static final int BESIDE_CLIENTS = 2;
   private static final int USUAL = 4;
   private static final int MOST = 32;
@@ -36,8 +37,10 @@ public final class TaskLimit {
   int get() {
     if (!throttle.hasClients()) {
       return withoutClients;
+    } else if (arrivals.haveJustBegun()) {
+      return 0;
     }
-    return arrivals.haveJustBegun() ? 0 : arrivals.warmth() < 1 ? 1 : BESIDE_CLIENTS;
+    return arrivals.warmth() < 1 ? DURING_WARM_UP : BESIDE_CLIENTS;
   }
 
   /** How many have room for their pages. */

@@ -37,7 +37,7 @@ final class OwnRead {
   }
 
   /** Gets turn to a quorum once the store has answered none for this many moments. */
-  private static final int PATIENCE = 5;
+  private static final int PATIENCE = 3;
 
   private final Replica replica;
   private final Rounds rounds;

@@ -2,7 +2,7 @@ package chord.core.replication.leader.register;
 
 import chord.core.Settings;
 import chord.core.port.Scheduler;
-import chord.core.replication.AllOf;
+import chord.core.rpc.AllOf;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -54,7 +54,7 @@ public final class Throttle {
     }
   }
 
-  /** Whether clients' requests have come at a steady rate for the last probe timeout. */
+  /** Whether the last full count of requests began less than a probe timeout ago. */
   public boolean isBusy() {
     return scheduler.nanoTime() - steadyLoadAt < settings.probeTimeout().toNanos();
   }

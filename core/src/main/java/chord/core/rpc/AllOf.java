@@ -1,4 +1,4 @@
-package chord.core.replication;
+package chord.core.rpc;
 
 import java.util.List;
 
