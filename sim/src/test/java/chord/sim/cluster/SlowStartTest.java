@@ -9,6 +9,7 @@ import chord.core.node.NodeMessage.Inspect;
 import chord.core.port.Event;
 import chord.core.replication.CommandOutcome;
 import chord.core.replication.ReplicaMessage.Select;
+import chord.core.replication.Span;
 import chord.sim.world.Host;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -44,14 +45,14 @@ class SlowStartTest {
     List<Integer> counts = new ArrayList<>();
     ring.world.runFor(Duration.ofMillis(500));
     double first = newcomer.vnodes().get(0).arc().share();
-    for (int second = 0; second < 10; second++) {
+    for (int step = 0; step < 6; step++) {
       counts.add(newcomer.vnodes().size());
-      ring.world.runFor(Duration.ofSeconds(1));
+      ring.world.runFor(Duration.ofSeconds(3));
     }
 
-    assertThat(counts).containsExactly(1, 2, 4, 6, 8, 10, 12, 14, 16, 16);
+    assertThat(counts).containsExactly(1, 2, 4, 8, 12, 16);
     assertThat(first).isLessThan(1.0 / 4 / POSITIONS / 2);
-    ring.await(() -> health().isHealthy());
+    awaitHealth();
     assertThat(outcomes).isNotEmpty().hasOnlyElementsOfType(CommandOutcome.Written.class);
     ring.assertFilled(KEYS);
   }
@@ -77,7 +78,8 @@ class SlowStartTest {
     startClients();
 
     ring.grow(3);
-    ring.await(() -> ring.cluster.serving().size() == 6 && health().isHealthy());
+    ring.await(() -> ring.cluster.serving().size() == 6);
+    awaitHealth();
 
     assertThat(ring.cluster.count(Event.SLOW_START)).isOne();
     assertThat(health().members()).allMatch(member -> member.share() < 1.15 / 6);
@@ -106,7 +108,7 @@ class SlowStartTest {
     ring.restart(newcomer);
 
     assertThat(newcomer.vnodes()).hasSize(POSITIONS);
-    ring.await(() -> health().isHealthy());
+    awaitHealth();
     ring.assertFilled(KEYS);
   }
 
@@ -121,7 +123,7 @@ class SlowStartTest {
     ring.await(() -> !newcomer.vnodes().isEmpty() || newcomer.hasDeparted());
 
     assertThat(newcomer.hasDeparted()).isTrue();
-    ring.await(() -> health().isHealthy());
+    awaitHealth();
     ring.assertFilled(KEYS);
   }
 
@@ -140,7 +142,7 @@ class SlowStartTest {
           return newcomer.vnodes().size() == POSITIONS;
         });
 
-    ring.await(() -> health().isHealthy());
+    awaitHealth();
     assertThat(health().members()).hasSize(3);
     ring.assertFilled(KEYS);
   }
@@ -157,13 +159,16 @@ class SlowStartTest {
         .network()
         .addObserver(
             (from, to, sent) -> {
-              if (sent.message() instanceof Select select && leaders.contains(from)) {
+              if (sent.message() instanceof Select select
+                  && select.span().space() == Span.EVERY_SPACE
+                  && select.limit() > 0
+                  && leaders.contains(from)) {
                 sizes.add(select.span().records());
               }
             });
 
     join(Settings.builder());
-    ring.await(() -> health().isHealthy());
+    awaitHealth();
 
     int full = 2 * ring.settings.pageRecords();
     assertThat(sizes.get(0)).isBetween(clients ? 1 : full, clients ? full / 8 : full);
@@ -220,7 +225,7 @@ class SlowStartTest {
   private void startClients() {
     RandomGenerator random = ring.world.forkRandom();
     ring.world.atRandom(
-        200,
+        120,
         () ->
             ring.machine(0)
                 .call(
@@ -238,6 +243,11 @@ class SlowStartTest {
         settings.positions(POSITIONS).pageRecords(16).build(), List.of(ring.machine(0).address()));
     ring.await(() -> newcomer.node() != null);
     return newcomer;
+  }
+
+  private void awaitHealth() {
+    ring.world.runUntil(() -> health().isHealthy(), Duration.ofMillis(500), TestRing.PATIENCE);
+    assertThat(health().problems()).isEmpty();
   }
 
   /** As the nodes are at this moment, with no survey's delay. */

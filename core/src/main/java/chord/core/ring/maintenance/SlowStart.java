@@ -17,16 +17,19 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Has a newcomer to a busy ring take its positions in steps, one each probe timeout and the
- * smallest arcs first. A node that has just started is slow until its code is compiled, and would
- * hold up every client if it led all its keys at once.
+ * Has a newcomer to a busy ring take its positions in steps, the smallest arcs first. A node that
+ * has just started is slow until its code is compiled, and would hold up every client if it led all
+ * its keys at once.
  *
  * <p>It holds the join lock throughout, since the next joiner must see all these positions to
  * choose its own.
  */
 final class SlowStart {
   /** Each step doubles the positions, but adds at most this fraction of them all. */
-  private static final int PARTS = 8;
+  private static final int PARTS = 4;
+
+  /** A few long steps disturb less than many short ones, since each changes the ring. */
+  private static final int STEP_IN_TIMEOUTS = 3;
 
   private final Rpc rpc;
   private final Scheduler scheduler;
@@ -67,7 +70,7 @@ final class SlowStart {
     if (vnodes.size() == order.size()) {
       joinLock.releaseWhenLinked(positions);
     } else {
-      scheduler.after(settings.probeTimeout(), this::step);
+      scheduler.after(settings.probeTimeout().multipliedBy(STEP_IN_TIMEOUTS), this::step);
     }
   }
 
