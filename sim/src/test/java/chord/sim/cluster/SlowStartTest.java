@@ -8,6 +8,7 @@ import chord.core.node.Health;
 import chord.core.node.NodeMessage.Inspect;
 import chord.core.port.Event;
 import chord.core.replication.CommandOutcome;
+import chord.core.replication.ReplicaMessage.Clear;
 import chord.core.replication.ReplicaMessage.Select;
 import chord.core.replication.Span;
 import chord.sim.world.Host;
@@ -118,11 +119,17 @@ class SlowStartTest {
     Machine newcomer = join(Settings.builder());
     ring.await(() -> newcomer.vnodes().size() > 4);
 
+    ring.world
+        .network()
+        .setRewriter((from, to, sent) -> sent.message() instanceof Clear ? null : sent);
     newcomer.leave();
     ring.await(() -> newcomer.vnodes().isEmpty());
-    ring.await(() -> !newcomer.vnodes().isEmpty() || newcomer.hasDeparted());
 
-    assertThat(newcomer.hasDeparted()).isTrue();
+    assertThat(ring.world.runUntil(() -> !newcomer.vnodes().isEmpty(), Duration.ofSeconds(10)))
+        .isFalse();
+    assertThat(newcomer.isDeparting()).as("its copies cannot move yet").isTrue();
+    ring.world.network().setRewriter((from, to, sent) -> sent);
+    ring.await(newcomer::hasDeparted);
     awaitHealth();
     ring.assertFilled(KEYS);
   }
