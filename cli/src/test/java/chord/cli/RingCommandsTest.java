@@ -91,7 +91,7 @@ class RingCommandsTest extends CommandFixture {
             """
             {"healthy":false,"replicas":3,"nodes":[{"id":"id0","address":"host:0",\
             "zone":null,"machine":"host","positions":16,\
-            "share":1.0,"keys":0,"bytes":0,"hints":0,"hint_bytes":0,"leaving":false}],"down":[],"majority_lost":false,"can_lose":"nothing",\
+            "share":1.0,"keys":0,"bytes":0,"hints":0,"hint_bytes":0,"joining":false,"leaving":false}],"down":[],"majority_lost":false,"can_lose":"nothing",\
             "problems":["expected 2 nodes, found 1"],"warnings":[]}
             """);
   }

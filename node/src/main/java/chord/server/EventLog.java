@@ -33,7 +33,11 @@ final class EventLog implements Events {
     switch (event) {
       case FOUNDED -> log.info("founded a new ring");
       case JOINED -> log.info("serving in {}", subject);
-      case SLOW_START -> log.info("the ring is busy, so this node takes its {} in steps", subject);
+      case SLOW_START ->
+          log.info(
+              "the ring is busy, so this node takes its {} in steps; `chord ring` shows it as joining until then",
+              subject);
+      case WAITING_TO_JOIN -> log.info("waiting for node {} to finish joining", subject);
       case REPLICAS_CHANGED -> log.info("the number of copies is now {}", subject);
       case WAITING_FOR_SEEDS -> log.warn("{}; still trying", text(subject));
       case PEER_SILENT -> log.warn("{} does not answer", text(subject));

@@ -171,7 +171,9 @@ public final class RingCommand extends ClientCommand {
   }
 
   private static String state(Member node) {
-    if (node.getLeaving()) {
+    if (node.getJoining()) {
+      return "joining";
+    } else if (node.getLeaving()) {
       return "leaving";
     }
     return node.getPositions() == 0 ? "relay" : "up";
@@ -213,6 +215,7 @@ public final class RingCommand extends ClientCommand {
           .put("bytes", node.getBytes())
           .put("hints", node.getHints())
           .put("hint_bytes", node.getHintBytes())
+          .put("joining", node.getJoining())
           .put("leaving", node.getLeaving());
     }
     Json.putNodes(json, "down", ring.getSilentList());

@@ -10,6 +10,8 @@ public enum Event {
   JOINED,
   /** This newcomer has found the ring busy, and takes its positions in steps. */
   SLOW_START,
+  /** Another node is joining, and this one has waited a while for its turn. */
+  WAITING_TO_JOIN,
   /** No seed has let this newcomer in yet. Reported once. */
   WAITING_FOR_SEEDS,
   /** A peer that used to answer has stopped. */

@@ -130,7 +130,7 @@ public final class Ring {
         new Lookups(rpc, ports.scheduler(), settings, new Router(vnodes, routing), this::drop);
     this.relays = new Relays(ports.scheduler(), settings);
     this.lockServer = new JoinLock.Server(settings);
-    this.joinLock = new JoinLock(rpc, ports.scheduler(), settings);
+    this.joinLock = new JoinLock(rpc, ports.scheduler(), ports.events(), settings);
     rpc.serve(HANDLERS, this);
     rpc.failureDetector()
         .addListener(

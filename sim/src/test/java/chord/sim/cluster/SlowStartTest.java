@@ -77,12 +77,14 @@ class SlowStartTest {
   @Test
   void ofNodesThatJoinTogetherOnlyTheFirstStartsSlowlyAndAllGetEvenShares() {
     startClients();
+    long waitsBefore = ring.cluster.count(Event.WAITING_TO_JOIN);
 
     ring.grow(3);
     ring.await(() -> ring.cluster.serving().size() == 6);
     awaitHealth();
 
     assertThat(ring.cluster.count(Event.SLOW_START)).isOne();
+    assertThat(ring.cluster.count(Event.WAITING_TO_JOIN) - waitsBefore).isEqualTo(2);
     assertThat(health().members()).allMatch(member -> member.share() < 1.15 / 6);
   }
 
@@ -216,7 +218,7 @@ class SlowStartTest {
     ring.await(() -> ring.machine(0).node().replicas() == 4);
     assertThat(ring.survey().replicas()).isEqualTo(4);
 
-    ring.world.runFor(Duration.ofMillis(3_000));
+    ring.world.runFor(Duration.ofSeconds(3));
     assertThat(ring.survey().service()).isEqualTo(Health.Service.AVAILABLE);
     ring.machine(2).crash(Host.Crash.PROCESS);
     ring.world.runFor(Duration.ofMillis(200));

@@ -5,6 +5,8 @@ import chord.core.id.NodeId;
 import chord.core.id.Peer;
 import chord.core.id.Point;
 import chord.core.id.Position;
+import chord.core.port.Event;
+import chord.core.port.Events;
 import chord.core.port.Message;
 import chord.core.port.Scheduler;
 import chord.core.ring.lookup.IterativeLookup;
@@ -79,18 +81,21 @@ public final class JoinLock {
 
   private final Rpc rpc;
   private final Scheduler scheduler;
+  private final Events events;
   private final Settings settings;
   private final Set<NodeId> wentBefore = new HashSet<>();
 
   /** The new positions that their predecessors have yet to notify. */
   private final Set<Point> unlinked = new HashSet<>();
 
+  private boolean hasReportedWait;
   private @Nullable Peer server;
   private Scheduler.@Nullable Timer timer;
 
-  public JoinLock(Rpc rpc, Scheduler scheduler, Settings settings) {
+  public JoinLock(Rpc rpc, Scheduler scheduler, Events events, Settings settings) {
     this.rpc = rpc;
     this.scheduler = scheduler;
+    this.events = events;
     this.settings = settings;
   }
 
@@ -154,6 +159,7 @@ public final class JoinLock {
                 then.accept(new Granted(found.owner()));
               },
               refusal -> {
+                reportLongWait(refusal, scheduler.nanoTime() - since);
                 if (givesUp(refusal, scheduler.nanoTime() - since)) {
                   then.accept(Denied.GAVE_UP);
                 } else {
@@ -170,6 +176,15 @@ public final class JoinLock {
         .moment()
         .multipliedBy(4)
         .plusNanos(Math.min(8 * took, settings.probeTimeout().toNanos() / 8));
+  }
+
+  private void reportLongWait(Message refusal, long waitedNanos) {
+    if (refusal instanceof JoinLockHeld held
+        && waitedNanos >= settings.probeTimeout().toNanos()
+        && !hasReportedWait) {
+      hasReportedWait = true;
+      events.report(Event.WAITING_TO_JOIN, held.holder());
+    }
   }
 
   private boolean givesUp(Message refusal, long waitedNanos) {

@@ -192,6 +192,7 @@ public final class RingService extends RingGrpc.RingImplBase {
         .setBytes(member.report().load().bytes())
         .setHints(member.report().load().hints())
         .setHintBytes(member.report().load().hintBytes())
+        .setJoining(member.status() == NodeStatus.JOINING)
         .setLeaving(member.status() == NodeStatus.LEAVING)
         .build();
   }
